@@ -1,0 +1,101 @@
+import type { Args, Effect, Principal, Risk } from '../base/types.js';
+import type { DecisionReason } from '../decide/types.js';
+
+/** `spent`: the approved call has started. `withdrawn`: it was cancelled or overtaken, and a late answer runs nothing. */
+export type ApprovalStatus = 'pending' | 'approved' | 'rejected' | 'expired' | 'withdrawn' | 'spent';
+
+/** How far an answer reaches beyond one call: the whole tool, these exact values, their hosts or their folders. */
+export type Reach = 'tool' | 'value' | 'host' | 'folder';
+
+/** One choice for `remember` or `always`, with exactly what it would cover. */
+export interface Offer {
+  readonly reach: Reach;
+  readonly values: readonly string[];
+}
+
+/** The existing files that a call would change or remove. */
+export interface FileList {
+  /** The first thousand. */
+  readonly files: readonly { readonly path: string; readonly bytes: number }[];
+  readonly count: number;
+  readonly bytes: number;
+}
+
+export interface Preview {
+  /** A unified diff, or the tool's own description of its change. */
+  readonly diff?: string;
+  readonly affected?: FileList;
+  /** Whether a snapshot will be kept. Absent for a call that names no file. */
+  readonly undoable?: boolean;
+}
+
+export interface Approval {
+  readonly id: string;
+  readonly status: ApprovalStatus;
+  readonly tenant: string;
+  readonly session: string;
+  readonly callId: string;
+  readonly agent?: string;
+  readonly principal: Principal;
+  readonly tool: string;
+  readonly source?: string;
+  /** Whole and normalised: exactly what will run. */
+  readonly args: Args;
+  readonly fingerprint: string;
+  readonly effect: Effect;
+  readonly risk: Risk;
+  readonly reasons: readonly DecisionReason[];
+  /** The model's own account of the call. Show it as unverified. */
+  readonly rationale?: string;
+  /** From the tool's business check. */
+  readonly facts?: Args;
+  readonly preview?: Preview;
+  /** The approver needs all of them. */
+  readonly approverRoles: readonly string[];
+  readonly otherApprover: boolean;
+  /** The tool is labelled `remember`: any answer is kept for the session. */
+  readonly remembers: boolean;
+  readonly offers: readonly Offer[];
+  readonly policyHash: string;
+  /** Times are milliseconds since the epoch. */
+  readonly createdAt: number;
+  readonly expiresAt: number;
+  readonly decidedAt?: number;
+  readonly decidedBy?: Principal;
+  /** The approver's comment, or their reason for rejecting. */
+  readonly comment?: string;
+}
+
+export interface ApproveOptions {
+  /** With a `tenant`, only that tenant's requests are found. Without one, any tenant's. */
+  readonly by: Principal;
+  readonly comment?: string;
+  /** Keeps the answer for this session. `true` is the tool and the exact values; otherwise one of the request's `offers`. */
+  readonly remember?: boolean | Reach;
+  /** A standing grant of this tool, for this principal and agent, over one of the request's `offers`. */
+  readonly always?: Reach;
+  /** When the standing grant ends. Default: when it is revoked. */
+  readonly until?: number;
+}
+
+export interface RejectOptions {
+  readonly by: Principal;
+  /** The model reads it. */
+  readonly reason?: string;
+  /** Refuses this tool for the rest of the session. */
+  readonly remember?: boolean;
+}
+
+/** What a notification says of a waiting request. Its arguments are redacted. */
+export interface Notice {
+  readonly approvalId: string;
+  readonly tenant: string;
+  readonly subject: string;
+  readonly agent?: string;
+  readonly tool: string;
+  readonly args: unknown;
+  readonly risk: Risk;
+  readonly reasons: readonly string[];
+  readonly approverRoles: readonly string[];
+  readonly expiresAt: number;
+}

@@ -1,0 +1,33 @@
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** Visits each scalar in a JSON value with its path. The path is reused: copy it to keep it. */
+export function forEachLeaf(
+  value: unknown,
+  visit: (leaf: unknown, path: readonly string[]) => void,
+  path: string[] = [],
+): void {
+  if (typeof value !== 'object' || value === null) {
+    visit(value, path);
+    return;
+  }
+  for (const [key, child] of Object.entries(value)) {
+    path.push(key);
+    forEachLeaf(child, visit, path);
+    path.pop();
+  }
+}
+
+/** A copy of a JSON value with each string replaced. */
+export function mapStrings(
+  value: unknown,
+  change: (text: string, path: readonly string[]) => unknown,
+  path: readonly string[] = [],
+): unknown {
+  if (typeof value === 'string') return change(value, path);
+  if (Array.isArray(value)) return value.map((item, index) => mapStrings(item, change, [...path, String(index)]));
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, mapStrings(item, change, [...path, key])]),
+  );
+}

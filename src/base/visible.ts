@@ -1,0 +1,10 @@
+const HIDDEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+
+const spell = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;
+
+/** Outside text for a person to read on one line: control and invisible characters are spelt out. */
+export const visible = (text: string): string => text.replace(HIDDEN, spell);
+
+/** The same, keeping line breaks and tabs. */
+export const visibleLines = (text: string): string =>
+  text.replace(HIDDEN, (character) => (character === '\n' || character === '\t' ? character : spell(character)));

@@ -1,0 +1,4 @@
+#!/usr/bin/env node
+await import('./main.js');
+
+export {};

@@ -1,0 +1,45 @@
+import type { Effect, Principal, Reason, Risk, Verdict } from '../base/types.js';
+import type { Source } from './origin/types.js';
+
+/** The step of the pipeline that gave a reason. */
+export type Layer = 'admit' | 'compile' | 'kind' | 'risk' | 'rule' | 'origin' | 'limit' | 'approval' | 'run';
+
+export interface DecisionReason extends Reason {
+  readonly layer: Layer;
+  readonly rule?: string;
+  readonly argument?: string;
+  /** For the origin check: the value that is not vouched for, and where it first appeared. */
+  readonly value?: string;
+  readonly firstSeen?: Source;
+}
+
+export interface Decision {
+  readonly verdict: Verdict;
+  readonly effect: Effect;
+  readonly risk: Risk;
+  readonly reasons: readonly DecisionReason[];
+  /** The roles that an approver needs, all of them. */
+  readonly approverRoles: readonly string[];
+  readonly policyHash: string;
+}
+
+/** An approver's answer that reaches beyond one call. */
+export interface Grant {
+  readonly id: string;
+  readonly tenant: string;
+  readonly answer: 'allow' | 'reject';
+  /** Set for a remembered answer. A standing grant has none, and holds in all sessions of its subject and agent. */
+  readonly session?: string;
+  readonly subject: string;
+  readonly agent?: string;
+  readonly tool: string;
+  readonly source?: string;
+  /** The strongest effect that it covers. */
+  readonly effect: Effect;
+  readonly reach: 'tool' | 'value' | 'host' | 'folder';
+  readonly values: readonly string[];
+  readonly by: Principal;
+  readonly comment?: string;
+  readonly createdAt: number;
+  readonly until?: number;
+}

@@ -1,0 +1,1 @@
+export { GateError, UncertainError } from './base/errors.js';

@@ -1,0 +1,101 @@
+import { z } from 'zod';
+import { actions } from './actions.js';
+import { audit } from './audit.js';
+import { count, name, names, oneOrMoreNames, risk, seconds } from './common.js';
+import { db } from './db.js';
+import { files } from './files.js';
+import { limits } from './limits.js';
+import { mcp } from './mcp.js';
+import { net } from './net.js';
+import { notify } from './notify.js';
+import { paths } from './paths.js';
+import { screen } from './screen.js';
+import { server } from './server.js';
+import { servers } from './servers.js';
+import { shell } from './shell.js';
+import { sql } from './sql.js';
+import { sys } from './sys.js';
+import { toolLabels } from './tool.js';
+import { undo } from './undo.js';
+import { urls } from './urls.js';
+
+const agent = z
+  .strictObject({
+    groups: names.describe('Groups enabled for this agent, besides those of the whole gate.'),
+    tools: names.describe('Narrows the enabled groups to these tools. `*` is a wildcard. Empty means all.'),
+    limits,
+  })
+  .partial();
+
+const rule = z.strictObject({
+  name: name.describe('Shown in each decision that the rule raises.'),
+  tools: names.optional().describe('`*` is a wildcard. Default: every tool.'),
+  when: z
+    .string()
+    .max(10_000)
+    .optional()
+    .describe('CEL over `args`, `principal`, `agent` and `context`. Default: always.'),
+  risk: risk.optional().describe('The least risk of a matching call.'),
+  approver: oneOrMoreNames.optional().describe('Roles that the approver also needs. A matching call always asks.'),
+  message: z.string().optional().describe('Told to the model and the approver.'),
+});
+
+const grant = z.strictObject({
+  agent: name.optional().describe('Default: every agent.'),
+  tools: names.min(1).describe('`*` is a wildcard.'),
+  args: z
+    .record(name, z.union([z.string(), z.array(z.string())]))
+    .optional()
+    .describe('Patterns by argument name or dot path. Every value there must match one. `*` is a wildcard.'),
+  until: z
+    .union([z.iso.date(), z.iso.datetime({ offset: true })])
+    .optional()
+    .describe('The last day (UTC) or moment.'),
+});
+
+export const policySchema = z
+  .strictObject({
+    $schema: z.string().describe('For editors; the gate ignores it.'),
+    groups: names.describe(
+      'Enabled besides `core`. Where no `groups` are named at all, those of `servers` are enabled.',
+    ),
+    workspace: z.union([z.string(), z.array(z.string())]).describe('The folder or folders that paths are confined to.'),
+    agents: z.record(name, agent).describe('Once set, a session must name one of them.'),
+    tools: z.record(name, toolLabels).describe('Labels by tool name. A name with `*` labels all that it matches.'),
+    rules: z.array(rule).describe('Each may raise the risk or add an approver role.'),
+    grants: z.array(grant).describe('Calls that run without asking, unless a rule or a check raised them.'),
+    limits: limits.describe('0 or absent means the default, never "no limit".'),
+    approvals: z
+      .strictObject({
+        timeout: seconds.describe('Seconds until a request, or an unspent approval, expires. Default 300.'),
+      })
+      .partial(),
+    sessions: z
+      .strictObject({
+        idleDays: z.number().nonnegative().describe('Days until an unused session is cleared. Default 30.'),
+      })
+      .partial(),
+    topK: count.describe("List only this many tools, those most relevant to the turn's text. Default: all."),
+    scan: z.enum(['none', 'observe', 'ask', 'block']).describe('What a suspected injection does. Default `observe`.'),
+    screen,
+    paths,
+    urls,
+    shell,
+    sql,
+    files,
+    net,
+    db,
+    sys,
+    undo,
+    actions,
+    notify,
+    audit,
+    server,
+    servers,
+    mcp,
+  })
+  .partial();
+
+export type PolicyDocument = z.infer<typeof policySchema>;
+export type RuleSettings = z.infer<typeof rule>;
+export type GrantSettings = z.infer<typeof grant>;

@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import { effect, jsonSchema, name, names, oneOrMoreNames, risk, seconds } from './common.js';
+import { httpAction } from './http-action.js';
+
+const argumentLabels = z
+  .strictObject({
+    kind: z
+      .enum(['text', 'path', 'url', 'shell', 'sql'])
+      .describe('What the value means. `text` is free text, never a target.'),
+    dialect: z.enum(['postgres', 'sqlite', 'mysql']).describe('For `kind: sql`. Default `postgres`.'),
+    access: z
+      .enum(['read', 'write', 'delete'])
+      .describe("For `kind: path`: what the tool does there. Default: by the tool's effect."),
+    trusted: z.array(z.string()).describe('Values that are always vouched for. `*` is any run of characters.'),
+    from: z
+      .enum(['principal.subject', 'principal.tenant', 'principal.roles', 'agent', 'session'])
+      .describe('Server-owned: hidden from the model and filled by the gate.'),
+  })
+  .partial();
+
+export const toolLabels = z
+  .strictObject({
+    description: z.string().describe('What the model is told about the tool.'),
+    group: name.describe('Default `core`, which is always enabled.'),
+    effect: effect.describe('Default `write`, unless a `shell` or `sql` argument gives it call by call.'),
+    risk: z
+      .union([risk, z.strictObject({ read: risk, write: risk, destructive: risk }).partial()])
+      .describe('One level, or a map by effect. Default `low` for reads and `high` for the rest.'),
+    role: oneOrMoreNames.describe('Roles that the caller needs, all of them, to see and call the tool.'),
+    approver: oneOrMoreNames.describe('Roles that an approver needs, all of them.'),
+    otherApprover: z.boolean().describe('The approver must be someone other than the requester.'),
+    remember: z.boolean().describe('Ask once per session, and keep the answer.'),
+    external: z.boolean().describe('The call reaches an outside party.'),
+    output: z.enum(['trusted', 'untrusted']).describe('Default `untrusted`.'),
+    trustedFields: names.describe('Dot paths to single result values that vouch. `*` is any one key or index.'),
+    sensitiveFields: names.describe('Dot paths to result values that must not be sent out unasked.'),
+    timeout: seconds.describe('Seconds that one run may take. Default 120.'),
+    args: z.record(name, argumentLabels).describe('Labels by argument name or dot path.'),
+    input: jsonSchema.describe('JSON Schema of the arguments.'),
+    result: jsonSchema.describe('JSON Schema of what may reach the model.'),
+    http: httpAction,
+  })
+  .partial();
+
+export type ToolLabels = z.infer<typeof toolLabels>;
+export type ArgumentLabels = z.infer<typeof argumentLabels>;

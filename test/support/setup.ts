@@ -1,0 +1,16 @@
+// Every test file gets a home and a state folder of its own, and property tests get a fixed seed.
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { afterAll } from 'vitest';
+
+const root = realpathSync(mkdtempSync(join(tmpdir(), 'gatelatch-test-')));
+process.env.HOME = join(root, 'home');
+process.env.GATELATCH_HOME = join(root, 'state');
+for (const name of Object.keys(process.env)) {
+  if (name === 'GATELATCH_STORE' || name.startsWith('XDG_')) delete process.env[name];
+}
+mkdirSync(process.env.HOME);
+fc.configureGlobal({ seed: 20270102 });
+afterAll(() => rmSync(root, { recursive: true, force: true }));
