@@ -1,0 +1,75 @@
+import type { Finding } from '../base/types.js';
+import type { ScreenSettings } from '../policy/schema/screen.js';
+import { type Caps, Copier } from './copy.js';
+import { holdsMarker } from './markers.js';
+import { Redactor } from './redact/index.js';
+import { scanText } from './scan/index.js';
+import { Screening, type Setup } from './screening.js';
+import type { Detector, Presented, Presenter, Screen, Screened } from './types.js';
+
+export { wasAltered } from './markers.js';
+
+export interface ScreenConfig {
+  readonly settings?: ScreenSettings;
+  readonly scan: 'none' | 'observe' | 'ask' | 'block';
+  /** Values that the gate was configured with. Those that are not ordinary text are redacted wherever they appear. */
+  readonly secrets: readonly string[];
+  readonly detectors?: readonly Detector[];
+}
+
+const LOG_CAPS: Caps = { bytes: 65_536, items: 1000, depth: 32, stringBytes: 4096 };
+const NO_RESULT = 'The tool finished and returned nothing.';
+const WITHHELD = 'The tool ran, but its result was withheld because it looks like a prompt injection (`scan: block`).';
+
+const presentPlainly: Presenter = (result, screener) => {
+  const value = screener.value(result);
+  if (value === undefined) return { text: NO_RESULT };
+  return { text: screener.wrap(typeof value === 'string' ? value : JSON.stringify(value)), value };
+};
+
+async function detect(detector: Detector, text: string): Promise<readonly Finding[]> {
+  try {
+    return [...(await detector(text))];
+  } catch {
+    return [{ code: 'injection.detector_failed' }];
+  }
+}
+
+export function createScreen({ settings = {}, scan, secrets, detectors = [] }: ScreenConfig): Screen {
+  const bytes = settings.maxBytes || 32 * 1024 * 1024;
+  const redactor = new Redactor(secrets);
+  const setup: Setup = {
+    caps: { bytes, stringBytes: bytes, items: settings.maxItems || 1_000_000, depth: settings.maxDepth || 100 },
+    redactor,
+    personal: settings.personalData === 'redact',
+  };
+
+  function conclude({ text, value }: Presented, screening: Screening, injections: readonly Finding[]): Screened {
+    const suspicious = injections.length > 0;
+    const findings = suspicious ? [...screening.findings, ...injections] : screening.findings;
+    if (suspicious && scan === 'block') return { text: WITHHELD, findings, parts: [], suspicious, withheld: true };
+    return { text, value, findings, parts: screening.parts, suspicious, withheld: false };
+  }
+
+  return {
+    screen(result, options, present = presentPlainly) {
+      const screening = new Screening(setup, options);
+      const presented = present(result, screening.screener);
+      if (options.trusted || scan === 'none') return conclude(presented, screening, []);
+      const text = screening.texts.join('\n');
+      const found = scanText(text);
+      if (detectors.length === 0) return conclude(presented, screening, found);
+      return Promise.all(detectors.map((detector) => detect(detector, text))).then((more) =>
+        conclude(presented, screening, found.concat(...more)),
+      );
+    },
+    scan: (text) => (scan === 'none' ? [] : scanText(text)),
+    forLog: (value) =>
+      new Copier(LOG_CAPS, {
+        text: (text, keep) => redactor.redact(text, keep, { source: 'unknown', personal: true }),
+        conceal: () => undefined,
+      }).value(value),
+    holdsSecret: (text) => redactor.holdsSecret(text),
+    holdsMarker,
+  };
+}
