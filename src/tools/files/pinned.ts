@@ -41,7 +41,7 @@ export function inFolder<T>(real: string, action: (pinned: string) => T): T {
 
 /** The same for an entry of a folder. `action` must not follow a link in the last place. */
 export const atEntry = <T>(real: string, action: (pinned: string) => T): T =>
-  inFolder(dirname(real), (folder) => action(join(folder, basename(real))));
+  inFolder(dirname(real), (folder) => action(`${folder}/${basename(real)}`));
 
 /** What is at a real path. Nothing is there if the way to it is missing, or leads through a file or a link. */
 export function lookAt(real: string): Stats | undefined {
