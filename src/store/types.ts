@@ -107,12 +107,21 @@ export interface Listed<T> {
   readonly cursor: string;
 }
 
-/** A log entry as stored: `hash` covers the hash before it, `tenant`, `seq`, `at` and the canonical `body`. */
-export interface ChainRow {
+/** An entry's canonical JSON, and the columns that it is searched by. An absent field is an empty column. */
+export interface EntryColumns {
+  readonly category: string;
+  readonly event: string;
+  readonly session: string;
+  readonly tool: string;
+  readonly subject: string;
+  readonly body: string;
+}
+
+/** A log entry as stored: `hash` covers the hash before it and every other column. */
+export interface ChainRow extends EntryColumns {
   readonly tenant: string;
   readonly seq: number;
   readonly at: number;
-  readonly body: string;
   readonly hash: string;
 }
 

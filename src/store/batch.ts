@@ -1,0 +1,183 @@
+import { GateError, messageOf } from '../base/errors.js';
+import { columnsOf } from './chain.js';
+import { indexable, quoted } from './text.js';
+import type { EntryColumns, NewEntry, RecordKind, Transaction } from './types.js';
+
+const LARGEST_ITEM = 64 * 1024 * 1024;
+
+/** A transaction that waits for its commit. */
+export interface Job {
+  readonly tenant: string;
+  readonly work: (transaction: Transaction) => unknown;
+  readonly resolve: (result: never) => void;
+  readonly reject: (error: unknown) => void;
+  /** By `performance.now()`. */
+  readonly queuedAt: number;
+}
+
+/** Gives a record's committed value. `key` is the stored form. */
+export type Load = (kind: string, key: string) => unknown;
+
+/** The columns of `records` after `tenant`, `kind` and `key`. */
+export type RecordRow = readonly [
+  at: number | null,
+  status: string | null,
+  session: string | null,
+  keepUntil: number | null,
+  ownerKind: string | null,
+  ownerKey: string | null,
+  listedKey: string | null,
+  json: string,
+];
+
+/** A record's final state in a batch. With no `row`, it is deleted. */
+export interface Write {
+  readonly kind: string;
+  readonly key: string;
+  readonly value: unknown;
+  readonly row: RecordRow | undefined;
+}
+
+/** What one tenant's transactions, run in order, want committed. */
+export interface Batch {
+  readonly writes: Write[];
+  readonly entries: EntryColumns[];
+  readonly events: { readonly type: string; readonly data: string }[];
+  flush: boolean;
+  /** Tells each caller its result or its own error. Call it once the batch is committed. */
+  settle(): void;
+}
+
+interface Change {
+  readonly kind: RecordKind<never>;
+  readonly key: string;
+  readonly value: unknown;
+}
+
+/** Names a record within its tenant. */
+export const recordId = (kind: string, key: string): string => `${kind}\n${key}`;
+
+function storable<T>(what: string, encode: () => T): T {
+  try {
+    return encode();
+  } catch (cause) {
+    throw new GateError('not_storable', `${what} cannot be stored: ${messageOf(cause)}`, { cause });
+  }
+}
+
+function bounded(json: string): string {
+  if (json.length > LARGEST_ITEM) throw new Error(`it is over ${LARGEST_ITEM} characters of JSON`);
+  return json;
+}
+
+function wholeTime(time: number | undefined): number | null {
+  if (time === undefined) return null;
+  if (Number.isNaN(time)) throw new Error('a time in it is not a number');
+  return Math.max(0, Math.min(Math.ceil(time), Number.MAX_SAFE_INTEGER));
+}
+
+const optional = (text: string | undefined): string | null => (text === undefined ? null : indexable(text));
+
+function rowOf({ kind, key, value }: Change): RecordRow {
+  const { at, status, session, keepUntil, owner } = kind.index(value as never);
+  return [
+    wholeTime(at),
+    optional(status),
+    optional(session),
+    wholeTime(keepUntil),
+    owner?.kind ?? null,
+    optional(owner?.key),
+    at === undefined ? null : quoted(key),
+    bounded(JSON.stringify(value)),
+  ];
+}
+
+const writeOf = (change: Change): Write => ({
+  kind: change.kind.name,
+  key: indexable(change.key),
+  value: change.value,
+  row: change.value === undefined ? undefined : storable(`a \`${change.kind.name}\` record`, () => rowOf(change)),
+});
+
+/** One transaction's changes, laid over those of the transactions before it. */
+class Draft implements Transaction {
+  readonly changes = new Map<string, Change>();
+  readonly entries: Batch['entries'] = [];
+  readonly events: Batch['events'] = [];
+  flushed = false;
+
+  constructor(
+    readonly now: number,
+    private readonly earlier: ReadonlyMap<string, Change>,
+    private readonly load: Load,
+  ) {}
+
+  get<T>(kind: RecordKind<T>, key: string): T | undefined {
+    if (this.changes.size > 0 || this.earlier.size > 0) {
+      const id = recordId(kind.name, key);
+      const change = this.changes.get(id) ?? this.earlier.get(id);
+      if (change) return change.value as T | undefined;
+    }
+    return this.load(kind.name, indexable(key)) as T | undefined;
+  }
+
+  put<T>(kind: RecordKind<T>, key: string, value: T | undefined): void {
+    this.changes.set(recordId(kind.name, key), { kind, key, value });
+  }
+
+  delete<T>(kind: RecordKind<T>, key: string): void {
+    this.put(kind, key, undefined);
+  }
+
+  append(entry: NewEntry): void {
+    storable('an audit entry', () => {
+      const columns = columnsOf(entry);
+      bounded(columns.body);
+      this.entries.push(columns);
+    });
+  }
+
+  emit(type: string, data: Readonly<Record<string, unknown>>): void {
+    this.events.push({ type: quoted(type), data: storable('an event', () => bounded(JSON.stringify(data))) });
+  }
+
+  flush(): void {
+    this.flushed = true;
+  }
+}
+
+function run(jobs: readonly Job[], now: number, load: Load, checkEach: boolean): Batch {
+  const changes = new Map<string, Change>();
+  const answers: (() => void)[] = [];
+  const settle = (): void => {
+    for (const answer of answers) answer();
+  };
+  const batch: Batch = { writes: [], entries: [], events: [], flush: false, settle };
+  for (const job of jobs) {
+    const draft = new Draft(now, changes, load);
+    try {
+      const result = job.work(draft);
+      if (checkEach) draft.changes.forEach(writeOf);
+      answers.push(() => job.resolve(result as never));
+    } catch (error) {
+      answers.push(() => job.reject(error));
+      continue;
+    }
+    for (const [id, change] of draft.changes) changes.set(id, change);
+    for (const entry of draft.entries) batch.entries.push(entry);
+    for (const event of draft.events) batch.events.push(event);
+    batch.flush ||= draft.flushed;
+  }
+  for (const change of changes.values()) batch.writes.push(writeOf(change));
+  return batch;
+}
+
+/** Runs one tenant's transactions in order. One that throws, or leaves what cannot be stored, is dropped alone. */
+export function runBatch(jobs: readonly Job[], now: number, load: Load): Batch {
+  try {
+    return run(jobs, now, load, false);
+  } catch {
+    // Only final values were encoded, so a second run has to find whose value was at fault.
+    return run(jobs, now, load, true);
+  }
+}

@@ -1,0 +1,76 @@
+import { entryOf, SEARCH_COLUMNS, searchColumn } from './chain.js';
+import { Conditions, type Database, pageSize, wholeNumber } from './sql.js';
+import { tenantColumn, unquoted } from './text.js';
+import type { AuditEntry, AuditQuery, ChainRow } from './types.js';
+
+const CHAIN_PAGE = 1000;
+const CHAIN_PAGE_BYTES = 8 * 1024 * 1024;
+const COLUMNS = 'tenant, seq, at, category, event, session, tool, subject, hash, body';
+
+/** The value that each column's index leaves out: absent, or so common that the newest rows hold it anyway. */
+const UNINDEXED = { category: 'tool', event: 'call.ok', session: '', tool: '', subject: '' };
+
+/** Steps through the index from tenant to tenant, so its cost does not grow with the log. */
+const HEADS = `
+  WITH RECURSIVE names (name) AS (
+    SELECT min(tenant) FROM audit_log
+    UNION ALL SELECT (SELECT min(tenant) FROM audit_log WHERE tenant > name) FROM names WHERE name IS NOT NULL
+  )
+  SELECT ${COLUMNS} FROM names CROSS JOIN audit_log
+  WHERE tenant = name AND seq = (SELECT max(seq) FROM audit_log WHERE tenant = name)`;
+
+export async function heads(database: Database): Promise<ChainRow[]> {
+  const rows = await database.select<ChainRow>(undefined, HEADS, []);
+  return rows.map((row) => ({ ...row, tenant: unquoted(row.tenant) }));
+}
+
+export async function* chain(database: Database, tenant: string, afterSeq = 0): AsyncIterable<ChainRow> {
+  const stored = tenantColumn(tenant);
+  // From the start means every row, also one that was slipped in below the first.
+  let after = afterSeq === 0 ? Number.MIN_SAFE_INTEGER : afterSeq;
+  for (let limit = 16; ; ) {
+    const sql = `SELECT ${COLUMNS} FROM audit_log WHERE tenant = ? AND seq > ? ORDER BY seq LIMIT ?`;
+    const rows = await database.select<ChainRow>(stored, sql, [stored, after, limit]);
+    let largest = 1;
+    for (const row of rows) {
+      largest = Math.max(largest, row.body.length);
+      after = row.seq;
+      yield stored === tenant ? row : { ...row, tenant };
+    }
+    if (rows.length < limit) return;
+    limit = Math.min(limit * 4, CHAIN_PAGE, Math.ceil(CHAIN_PAGE_BYTES / largest));
+  }
+}
+
+async function tenantEntries(database: Database, tenant: string, query: AuditQuery): Promise<AuditEntry[]> {
+  const stored = tenantColumn(tenant);
+  const where = new Conditions()
+    .add('tenant = ?', stored)
+    .add('at >= ?', wholeNumber('since', query.since))
+    .add('at <= ?', wholeNumber('until', query.until))
+    .add('seq < ?', wholeNumber('before', query.before));
+  for (const column of SEARCH_COLUMNS) {
+    if (query[column] === undefined) continue;
+    const value = searchColumn(query[column]);
+    where.add(`${column} = ?`, value);
+    // A partial index is used only by a query that repeats its condition.
+    if (value !== UNINDEXED[column]) where.add(`${column} <> '${UNINDEXED[column]}'`);
+  }
+  const byTime = (query.since ?? query.until) !== undefined && query.session === undefined;
+  const sql = `SELECT ${COLUMNS} FROM audit_log WHERE ${where} ORDER BY ${byTime ? 'at DESC, ' : ''}seq DESC LIMIT ?`;
+  const rows = await database.select<ChainRow>(stored, sql, [...where.parameters, pageSize(query.limit)]);
+  return rows.map((row) => entryOf({ ...row, tenant }));
+}
+
+export async function entries(database: Database, query: AuditQuery): Promise<AuditEntry[]> {
+  if (query.tenant !== undefined) return tenantEntries(database, query.tenant, query);
+  const limit = pageSize(query.limit);
+  const newestFirst = (a: { at: number }, b: { at: number }): number => b.at - a.at;
+  let found: AuditEntry[] = [];
+  for (const head of (await heads(database)).sort(newestFirst)) {
+    if (head.at < (found[limit - 1]?.at ?? 0)) break;
+    const more = await tenantEntries(database, head.tenant, query);
+    found = found.length === 0 ? more : found.concat(more).sort(newestFirst).slice(0, limit);
+  }
+  return found;
+}

@@ -1,0 +1,43 @@
+import { chain, entries, heads } from './log-queries.js';
+import { count, list } from './record-queries.js';
+import { type Database, pageSize, wholeNumber } from './sql.js';
+import { sweep } from './sweep.js';
+import { tenantColumn, unquoted } from './text.js';
+import type { Store, StoredEvent } from './types.js';
+
+/** What differs between the databases. */
+export type Driver = Database & Pick<Store, 'location' | 'transact' | 'read' | 'watch' | 'close'>;
+
+async function events(database: Database, tenant: string, afterId: number, limit: number): Promise<StoredEvent[]> {
+  const stored = tenantColumn(tenant);
+  const rows = await database.select<{ id: number; at: number; type: string; data: string }>(
+    stored,
+    'SELECT id, at, type, data FROM events WHERE tenant = ? AND id > ? ORDER BY id LIMIT ?',
+    [stored, wholeNumber('after', afterId), pageSize(limit)],
+  );
+  return rows.map(({ id, at, type, data }) => ({ id, tenant, at, type: unquoted(type), data: JSON.parse(data) }));
+}
+
+async function lastEventId(database: Database, tenant: string): Promise<number> {
+  const stored = tenantColumn(tenant);
+  const sql = 'SELECT max(id) AS id FROM events WHERE tenant = ?';
+  const [row] = await database.select<{ id: number | null }>(stored, sql, [stored]);
+  return row?.id ?? 0;
+}
+
+/** Completes a driver with the queries that both databases share. */
+export const storeOver = (driver: Driver): Store => ({
+  location: driver.location,
+  transact: (tenant, work) => driver.transact(tenant, work),
+  read: (tenant, look) => driver.read(tenant, look),
+  list: (kind, query) => list(driver, kind.name, query),
+  count: (kind, query) => count(driver, kind.name, query),
+  entries: (query) => entries(driver, query),
+  chain: (tenant, afterSeq) => chain(driver, tenant, afterSeq),
+  heads: () => heads(driver),
+  events: (tenant, afterId, limit) => events(driver, tenant, afterId, limit),
+  lastEventId: (tenant) => lastEventId(driver, tenant),
+  watch: (tenant, wake) => driver.watch(tenant, wake),
+  sweep: () => sweep(driver),
+  close: () => driver.close(),
+});

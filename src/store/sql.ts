@@ -1,0 +1,44 @@
+import { GateError } from '../base/errors.js';
+
+export type Parameter = string | number;
+
+const DEFAULT_PAGE = 100;
+
+/** How the shared queries reach a database. Parameters are written `?`. */
+export interface Database {
+  /** With a `tenant` (as stored), row-level security shows no other tenant's rows. */
+  select<Row>(tenant: string | undefined, sql: string, parameters: readonly Parameter[]): Promise<Row[]>;
+  /** Runs a DELETE in isolation from the tenant's transactions. */
+  remove(tenant: string, sql: string, parameters: readonly Parameter[]): Promise<void>;
+  now(): Promise<number>;
+}
+
+/** A WHERE clause under construction. */
+export class Conditions {
+  readonly parameters: Parameter[] = [];
+  private readonly parts: string[] = [];
+
+  /** Adds nothing if a value is missing. */
+  add(condition: string, ...values: (Parameter | undefined)[]): this {
+    if (values.includes(undefined)) return this;
+    this.parts.push(condition);
+    this.parameters.push(...(values as Parameter[]));
+    return this;
+  }
+
+  toString(): string {
+    return this.parts.join(' AND ');
+  }
+}
+
+export function wholeNumber(name: string, value: number): number;
+export function wholeNumber(name: string, value: number | undefined): number | undefined;
+export function wholeNumber(name: string, value: number | undefined): number | undefined {
+  if (value === undefined) return undefined;
+  if (typeof value !== 'number' || !(value >= 0)) {
+    throw new GateError('invalid_query', `\`${name}\` must be a number, 0 or more`);
+  }
+  return Math.min(Math.floor(value), Number.MAX_SAFE_INTEGER);
+}
+
+export const pageSize = (limit = DEFAULT_PAGE): number => wholeNumber('limit', limit);

@@ -1,0 +1,150 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Batch, Job } from '../batch.js';
+import { unavailable } from '../errors.js';
+import type { Parameter } from '../sql.js';
+import type { Driver } from '../sql-store.js';
+import { tenantColumn } from '../text.js';
+import type { Transaction, View } from '../types.js';
+import { Watchers } from '../watchers.js';
+import { Connection } from './connection.js';
+import { isLocked, PATIENCE, pause, whenUnlocked } from './patience.js';
+import { Tables } from './tables.js';
+
+const POLL_INTERVAL = 25;
+const LARGEST_COMMIT = 512;
+
+function byTenant(jobs: readonly Job[]): Map<string, Job[]> {
+  const groups = new Map<string, Job[]>();
+  for (const job of jobs) {
+    const group = groups.get(job.tenant);
+    if (group) group.push(job);
+    else groups.set(job.tenant, [job]);
+  }
+  return groups;
+}
+
+class SqliteDriver implements Driver {
+  readonly location: string;
+  private readonly tables: Tables;
+  private readonly watchers = new Watchers(() => this.poll());
+  private queue: Job[] = [];
+  private draining: Promise<void> | undefined;
+  private flushing: Promise<void> | undefined;
+  private closing: Promise<void> | undefined;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly brief: boolean,
+  ) {
+    this.location = connection.location;
+    this.tables = new Tables(connection);
+  }
+
+  transact<T>(tenant: string, work: (transaction: Transaction) => T): Promise<T> {
+    return new Promise((resolve, reject) => {
+      if (this.closing) throw unavailable(this.location, 'it is closed');
+      tenantColumn(tenant);
+      this.queue.push({ tenant, work, resolve, reject, queuedAt: performance.now() });
+      this.draining ??= this.drain();
+    });
+  }
+
+  async read<T>(tenant: string, look: (view: View) => T): Promise<T> {
+    let answer: () => T;
+    try {
+      answer = this.tables.read(tenant, look);
+    } catch {
+      answer = await this.patiently(() => this.tables.read(tenant, look));
+    }
+    return answer();
+  }
+
+  select<Row>(_tenant: string | undefined, sql: string, parameters: readonly Parameter[]): Promise<Row[]> {
+    return this.patiently(() => this.connection.statement(sql).all(parameters) as Row[]);
+  }
+
+  remove(_tenant: string, sql: string, parameters: readonly Parameter[]): Promise<void> {
+    return this.patiently(() => {
+      this.connection.statement(sql).run(parameters);
+      this.tables.forget();
+    });
+  }
+
+  async now(): Promise<number> {
+    return Date.now();
+  }
+
+  watch(tenant: string | undefined, wake: () => void): () => void {
+    return this.closing ? () => {} : this.watchers.add(tenant, wake);
+  }
+
+  close(): Promise<void> {
+    this.closing ??= (async () => {
+      await this.draining;
+      await this.flushing?.catch(() => {});
+      this.watchers.clear();
+      this.connection.close(this.brief);
+    })();
+    return this.closing;
+  }
+
+  private patiently<T>(attempt: () => T): Promise<T> {
+    return whenUnlocked(attempt).catch((error) => {
+      throw unavailable(this.location, error);
+    });
+  }
+
+  private async drain(): Promise<void> {
+    // Callers that are ready to run join this commit.
+    await undefined;
+    while (this.queue.length > 0) {
+      const jobs = this.queue.splice(0, LARGEST_COMMIT);
+      try {
+        for (const [tenant, batch] of this.tables.commit(byTenant(jobs))) this.finish(tenant, batch, jobs);
+      } catch (error) {
+        const oldestKept = isLocked(error) ? performance.now() - PATIENCE : Number.POSITIVE_INFINITY;
+        for (const job of jobs) if (job.queuedAt < oldestKept) job.reject(unavailable(this.location, error));
+        this.queue = jobs.filter((job) => job.queuedAt >= oldestKept).concat(this.queue);
+        if (this.queue.length > 0) await pause();
+      }
+    }
+    this.draining = undefined;
+  }
+
+  private finish(tenant: string, batch: Batch, jobs: readonly Job[]): void {
+    if (batch.events.length > 0) this.watchers.wake(tenant);
+    if (!batch.flush) {
+      batch.settle();
+      return;
+    }
+    // Every commit in this turn of the event loop shares one flush.
+    this.flushing ??= nextTurn().then(() => {
+      this.flushing = undefined;
+      this.connection.flush();
+    });
+    this.flushing.then(batch.settle, (error) => {
+      for (const job of jobs) if (job.tenant === tenant) job.reject(unavailable(this.location, error));
+    });
+  }
+
+  /** Events are inserted at the end of their table, and the last one is never swept, so its rowid only rises. */
+  private poll(): () => void {
+    const latest = (): unknown => {
+      try {
+        return this.connection.value('SELECT max(rowid) FROM events');
+      } catch {
+        return undefined;
+      }
+    };
+    let seen = latest();
+    const timer = setInterval(() => {
+      const before = seen;
+      seen = latest();
+      if (seen !== before) this.watchers.wake();
+    }, POLL_INTERVAL);
+    return () => clearInterval(timer);
+  }
+}
+
+export const openSqlite = async (location: string, brief: boolean): Promise<Driver> =>
+  new SqliteDriver(await Connection.open(location), brief);

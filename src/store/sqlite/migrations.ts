@@ -1,0 +1,47 @@
+import type { Database } from 'better-sqlite3';
+import { GateError } from '../../base/errors.js';
+import { tooNew } from '../errors.js';
+import { firstTables } from '../schema.js';
+
+/** "GATE" in ASCII. */
+const APPLICATION_ID = 0x47415445;
+
+const REFUSE = "BEGIN SELECT RAISE(ABORT, 'audit_log is append-only'); END";
+
+const MIGRATIONS = [
+  `${firstTables('TEXT')}
+  CREATE TRIGGER audit_log_no_update BEFORE UPDATE ON audit_log ${REFUSE};
+  CREATE TRIGGER audit_log_no_delete BEFORE DELETE ON audit_log ${REFUSE};
+  PRAGMA application_id = ${APPLICATION_ID};`,
+];
+
+export const notAStore = (location: string): GateError =>
+  new GateError(
+    'store_invalid',
+    `\`${location}\` is not a gatelatch store: name a new file, or one that gatelatch made`,
+  );
+
+function schemaVersion(db: Database): number {
+  const number = (sql: string): number => db.prepare(sql).pluck().get() as number;
+  if (number('PRAGMA application_id') !== APPLICATION_ID) {
+    if (number('SELECT count(*) FROM sqlite_schema') > 0) throw notAStore(db.name);
+    return 0;
+  }
+  const version = number('PRAGMA user_version');
+  if (version > MIGRATIONS.length) throw tooNew(db.name, version, MIGRATIONS.length);
+  return version;
+}
+
+/** Changes nothing in a file that belongs to another program. */
+export function migrate(db: Database): void {
+  db.exec('BEGIN');
+  const found = schemaVersion(db);
+  db.exec('COMMIT');
+  if (found < MIGRATIONS.length) db.exec('PRAGMA page_size = 2048');
+  // Every time, since a copy made by VACUUM INTO comes back in another mode.
+  db.exec('PRAGMA journal_mode = WAL');
+  if (found === MIGRATIONS.length) return;
+  db.exec('BEGIN IMMEDIATE');
+  for (const migration of MIGRATIONS.slice(schemaVersion(db))) db.exec(migration);
+  db.exec(`PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
+}

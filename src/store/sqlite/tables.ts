@@ -1,0 +1,136 @@
+import { type Batch, type Job, recordId, runBatch } from '../batch.js';
+import { RecordCache } from '../cache.js';
+import { EMPTY_LOG, type Head, nextHash } from '../chain.js';
+import { RECORD_COLUMNS, REPLACE_RECORD } from '../schema.js';
+import { indexable, tenantColumn } from '../text.js';
+import type { RecordKind, View } from '../types.js';
+import type { Connection } from './connection.js';
+
+const GET = 'SELECT value FROM records WHERE kind = ? AND key = ? AND tenant = ?';
+const PUT = `INSERT INTO records (tenant, kind, key, ${RECORD_COLUMNS})
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ${REPLACE_RECORD}`;
+const DELETE = 'DELETE FROM records WHERE kind = ? AND key = ? AND tenant = ?';
+const HEAD = 'SELECT seq, hash FROM audit_log WHERE tenant = ? ORDER BY seq DESC LIMIT 1';
+const APPEND = `INSERT INTO audit_log (tenant, seq, at, category, event, session, tool, subject, hash, body)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
+const EMIT = `INSERT INTO events (tenant, id, at, type, data)
+  VALUES (?, (SELECT coalesce(max(id), 0) + 1 FROM events WHERE tenant = ?), ?, ?, ?)`;
+
+/** Reads and writes through a cache that is dropped whenever another connection has committed anything. */
+export class Tables {
+  private readonly cache = new RecordCache<{ readonly value: unknown; readonly size: number }>();
+  private dataVersion: unknown;
+  private misses = 0;
+  /** A failed load, kept so that it fails the whole operation even if the caller's function catches it. */
+  private fault: unknown;
+
+  constructor(private readonly connection: Connection) {}
+
+  /** Gives a function that returns what `look` returned or throws what it threw. A fault of the file is thrown here. */
+  read<T>(tenant: string, look: (view: View) => T): () => T {
+    this.revalidate();
+    const missesBefore = this.misses;
+    const answer = this.look(tenant, look);
+    if (this.misses === missesBefore || this.revalidate()) return answer;
+    // Another process committed between two loads, so they may not belong together.
+    return this.connection.transaction('BEGIN', () => {
+      this.revalidate();
+      return this.look(tenant, look);
+    });
+  }
+
+  /** Runs each tenant's transactions, all in one commit. */
+  commit(jobs: ReadonlyMap<string, readonly Job[]>): Map<string, Batch> {
+    const batches = new Map<string, Batch>();
+    try {
+      this.connection.transaction('BEGIN IMMEDIATE', () => {
+        this.revalidate();
+        const now = Date.now();
+        for (const [tenant, ownJobs] of jobs) {
+          const stored = tenantColumn(tenant);
+          const batch = runBatch(ownJobs, now, (kind, key) => this.load(stored, kind, key));
+          this.throwFault();
+          batches.set(tenant, batch);
+          this.writeRecords(stored, batch);
+          if (batch.entries.length > 0) this.appendEntries(tenant, stored, now, batch);
+          for (const { type, data } of batch.events)
+            this.connection.statement(EMIT).run(stored, stored, now, type, data);
+        }
+      });
+    } catch (error) {
+      if (batches.size > 0) this.forget();
+      throw error;
+    }
+    return batches;
+  }
+
+  forget(): void {
+    this.cache.clear();
+  }
+
+  /** Says whether the cache was still current. */
+  private revalidate(): boolean {
+    const version = this.connection.value('PRAGMA data_version');
+    if (version === this.dataVersion) return true;
+    this.dataVersion = version;
+    this.forget();
+    return false;
+  }
+
+  private look<T>(tenant: string, look: (view: View) => T): () => T {
+    const stored = tenantColumn(tenant);
+    const get = <V>(kind: RecordKind<V>, key: string) => this.load(stored, kind.name, indexable(key)) as V | undefined;
+    try {
+      const result = look({ now: Date.now(), get });
+      if (this.fault) throw this.fault;
+      return () => result;
+    } catch (error) {
+      this.throwFault();
+      return () => {
+        throw error;
+      };
+    }
+  }
+
+  private throwFault(): void {
+    const { fault } = this;
+    this.fault = undefined;
+    if (fault) throw fault;
+  }
+
+  private load(tenant: string, kind: string, key: string): unknown {
+    const id = `${tenant}\n${recordId(kind, key)}`;
+    const cached = this.cache.get(id);
+    if (cached) return cached.value;
+    this.misses++;
+    try {
+      const json = this.connection.value(GET, kind, key, tenant) as string | undefined;
+      const value = json === undefined ? undefined : JSON.parse(json);
+      this.cache.set(id, { value, size: json?.length ?? 0 });
+      return value;
+    } catch (error) {
+      this.fault = error;
+      throw error;
+    }
+  }
+
+  private writeRecords(tenant: string, batch: Batch): void {
+    for (const { kind, key, value, row } of batch.writes) {
+      if (row) this.connection.statement(PUT).run(tenant, kind, key, ...row);
+      else this.connection.statement(DELETE).run(kind, key, tenant);
+      this.cache.set(`${tenant}\n${recordId(kind, key)}`, { value, size: row?.[7].length ?? 0 });
+    }
+  }
+
+  /** The head is cached under the tenant's bare name, which is no record's id. */
+  private appendEntries(tenant: string, stored: string, at: number, batch: Batch): void {
+    let head = (this.cache.get(stored)?.value ?? this.connection.statement(HEAD).get(stored) ?? EMPTY_LOG) as Head;
+    const append = this.connection.statement(APPEND);
+    for (const entry of batch.entries) {
+      head = { seq: head.seq + 1, hash: nextHash(head, tenant, at, entry) };
+      const { category, event, session, tool, subject, body } = entry;
+      append.run(stored, head.seq, at, category, event, session, tool, subject, head.hash, body);
+    }
+    this.cache.set(stored, { value: head, size: 0 });
+  }
+}
