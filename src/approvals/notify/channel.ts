@@ -1,0 +1,36 @@
+import type { Notice } from '../types.js';
+
+/** Sends to one kind of destination. */
+export interface Sender {
+  /** Tells this destination from others. It may hold a secret, so only its hash is stored. */
+  readonly destination: string;
+  readonly perMinute: number;
+  /** How many requests one message can announce. */
+  readonly batch: number;
+  /** `now` is the store's time. Rejects unless the destination took the message. */
+  send(notices: readonly Notice[], now: number, signal: AbortSignal): Promise<void>;
+}
+
+export interface Channel {
+  readonly name: string;
+  readonly type: string;
+  readonly tenants?: readonly string[];
+  /** Names the destination's rate limit, which all channels that point at it share. */
+  readonly pace: string;
+  /** Names the channel's items. Another policy's channel of the same name, but another address, has another queue. */
+  readonly queue: string;
+  /** Milliseconds between two messages. */
+  readonly spacing: number;
+  readonly sender: Sender;
+}
+
+/** A destination's refusal, in words that hold no address or secret. */
+export class DeliveryError extends Error {
+  /** @param pause Milliseconds for which the destination wants no message at all. */
+  constructor(
+    message: string,
+    readonly pause = 0,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto';
+import { DEFAULT_TENANT } from '../../base/types.js';
+import { type Listed, recordKind, type Store } from '../../store/types.js';
+import { type Channel, DeliveryError } from './channel.js';
+import { type Item, nextItems, recordFate } from './outbox.js';
+
+/** When a destination may next be sent to. With a `holder`, that is the end of a lease on all of its items. */
+interface Pace {
+  readonly freeAt: number;
+  readonly holder?: string;
+}
+
+const SEND_TIMEOUT_MS = 15_000;
+const LEASE_MS = 2 * SEND_TIMEOUT_MS;
+/** How soon to look again at a lease, which is usually given back long before it ends. */
+const LEASED_POLL_MS = 500;
+
+/** A destination serves many tenants, so its pace is kept in one fixed place. It holds nothing of any tenant. */
+const PACE_TENANT = DEFAULT_TENANT;
+const PACES = recordKind<Pace>('notify_pace', ({ freeAt }) => ({ keepUntil: freeAt + 60_000 }));
+
+/** Sends at most one message. Gives the milliseconds until there may be more to do: infinite for an empty queue. */
+export async function deliverNext(store: Store, channel: Channel, stop: AbortSignal): Promise<number> {
+  const [first] = await nextItems(store, channel, 1);
+  if (!first) return Number.POSITIVE_INFINITY;
+
+  const holder = randomUUID();
+  const { now, wait } = await store.transact(PACE_TENANT, (tx) => {
+    const pace = tx.get(PACES, channel.pace);
+    const wait = Math.max(pace?.freeAt ?? 0, first.value.dueAt) - tx.now;
+    if (wait <= 0) tx.put(PACES, channel.pace, { freeAt: tx.now + LEASE_MS, holder });
+    return { now: tx.now, wait: pace?.holder ? Math.min(wait, LEASED_POLL_MS) : wait };
+  });
+  if (wait > 0) return wait;
+
+  // If the store fails from here on, the lease runs out by itself, which also keeps the rate.
+  const pause = await sendDue(store, channel, now, stop);
+  await store.transact(PACE_TENANT, (tx) => {
+    if (tx.get(PACES, channel.pace)?.holder === holder) tx.put(PACES, channel.pace, { freeAt: tx.now + pause });
+  });
+  return 0;
+}
+
+/** Gives the milliseconds for which the destination must then be left alone. */
+async function sendDue(store: Store, channel: Channel, now: number, stop: AbortSignal): Promise<number> {
+  const items = await nextItems(store, channel, channel.sender.batch);
+  const hasExpired = ({ value }: Listed<Item>): boolean => value.notice.expiresAt <= now;
+  await recordFate(store, channel, items.filter(hasExpired), 'expired');
+  const due = items.filter((item) => !hasExpired(item) && item.value.dueAt <= now);
+  if (due.length === 0) return 0;
+
+  const failure = await attempt(channel, due, now, stop);
+  await recordFate(store, channel, due, failure ? { error: failure.message } : 'sent');
+  return Math.ceil(Math.max(channel.spacing, failure?.pause ?? 0));
+}
+
+async function attempt(
+  channel: Channel,
+  items: readonly Listed<Item>[],
+  now: number,
+  stop: AbortSignal,
+): Promise<DeliveryError | undefined> {
+  const deadline = new AbortController();
+  const abort = (): void => deadline.abort();
+  const timer = setTimeout(abort, SEND_TIMEOUT_MS);
+  stop.addEventListener('abort', abort);
+  try {
+    stop.throwIfAborted();
+    const notices = items.map((item) => item.value.notice);
+    await channel.sender.send(notices, now, deadline.signal);
+    return undefined;
+  } catch (error) {
+    if (error instanceof DeliveryError) return error;
+    if (deadline.signal.aborted || stop.aborted) return new DeliveryError('no answer in time');
+    // Only the code: a message would name the host.
+    return new DeliveryError(`not reached (${(error as NodeJS.ErrnoException).code ?? 'network error'})`);
+  } finally {
+    clearTimeout(timer);
+    stop.removeEventListener('abort', abort);
+  }
+}

@@ -1,0 +1,55 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import type { EmailSettings } from '../../policy/schema/notify.js';
+import { DeliveryError, type Sender } from './channel.js';
+import { composeMessage } from './message.js';
+
+const MEANINGS: Readonly<Record<string, string>> = {
+  EAUTH: 'sign-in refused',
+  EENVELOPE: 'sender or recipient refused',
+  EMESSAGE: 'message refused',
+  ETLS: 'TLS could not be started',
+};
+
+export function emailSender(settings: EmailSettings, consoleUrl: string): Sender {
+  const { host, user, password, from, to, language, keyword } = settings;
+  const tls = settings.tls ?? (settings.port === 465 ? 'implicit' : 'starttls');
+  const port = settings.port ?? (tls === 'implicit' ? 465 : 587);
+  return {
+    destination: JSON.stringify([host, port, to]),
+    perMinute: 20,
+    batch: 200,
+    async send(notices, now, signal) {
+      const { createTransport } = await import('nodemailer');
+      const text = composeMessage(notices, now, { consoleUrl, language, keyword, maxBytes: 65_536 });
+      // The socket is ours because nodemailer cannot be aborted.
+      const connection = connect({ host, port, signal });
+      await once(connection, 'connect');
+      const transport = createTransport({
+        connection,
+        host,
+        port,
+        secure: tls === 'implicit',
+        requireTLS: tls === 'starttls',
+        ignoreTLS: tls === 'none',
+        auth: user === undefined ? undefined : { user, pass: password },
+      });
+      try {
+        const subject = text.split('\n', 1)[0];
+        await transport.sendMail({ from, to, subject, text, headers: { 'Auto-Submitted': 'auto-generated' } });
+      } catch (error) {
+        throw refusalOf(error as SmtpError);
+      } finally {
+        connection.on('error', () => {}).destroy();
+      }
+    },
+  };
+}
+
+type SmtpError = Error & { readonly code?: string; readonly responseCode?: number };
+
+function refusalOf(error: SmtpError): Error {
+  const meaning = MEANINGS[error.code ?? ''];
+  if (!meaning && !error.responseCode) return error;
+  return new DeliveryError(`${meaning ?? 'refused'}${error.responseCode ? ` (SMTP ${error.responseCode})` : ''}`);
+}

@@ -1,0 +1,72 @@
+import { sha256 } from '../../base/digest.js';
+import type { ChannelSettings, NotifySettings } from '../../policy/schema/notify.js';
+import type { Store, Transaction } from '../../store/types.js';
+import type { Notice } from '../types.js';
+import type { Channel, Sender } from './channel.js';
+import { chatSender } from './chat.js';
+import { Courier } from './courier.js';
+import { emailSender } from './email.js';
+import { abridge, addItem } from './outbox.js';
+import { webhookSender } from './webhook.js';
+
+export { type ChannelStatus, channelStatus } from './outbox.js';
+
+/** Announces waiting requests, at least once each. It can approve nothing, and no call depends on it. */
+export interface Notifier {
+  /** Call it in the transaction that files the request, whose `interrupt` event then wakes the delivery. */
+  enqueue(tx: Transaction, notice: Notice): void;
+  /** Delivers in the background. Waiting keeps no process alive. */
+  start(): void;
+  /** Makes one last, bounded attempt at what is due. */
+  close(): Promise<void>;
+}
+
+const CONSOLE_URL = 'http://127.0.0.1:7437';
+
+/** Throws `policy_invalid` for a channel that cannot work. */
+export function createNotifier(store: Store, settings: NotifySettings): Notifier {
+  const consoleUrl = (settings.consoleUrl ?? CONSOLE_URL).replace(/\/$/, '');
+  const channels = Object.entries(settings.channels ?? {}).map(([name, each]) => channelOf(name, each, consoleUrl));
+  const couriers = channels.map((channel) => new Courier(store, channel));
+  const wake = (): void => {
+    for (const courier of couriers) courier.wake();
+  };
+  let stopWatching: (() => void) | undefined;
+
+  return {
+    enqueue(tx, notice) {
+      const abridged = abridge(notice);
+      for (const channel of channels) {
+        if (channel.tenants?.includes(notice.tenant) ?? true) addItem(tx, channel, abridged);
+      }
+    },
+    start() {
+      stopWatching ??= store.watch(undefined, wake);
+      wake();
+    },
+    async close() {
+      stopWatching?.();
+      await Promise.all(couriers.map((courier) => courier.close()));
+    },
+  };
+}
+
+function channelOf(name: string, settings: ChannelSettings, consoleUrl: string): Channel {
+  const sender = senderOf(name, settings, consoleUrl);
+  const digest = (...parts: string[]): string => sha256(JSON.stringify(parts)).slice(0, 24);
+  return {
+    name,
+    type: settings.type,
+    tenants: settings.tenants,
+    pace: digest(sender.destination),
+    queue: digest(name, settings.type, sender.destination),
+    spacing: 60_000 / (settings.perMinute ?? sender.perMinute),
+    sender,
+  };
+}
+
+function senderOf(name: string, settings: ChannelSettings, consoleUrl: string): Sender {
+  if (settings.type === 'webhook') return webhookSender(name, settings, consoleUrl);
+  if (settings.type === 'email') return emailSender(settings, consoleUrl);
+  return chatSender(settings, consoleUrl);
+}

@@ -1,0 +1,42 @@
+import { DeliveryError } from './channel.js';
+
+const MAX_REPLY_BYTES = 65_536;
+const THROTTLED_MS = 30_000;
+const LONGEST_PAUSE_MS = 3_600_000;
+
+/** Posts JSON and gives the text of a 2xx reply. No redirect is followed. */
+export async function post(
+  url: string | URL,
+  body: string,
+  signal: AbortSignal,
+  headers: Readonly<Record<string, string>> = {},
+): Promise<string> {
+  const { Agent, request } = await import('undici');
+  const dispatcher = new Agent({ maxResponseSize: MAX_REPLY_BYTES, connect: { signal } });
+  try {
+    const reply = await request(url, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json; charset=utf-8', 'user-agent': 'gatelatch', ...headers },
+      body,
+      signal,
+      dispatcher,
+    });
+    const text = await reply.body.text().catch(() => '');
+    if (reply.statusCode < 300) return text;
+    // Slack names the cause in one word. Anything longer could quote the address back.
+    const cause = /^[a-z]+(_[a-z]+){1,6}$/.test(text) ? ` (${text})` : '';
+    throw new DeliveryError(
+      `status ${reply.statusCode}${cause}`,
+      pauseFor(reply.statusCode, reply.headers['retry-after']),
+    );
+  } finally {
+    await dispatcher.destroy();
+  }
+}
+
+function pauseFor(status: number, retryAfter: unknown): number {
+  if (status === 410) return LONGEST_PAUSE_MS;
+  const asked = Number(retryAfter) * 1000;
+  if (asked >= 0) return Math.min(asked, LONGEST_PAUSE_MS);
+  return status === 429 ? THROTTLED_MS : 0;
+}

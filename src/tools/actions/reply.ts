@@ -1,0 +1,61 @@
+import { isRecord } from '../../base/json.js';
+import { visible } from '../../base/visible.js';
+import type { Reply, Request } from './exchange.js';
+
+/** A reply's JSON, or what is wrong with it. A problem never quotes the reply. */
+export type Reading = { readonly value: unknown; readonly problem?: undefined } | { readonly problem: string };
+
+/** Something that a reply must carry at a dot path, if the policy gives one. */
+export interface Binding {
+  readonly path: string | undefined;
+  readonly expected: string;
+  readonly what: string;
+}
+
+const MAX_REASON_LENGTH = 300;
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+export const isSuccess = (reply: Reply): boolean => reply.status >= 200 && reply.status < 300;
+
+export function parseReply({ body }: Reply, request: Request): Reading {
+  if (!body) return { problem: `is larger than ${request.maxBytes} bytes` };
+  if (body.length === 0) return { problem: 'is empty' };
+  try {
+    return { value: JSON.parse(withoutCredential(utf8.decode(body), request)) };
+  } catch {
+    return { problem: 'is not JSON' };
+  }
+}
+
+/** A back end may quote the token back, even in a declared field. A very short one would match ordinary text. */
+function withoutCredential(text: string, request: Request): string {
+  const credential = request.headers.authorization?.split(' ').at(-1) ?? '';
+  return credential.length < 12 ? text : text.replaceAll(credential, '[redacted]');
+}
+
+/** The values at a dot path: one for each item under a `*`, and undefined for each that is missing. */
+export function valuesAt(value: unknown, path: string): unknown[] {
+  const step = (parent: unknown, key: string): unknown[] => {
+    if (!isRecord(parent) && !Array.isArray(parent)) return [undefined];
+    if (key === '*') return Object.values(parent);
+    return [Object.hasOwn(parent, key) ? Reflect.get(parent, key) : undefined];
+  };
+  return path.split('.').reduce((found, key) => found.flatMap((parent) => step(parent, key)), [value]);
+}
+
+export function bindingProblem(value: unknown, bindings: readonly Binding[]): string | undefined {
+  for (const { path, expected, what } of bindings) {
+    const matches = (found: unknown): boolean => (Number.isSafeInteger(found) ? String(found) : found) === expected;
+    if (path !== undefined && !valuesAt(value, path).every(matches)) return `does not name ${what} at \`${path}\``;
+  }
+  return undefined;
+}
+
+/** The one field of a refusal that the policy lets the model read. */
+export function declaredReason(reading: Reading, path: string | undefined): string | undefined {
+  if (path === undefined || reading.problem !== undefined) return undefined;
+  const reasons = valuesAt(reading.value, path).filter(
+    (found) => typeof found === 'string' || typeof found === 'number',
+  );
+  return visible(reasons.join('; ').slice(0, MAX_REASON_LENGTH)) || undefined;
+}
