@@ -1,5 +1,28 @@
 import { z } from 'zod';
 
-export const urls = z.strictObject({});
+const HOST = /^(\*|(\*\.)?[^\s*/:@?#[\]\\]+|\[[\da-f:.]+\])(:\d{1,5})?$/i;
+
+const hosts = z.array(
+  z
+    .string()
+    .refine(
+      (entry) => HOST.test(entry) && URL.canParse(`http://${entry.replace('*', 'any')}`),
+      'expected a host such as `example.com`, `*.example.com` or `[::1]:8080`, with no scheme or path',
+    ),
+);
+
+export const urls = z
+  .strictObject({
+    allowHosts: hosts.describe(
+      'Once set, only these hosts pass: `example.com`, `*.example.com`, each with an optional port. Default: any public host.',
+    ),
+    denyHosts: hosts.describe('Hosts that never pass, whatever else allows them. Default: none.'),
+    privateHosts: hosts.describe('Hosts that may lie on a private network, such as `wiki.internal`. Default: none.'),
+    allowRanges: z
+      .array(z.union([z.cidrv4(), z.cidrv6(), z.ipv4(), z.ipv6()]))
+      .describe('Non-public addresses that pass, such as `10.1.0.0/16`. Default: none.'),
+    allowLoopback: z.boolean().describe('Whether this machine may be reached, in any spelling. Default false.'),
+  })
+  .partial();
 
 export type UrlSettings = z.infer<typeof urls>;

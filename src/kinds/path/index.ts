@@ -1,0 +1,132 @@
+import { resolve } from 'node:path';
+import { messageOf } from '../../base/errors.js';
+import type { Objection } from '../../base/types.js';
+import { visible } from '../../base/visible.js';
+import type { PathSettings } from '../../policy/schema/paths.js';
+import type { Access, Reading, Surroundings } from '../types.js';
+import { judge, objection, protectedFile } from './judge.js';
+import { absolute, entryAt, entryLocation, MAX_PATH_LENGTH, realLocation } from './locate.js';
+import { within } from './patterns.js';
+import { createPlaces } from './places.js';
+import { type PlainPath, plainPaths } from './plain.js';
+
+export type PathClass = 'own' | 'secret' | 'system' | 'runsLater' | 'config';
+
+/** Relative values start from `cwd`, else from the first workspace root. */
+export interface PathKind {
+  /** An argument of `kind: path`. `delete` also stands for the source of a move: both act on a final link itself. */
+  read(value: string, access: Access, cwd?: string): Reading;
+  /** A literal path in a shell command. An ordinary file outside the workspace asks, and `/dev/null` passes. */
+  readOperand(value: string, access: Access, cwd?: string): Reading;
+  /** The first list that an absolute path is on, by its name alone. */
+  classify(real: string): PathClass | undefined;
+  inside(real: string): boolean;
+  /** Checks unlabelled arguments that are plainly paths against the secret files and the gate's own. */
+  guardPlain(args: unknown, cwd?: string): Objection[];
+}
+
+const HARMLESS_DEVICE = /^\/dev\/(null|zero|full|u?random|tty|std(in|out|err)|fd\/\d+)$/;
+const WILDCARD = /[*?]/;
+
+export function createPathKind(given: PathSettings | undefined, around: Surroundings): PathKind {
+  const settings = given ?? {};
+  const places = createPlaces(settings, around);
+  const inside = (real: string): boolean => places.roots().some((root) => within(root, real));
+  const spell = (value: string, cwd?: string): string =>
+    absolute(value, cwd ?? around.workspace[0] ?? process.cwd(), around.userHome);
+
+  function readOne(value: string, spelt: string, access: Access, operand: boolean): Required<Located> {
+    const real = access === 'delete' ? entryLocation(spelt) : realLocation(spelt);
+    const use = { given: value, real, access, inside: inside(real) };
+    const objections = judge({ ...use, names: namesOf(spelt, real), operand }, places, settings);
+    return { objections, normalised: real, paths: [use] };
+  }
+
+  function readArgument(value: string, spelt: string, access: Access): Reading {
+    const reading = readOne(value, spelt, access, false);
+    if (refuses(reading)) return reading;
+    const more: (Objection | undefined)[] = [];
+    // A host that runs the tool itself may drop `..` before it follows links, and so reach another file.
+    if (spelt.includes('..')) more.push(readOne(value, resolve(spelt), access, false).objections.find(isRefusal));
+    if (access === 'delete' && entryAt(reading.normalised)?.isSymbolicLink() && !leadsToOrdinaryFile(spelt)) {
+      more.push(objection('ask', 'path_link', value, 'is a link to a place that may not be changed.'));
+    }
+    if (WILDCARD.test(value)) {
+      const names = [reading.normalised.replaceAll('*', '')];
+      more.push(protectedFile({ given: value, names }, false, places, settings));
+      if ((access === 'write' || access === 'delete') && !entryAt(reading.normalised)) {
+        more.push(objection('ask', 'path_wildcard', value, 'has a wildcard, so it may stand for many files.'));
+      }
+    }
+    return { ...reading, objections: [...reading.objections, ...more.filter((entry) => entry !== undefined)] };
+  }
+
+  const leadsToOrdinaryFile = (spelt: string): boolean =>
+    !refuses(attempt(spelt, () => readOne(spelt, spelt, 'write', false)));
+
+  function guardOne({ value, certainty }: PlainPath, cwd?: string): Objection | undefined {
+    let names: string[];
+    try {
+      const spelt = spell(value.replace(/\0.*/s, ''), cwd);
+      if (certainty === 'maybe' && !entryAt(spelt)) return undefined;
+      names = namesOf(spelt, realLocation(spelt));
+      if (spelt.includes('..')) names.push(realLocation(resolve(spelt)));
+    } catch {
+      // It leads to no file on this machine, but a remote tool may still know the name.
+      names = [resolve('/', value)];
+    }
+    return protectedFile({ given: value, names }, true, places, settings);
+  }
+
+  return {
+    read: (value, access, cwd) => attempt(value, () => readArgument(value, spell(value, cwd), access)),
+    readOperand(value, access, cwd) {
+      if (access !== 'delete' && HARMLESS_DEVICE.test(value)) return { objections: [] };
+      return attempt(value, () => readOne(value, spell(value, cwd), access, true));
+    },
+    classify(real) {
+      if (places.own(real)) return 'own';
+      if (places.secret(real)) return 'secret';
+      if (!inside(real) && places.system(real)) return 'system';
+      if (places.runsLater(real)) return 'runsLater';
+      return places.config(real) ? 'config' : undefined;
+    },
+    inside,
+    guardPlain(args, cwd) {
+      const objections: Objection[] = [];
+      for (const candidate of plainPaths(args)) {
+        const found = guardOne(candidate, cwd);
+        if (found) objections.push(found);
+      }
+      return objections;
+    },
+  };
+}
+
+type Located = Pick<Reading, 'objections' | 'normalised' | 'paths'>;
+
+const isRefusal = (entry: Objection): boolean => entry.risk === 'critical';
+const refuses = (reading: Reading): boolean => reading.objections.some(isRefusal);
+
+/** A link called `.env` is a secret wherever it leads, so the spelt name counts beside the real one. */
+function namesOf(spelt: string, real: string): string[] {
+  if (spelt === real) return [real];
+  const named = resolve(spelt);
+  return named === real ? [real] : [real, named];
+}
+
+/** A value that names no place is refused. */
+function attempt(value: string, read: () => Reading): Reading {
+  let problem: string;
+  if (value.length > MAX_PATH_LENGTH) problem = `it is longer than ${MAX_PATH_LENGTH} characters`;
+  else if (value.includes('\0')) problem = 'it holds a NUL character';
+  else {
+    try {
+      return read();
+    } catch (error) {
+      problem = visible(messageOf(error));
+    }
+  }
+  const refusal = objection('deny', 'path_invalid', value, `is not a usable path: ${problem}.`);
+  return { objections: refusal ? [refusal] : [] };
+}

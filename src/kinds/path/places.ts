@@ -1,0 +1,77 @@
+import { resolve } from 'node:path';
+import type { PathListSettings, PathSettings } from '../../policy/schema/paths.js';
+import type { Surroundings } from '../types.js';
+import * as lists from './lists.js';
+import { entryAt, realLocation } from './locate.js';
+import { type Matcher, pathMatcher, within } from './patterns.js';
+
+const STORE_SIBLING = /-(wal|shm|journal)$/;
+
+/** What is known of absolute paths by their names. Only `holdsSecret` looks at the path on disk. */
+export interface Places {
+  readonly own: Matcher;
+  /** A folder with one of the gate's files somewhere below it. */
+  readonly aboveOwn: Matcher;
+  readonly secret: Matcher;
+  /** As `secret`, but a folder that merely bears a secret file's name (a virtualenv called `.env`) is none. */
+  readonly holdsSecret: Matcher;
+  readonly envFile: Matcher;
+  readonly system: Matcher;
+  readonly config: Matcher;
+  readonly runsLater: Matcher;
+  readonly readOnly: Matcher;
+  /** The real workspace roots. */
+  roots(): readonly string[];
+}
+
+export function createPlaces(settings: PathSettings, around: Surroundings): Places {
+  const builtIn = (patterns: string): Matcher => pathMatcher(patterns, around.userHome);
+  // An operator's pattern covers what lies below it, with or without a final slash.
+  const custom = (patterns: readonly string[] = []): Matcher =>
+    pathMatcher(
+      patterns.map((pattern) => `${pattern.replace(/\/\**$/, '')}/`.replace(/^\*\*\//, '')),
+      around.userHome,
+    );
+  const without = (listed: Matcher, spared: Matcher): Matcher => {
+    return (path) => listed(path) && !spared(path);
+  };
+  const edited = (listed: Matcher, edits: PathListSettings = {}): Matcher => {
+    const added = custom(edits.add);
+    return without((path) => listed(path) || added(path), custom(edits.except));
+  };
+
+  const secretFile = without(builtIn(lists.SECRET_FILES), builtIn(lists.NOT_SECRET_FILES));
+  const secretFolder = without(builtIn(lists.SECRET_FOLDERS), builtIn('.ssh/*.pub'));
+
+  let roots: string[] | undefined;
+  let ownFiles: string[] | undefined;
+  const own = (): string[] => {
+    ownFiles ??= [...new Set(around.ownFiles.flatMap((file) => [resolve(file), realLocation(file)]).map(foldCase))];
+    return ownFiles;
+  };
+
+  return {
+    own(path) {
+      const folded = foldCase(path);
+      const stem = folded.replace(STORE_SIBLING, '');
+      return own().some((file) => file === stem || within(file, folded));
+    },
+    aboveOwn: (path) => own().some((file) => within(foldCase(path), file)),
+    secret: edited((path) => secretFolder(path) || secretFile(path), settings.secret),
+    holdsSecret: edited(
+      (path) => secretFolder(path) || (secretFile(path) && !entryAt(path)?.isDirectory()),
+      settings.secret,
+    ),
+    envFile: without(builtIn(lists.ENV_FILES), secretFolder),
+    system: edited(without(builtIn(lists.SYSTEM_FOLDERS), builtIn(lists.NOT_SYSTEM_FOLDERS)), settings.system),
+    config: edited(builtIn(lists.CONFIG_FILES), settings.config),
+    runsLater: edited(without(builtIn(lists.RUNS_LATER), builtIn(lists.NOT_RUNS_LATER)), settings.runsLater),
+    readOnly: edited(() => false, settings.readOnly),
+    roots() {
+      roots ??= around.workspace.map((root) => realLocation(root));
+      return roots;
+    },
+  };
+}
+
+const foldCase = (path: string): string => path.toLowerCase();
