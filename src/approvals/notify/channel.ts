@@ -26,10 +26,14 @@ export interface Channel {
 
 /** A destination's refusal, in words that hold no address or secret. */
 export class DeliveryError extends Error {
-  /** @param pause Milliseconds for which the destination wants no message at all. */
+  /**
+   * @param pause Milliseconds for which the destination wants no message at all.
+   * @param partly Some recipients have the message, so it is not sent again.
+   */
   constructor(
     message: string,
     readonly pause = 0,
+    readonly partly = false,
   ) {
     super(message);
   }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Store } from '../../store/types.js';
 import type { Channel } from './channel.js';
-import { deliverNext } from './delivery.js';
+import { deliverNext, type Outlook } from './delivery.js';
 
 /** Without an event, this is how items are found that another process left behind. */
 const IDLE_POLL_MS = 15_000;
@@ -14,11 +14,12 @@ export class Courier {
   private running: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
   private wokenAgain = false;
+  private hasOwnItems = false;
   private closing = false;
 
   constructor(
     private readonly store: Store,
-    private readonly channel: Channel,
+    readonly channel: Channel,
   ) {}
 
   wake(): void {
@@ -26,7 +27,15 @@ export class Courier {
     if (!this.closing) this.running ??= this.work();
   }
 
-  /** Sends what is due, and waits for the channel's next turn if that comes soon enough. The rest stays stored. */
+  /** Notes that this process has added an item. */
+  expect(): void {
+    this.hasOwnItems = true;
+  }
+
+  /**
+   * Sends what is due; the rest stays stored. Only a process that added items waits for the channel's next turn, and
+   * none waits to retry, so a failing channel does not slow down every hook that follows.
+   */
   async close(): Promise<void> {
     this.closing = true;
     const endsAt = performance.now() + CLOSING_MS;
@@ -34,9 +43,10 @@ export class Courier {
     await this.running;
     clearTimeout(this.timer);
     while (!this.stop.signal.aborted) {
-      const wait = await this.step().catch(() => Number.POSITIVE_INFINITY);
-      if (performance.now() + wait >= endsAt) break;
-      if (wait > 0) await sleep(wait);
+      const { wait, untried } = await this.step();
+      if (wait === 0) continue;
+      if (!this.hasOwnItems || !untried || performance.now() + wait >= endsAt) break;
+      await sleep(wait);
     }
     clearTimeout(limit);
   }
@@ -46,13 +56,13 @@ export class Courier {
     let wait: number;
     do {
       this.wokenAgain = false;
-      wait = await this.step().catch(() => STORE_RETRY_MS);
+      ({ wait } = await this.step());
     } while ((wait === 0 || this.wokenAgain) && !this.closing);
     this.timer = setTimeout(() => this.wake(), Math.min(wait, IDLE_POLL_MS)).unref();
     this.running = undefined;
   }
 
-  private step(): Promise<number> {
-    return deliverNext(this.store, this.channel, this.stop.signal);
+  private step(): Promise<Outlook> {
+    return deliverNext(this.store, this.channel, this.stop.signal).catch(() => ({ wait: STORE_RETRY_MS }));
   }
 }

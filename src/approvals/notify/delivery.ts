@@ -13,16 +13,23 @@ interface Pace {
 const SEND_TIMEOUT_MS = 15_000;
 const LEASE_MS = 2 * SEND_TIMEOUT_MS;
 /** How soon to look again at a lease, which is usually given back long before it ends. */
-const LEASED_POLL_MS = 500;
+const LEASED_POLL_MS = 200;
 
 /** A destination serves many tenants, so its pace is kept in one fixed place. It holds nothing of any tenant. */
 const PACE_TENANT = DEFAULT_TENANT;
 const PACES = recordKind<Pace>('notify_pace', ({ freeAt }) => ({ keepUntil: freeAt + 60_000 }));
 
-/** Sends at most one message. Gives the milliseconds until there may be more to do: infinite for an empty queue. */
-export async function deliverNext(store: Store, channel: Channel, stop: AbortSignal): Promise<number> {
+export interface Outlook {
+  /** Milliseconds until there may be more to do: infinite for an empty queue. */
+  readonly wait: number;
+  /** An item that has not been tried yet is waiting for the channel's turn. */
+  readonly untried?: boolean;
+}
+
+/** Sends at most one message. */
+export async function deliverNext(store: Store, channel: Channel, stop: AbortSignal): Promise<Outlook> {
   const [first] = await nextItems(store, channel, 1);
-  if (!first) return Number.POSITIVE_INFINITY;
+  if (!first) return { wait: Number.POSITIVE_INFINITY };
 
   const holder = randomUUID();
   const { now, wait } = await store.transact(PACE_TENANT, (tx) => {
@@ -31,14 +38,14 @@ export async function deliverNext(store: Store, channel: Channel, stop: AbortSig
     if (wait <= 0) tx.put(PACES, channel.pace, { freeAt: tx.now + LEASE_MS, holder });
     return { now: tx.now, wait: pace?.holder ? Math.min(wait, LEASED_POLL_MS) : wait };
   });
-  if (wait > 0) return wait;
+  if (wait > 0) return { wait, untried: first.value.attempts === 0 };
 
   // If the store fails from here on, the lease runs out by itself, which also keeps the rate.
   const pause = await sendDue(store, channel, now, stop);
   await store.transact(PACE_TENANT, (tx) => {
     if (tx.get(PACES, channel.pace)?.holder === holder) tx.put(PACES, channel.pace, { freeAt: tx.now + pause });
   });
-  return 0;
+  return { wait: 0 };
 }
 
 /** Gives the milliseconds for which the destination must then be left alone. */
@@ -50,7 +57,7 @@ async function sendDue(store: Store, channel: Channel, now: number, stop: AbortS
   if (due.length === 0) return 0;
 
   const failure = await attempt(channel, due, now, stop);
-  await recordFate(store, channel, due, failure ? { error: failure.message } : 'sent');
+  await recordFate(store, channel, due, failure ?? 'sent');
   return Math.ceil(Math.max(channel.spacing, failure?.pause ?? 0));
 }
 

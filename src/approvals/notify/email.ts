@@ -8,7 +8,7 @@ const MEANINGS: Readonly<Record<string, string>> = {
   EAUTH: 'sign-in refused',
   EENVELOPE: 'sender or recipient refused',
   EMESSAGE: 'message refused',
-  ETLS: 'TLS could not be started',
+  ETLS: 'TLS is not offered, or the certificate is not trusted',
 };
 
 export function emailSender(settings: EmailSettings, consoleUrl: string): Sender {
@@ -36,7 +36,9 @@ export function emailSender(settings: EmailSettings, consoleUrl: string): Sender
       });
       try {
         const subject = text.split('\n', 1)[0];
-        await transport.sendMail({ from, to, subject, text, headers: { 'Auto-Submitted': 'auto-generated' } });
+        const headers = { 'Auto-Submitted': 'auto-generated' };
+        const { rejected } = await transport.sendMail({ from, to, subject, text, headers });
+        if (rejected?.length) throw new DeliveryError(`${rejected.length} of the recipients refused`, 0, true);
       } catch (error) {
         throw refusalOf(error as SmtpError);
       } finally {
@@ -49,7 +51,9 @@ export function emailSender(settings: EmailSettings, consoleUrl: string): Sender
 type SmtpError = Error & { readonly code?: string; readonly responseCode?: number };
 
 function refusalOf(error: SmtpError): Error {
-  const meaning = MEANINGS[error.code ?? ''];
+  // nodemailer gives a TLS failure the code of any socket error.
+  const isTls = error.code === 'ESOCKET' && /certificate|SSL|TLS/.test(error.message);
+  const meaning = MEANINGS[isTls ? 'ETLS' : (error.code ?? '')];
   if (!meaning && !error.responseCode) return error;
   return new DeliveryError(`${meaning ?? 'refused'}${error.responseCode ? ` (SMTP ${error.responseCode})` : ''}`);
 }

@@ -2,11 +2,12 @@ import { sha256 } from '../../base/digest.js';
 import type { ChannelSettings, NotifySettings } from '../../policy/schema/notify.js';
 import type { Store, Transaction } from '../../store/types.js';
 import type { Notice } from '../types.js';
+import { abridge } from './abridge.js';
 import type { Channel, Sender } from './channel.js';
 import { chatSender } from './chat.js';
 import { Courier } from './courier.js';
 import { emailSender } from './email.js';
-import { abridge, addItem } from './outbox.js';
+import { addItem } from './outbox.js';
 import { webhookSender } from './webhook.js';
 
 export { type ChannelStatus, channelStatus } from './outbox.js';
@@ -36,8 +37,10 @@ export function createNotifier(store: Store, settings: NotifySettings): Notifier
   return {
     enqueue(tx, notice) {
       const abridged = abridge(notice);
-      for (const channel of channels) {
-        if (channel.tenants?.includes(notice.tenant) ?? true) addItem(tx, channel, abridged);
+      for (const courier of couriers) {
+        if (courier.channel.tenants?.includes(notice.tenant) === false) continue;
+        addItem(tx, courier.channel, abridged);
+        courier.expect();
       }
     },
     start() {

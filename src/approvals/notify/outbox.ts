@@ -1,8 +1,6 @@
-import { isRecord } from '../../base/json.js';
 import { type Listed, recordKind, type Store, type Transaction } from '../../store/types.js';
 import type { Notice } from '../types.js';
-import type { Channel } from './channel.js';
-import { cutToBytes } from './message.js';
+import type { Channel, DeliveryError } from './channel.js';
 
 /** One request that one channel has yet to announce. It lives in the request's tenant. */
 export interface Item {
@@ -37,13 +35,10 @@ interface Health extends Omit<ChannelStatus, 'tenant' | 'failing' | 'waiting'> {
 }
 
 /** What became of an item's turn. */
-export type Fate = 'sent' | 'expired' | { readonly error: string };
+export type Fate = 'sent' | 'expired' | DeliveryError;
 
 const DAY_MS = 86_400_000;
 const LONGEST_BACK_OFF_MS = 60_000;
-const MAX_VALUE_BYTES = 1000;
-const MAX_ARGS_BYTES = 10_000;
-const MAX_REASONS = 8;
 const MAX_STATUSES = 1000;
 
 const ITEMS = recordKind<Item>('notify_item', (item) => ({
@@ -57,19 +52,6 @@ export function addItem(tx: Transaction, channel: Channel, notice: Notice): void
   const { queue } = channel;
   tx.put(ITEMS, `${queue}:${notice.approvalId}`, { queue, notice, attempts: 0, dueAt: tx.now });
   if (tx.get(HEALTH, channel.name)?.queue !== queue) tx.put(HEALTH, channel.name, healthOf(tx, channel));
-}
-
-/** Keeps a notice within what every channel takes. The console has the whole call. */
-export function abridge(notice: Notice): Notice {
-  const within = (value: unknown, maxBytes: number): unknown => {
-    const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
-    return Buffer.byteLength(text) <= maxBytes ? value : cutToBytes(text, maxBytes);
-  };
-  const args = isRecord(notice.args)
-    ? Object.fromEntries(Object.entries(notice.args).map(([name, value]) => [name, within(value, MAX_VALUE_BYTES)]))
-    : notice.args;
-  const reasons = notice.reasons.slice(0, MAX_REASONS).map((reason) => cutToBytes(reason, MAX_VALUE_BYTES));
-  return { ...notice, args: within(args, MAX_ARGS_BYTES), reasons };
 }
 
 /** Of every tenant, soonest due first. */
@@ -93,7 +75,7 @@ export async function recordFate(
 
 function applyFate(tx: Transaction, channel: Channel, items: readonly Listed<Item>[], fate: Fate): void {
   for (const { key, value } of items) {
-    if (typeof fate === 'string') tx.delete(ITEMS, key);
+    if (typeof fate === 'string' || fate.partly) tx.delete(ITEMS, key);
     else if (tx.get(ITEMS, key)) {
       const dueAt = tx.now + Math.min(1000 * 2 ** value.attempts, LONGEST_BACK_OFF_MS);
       tx.put(ITEMS, key, { ...value, attempts: value.attempts + 1, dueAt });
@@ -107,8 +89,9 @@ function applyFate(tx: Transaction, channel: Channel, items: readonly Listed<Ite
     if (health.failures > 0) tx.append({ category: 'ops', event: 'notify.recovered', channel: channel.name });
     tx.put(HEALTH, channel.name, { ...recovered, failures: 0, lastSentAt: tx.now });
   } else {
-    if (health.failures === 0) tx.append({ category: 'ops', event: 'notify.failing', channel: channel.name, ...fate });
-    tx.put(HEALTH, channel.name, { ...health, ...fate, failures: health.failures + 1, lastFailedAt: tx.now });
+    const error = fate.message;
+    if (health.failures === 0) tx.append({ category: 'ops', event: 'notify.failing', channel: channel.name, error });
+    tx.put(HEALTH, channel.name, { ...health, error, failures: health.failures + 1, lastFailedAt: tx.now });
   }
 }
 

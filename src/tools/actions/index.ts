@@ -1,12 +1,12 @@
 import type { Args } from '../../base/types.js';
-import { compileValidator } from '../../decide/validator.js';
 import type { ToolLabels } from '../../policy/schema/tool.js';
 import type { ToolEnvironment } from '../environment.js';
 import type { RunContext, Settlement, ToolDefinition } from '../types.js';
 import { type Endpoint, readDeclaration } from './declaration.js';
 import { connections } from './exchange.js';
-import { outcomeOf, settlementOf, type Validator } from './outcome.js';
+import { outcomeOf, settlementOf } from './outcome.js';
 import { buildRequest } from './request.js';
+import { compileResultCheck, type ResultCheck } from './result-check.js';
 import { exchangeWithRetries } from './retry.js';
 import { ownTokens, type TokenProvider } from './tokens.js';
 
@@ -26,7 +26,7 @@ export function httpTool(
   const { timeout, retries = READ_RETRIES } = action.http;
   const pool = connections({ reuse: action.isRead });
   env.onClose(pool.close);
-  let validate: Validator | undefined;
+  let checkResult: ResultCheck | undefined;
 
   const send = (endpoint: Endpoint, args: Args, context: RunContext, furtherAttempts: number) =>
     withDeadline(timeout || TIMEOUT_SECONDS, context.signal, async (signal) => {
@@ -36,9 +36,9 @@ export function httpTool(
 
   async function run(args: Args, context: RunContext): Promise<unknown> {
     // Before sending: a schema that does not compile must not surface after a write has been made.
-    if (labels.result) validate ??= await compileValidator(labels.result, { closed: false });
+    if (labels.result) checkResult ??= await compileResultCheck(labels.result);
     const { request, result } = await send(action.call, args, context, action.isRead ? retries : 0);
-    return outcomeOf(action, request, result, context, validate);
+    return outcomeOf(action, request, result, context, checkResult);
   }
 
   const statusEndpoint = action.lookUp;

@@ -4,9 +4,7 @@ import type { Action } from './declaration.js';
 import type { Exchange, Request } from './exchange.js';
 import { tenantOf } from './placeholders.js';
 import { type Binding, bindingProblem, declaredReason, isSuccess, parseReply, valuesAt } from './reply.js';
-
-/** Gives the problem with a value, if it has one. */
-export type Validator = (value: unknown) => string | undefined;
+import type { ResultCheck } from './result-check.js';
 
 /** 408 and 499 may come from a proxy that gave up waiting; 409 may mean that this very action id is in progress. */
 const UNCLEAR_STATUSES = [408, 409, 499];
@@ -23,7 +21,7 @@ export function outcomeOf(
   request: Request,
   result: Exchange,
   context: RunContext,
-  validate: Validator | undefined,
+  checkResult: ResultCheck | undefined,
 ): unknown {
   const Doubt = isRead ? Error : UncertainError;
   if (result.kind !== 'reply') {
@@ -48,13 +46,14 @@ export function outcomeOf(
     { path: http.tenantField, expected: tenantOf(context), what: "this session's tenant" },
     { path: http.subjectField, expected: context.principal.subject, what: "this session's subject" },
   ];
-  const expectsContent = validate !== undefined || bindings.some(({ path }) => path !== undefined);
+  const expectsContent = checkResult !== undefined || bindings.some(({ path }) => path !== undefined);
   if (status === 204 && !expectsContent) return {};
   if (reading.problem !== undefined) throw new Doubt(`the back end's reply ${reading.problem}`);
   const mismatch = bindingProblem(reading.value, bindings);
   if (mismatch) throw new Doubt(`the back end's reply ${mismatch}`);
-  const misfit = validate?.(reading.value);
-  if (misfit) throw new Doubt(`the back end's reply does not fit \`result\`: ${misfit}`);
+  // A long integer may be declared as the number that was sent, or as the string that is handed on.
+  const misfit = checkResult?.(reading.rounded) && checkResult(reading.value);
+  if (misfit) throw new Doubt(`the back end's reply ${misfit}`);
   return reading.value;
 }
 

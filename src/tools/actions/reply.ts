@@ -3,7 +3,15 @@ import { visible } from '../../base/visible.js';
 import type { Reply, Request } from './exchange.js';
 
 /** A reply's JSON, or what is wrong with it. A problem never quotes the reply. */
-export type Reading = { readonly value: unknown; readonly problem?: undefined } | { readonly problem: string };
+export type Reading =
+  | {
+      /** Integers that a double cannot hold, such as 64-bit ids, are strings here. */
+      readonly value: unknown;
+      /** The same with those integers as numbers. */
+      readonly rounded: unknown;
+      readonly problem?: undefined;
+    }
+  | { readonly problem: string };
 
 /** Something that a reply must carry at a dot path, if the policy gives one. */
 export interface Binding {
@@ -13,6 +21,8 @@ export interface Binding {
 }
 
 const MAX_REASON_LENGTH = 300;
+const LONG_NUMBER = /(?<!["\w.])\d{16}/;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|[-\d][-+.\deE]*/g;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 export const isSuccess = (reply: Reply): boolean => reply.status >= 200 && reply.status < 300;
@@ -21,11 +31,18 @@ export function parseReply({ body }: Reply, request: Request): Reading {
   if (!body) return { problem: `is larger than ${request.maxBytes} bytes` };
   if (body.length === 0) return { problem: 'is empty' };
   try {
-    return { value: JSON.parse(withoutCredential(utf8.decode(body), request)) };
+    const text = withoutCredential(utf8.decode(body), request);
+    const rounded: unknown = JSON.parse(text);
+    return { rounded, value: LONG_NUMBER.test(text) ? JSON.parse(quoteLongIntegers(text)) : rounded };
   } catch {
     return { problem: 'is not JSON' };
   }
 }
+
+const quoteLongIntegers = (json: string): string =>
+  json.replace(STRING_OR_NUMBER, (token) =>
+    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
+  );
 
 /** A back end may quote the token back, even in a declared field. A very short one would match ordinary text. */
 function withoutCredential(text: string, request: Request): string {
