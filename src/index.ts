@@ -1,1 +1,38 @@
-export { GateError, UncertainError } from './base/errors.js';
+import type { Gate, GateOptions } from './gate/api.js';
+import type { actionKeys as keysOfActions } from './tools/actions/index.js';
+
+export type { ChannelStatus } from './approvals/notify/index.js';
+export type * from './approvals/types.js';
+export { GateError, ToolFailure, UncertainError } from './base/errors.js';
+export type { Args, Effect, Finding, JsonSchema, Principal, Reason, Risk, Verdict } from './base/types.js';
+export type { Embedder } from './decide/rank.js';
+export type { Decision, DecisionReason, Grant } from './decide/types.js';
+export type {
+  Gate,
+  GateOptions,
+  Halt,
+  HaltTarget,
+  SessionSummary,
+  UncertainCall,
+  UndoableCall,
+  UndoResult,
+} from './gate/api.js';
+export type * from './gate/session-api.js';
+export type { Extension, LimitStatus } from './limits/types.js';
+export type { PolicyDocument as Policy } from './policy/schema/index.js';
+export type { Detector } from './screen/types.js';
+export { UNTRUSTED_NOTICE } from './screen/wrap.js';
+export type { AuditEntry, AuditQuery, StoredEvent as GateEvent } from './store/types.js';
+export type { TokenProvider } from './tools/actions/index.js';
+export type { Caller, CheckResult, RunContext, Settlement, ToolDefinition } from './tools/types.js';
+
+/** Opens a gate. Throws a `GateError` for a policy, tool or store that cannot be used. */
+export async function createGate(options: GateOptions = {}): Promise<Gate> {
+  return (await import('./gate/create.js')).checkAndOpen(options);
+}
+
+/** The public keys that verify the tokens of HTTP actions, as a JWKS. */
+export async function actionKeys(home?: string): Promise<Awaited<ReturnType<typeof keysOfActions>>> {
+  const { stateFolder } = await import('./base/state-folder.js');
+  return (await import('./tools/actions/index.js')).actionKeys(home ?? stateFolder());
+}

@@ -2,6 +2,7 @@ import type { Approval } from '../approvals/types.js';
 import type { Args, Finding, JsonSchema, Principal } from '../base/types.js';
 import type { Decision } from '../decide/types.js';
 import type { LimitStatus } from '../limits/types.js';
+import type { LimitSettings } from '../policy/schema/limits.js';
 import type { Presenter } from '../screen/types.js';
 import type { RunContext, ToolDefinition } from '../tools/types.js';
 
@@ -20,6 +21,8 @@ export interface SessionOptions {
   readonly idle?: number;
   /** Names the credential behind the session. Rates also count against it, over all its sessions. */
   readonly credential?: string;
+  /** This handle's default limits, under the policy's. For a door whose work needs looser ones. */
+  readonly limits?: LimitSettings;
   /** Throws `not_found` where it would open a new session. */
   readonly mustExist?: boolean;
 }
@@ -45,6 +48,8 @@ export interface WaitOptions extends CheckOptions {
   readonly wait?: number;
   /** Aborting withdraws a waiting request, and aborts a running tool. */
   readonly signal?: AbortSignal;
+  /** Aborting stops the wait and answers `pending`. The request stays, and a running tool goes on. */
+  readonly leave?: AbortSignal;
   /** Told once of the request that the call waits on, so that the host can show it to the user. */
   readonly onPending?: (approval: Approval) => void;
 }
@@ -124,6 +129,8 @@ export interface Session {
   turn(text: string, options?: { readonly id?: string; readonly fromUser?: boolean }): Promise<void>;
   /** What the model may see. `all` skips top-K. */
   tools(options?: { readonly all?: boolean }): Promise<ListedTool[]>;
+  /** Whether a group is enabled for this session, for what a group offers besides tools. */
+  admitsGroup(group: string): boolean;
   /**
    * Sets the tools that this handle has besides the gate's own. Definitions are compiled once per object, so keep them.
    * Throws `policy_invalid` if the policy names an argument that one of them lacks.

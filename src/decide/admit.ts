@@ -1,0 +1,33 @@
+import type { Principal } from '../base/types.js';
+import { wildcardMatcher } from '../base/wildcard.js';
+import type { PolicyDocument } from '../policy/schema/index.js';
+
+/** The one test behind both listing and calling. */
+export type Admission = (
+  tool: { readonly name: string; readonly group: string; readonly roles: readonly string[] },
+  principal: Principal,
+) => boolean;
+
+/** Every group that the gate or some agent enables. */
+export function namedGroups(document: PolicyDocument): string[] {
+  return [document, ...Object.values(document.agents ?? {})].flatMap(({ groups }) => groups ?? []);
+}
+
+export function isKnownAgent(document: PolicyDocument, agent: string | undefined): boolean {
+  return !document.agents || (agent !== undefined && Object.hasOwn(document.agents, agent));
+}
+
+export function enabledGroups(document: PolicyDocument, agent: string | undefined): ReadonlySet<string> {
+  if (!isKnownAgent(document, agent)) return new Set();
+  const namesGroups = document.groups !== undefined || namedGroups(document).length > 0;
+  const shared = namesGroups ? (document.groups ?? []) : Object.keys(document.servers ?? {});
+  return new Set(['core', ...shared, ...(document.agents?.[agent ?? '']?.groups ?? [])]);
+}
+
+export function compileAdmission(document: PolicyDocument, agent: string | undefined): Admission {
+  const own = document.agents?.[agent ?? ''];
+  const groups = enabledGroups(document, agent);
+  const isListed = wildcardMatcher(own?.tools?.length ? own.tools : ['*']);
+  return (tool, principal) =>
+    groups.has(tool.group) && isListed(tool.name) && tool.roles.every((role) => principal.roles?.includes(role));
+}

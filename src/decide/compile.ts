@@ -1,0 +1,117 @@
+import { messageOf } from '../base/errors.js';
+import { isRecord } from '../base/json.js';
+import { plainJson } from '../base/plain-json.js';
+import type { Args, Effect, Principal } from '../base/types.js';
+import type { ArgumentReading } from '../kinds/types.js';
+import type { StandardSchema } from '../tools/types.js';
+import type { Tool } from './tool.js';
+import type { DecisionReason } from './types.js';
+import type { Validator } from './validator.js';
+
+const ARGUMENT_LIMITS = { depth: 64, characters: 16 * 1024 * 1024, values: 200_000 };
+
+/** Who proposes a call. None of it comes from the model. */
+export interface Requester {
+  readonly principal: Required<Principal>;
+  readonly agent?: string;
+  readonly session: string;
+  readonly context: Args;
+}
+
+/** A proposal that passed admission and its schema. It is never changed, and a tool receives a copy of `args`. */
+export interface PreparedCall {
+  readonly tool: Tool;
+  readonly args: Args;
+  readonly effect: Effect;
+  readonly readings: readonly ArgumentReading[];
+  /** What the kinds and the gate's own guards hold against it. */
+  readonly objections: readonly (DecisionReason & { readonly risk: 'high' | 'critical' })[];
+  readonly rationale?: string;
+}
+
+export const copyArguments = (args: unknown): Record<string, unknown> =>
+  plainJson(args, ARGUMENT_LIMITS) as Record<string, unknown>;
+
+/** A private, valid, filled and normalised copy of the proposed arguments. Throws with the cause in words. */
+export function compileArguments(
+  tool: Tool,
+  validate: Validator | undefined,
+  proposed: unknown,
+  requester: Requester,
+): Args | Promise<Args> {
+  const args = readArguments(proposed);
+  const owned = tool.serverOwned.find(([name]) => Object.hasOwn(args, name));
+  const problem = owned ? `\`${owned[0]}\` is not a known field` : validate?.(args);
+  if (problem) throw new Error(problem);
+
+  const finish = (valid: Record<string, unknown>): Args => {
+    fill(tool, valid, requester);
+    return tool.labels.normalize ? fill(tool, copyArguments(tool.labels.normalize(valid)), requester) : valid;
+  };
+  if (!tool.standard) return finish(args);
+  return parseWith(tool.standard, fill(tool, args, requester)).then((parsed) => finish(asJson(parsed) ?? args));
+}
+
+/** What the tool's code receives: its own copy, with any values that its Zod schema turns into more than JSON. */
+export function argumentsFor(call: PreparedCall): Args | Promise<Args> {
+  const args = copyArguments(call.args);
+  if (!call.tool.standard) return args;
+  const revived = (parsed: unknown): Args => (asJson(parsed) ? args : { ...args, ...(parsed as Args) });
+  // Arguments that the schema has already transformed need not fit it a second time.
+  return parseWith(call.tool.standard, args).then(revived, () => args);
+}
+
+function readArguments(proposed: unknown): Record<string, unknown> {
+  let value = proposed ?? {};
+  if (typeof value === 'string') {
+    if (value.length > ARGUMENT_LIMITS.characters)
+      throw new Error(`the text is over ${ARGUMENT_LIMITS.characters} characters`);
+    try {
+      value = JSON.parse(value.trim() || '{}');
+    } catch (error) {
+      throw new Error(`the text is not valid JSON (${messageOf(error)})`);
+    }
+  }
+  if (!isRecord(value)) throw new Error('they must be a JSON object');
+  try {
+    return copyArguments(value);
+  } catch (error) {
+    throw new Error(`the object ${messageOf(error)}`);
+  }
+}
+
+function fill(tool: Tool, args: Record<string, unknown>, requester: Requester): Record<string, unknown> {
+  for (const [name, { from }] of tool.serverOwned) {
+    const { subject, tenant, roles } = requester.principal;
+    args[name] = {
+      'principal.subject': subject,
+      'principal.tenant': tenant,
+      'principal.roles': [...roles],
+      agent: requester.agent ?? '',
+      session: requester.session,
+    }[from ?? 'session'];
+  }
+  return args;
+}
+
+function asJson(value: unknown): Record<string, unknown> | undefined {
+  try {
+    return isRecord(value) ? copyArguments(value) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+interface StandardResult {
+  readonly value?: unknown;
+  readonly issues?: readonly { readonly message: string; readonly path?: readonly unknown[] }[];
+}
+
+async function parseWith(schema: StandardSchema, args: Args): Promise<unknown> {
+  const { value, issues } = (await schema['~standard'].validate(args)) as StandardResult;
+  if (!issues) return value;
+  const described = issues
+    .slice(0, 5)
+    .map(({ path, message }) => (path?.length ? `\`${path.join('.')}\`: ${message}` : message));
+  throw new Error(described.join('; '));
+}

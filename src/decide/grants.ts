@@ -1,0 +1,173 @@
+import type { Offer, Reach } from '../approvals/types.js';
+import { pathStartsWith } from '../base/dot-path.js';
+import { forEachLeaf } from '../base/json.js';
+import { strongerEffect } from '../base/levels.js';
+import { distinct } from '../base/lists.js';
+import { wildcardMatcher } from '../base/wildcard.js';
+import type { GrantSettings } from '../policy/schema/index.js';
+import type { History } from './assess.js';
+import type { PreparedCall } from './compile.js';
+import { trustedMatcher } from './origin/index.js';
+import type { OriginObjection } from './origin/types.js';
+import type { Grant } from './types.js';
+
+const DAY_MS = 86_400_000;
+const MOST_OFFERED = 50;
+const SHELL_SYNTAX = /[;&|`$<>(){}\n]/;
+
+/** A value that picks who or what a call acts on, with where it lies. */
+export interface Place {
+  readonly value: string;
+  /** Whether it names a file, host or address at all, as opposed to a bare word. */
+  readonly locates: boolean;
+  readonly host?: string;
+  /** For a path: the folder to offer, then each folder above it. Empty where no folder may cover it. */
+  readonly folders: readonly string[];
+}
+
+/** A grant from the policy. */
+export interface PolicyGrant {
+  /** The values that its patterns name, or nothing if it does not cover the call. */
+  covers(call: PreparedCall, agent: string | undefined, now: number): readonly string[] | undefined;
+}
+
+export interface GrantFacts {
+  readonly agent?: string;
+  readonly now: number;
+  readonly fromPolicy: readonly PolicyGrant[];
+  /** This session's remembered answers, and its principal's standing grants. */
+  readonly fromApprovers: readonly Grant[];
+  /** The call's targets, and the values that the origin check objects to. */
+  readonly places: readonly Place[];
+}
+
+/** `absolute` turns a relative pattern for a `path` argument into one for real paths; `time` reads a date. */
+export function compileGrant(
+  grant: GrantSettings,
+  absolute: (pattern: string) => string,
+  time: (date: string) => number,
+): PolicyGrant {
+  const isTool = wildcardMatcher(grant.tools);
+  const until = grant.until ? time(grant.until) + (grant.until.includes('T') ? 0 : DAY_MS) : Number.POSITIVE_INFINITY;
+  const demands = Object.entries(grant.args ?? {}).map(([name, given]) => {
+    const patterns = [given].flat();
+    const matchesCommand = wildcardMatcher(patterns);
+    const matchers: Record<string, (value: string) => boolean> = {
+      path: wildcardMatcher(patterns.map(absolute)),
+      // A wildcard stands for arguments, never for a further command.
+      shell: (value) => patterns.includes(value) || (!SHELL_SYNTAX.test(value) && matchesCommand(value)),
+      text: matchesCommand,
+    };
+    return { name, steps: name.split('.'), matchers, matches: trustedMatcher(patterns) };
+  });
+
+  return {
+    covers(call, agent, now) {
+      if (now >= until || !isTool(call.tool.name) || (grant.agent !== undefined && grant.agent !== agent))
+        return undefined;
+      const named: string[] = [];
+      for (const { name, steps, matchers, matches } of demands) {
+        const values: string[] = [];
+        forEachLeaf(call.args, (leaf, path) => pathStartsWith(steps, path) && values.push(String(leaf)));
+        const fits = matchers[call.tool.labels.args?.[name]?.kind ?? ''] ?? matches;
+        if (values.length === 0 || !values.every((value) => fits(value))) return undefined;
+        named.push(...values);
+      }
+      return named;
+    },
+  };
+}
+
+function reaches({ reach, values }: Offer, place: Place | undefined): boolean {
+  if (!place) return false;
+  if (reach === 'folder') return place.folders.some((folder) => values.includes(folder));
+  return reach !== 'tool' && values.includes((reach === 'host' ? place.host : place.value) ?? '');
+}
+
+/** A command or statement does more than its targets show, so no list of places can stand for it. */
+const isOpenEnded = (call: PreparedCall): boolean =>
+  call.readings.some(({ kind }) => kind === 'shell' || kind === 'sql');
+
+/** Whether grants over places, taken together, cover everything that the call acts on. */
+function coverPlaces(offers: readonly Offer[], call: PreparedCall, places: readonly Place[]): boolean {
+  const isCovered = (place: Place): boolean => offers.some((offer) => reaches(offer, place));
+  const isWide = offers.some((offer) => offer.reach !== 'value' && places.some((place) => reaches(offer, place)));
+  return (
+    !isOpenEnded(call) && places.length > 0 && places.every((place) => isCovered(place) || (isWide && !place.locates))
+  );
+}
+
+/** Drops the objections that a grant answers, and finds the grant, if any, that covers the call's base risk. */
+export function applyGrants(
+  call: PreparedCall,
+  objections: readonly OriginObjection[],
+  facts: GrantFacts,
+): Pick<History, 'objections' | 'answer'> {
+  const { name, labels } = call.tool;
+  const live = facts.fromApprovers.filter((grant) => grant.until === undefined || facts.now < grant.until);
+  const isOwn = (grant: Grant): boolean => grant.tool === name && grant.source === labels.source;
+  const refusal = live.find((grant) => grant.answer === 'reject' && isOwn(grant));
+  const allowing = live.filter(
+    (grant) => grant.answer === 'allow' && strongerEffect(grant.effect, call.effect) === grant.effect,
+  );
+  const named = facts.fromPolicy
+    .map((grant) => grant.covers(call, facts.agent, facts.now))
+    .filter((values) => values !== undefined);
+
+  // A remembered value holds for every tool of its session; a standing grant only for its own.
+  const answering = allowing.filter((grant) => grant.session !== undefined || isOwn(grant));
+  const places = new Map(facts.places.map((place) => [place.value, place]));
+  const isAnswered = ({ value }: OriginObjection): boolean =>
+    value !== undefined &&
+    (named.some((values) => values.includes(value)) || answering.some((grant) => reaches(grant, places.get(value))));
+  const open = objections.filter((objection) => !isAnswered(objection));
+
+  const answer = (allows: boolean, code: string, message: string): Pick<History, 'objections' | 'answer'> => ({
+    objections: open,
+    answer: { allows, reason: { layer: 'approval', code, message } },
+  });
+  if (refusal) {
+    const why = refusal.comment ? `: ${refusal.comment}` : '';
+    return answer(false, 'rejected_for_session', `a person rejected \`${name}\` for this session${why}`);
+  }
+  if (named.length > 0) return answer(true, 'granted', 'a grant in the policy covers this call');
+  // Remembering a value says where it came from. It does not say that any call with it may run.
+  const own = allowing.filter((grant) => isOwn(grant) && !(grant.session !== undefined && grant.reach === 'value'));
+  if (own.some((grant) => grant.reach === 'tool') || coverPlaces(own, call, facts.places)) {
+    return answer(true, 'granted', 'an earlier answer from a person covers this call');
+  }
+  return { objections: open };
+}
+
+/** The choices beyond "this once" that would spare a later prompt. */
+export function offersFor(
+  call: PreparedCall,
+  places: readonly Place[],
+  objected: readonly string[],
+  isHighRisk: boolean,
+): Offer[] {
+  const wanted = isHighRisk && !isOpenEnded(call) ? places : places.filter(({ value }) => objected.includes(value));
+  const offer = (reach: Reach, values: (string | undefined)[]): Offer => ({
+    reach,
+    values: distinct(values.filter((value) => value !== undefined)),
+  });
+  const helps = (choice: Offer): boolean =>
+    choice.values.length <= MOST_OFFERED &&
+    (wanted.some((place) => objected.includes(place.value) && reaches(choice, place)) ||
+      coverPlaces([choice], call, wanted));
+  const narrow = [
+    offer(
+      'value',
+      wanted.map(({ value }) => value),
+    ),
+    offer(
+      'folder',
+      wanted.map(({ folders }) => folders[0]),
+    ),
+    offer(
+      'host',
+      wanted.map(({ host }) => host),
+    ),
+  ].filter(helps);
+  return isHighRisk ? [...narrow, offer('tool', [])] : narrow;
+}

@@ -1,0 +1,57 @@
+import { statSync } from 'node:fs';
+import { dirname, isAbsolute } from 'node:path';
+import type { PreparedCall } from '../../decide/compile.js';
+import type { Place } from '../../decide/grants.js';
+import { targetsOf } from '../../decide/origin/index.js';
+import type { OriginObjection } from '../../decide/origin/types.js';
+import type { PathClass, PathKind } from '../../kinds/path/index.js';
+
+const PATH_NAME = /path|file|dir|folder|source|src|dest|target|^(?:from|to)$/i;
+const COVERABLE: readonly (PathClass | undefined)[] = [undefined, 'config'];
+const WEB_ADDRESS = /^(?:https?:\/\/|[\w-]+(?:\.[\w-]+)+(?:[:/]|$))/i;
+
+/** Where each of a call's targets lies, so that a grant for a folder or a host can be held against it. */
+export function placesOf(call: PreparedCall, objections: readonly OriginObjection[], path: PathKind): Place[] {
+  const places = new Map<string, Place>();
+  for (const reading of call.readings) {
+    if (reading.kind !== 'path') continue;
+    for (const { real } of reading.paths ?? [])
+      places.set(real, { value: real, locates: true, folders: foldersOf(real) });
+  }
+  for (const { argument = '', value } of [...targetsOf(call.tool.origin, call), ...objections]) {
+    if (value === undefined || places.has(value)) continue;
+    const isPathName = PATH_NAME.test(argument);
+    places.set(value, {
+      value,
+      locates: isPathName || /[./\\@:]/.test(value),
+      host: isPathName && !value.includes('://') ? undefined : hostOf(value),
+      folders: isAbsolute(value) ? coverableFolders(value, path) : [],
+    });
+  }
+  return [...places.values()];
+}
+
+function hostOf(value: string): string | undefined {
+  const address = value.includes('://') ? value : `https://${value}`;
+  return WEB_ADDRESS.test(value) && !/[\s\\]/.test(value) && URL.canParse(address) ? new URL(address).host : undefined;
+}
+
+/** A path with no kind has had no check. No folder covers it if it is something that runs later, such as a git hook. */
+function coverableFolders(value: string, path: PathKind): string[] {
+  const real = path.read(value, 'write').paths?.[0]?.real;
+  return real === undefined || !COVERABLE.includes(path.classify(real)) ? [] : foldersOf(real);
+}
+
+function foldersOf(real: string): string[] {
+  const folders = isFolder(real) ? [real] : [];
+  for (let inner = real; dirname(inner) !== inner; inner = dirname(inner)) folders.push(dirname(inner));
+  return folders;
+}
+
+function isFolder(real: string): boolean {
+  try {
+    return statSync(real).isDirectory();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,97 @@
+import { messageOf } from '../../base/errors.js';
+import { forEachLeaf } from '../../base/json.js';
+import type { Args, Effect, Objection } from '../../base/types.js';
+import { compileArguments, type PreparedCall } from '../../decide/compile.js';
+import type { Decision, DecisionReason } from '../../decide/types.js';
+import type { Validator } from '../../decide/validator.js';
+import { remark } from '../inputs.js';
+import type { Rulebook } from '../rulebook.js';
+import type { Seat } from '../seat.js';
+import type { Proposal } from '../session-api.js';
+
+/** A decision for a proposal that never became a call. */
+export function refusal(seat: Seat, reason: DecisionReason, effect: Effect = 'write'): Decision {
+  const policyHash = seat.runtime.rulebook.policy.hash;
+  return { verdict: 'deny', effect, risk: 'critical', reasons: [reason], approverRoles: [], policyHash };
+}
+
+export const toolNameOf = (proposal: Proposal): string => String(proposal.tool).slice(0, 200).toWellFormed();
+
+/**
+ * Admits and compiles a proposal, and gathers what its typed arguments mean.
+ * `hosted`: the host runs the tool, so the gate cannot count on redacting its output.
+ */
+export async function prepare(
+  seat: Seat,
+  proposal: Proposal,
+  { cwd, hosted }: { cwd?: string; hosted?: boolean },
+): Promise<PreparedCall | Decision> {
+  const tool = seat.admitted(proposal.tool);
+  if (!tool) {
+    const message = `there is no tool \`${toolNameOf(proposal)}\`; use one of the tools that you were given`;
+    return refusal(seat, { layer: 'admit', code: 'unknown_tool', message });
+  }
+  const refuse = (code: string, problem: string, error: unknown): Decision =>
+    refusal(
+      seat,
+      { layer: 'compile', code, message: `${problem}: ${messageOf(error)}`.toWellFormed() },
+      tool.labels.effect,
+    );
+
+  let validate: Validator | undefined;
+  let args: Args;
+  try {
+    validate = await tool.validator;
+  } catch (error) {
+    return refuse('invalid_schema', `the schema of \`${tool.name}\` cannot be used`, error);
+  }
+  try {
+    args = await compileArguments(tool, validate, proposal.args, seat.requester);
+  } catch (error) {
+    return refuse('invalid_arguments', 'the arguments do not fit', error);
+  }
+
+  const { rulebook } = seat.terms;
+  const { kinds } = rulebook;
+  const declared = tool.labels.effect;
+  const { readings, effect } =
+    tool.typed.length > 0
+      ? await kinds.read(tool.typed, args, { effect: declared, cwd, redacted: !hosted })
+      : { readings: [], effect: declared ?? 'write' };
+
+  const objections: PreparedCall['objections'][number][] = [];
+  const object = (objection: Objection, argument?: string): void => {
+    const isRepeat = objections.some(
+      ({ code, message }) => code === objection.code && (message === objection.message || !argument),
+    );
+    if (!isRepeat) objections.push({ layer: 'kind', ...objection, argument });
+  };
+  for (const reading of readings) for (const objection of reading.objections) object(objection, reading.at.join('.'));
+  // An argument with a kind has had the full check, which the operator's settings may have relaxed.
+  const untyped =
+    readings.length === 0
+      ? args
+      : withoutTyped(
+          args,
+          readings.map(({ at }) => at),
+        );
+  for (const objection of await kinds.guard(untyped, cwd)) object(objection);
+  if (effect !== 'read') for (const [argument, objection] of markersIn(args, rulebook)) object(objection, argument);
+  return { tool, args, effect, readings, objections, rationale: remark(proposal.rationale) };
+}
+
+function withoutTyped(args: Args, places: readonly (readonly string[])[]): Args {
+  const typed = new Set(places.filter((at) => at.length === 1).map(([name]) => name));
+  return Object.fromEntries(Object.entries(args).filter(([name]) => !typed.has(name)));
+}
+
+function markersIn(args: Args, { screen }: Rulebook): [argument: string, Objection][] {
+  const found: [string, Objection][] = [];
+  forEachLeaf(args, (leaf, path) => {
+    if (typeof leaf !== 'string' || !screen.holdsMarker(leaf)) return;
+    const argument = path.join('.');
+    const message = `\`${argument}\` holds a marker that stands for hidden content, and writing it would lose that content; change only the parts that you can see`;
+    found.push([argument, { code: 'redaction_marker', risk: 'critical', message }]);
+  });
+  return found;
+}

@@ -1,0 +1,104 @@
+import { randomUUID } from 'node:crypto';
+import { sha256 } from '../../base/digest.js';
+import type { Args } from '../../base/types.js';
+import type { OriginCall } from '../../decide/origin/types.js';
+import type { Decision } from '../../decide/types.js';
+import { recordKind, type Transaction } from '../../store/types.js';
+import type { Manifest } from '../../tools/undo/index.js';
+import type { Seat } from '../seat.js';
+import type { Outcome } from '../session-api.js';
+import type { Runner } from './runner.js';
+
+const DAY_MS = 86_400_000;
+
+/** What every log entry of a call says. Everything in it is redacted. */
+export interface CallFacts {
+  readonly callId: string;
+  readonly session: string;
+  readonly subject: string;
+  readonly roles?: readonly string[];
+  readonly agent?: string;
+  readonly tool: string;
+  readonly source?: string;
+  readonly args: unknown;
+  readonly fingerprint?: string;
+}
+
+export interface CallRecord {
+  /** `read`: it ran, and nothing is kept but the tie between its id and its arguments. */
+  readonly state: 'read' | 'waiting' | 'running' | 'uncertain' | 'unreported' | 'finished';
+  readonly facts: CallFacts & { readonly fingerprint: string };
+  /** The caller gave it an id, so it is kept as long as its session. */
+  readonly named: boolean;
+  readonly at: number;
+  readonly approvalId?: string;
+  readonly approver?: string;
+  readonly run?: Run;
+  readonly outcome?: Outcome;
+  /** Why it is uncertain. */
+  readonly cause?: string;
+}
+
+/** A call that has been cleared and has not been settled. */
+export interface Run {
+  readonly decision: Decision;
+  /** `decision.reasons`, redacted. */
+  readonly reasons: unknown;
+  readonly deadline: number;
+  /** Absent where the host runs the tool. */
+  readonly runner?: Runner;
+  /** The whole call, kept only while `after` or a status look-up still needs it. */
+  readonly call?: OriginCall;
+  readonly context?: Args;
+  readonly mayDrop?: boolean;
+}
+
+export const calls = recordKind<CallRecord>('call', ({ state, facts, named, at }) => {
+  if (state === 'running' || state === 'uncertain') return { at, status: state, session: facts.session };
+  return named || state === 'waiting' ? { owner: { kind: 'session', key: facts.session } } : { keepUntil: at + DAY_MS };
+});
+
+/** Leads from a session and a fingerprint to the call that waits for a person. */
+export const waitingCalls = recordKind<{ callId: string; session: string }>('waiting', ({ session }) => ({
+  owner: { kind: 'session', key: session },
+}));
+export const waitingKey = ({ session, fingerprint }: CallRecord['facts']): string => `${fingerprint}:${session}`;
+
+/** Leads from a principal and a fingerprint to the writes that are running or uncertain, in any session. */
+export const openActions = recordKind<readonly string[]>('action');
+export const actionKey = ({ subject, fingerprint }: CallRecord['facts']): string => `${fingerprint}:${subject}`;
+
+export function releaseAction(tx: Transaction, facts: CallRecord['facts']): void {
+  const others = tx.get(openActions, actionKey(facts))?.filter((callId) => callId !== facts.callId);
+  if (others?.length) tx.put(openActions, actionKey(facts), others);
+  else if (others) tx.delete(openActions, actionKey(facts));
+}
+
+export interface UndoRecord {
+  readonly session: string;
+  readonly tool: string;
+  readonly manifest: Manifest;
+  readonly at: number;
+  readonly keepUntil: number;
+  readonly undone?: boolean;
+  /** For the record of an undo: the calls that it took back. */
+  readonly tookBack?: readonly string[];
+}
+
+export const undoRecords = recordKind<UndoRecord>('undo', ({ at, session, keepUntil, undone }) => ({
+  at,
+  session,
+  keepUntil,
+  status: undone ? 'undone' : 'undoable',
+}));
+
+const ID_LENGTH = 24;
+
+export const newCallId = (): string => randomUUID().replaceAll('-', '').slice(-ID_LENGTH);
+
+/** Derived, so that a retry of the caller's id meets the same record on any node. */
+export const callIdOf = ({ tenant, record }: Seat, id: string): string =>
+  sha256(JSON.stringify([tenant, record.subject, record.id, id])).slice(0, ID_LENGTH);
+
+export const idempotencyKeyOf = ({ callId, fingerprint }: CallRecord['facts']): string =>
+  `${callId}${fingerprint.slice(0, 16)}`;

@@ -1,0 +1,37 @@
+import { approvals, currentApproval } from '../../approvals/lifecycle.js';
+import type { Approval } from '../../approvals/types.js';
+import { advance } from './advance.js';
+import { look, type Passage } from './clear.js';
+import { changedPaths, inspect, withUndoCheck } from './inspect.js';
+
+const NOT_FILED = Symbol('not filed');
+
+/** Files the request of a call that needs one. Anything else is left, unrecorded and uncounted, to the call itself. */
+export async function request(passage: Passage): Promise<Approval | undefined> {
+  const attempt = await passage.begin();
+  if ('verdict' in attempt) return undefined;
+  const { seat, call, terms } = attempt;
+  const { record, decision: judged } = await look(attempt);
+  if (record && record.facts.fingerprint !== attempt.facts.fingerprint) return undefined;
+  const { approvalId } = record ?? {};
+  if (approvalId) return seat.transact((tx) => currentApproval(tx, approvalId)?.approval);
+  if (record && record.state !== 'read') return undefined;
+
+  const changed = judged.verdict === 'allow' ? changedPaths(call) : [];
+  const decision = changed.length > 0 ? await withUndoCheck(terms.rulebook, changed, judged) : judged;
+  const inspection = decision.verdict === 'ask' ? await inspect(attempt, judged) : undefined;
+  if (inspection?.ready !== 'ask') return undefined;
+  try {
+    return await seat.transact((tx) => {
+      const step = advance(tx, attempt, {
+        ...inspection,
+        decision: judged.verdict === 'ask' ? inspection.decision : decision,
+      });
+      if (step.is !== 'waiting' || !step.approval) throw NOT_FILED;
+      return tx.get(approvals, step.approval.id)?.approval;
+    });
+  } catch (error) {
+    if (error === NOT_FILED) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,128 @@
+import { setMaxListeners } from 'node:events';
+import { join, resolve } from 'node:path';
+import { openAuditLog } from '../audit/index.js';
+import { privateFolder, stateFolder } from '../base/state-folder.js';
+import { DEFAULT_TENANT } from '../base/types.js';
+import { embeddingScorer, lexicalScores } from '../decide/rank.js';
+import { openStore } from '../store/open.js';
+import type { DoorOptions, OpenGate } from './api.js';
+import { PathLocks } from './call/path-locks.js';
+import { eventsAfter, Wakeups } from './events.js';
+import { createExposure } from './exposure.js';
+import { keepHouse, tidyIfDue } from './housekeeping.js';
+import { approvalsApi, grantsApi } from './operator/approvals.js';
+import { haltsApi, sessionsApi } from './operator/sessions.js';
+import { uncertainApi } from './operator/uncertain.js';
+import { undoApi } from './operator/undo.js';
+import { compileRulebook, type Rulebook } from './rulebook.js';
+import type { Runtime } from './runtime.js';
+import { openSession } from './session.js';
+
+/** Opens the store, compiles the policy, and puts the gate's parts together. */
+export async function openGate(given: DoorOptions): Promise<OpenGate> {
+  const home = given.home ? resolve(given.home) : stateFolder();
+  const location = given.store || process.env.GATELATCH_STORE || join(privateFolder(home), 'gate.db');
+  const options = { ...given, store: location };
+  const { brief } = options;
+  const store = await openStore(location, { brief });
+  const first = await compileRulebook(options, home, store).catch(async (error: unknown) => {
+    await store.close();
+    throw error;
+  });
+
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  const working = new Set<Promise<unknown>>();
+  const runtime: Runtime = {
+    store,
+    rulebook: first,
+    exposure: createExposure(),
+    wakeups: new Wakeups(store, closing.signal),
+    locks: new PathLocks(),
+    listeners: [],
+    closing: closing.signal,
+    relevance: options.embed
+      ? embeddingScorer(options.embed)
+      : async (query, documents) => lexicalScores(query, documents),
+    track(work) {
+      const done = (): boolean => working.delete(work);
+      working.add(work);
+      work.then(done, done);
+      return work;
+    },
+  };
+  const audit = openAuditLog(store, {
+    home,
+    folder: first.policy.folder,
+    settings: first.policy.document.audit,
+    brief,
+  });
+  first.notifier?.start();
+  if (!brief) keepHouse(runtime);
+
+  /** Calls that began under an old policy may still use its connections. */
+  function retire(rulebook: Rulebook): void {
+    runtime.track(Promise.allSettled(working).then(rulebook.close));
+  }
+
+  let closed: Promise<void> | undefined;
+  async function close(): Promise<void> {
+    closing.abort();
+    while (working.size > 0) await Promise.allSettled(working);
+    try {
+      if (brief) await tidyIfDue(runtime);
+      await runtime.rulebook.close();
+      await audit.close();
+    } finally {
+      await store.close();
+    }
+  }
+
+  return {
+    home,
+    store,
+    audit,
+    get policy() {
+      return runtime.rulebook.policy;
+    },
+    get workspace() {
+      return runtime.rulebook.around.workspace;
+    },
+    get screen() {
+      return runtime.rulebook.screen;
+    },
+    session: (sessionOptions = {}) => openSession(runtime, sessionOptions),
+    sessions: sessionsApi(runtime),
+    approvals: approvalsApi(runtime),
+    grants: grantsApi(runtime),
+    uncertain: uncertainApi(runtime),
+    ...haltsApi(runtime),
+    ...undoApi(runtime),
+    async *events({ tenant = DEFAULT_TENANT, after, signal } = {}) {
+      const signals = signal ? [signal, closing.signal] : [closing.signal];
+      yield* eventsAfter(store, tenant, after ?? (await store.lastEventId(tenant)), signals);
+    },
+    channels: async ({ tenant } = {}) => (await import('../approvals/notify/index.js')).channelStatus(store, tenant),
+    definitions(more = {}) {
+      const { toolbox } = runtime.rulebook;
+      const tools = [...toolbox.own.values(), ...toolbox.compile(more).values()];
+      return Object.fromEntries(tools.map(({ name, labels, input }) => [name, { ...labels, input }]));
+    },
+    async reload(policy, { by } = {}) {
+      const next = await compileRulebook({ ...options, policy }, home, store);
+      const previous = runtime.rulebook;
+      const entry = { subject: by?.subject, policyHash: policy.hash, previousHash: previous.policy.hash };
+      await store.transact(by?.tenant ?? DEFAULT_TENANT, (tx) =>
+        tx.append({ category: 'ops', event: 'policy.loaded', ...entry }),
+      );
+      runtime.rulebook = next;
+      next.notifier?.start();
+      retire(previous);
+    },
+    observeCalls: (listener) => void runtime.listeners.push(listener),
+    close() {
+      closed ??= close();
+      return closed;
+    },
+  };
+}

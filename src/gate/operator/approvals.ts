@@ -1,0 +1,146 @@
+import { grantLists, keepAnswer, keptByApproval, keptByRejection, revokeGrant } from '../../approvals/grants.js';
+import {
+  approvals,
+  approverFault,
+  currentApproval,
+  isOpen,
+  isOverdue,
+  moveTo,
+  type StoredApproval,
+} from '../../approvals/lifecycle.js';
+import type { Approval, ApprovalStatus } from '../../approvals/types.js';
+import { GateError } from '../../base/errors.js';
+import type { Principal } from '../../base/types.js';
+import type { Grant } from '../../decide/types.js';
+import type { Listed, Store, Transaction } from '../../store/types.js';
+import type { Acting, Gate } from '../api.js';
+import { checkedAmount, remark } from '../inputs.js';
+import type { Runtime } from '../runtime.js';
+import { actorOf, everyRecord, find, pageOf } from './find.js';
+
+const EXPIRY_PAGE = 50;
+
+/** Closes the listed approvals whose time has run out, and says whether there were any. */
+async function expire(store: Store, listed: readonly Listed<StoredApproval>[]): Promise<boolean> {
+  const [first] = listed;
+  if (!first) return false;
+  const now = await store.read(first.tenant, (view) => view.now);
+  const overdue = listed.filter(({ value }) => isOverdue(value.approval, now));
+  await Promise.all(overdue.map(({ tenant, key }) => store.transact(tenant, (tx) => currentApproval(tx, key))));
+  return overdue.length > 0;
+}
+
+/** Oldest first, until a page has none overdue. One that hides behind longer time-outs closes when it is next touched. */
+export async function expireOverdue(store: Store, tenant?: string): Promise<void> {
+  for (const status of ['pending', 'approved']) {
+    while (await expire(store, await store.list(approvals, { tenant, status, limit: EXPIRY_PAGE })));
+  }
+}
+
+export function approvalsApi(runtime: Runtime): Gate['approvals'] {
+  const { store } = runtime;
+
+  /** Errors are thrown after the commit, so that an expiry or a refused approver that was noticed stays recorded. */
+  async function change(
+    id: string,
+    options: Acting,
+    apply: (tx: Transaction, stored: StoredApproval, by: Principal) => StoredApproval | GateError,
+  ): Promise<Approval> {
+    const by = actorOf(options);
+    const { tenant } = await find(store, approvals, 'request', id, by.tenant);
+    const result = await store.transact(tenant, (tx) => {
+      const stored = currentApproval(tx, id);
+      tx.flush();
+      return stored ? apply(tx, stored, by) : new GateError('not_found', `there is no request \`${id}\``);
+    });
+    if (result instanceof GateError) throw result;
+    return structuredClone(result.approval);
+  }
+
+  function answer(
+    id: string,
+    status: ApprovalStatus,
+    options: Acting,
+    text: string | undefined,
+    keptBy: (approval: Approval) => Parameters<typeof keepAnswer>[3],
+  ): Promise<Approval> {
+    const comment = remark(text);
+    const logged = { comment: comment && runtime.rulebook.screen.forLog(comment) };
+    return change(id, options, (tx, stored, by) => {
+      const { approval } = stored;
+      if (approval.status !== 'pending') return closed(approval);
+      // Whoever asked may always take it back by saying no.
+      const fault = approverFault({ ...approval, otherApprover: approval.otherApprover && status === 'approved' }, by);
+      if (fault) {
+        const { session, tool } = approval;
+        tx.append({
+          category: 'security',
+          event: 'approver.refused',
+          session,
+          tool,
+          subject: by.subject,
+          approvalId: id,
+          code: fault.code,
+        });
+        return fault;
+      }
+      const keeps = keptBy(approval);
+      const moved = moveTo(tx, stored, status, { by, comment, logged });
+      keepAnswer(tx, moved.approval, by, keeps);
+      return moved;
+    });
+  }
+
+  return {
+    async list(query = {}) {
+      await expireOverdue(store, query.tenant);
+      const { status } = query;
+      const fetch = () =>
+        store.list(approvals, { ...pageOf(query), status, order: status === 'pending' ? 'oldest' : 'newest' });
+      let page = await fetch();
+      while (await expire(store, page)) page = await fetch();
+      return page.map(({ value, cursor }) => ({ ...structuredClone(value.approval), cursor }));
+    },
+    async count({ tenant, session, status } = {}) {
+      await expireOverdue(store, tenant);
+      return store.count(approvals, { tenant, session, status });
+    },
+    async get(id, { tenant } = {}) {
+      let found = await find(store, approvals, 'request', id, tenant);
+      if (await expire(store, [found])) found = await find(store, approvals, 'request', id, tenant);
+      return structuredClone(found.value.approval);
+    },
+    async approve(id, options) {
+      if (options?.until !== undefined) checkedAmount('until', options.until);
+      return answer(id, 'approved', options, options?.comment, (approval) => keptByApproval(approval, options));
+    },
+    reject: async (id, options) =>
+      answer(id, 'rejected', options, options?.reason, (approval) => keptByRejection(approval, options)),
+    withdraw: (id, options) =>
+      change(id, options, (tx, stored, by) =>
+        isOpen(stored.approval) ? moveTo(tx, stored, 'withdrawn', { by }) : closed(stored.approval),
+      ),
+  };
+}
+
+const closed = ({ id, status }: Approval): GateError =>
+  new GateError('approval_closed', `request \`${id}\` is no longer waiting: it is ${status}`);
+
+export function grantsApi({ store }: Runtime): Gate['grants'] {
+  return {
+    async list({ tenant, session } = {}) {
+      const grants: Grant[] = [];
+      for await (const { value } of everyRecord(store, grantLists, { tenant, session })) {
+        grants.push(...structuredClone(value).filter(({ until }) => until === undefined || Date.now() < until));
+      }
+      return grants;
+    },
+    async revoke(id, options) {
+      const by = actorOf(options);
+      for await (const { tenant, key, value } of everyRecord(store, grantLists, { tenant: by.tenant })) {
+        if (value.some((grant) => grant.id === id)) return store.transact(tenant, (tx) => revokeGrant(tx, key, id, by));
+      }
+      throw new GateError('not_found', `there is no grant \`${id}\``);
+    },
+  };
+}

@@ -1,0 +1,100 @@
+import type { Reason } from '../base/types.js';
+import { recordKind, type Transaction, type View } from '../store/types.js';
+import { type Budget, FRESH_BUDGET, gauges, spend, spentBudget } from './budget.js';
+import { type Failures, failuresOf } from './loop.js';
+import { callsInWindow, type RateExcess, type Recent, rateExcess, withCall } from './rate.js';
+import type { Limits, RateLimit } from './settings.js';
+import type { LimitStatus } from './types.js';
+
+const HOUR_MS = 3_600_000;
+
+/** Everything that a session's calls count against. It is written by each call, so it is one small record. */
+export interface Meter {
+  readonly session: string;
+  readonly budget: Budget;
+  readonly recent: Recent;
+  readonly failures: Failures;
+}
+
+export const meters = recordKind<Meter>('meter', ({ session }) => ({ owner: { kind: 'session', key: session } }));
+const tokenRates = recordKind<Recent>('token-rate', (recent) => ({ keepUntil: (recent.at(-1)?.from ?? 0) + HOUR_MS }));
+
+export interface Claim {
+  readonly session: string;
+  readonly credential?: string;
+  readonly tool: string;
+  readonly fingerprint: string;
+  readonly limits: Limits;
+}
+
+export interface Excess extends Reason {
+  readonly retryAfter?: number;
+  /** False where the rollout let the call through. */
+  readonly enforced: boolean;
+}
+
+export const meterOf = (view: View, session: string): Meter =>
+  view.get(meters, session) ?? { session, budget: FRESH_BUDGET, recent: [], failures: [] };
+
+export function updateMeter(tx: Transaction, session: string, change: (meter: Meter) => Partial<Meter>): void {
+  const meter = meterOf(tx, session);
+  tx.put(meters, session, { ...meter, ...change(meter) });
+}
+
+/** Takes one call from every rate and budget, or from none. Gives the limit that it exceeds, if any. */
+export function reserve(
+  tx: Transaction,
+  { session, credential, tool, fingerprint, limits }: Claim,
+): Excess | undefined {
+  const { now } = tx;
+  const meter = meterOf(tx, session);
+  const failures = failuresOf(meter.failures, fingerprint, now, meter.budget.turn !== undefined);
+  if (failures >= limits.loop) {
+    const message = `this same call has failed ${failures} times in a row; change the arguments or the approach`;
+    return { code: 'loop_detected', message, enforced: true };
+  }
+
+  const budget = spend(meter.budget, limits, now);
+  const ofToken = credential === undefined ? [] : (tx.get(tokenRates, credential) ?? []);
+  const excess =
+    budgetReason(budget, limits) ??
+    rateReason(rateExcess(meter.recent, tool, limits.rate, now), limits.rate, tool, 'session') ??
+    rateReason(rateExcess(ofToken, tool, limits.tokenRate, now), limits.tokenRate, tool, 'token');
+  if (excess && limits.enforced) {
+    tx.put(meters, session, { ...meter, budget });
+    return { ...excess, enforced: true };
+  }
+  tx.put(meters, session, {
+    ...meter,
+    budget: spend(budget, limits, now, { calls: 1 }),
+    recent: withCall(meter.recent, tool, now),
+  });
+  if (credential !== undefined) tx.put(tokenRates, credential, withCall(ofToken, tool, now));
+  return excess && { ...excess, enforced: false };
+}
+
+function budgetReason(budget: Budget, limits: Limits): Reason | undefined {
+  const spent = spentBudget(budget, limits);
+  if (!spent) return undefined;
+  const { span, unit, limit } = spent;
+  const message = `this ${span}'s budget of ${limit} ${unit} is spent (\`limits.${span}.${unit}\`); stop, and tell the user what is left to do`;
+  return { code: 'budget_exceeded', message };
+}
+
+function rateReason(
+  excess: RateExcess | undefined,
+  limit: RateLimit,
+  tool: string,
+  holder: string,
+): Omit<Excess, 'enforced'> | undefined {
+  if (!excess) return undefined;
+  const what = excess.limit === 'perTool' ? `calls of \`${tool}\`` : 'calls';
+  const message = `this ${holder} may make ${limit[excess.limit]} ${what} a minute; try again in ${excess.retryAfter} s`;
+  return { code: 'rate_limited', message, retryAfter: excess.retryAfter };
+}
+
+export function limitStatus(view: View, session: string, limits: Limits): LimitStatus {
+  const { budget, recent } = meterOf(view, session);
+  const rate = { used: callsInWindow(recent, view.now), limit: limits.rate.total };
+  return { enforced: limits.enforced, ...gauges(budget, limits), rate };
+}
