@@ -108,3 +108,17 @@ export async function replaceFile(
     folder.release();
   }
 }
+
+export function makeParents(real: string): void {
+  for (const parent of missingParents(real)) {
+    try {
+      atEntry(parent, (entry) => fs.mkdirSync(entry));
+    } catch (error) {
+      if (errorCode(error) !== 'EEXIST') throw error;
+    }
+  }
+}
+
+/** A descriptor that stands for the file or folder at a real path, to hand to another program. Linux only. */
+export const holdEntry = (real: string): number =>
+  atEntry(real, (entry) => fs.openSync(entry, O_PATH | constants.O_NOFOLLOW));

@@ -1,0 +1,75 @@
+import type { JsonSchema } from '../../base/types.js';
+import type { ToolEnvironment } from '../environment.js';
+import type { ToolDefinition } from '../types.js';
+import { move, remove, writeText } from './change.js';
+import { previewWrite } from './preview.js';
+import { listFolder, readText, tooLarge } from './read.js';
+
+const PATH = { type: 'string', minLength: 1, description: 'Absolute, or relative to the workspace.' };
+
+const input = (properties: Record<string, JsonSchema>): JsonSchema => ({
+  type: 'object',
+  properties,
+  required: Object.keys(properties),
+  additionalProperties: false,
+});
+
+/** The `files` group. The gate has judged each path and made it real before a tool sees it. */
+export function fileTools(env: ToolEnvironment): Record<string, ToolDefinition> {
+  const { maxBytes = 8 * 1024 * 1024, maxEntries = 5000 } = env.policy.document.files ?? {};
+
+  const read: ToolDefinition<{ path: string }> = {
+    group: 'files',
+    description: 'Read a whole UTF-8 text file in the workspace.',
+    effect: 'read',
+    input: input({ path: PATH }),
+    args: { path: { kind: 'path', access: 'read' } },
+    run: ({ path }) => readText(path, maxBytes),
+  };
+
+  const list: ToolDefinition<{ path: string }> = {
+    group: 'files',
+    description: 'List the entries of a folder, with their types and sizes. "." is the workspace.',
+    effect: 'read',
+    input: input({ path: PATH }),
+    args: { path: { kind: 'path', access: 'read' } },
+    run: ({ path }) => listFolder(path, maxEntries),
+  };
+
+  const write: ToolDefinition<{ path: string; content: string }> = {
+    group: 'files',
+    description: 'Create a text file, or replace all of its content. Missing folders are created.',
+    effect: 'write',
+    risk: 'medium',
+    input: input({ path: PATH, content: { type: 'string' } }),
+    args: { path: { kind: 'path', access: 'write' }, content: { kind: 'text' } },
+    check({ content }) {
+      const bytes = Buffer.byteLength(content);
+      return bytes > maxBytes ? { ok: false, reason: tooLarge('The content', bytes, maxBytes) } : { ok: true };
+    },
+    preview: ({ path, content }) => previewWrite(path, content, maxBytes),
+    run: ({ path, content }, { signal }) => writeText(path, content, signal),
+  };
+
+  const rename: ToolDefinition<{ from: string; to: string }> = {
+    group: 'files',
+    description: 'Move or rename a file or folder. `to` is the full new path, and must not exist.',
+    effect: 'write',
+    risk: 'medium',
+    input: input({ from: PATH, to: PATH }),
+    args: { from: { kind: 'path', access: 'delete' }, to: { kind: 'path', access: 'write' } },
+    preview: ({ from, to }) => `rename from ${from}\nrename to ${to}\n`,
+    run: ({ from, to }, { signal }) => move(from, to, env.path, signal),
+  };
+
+  const erase: ToolDefinition<{ path: string }> = {
+    group: 'files',
+    description: 'Delete one file, or a folder with all that it holds. Wildcards are not expanded.',
+    effect: 'destructive',
+    input: input({ path: PATH }),
+    args: { path: { kind: 'path', access: 'delete' } },
+    run: ({ path }, { signal }) => remove(path, signal),
+  };
+
+  return { file_read: read, file_list: list, file_write: write, file_move: rename, file_delete: erase };
+}

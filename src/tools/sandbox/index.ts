@@ -1,0 +1,169 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join, resolve } from 'node:path';
+import { GateError, messageOf } from '../../base/errors.js';
+import { absolute } from '../../kinds/path/locate.js';
+import { within } from '../../kinds/path/patterns.js';
+import { createPlaces, type Places } from '../../kinds/path/places.js';
+import type { Reading } from '../../kinds/types.js';
+import type { ToolEnvironment } from '../environment.js';
+import { harmlessVariables, inSystem, programFolders, realPaths, toolchainPaths } from './host.js';
+import { Mounts, type View } from './mounts.js';
+import { type Finished, runProgram } from './program.js';
+import { type Findings, MAX_SCANNED_ENTRIES, scan } from './scan.js';
+import { identity, setAside } from './set-aside.js';
+
+export interface Sandboxed extends Finished {
+  /** What the sandbox did after the command. */
+  readonly notes?: readonly string[];
+}
+
+const ISOLATION = '--unshare-all --unshare-user --disable-userns --cap-drop ALL --die-with-parent --new-session'.split(
+  ' ',
+);
+/** Node's streams are sockets, on which `> /dev/stderr` fails. This puts pipes in between. */
+const THROUGH_PIPES = 'exec "$@" > >(exec cat) 2> >(exec cat >&2)';
+const SCRIPT = '/run/command';
+const PROBE_MILLISECONDS = 10_000;
+const HOW_TO_GET_ONE =
+  'It needs Linux with bubblewrap 0.10 or later (`apt install bubblewrap`, `dnf install bubblewrap`) and user namespaces. On macOS or Windows, run the gate in a Linux virtual machine or WSL 2.';
+
+/** Runs commands under bubblewrap. */
+export class Sandbox {
+  readonly #env: ToolEnvironment;
+  readonly #places: Places;
+  #works = false;
+  #gitIdentity: Promise<string> | undefined;
+
+  constructor(
+    env: ToolEnvironment,
+    private readonly maxOutputBytes: number,
+  ) {
+    this.#env = env;
+    this.#places = createPlaces(env.policy.document.paths ?? {}, env.around);
+  }
+
+  /** Why no command can run, and what to do about it. */
+  async obstacle(): Promise<string | undefined> {
+    if (this.#places.roots().length === 0) return 'Commands run in the workspace, and the policy sets no `workspace`.';
+    if (this.#works) return undefined;
+    try {
+      if (process.platform !== 'linux') throw new Error(`this is ${process.platform}`);
+      const view = { home: '/home', writable: [], readable: ['/usr'], guarded: [], hidden: [] };
+      const { exitCode, stderr } = await this.#launch('true', view, AbortSignal.timeout(PROBE_MILLISECONDS));
+      if (exitCode !== 0) throw new Error(stderr.trim() || 'bubblewrap did not start');
+      this.#works = true;
+      return undefined;
+    } catch (error) {
+      return `No sandbox is available (${messageOf(error)}), and commands never run without one. ${HOW_TO_GET_ONE}`;
+    }
+  }
+
+  /** `readings` are what the gate made of the command. When the signal aborts, every process in the sandbox is killed. */
+  async run(command: string, readings: readonly Reading[], signal: AbortSignal): Promise<Sandboxed> {
+    const { around, policy } = this.#env;
+    const places = this.#places;
+    const writable = realPaths(places.roots());
+    if (writable.length === 0)
+      throw new GateError('not_found', `the workspace \`${places.roots()[0]}\` does not exist`);
+    const home = realPaths([around.userHome]).find((path) => path !== '/') ?? '/home';
+    const outside = this.#hostFolders().filter((folder) => !inSystem(folder) && !within(folder, home));
+    const named = policy.document.sys?.sandbox?.readable ?? [];
+    const extra = realPaths(named.map((path) => resolve(absolute(path, policy.folder, around.userHome))));
+    const readable = [...toolchainPaths(outside, home), ...extra].filter((path) => !this.#env.path.inside(path));
+
+    const before = await scan([...writable, ...extra], outside, places);
+    if (!before.complete) {
+      const problem = `the workspace has more than ${MAX_SCANNED_ENTRIES} entries to check for secrets`;
+      throw new GateError('sandbox_too_large', `${problem}. Choose a smaller \`workspace\``);
+    }
+    const opened = this.#approvedChanges(readings);
+    const guardedIn = ({ guarded }: Findings) =>
+      guarded.filter((path) => this.#env.path.inside(path) && (places.readOnly(path) || !opened(path)));
+    const known = new Set(before.guarded.map(identity));
+    const inView = (path: string) => inSystem(path) || [...writable, ...readable].some((root) => within(root, path));
+    const view = {
+      home,
+      writable,
+      readable,
+      // What a protected link leads to is protected in its place.
+      guarded: realPaths(guardedIn(before)).filter((path) => this.#env.path.inside(path)),
+      hidden: realPaths([...before.hidden, ...around.ownFiles]).filter(inView),
+    };
+    const finished = await this.#launch(command, view, signal, await this.#readGitIdentity());
+
+    const after = await scan(writable, [], places);
+    const created = guardedIn(after).filter((path) => !known.has(identity(path)));
+    const notes = setAside(created, before, after);
+    return notes.length > 0 ? { ...finished, notes } : finished;
+  }
+
+  /** The gate asks before a command changes a file that runs later or deletes a folder, so those are left open to it. */
+  #approvedChanges(readings: readonly Reading[]): (path: string) => boolean {
+    const approved = readings.flatMap(({ effect, paths = [] }) =>
+      paths.filter(({ real, access }) => {
+        if (access === 'delete' && effect === 'destructive') return true;
+        return (access === 'write' || access === 'delete') && this.#places.runsLater(real);
+      }),
+    );
+    return (path) => approved.some(({ real }) => within(real, path) || within(path, real));
+  }
+
+  /** Never the workspace's: a command could leave a `bwrap` of its own in `node_modules/.bin`. */
+  #hostFolders(): string[] {
+    return programFolders().filter((folder) => !this.#env.path.inside(folder));
+  }
+
+  #hostProgram(name: string): string {
+    const files = this.#hostFolders().map((folder) => join(folder, name));
+    const found = files.find((file) => existsSync(file));
+    if (!found) throw new Error(`\`${name}\` is not installed`);
+    return found;
+  }
+
+  /** A `.gitconfig` with the user's name and address alone: the real one may hold tokens. */
+  #readGitIdentity(): Promise<string> {
+    const read = async () => {
+      const { stdout } = await runProgram({
+        argv: [this.#hostProgram('git'), 'config', '--global', '--includes', '--get-regexp', '^user\\.(name|email)$'],
+        env: { HOME: this.#env.around.userHome },
+        cwd: '/',
+        maxOutputBytes: 4096,
+        signal: AbortSignal.timeout(PROBE_MILLISECONDS),
+      });
+      return stdout.replace(/^user\.(\w+) (.*)$/gm, (_, key, value) => `[user]\n${key} = ${JSON.stringify(value)}`);
+    };
+    this.#gitIdentity ??= read().catch(() => '');
+    return this.#gitIdentity;
+  }
+
+  async #launch(command: string, view: View, signal: AbortSignal, gitIdentity = ''): Promise<Finished> {
+    const bubblewrap = this.#hostProgram('bwrap');
+    const variables = {
+      LANG: 'C.UTF-8',
+      ...harmlessVariables(),
+      PATH: programFolders().join(delimiter),
+      HOME: view.home,
+      TERM: 'dumb',
+      ...this.#env.policy.document.sys?.sandbox?.env,
+    };
+    const mounts = new Mounts();
+    try {
+      mounts.build(view, { [SCRIPT]: command, [join(view.home, '.gitconfig')]: gitIdentity });
+      const settings = Object.entries(variables).flatMap((variable) => ['--setenv', ...variable]);
+      const options = [...ISOLATION, '--clearenv', ...settings, ...mounts.args, '--chdir', view.writable[0] ?? '/'];
+      // From a descriptor, since the arguments of a process are public.
+      const descriptors = [...mounts.descriptors, `${options.join('\0')}\0`];
+      const inner = [bubblewrap, '--args', String(descriptors.length + 2), 'bash', SCRIPT];
+      return await runProgram({
+        argv: [this.#hostProgram('bash'), '--norc', '-c', THROUGH_PIPES, 'sandbox', ...inner],
+        env: { PATH: this.#hostFolders().join(delimiter) },
+        cwd: '/',
+        descriptors,
+        maxOutputBytes: this.maxOutputBytes,
+        signal,
+      });
+    } finally {
+      mounts.release();
+    }
+  }
+}

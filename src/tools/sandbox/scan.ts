@@ -1,0 +1,89 @@
+import { type Dirent, readdirSync } from 'node:fs';
+import { basename } from 'node:path';
+import { setImmediate as letOthersRun } from 'node:timers/promises';
+import type { Places } from '../../kinds/path/places.js';
+import { errorCode } from '../files/pinned.js';
+
+/** Large, and filled from public registries: only their own entries are looked at. */
+export const DEPENDENCY_FOLDERS = new Set(['node_modules', 'site-packages', '__pycache__']);
+
+/** What in a repository's own folder names programs to run, or another place to find them. Git must write the rest. */
+const GIT_CONTROLS = new Set(['hooks', 'config', 'config.worktree', 'commondir']);
+const GIT_DATA = new Set(['objects', 'refs', 'logs', 'lfs', 'rr-cache']);
+
+export const MAX_SCANNED_ENTRIES = 500_000;
+const ENTRIES_PER_SLICE = 5000;
+
+export interface Findings {
+  /** Secrets, the gate's files, and sockets and pipes, which lead to programs outside. */
+  readonly hidden: string[];
+  /** What runs later, or is read-only by policy. */
+  readonly guarded: string[];
+  /** The folders of git's own that were met. */
+  readonly gitFolders: Set<string>;
+  complete: boolean;
+}
+
+type Zone = 'ordinary' | 'guarded' | 'git' | 'shallow';
+
+/** Some lists name a folder with all below it. Others name a file, and a folder of that name is an ordinary one. */
+const asListed = (path: string, entry: Dirent): string => (entry.isDirectory() ? `${path}/-` : path);
+
+/** Notes one entry, and gives the zone in which to look below it, if any. */
+function inspect(path: string, entry: Dirent, zone: Zone, places: Places, found: Findings): Zone | undefined {
+  const listed = asListed(path, entry);
+  if (entry.isSocket() || entry.isFIFO() || places.own(path) || places.secret(listed)) {
+    found.hidden.push(path);
+    return undefined;
+  }
+  if (zone === 'shallow') return undefined;
+  if (zone === 'git') {
+    if (GIT_CONTROLS.has(entry.name)) found.guarded.push(path);
+    return GIT_CONTROLS.has(entry.name) || GIT_DATA.has(entry.name) ? undefined : 'git';
+  }
+  let below = zone;
+  if (zone === 'ordinary') {
+    if (entry.name === '.git' && entry.isDirectory()) return 'git';
+    if (
+      places.readOnly(path) ||
+      places.runsLater(listed) ||
+      (entry.isSymbolicLink() && places.runsLater(`${path}/-`))
+    ) {
+      found.guarded.push(path);
+      below = 'guarded';
+    }
+  }
+  return DEPENDENCY_FOLDERS.has(entry.name) ? 'shallow' : below;
+}
+
+/** Finds what a command must not see or change, below `roots` and directly in `shallowRoots`. */
+export async function scan(roots: readonly string[], shallowRoots: readonly string[], places: Places) {
+  const found: Findings = { hidden: [], guarded: [], gitFolders: new Set(), complete: true };
+  const folders = new Map<string, Zone>();
+  for (const root of shallowRoots) folders.set(root, 'shallow');
+  for (const root of roots) folders.set(root, 'ordinary');
+  let seen = 0;
+  for (const [folder, zone] of folders) {
+    if (zone === 'git') found.gitFolders.add(folder);
+    for (const entry of entriesOf(folder, places, found)) {
+      const path = `${folder === '/' ? '' : folder}/${entry.name}`;
+      const below = inspect(path, entry, zone, places, found);
+      if (below && entry.isDirectory()) folders.set(path, below);
+      if (++seen % ENTRIES_PER_SLICE === 0) await letOthersRun();
+      if (seen > MAX_SCANNED_ENTRIES) return { ...found, complete: false };
+    }
+  }
+  return found;
+}
+
+function entriesOf(folder: string, places: Places, found: Findings): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return [];
+    // Nobody can say what a folder that cannot be listed holds.
+    found.hidden.push(folder);
+    if (basename(folder) === '.git' || places.runsLater(folder)) found.guarded.push(folder);
+    return [];
+  }
+}
