@@ -1,5 +1,5 @@
 import { lstatSync, readdirSync, type Stats } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { messageOf } from '../../base/errors.js';
 import { inFolder, lookAt } from './pinned.js';
@@ -49,4 +49,9 @@ function addChildren(tree: Tree, folder: string, limit: number): void {
       else if (name.includes('\uFFFD')) tree.gap ??= `a name in \`${folder}\` is not UTF-8`;
     }
   });
+}
+
+/** The folders above a path, nearest first. */
+export function* ancestors(path: string): Generator<string> {
+  for (let below = path; dirname(below) !== below; below = dirname(below)) yield dirname(below);
 }

@@ -1,8 +1,8 @@
 import { closeSync, fstatSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { GateError } from '../../base/errors.js';
 import { within } from '../../kinds/path/patterns.js';
 import { holdEntry, lookAt } from '../files/pinned.js';
+import { ancestors } from '../files/walk.js';
 import { PRIVATE_IN_SYSTEM, realPaths, systemPaths } from './host.js';
 
 /** Real paths, none of them a link. */
@@ -19,15 +19,17 @@ const SCRATCH_BYTES = String(2 * 1024 ** 3);
 const FIRST_DESCRIPTOR = 3;
 const MAX_PROTECTED = 1500;
 
-const outermost = (paths: readonly string[]): string[] =>
-  [...new Set(paths)].filter((path) => !paths.some((other) => other !== path && within(other, path)));
+function outermost(paths: readonly string[]): string[] {
+  const all = new Set(paths);
+  return [...all].filter((path) => ![...ancestors(path)].some((folder) => all.has(folder)));
+}
 
 /** The folders between the workspace roots and what is protected, deepest first. */
 function foldersAbove(protectedPaths: readonly string[], roots: readonly string[]): string[] {
   const folders = new Set<string>();
   const belowRoot = (path: string) => roots.some((root) => root !== path && within(root, path));
   for (const path of protectedPaths) {
-    for (let folder = dirname(path); belowRoot(folder); folder = dirname(folder)) folders.add(folder);
+    for (const folder of ancestors(path)) if (belowRoot(folder)) folders.add(folder);
   }
   return [...folders].sort((a, b) => b.length - a.length);
 }

@@ -1,10 +1,10 @@
 // Works out what an undo has to change. It only reads.
 import { readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { GateError } from '../../base/errors.js';
 import { visible } from '../../base/visible.js';
 import { inFolder, lookAt } from '../files/pinned.js';
-import { walk } from '../files/walk.js';
+import { ancestors, walk } from '../files/walk.js';
 import type { Listing, Opening } from './manifest.js';
 import { type Change, readState, readStates, type State, same } from './state.js';
 
@@ -22,10 +22,6 @@ function conflict(paths: readonly string[], problem: string): GateError {
   const named = paths.slice(0, NAMED_CONFLICTS).map((path) => `\`${visible(path)}\``);
   const more = paths.length > named.length ? ` and ${paths.length - named.length} more` : '';
   return new GateError('undo_conflict', `nothing was undone: ${named.join(', ')}${more} ${problem}`);
-}
-
-function* ancestors(path: string): Generator<string> {
-  for (let below = path; dirname(below) !== below; below = dirname(below)) yield dirname(below);
 }
 
 async function everythingBelow(roots: readonly string[], limit: number): Promise<Iterable<string>> {
