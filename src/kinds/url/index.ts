@@ -27,7 +27,7 @@ const ADVICE: Readonly<Record<Exclude<Scope, 'public'>, string>> = {
 };
 
 const refusal = (code: string, message: string): Objection => ({ code, message, risk: 'critical' });
-const portOf = (url: URL): number => Number(url.port || (url.protocol === 'https:' ? 443 : 80));
+export const portOf = (url: URL): number => Number(url.port || (url.protocol === 'https:' ? 443 : 80));
 const unusable = (code: string, problem: string): Reading => ({
   objections: [refusal(code, `${problem} A whole http or https URL, such as \`https://example.com/\`, is accepted.`)],
 });

@@ -1,5 +1,12 @@
 import { z } from 'zod';
+import { count } from './common.js';
 
-export const net = z.strictObject({});
+export const net = z
+  .strictObject({
+    maxBytes: count
+      .max(100_000_000)
+      .describe('Bytes of a page that `http_get` reads, after decompression; the rest is cut. Default 2,000,000.'),
+  })
+  .partial();
 
 export type NetSettings = z.infer<typeof net>;

@@ -1,0 +1,52 @@
+import { type Dispatcher, fetch, type Response } from 'undici';
+import { GateError, messageOf } from '../../base/errors.js';
+
+interface Page {
+  /** Where the redirects ended. */
+  readonly url: string;
+  readonly status: number;
+  readonly contentType: string;
+  /** Left out for pictures, sound and the like. */
+  readonly body?: string;
+  readonly truncated?: true;
+}
+
+const NOT_TEXT = /^(image\/(?!svg)|audio\/|video\/|font\/|application\/(pdf|zip|gzip|wasm|x-tar)\b)/i;
+
+export async function getPage(
+  url: string,
+  dispatcher: Dispatcher,
+  maxBytes: number,
+  signal: AbortSignal,
+): Promise<Page> {
+  try {
+    const response = await fetch(url, { dispatcher, signal, headers: { 'user-agent': 'gatelatch' } });
+    const page = {
+      url: response.url,
+      status: response.status,
+      contentType: response.headers.get('content-type') ?? '',
+    };
+    if (!NOT_TEXT.test(page.contentType)) return { ...page, ...(await readText(response, maxBytes)) };
+    await response.body?.cancel();
+    return page;
+  } catch (error) {
+    // `fetch` says only "fetch failed", and keeps the reason in `cause`.
+    const cause = (error instanceof Error && error.cause) || error;
+    if (cause instanceof GateError) throw cause;
+    const reason = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
+    throw new Error(`The page could not be fetched: ${reason}`, { cause });
+  }
+}
+
+/** The stream is already decompressed, and leaving the loop stops the download. */
+async function readText(response: Response, maxBytes: number): Promise<Pick<Page, 'body' | 'truncated'>> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of response.body ?? []) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > maxBytes) break;
+  }
+  const body = new TextDecoder().decode(Buffer.concat(chunks, Math.min(size, maxBytes)));
+  return size > maxBytes ? { body, truncated: true } : { body };
+}
