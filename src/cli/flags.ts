@@ -1,0 +1,33 @@
+import { type Command, InvalidArgumentError } from 'commander';
+
+export interface StoreFlags {
+  readonly store?: string;
+  readonly policy?: string;
+  readonly tenant?: string;
+  readonly json?: boolean;
+}
+
+/** A subcommand that works on the store, with the flags that all such commands share. */
+export function storeCommand(parent: Command, usage: string, description: string): Command {
+  return parent
+    .command(usage)
+    .description(description)
+    .option('--store <location>', 'a file or postgres:// URL (default: $GATELATCH_STORE, else the state folder)')
+    .option('--policy <file>', 'the policy, if it moves keys, checkpoints or snapshots, or declares look-ups')
+    .option('--tenant <name>', 'only this tenant')
+    .option('--json', 'print JSON');
+}
+
+export const repeatable = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
+
+export function positiveNumber(text: string): number {
+  const value = Number(text);
+  if (value > 0 && Number.isFinite(value)) return value;
+  throw new InvalidArgumentError('Give a number above 0.');
+}
+
+export function moment(text: string): number {
+  const time = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text) : Number.NaN;
+  if (Number.isNaN(time)) throw new InvalidArgumentError('Give a date such as 2027-01-31 or 2027-01-31T09:00Z.');
+  return time;
+}

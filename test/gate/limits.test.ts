@@ -1,0 +1,134 @@
+import { expect, test } from 'vitest';
+import { by, codesOf } from '../support/gate.js';
+import { desk, LOOKUP, movableClock, refundOf } from './desk.js';
+
+async function statuses(session, times, proposal = LOOKUP) {
+  const all = [];
+  for (let count = 0; count < times; count++) all.push((await session.call(proposal)).status);
+  return all;
+}
+const passing = async (...args) => (await statuses(...args)).filter((status) => status === 'ok').length;
+
+test('rates hold per tool and in total, and say when to retry', async () => {
+  const pass = movableClock();
+  const { session } = await desk({ refund: { risk: 'low' }, policy: { limits: { rate: { perTool: 2, total: 3 } } } });
+  expect(await passing(session, 3)).toBe(2);
+  pass(20);
+  expect(await passing(session, 2, refundOf(1))).toBe(1);
+  const refused = await session.call(LOOKUP);
+  expect([codesOf(refused), refused.retryAfter]).toEqual([['rate_limited'], 40]);
+  pass(39);
+  expect(await passing(session, 1)).toBe(0);
+  pass(1);
+  expect(await passing(session, 3)).toBe(2);
+});
+
+test('new sessions do not escape the rate of their credential', async () => {
+  const { gate } = await desk({ policy: { limits: { rate: { total: 2 } } } });
+  const fresh = async (credential) => passing(await gate.session({ credential }), 1);
+  expect([await fresh('a'), await fresh('a'), await fresh('a'), await fresh('b')]).toEqual([1, 1, 0, 1]);
+});
+
+test('0 means the default, and an agent may have its own', async () => {
+  const policy = {
+    limits: { turn: { calls: 0 }, rate: { perTool: 99 } },
+    agents: { plain: {}, tight: { limits: { turn: { calls: 2 } } } },
+  };
+  const { gate, session } = await desk({ policy, session: { agent: 'plain' } });
+  const tight = await gate.session({ agent: 'tight' });
+  for (const each of [session, tight]) await each.turn('go');
+  expect([await passing(session, 25), await passing(tight, 25)]).toEqual([20, 2]);
+});
+
+test('with 1 unit left, 5 parallel calls admit 1', async () => {
+  const { session, runs } = await desk({ policy: { limits: { turn: { calls: 3 } } } });
+  await session.turn('go');
+  await statuses(session, 2);
+  const outcomes = await Promise.all(Array.from({ length: 5 }, () => session.call(LOOKUP)));
+  expect(outcomes.filter(({ status }) => status === 'ok')).toHaveLength(1);
+  expect(runs.lookup).toHaveLength(3);
+});
+
+test('a turn budget renews with the turn, a run budget does not, and a person can extend either', async () => {
+  const { gate, session } = await desk({ policy: { limits: { turn: { tokens: 100 }, run: { tokens: 150 } } } });
+  await session.turn('one', { id: 't1' });
+  await session.usage({ tokens: 99, id: 'u1' });
+  await session.usage({ tokens: 99, id: 'u1' });
+  expect(await passing(session, 1)).toBe(1);
+  await session.usage({ tokens: 1 });
+  await session.turn('one', { id: 't1' });
+  expect((await session.call(LOOKUP)).text).toContain('limits.turn.tokens');
+  await gate.sessions.extend(session.id, { by, turn: { tokens: 10 } });
+  expect(await passing(session, 1)).toBe(1);
+
+  await session.turn('two');
+  await session.usage({ tokens: 50 });
+  await session.turn('three');
+  expect((await session.call(LOOKUP)).text).toContain('limits.run.tokens');
+  await gate.sessions.extend(session.id, { by, run: { tokens: 10 } });
+  expect(await passing(session, 1)).toBe(1);
+  expect((await session.limits()).run.tokens).toEqual({ used: 150, limit: 160 });
+  await expect(session.usage({ tokens: -1 })).rejects.toMatchObject({ code: 'invalid_input' });
+});
+
+test("the clock counts the agent's time, but not the user's or an approver's", async () => {
+  const pass = movableClock();
+  const { gate, session } = await desk();
+  await session.turn('one');
+  pass(100);
+  const { approvalId } = await session.call(refundOf(1));
+  pass(250);
+  await gate.approvals.approve(approvalId, { by });
+  pass(250);
+  expect(await passing(session, 1, refundOf(1))).toBe(1);
+  pass(19);
+  expect(await passing(session, 1)).toBe(1);
+  pass(2);
+  expect((await session.call(LOOKUP)).text).toContain('limits.turn.seconds');
+  pass(86_400);
+  await session.turn('two');
+  expect(await passing(session, 1)).toBe(1);
+  expect((await session.limits()).run.seconds.used).toBe(120);
+});
+
+test('asking after a pending call costs nothing', async () => {
+  const { gate, session } = await desk({ policy: { limits: { turn: { calls: 1 }, rate: { total: 1 } } } });
+  await session.turn('go');
+  expect(new Set(await statuses(session, 30, refundOf(1)))).toEqual(new Set(['pending']));
+  const [approval, ...others] = await gate.approvals.list();
+  await gate.approvals.approve(approval.id, { by });
+  expect([others, await passing(session, 1, refundOf(1))]).toEqual([[], 1]);
+});
+
+test('the loop breaker stops the same failing call, until something has changed', async () => {
+  const lookup = { run: () => Promise.reject(new Error('no such order')) };
+  const { session } = await desk({ lookup, refund: { risk: 'low' } });
+  expect(await statuses(session, 4)).toEqual(['failed', 'failed', 'failed', 'denied']);
+  expect(codesOf(await session.call(LOOKUP))).toEqual(['loop_detected']);
+  expect(await statuses(session, 1, { tool: 'lookup', args: { order: 2 } })).toEqual(['failed']);
+  await session.call(refundOf(1));
+  expect(await statuses(session, 1)).toEqual(['failed']);
+});
+
+async function enforcedAmong(tenants, rollout) {
+  const { gate } = await desk({ policy: { limits: { rate: { total: 1 }, rollout } } });
+  const enforced = [];
+  for (const tenant of tenants) {
+    if ((await passing(await gate.session({ principal: { subject: 's', tenant } }), 2)) === 1) enforced.push(tenant);
+  }
+  return { gate, enforced };
+}
+
+test('shadow only records, canary enforces its tenants, and a ramp only ever adds tenants', async () => {
+  const shadow = await enforcedAmong(['a'], { mode: 'shadow' });
+  expect(shadow.enforced).toEqual([]);
+  expect(await shadow.gate.audit.query({ event: 'limit.shadow' })).toMatchObject([{ code: 'rate_limited' }]);
+  expect((await enforcedAmong(['a', 'b'], { mode: 'canary', tenants: ['b'] })).enforced).toEqual(['b']);
+
+  const tenants = Array.from({ length: 200 }, (_, index) => `t${index}`);
+  const at = async (percent) => (await enforcedAmong(tenants, { mode: 'ramp', percent })).enforced;
+  const [quarter, half] = [await at(25), await at(50)];
+  expect(Math.abs(half.length - 100)).toBeLessThan(25);
+  expect(half).toEqual(expect.arrayContaining(quarter));
+  expect([(await at(0)).length, (await at(100)).length]).toEqual([0, 200]);
+});
