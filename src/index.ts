@@ -3,6 +3,7 @@ import type { actionKeys as keysOfActions } from './tools/actions/index.js';
 
 export type { ChannelStatus } from './approvals/notify/index.js';
 export type * from './approvals/types.js';
+export type { AuditLog, Checkpoint, Verification } from './audit/index.js';
 export { GateError, ToolFailure, UncertainError } from './base/errors.js';
 export type { Args, Effect, Finding, JsonSchema, Principal, Reason, Risk, Verdict } from './base/types.js';
 export type { Embedder } from './decide/rank.js';
@@ -36,3 +37,11 @@ export async function actionKeys(home?: string): Promise<Awaited<ReturnType<type
   const { stateFolder } = await import('./base/state-folder.js');
   return (await import('./tools/actions/index.js')).actionKeys(home ?? stateFolder());
 }
+
+/** A dispatcher for `fetch` or undici that reaches public hosts only, and connects to the very addresses that it vetted. */
+export const createSafeDispatcher: typeof import('./kinds/url/dispatcher.js').createSafeDispatcher = async (options) =>
+  (await import('./kinds/url/dispatcher.js')).createSafeDispatcher(options);
+
+/** Checks the lines of an exported log against the public key alone. */
+export const verifyExport: typeof import('./audit/index.js').verifyExport = async (lines, publicKey) =>
+  (await import('./audit/index.js')).verifyExport(lines, publicKey);

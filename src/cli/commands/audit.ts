@@ -1,0 +1,143 @@
+import { createReadStream, readFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { pipeline } from 'node:stream/promises';
+import { type Command, Option } from 'commander';
+import type { Checkpoint, Verification } from '../../audit/index.js';
+import { GateError } from '../../base/errors.js';
+import { visible } from '../../base/visible.js';
+import { type AuditEntry, type AuditQuery, CATEGORIES } from '../../store/types.js';
+import { moment, positiveNumber, type StoreFlags, storeCommand } from '../flags.js';
+import { operator, withGate } from '../open.js';
+import { counted, print, progressLine, safeJson, table, timeOf } from '../output.js';
+
+type QueryFlags = StoreFlags & AuditQuery;
+type VerifyFlags = StoreFlags & { readonly file?: string; readonly key?: string; readonly checkpoints?: string };
+
+const DETAIL_WIDTH = 100;
+
+const withFilters = (command: Command): Command =>
+  command
+    .option('--session <id>', 'only this session')
+    .option('--tool <name>', 'only this tool')
+    .option('--subject <name>', 'only this principal')
+    .option('--event <name>', 'only this event, such as call.denied')
+    .addOption(new Option('--category <name>', 'only this category').choices(CATEGORIES))
+    .option('--since <date>', 'from this time', moment)
+    .option('--until <date>', 'up to this time', moment);
+
+function filtersOf({ tenant, session, tool, subject, event, category, since, until }: QueryFlags): AuditQuery {
+  return { tenant, session, tool, subject, event, category, since, until };
+}
+
+function detailOf({ event, reasons, approver, args }: AuditEntry): string {
+  const why = event === 'call.denied' && Array.isArray(reasons) ? reasons[0]?.code : undefined;
+  const detail = [why, approver && `by ${approver}`, args && safeJson(args)].filter(Boolean).join(' ');
+  return detail.length > DETAIL_WIDTH ? `${detail.slice(0, DETAIL_WIDTH - 1)}…` : detail;
+}
+
+function report(flags: StoreFlags, result: Omit<Verification, 'checkpoints'> & { checkpoints?: number }): void {
+  const { ok, entries, checkpoints, tenant, brokenAt, problem } = result;
+  const signed = checkpoints === undefined ? '' : `, ${counted(checkpoints, 'signed checkpoint')}`;
+  const place = brokenAt === undefined ? '' : ` at entry ${brokenAt} of tenant ${tenant}`;
+  if (!ok) process.exitCode = 1;
+  print(flags, result, () =>
+    ok
+      ? `The log is intact: ${counted(entries, 'entry', 'entries')}${signed}.`
+      : visible(`The log is broken${place}: ${problem}`),
+  );
+}
+
+async function verify(flags: VerifyFlags): Promise<void> {
+  if (flags.file) {
+    if (!flags.key) throw new GateError('invalid_input', '--file needs --key, as `gatelatch audit key` prints it');
+    const { verifyExport } = await import('../../audit/index.js');
+    const key = readFileSync(flags.key, 'utf8');
+    const lines = createInterface({ input: createReadStream(flags.file), crlfDelay: Number.POSITIVE_INFINITY });
+    return report(flags, await verifyExport(lines[Symbol.asyncIterator](), key));
+  }
+  const copies = flags.checkpoints && new TextDecoder().decode(readFileSync(flags.checkpoints)).trim().split('\n');
+  const checkpoints = copies ? copies.map((line): Checkpoint => JSON.parse(line)) : undefined;
+  const show = progressLine();
+  const onProgress = (entries: number): void => show(`Verified ${counted(entries, 'entry', 'entries')}`);
+  const result = await withGate(flags, (gate) => gate.audit.verify({ tenant: flags.tenant, checkpoints, onProgress }));
+  show();
+  report(flags, result);
+}
+
+async function* withProgress(lines: AsyncIterable<string>): AsyncGenerator<string> {
+  const show = process.stdout.isTTY ? undefined : progressLine();
+  let count = 0;
+  for await (const line of lines) {
+    if (++count % 1000 === 0) show?.(`Exported ${counted(count, 'line')}`);
+    yield line;
+  }
+  show?.();
+}
+
+export function addAuditCommands(program: Command): void {
+  const audit = program.command('audit').description('read, verify and export the log');
+
+  withFilters(storeCommand(audit, 'list', 'show the newest entries'))
+    .option('--limit <count>', 'at most this many (default 100)', positiveNumber)
+    .action((flags: QueryFlags) =>
+      withGate(flags, async (gate) => {
+        const entries = await gate.audit.query({ ...filtersOf(flags), limit: flags.limit });
+        const rows = entries.map((entry) => [
+          entry.seq,
+          timeOf(entry.at),
+          entry.event,
+          entry.subject,
+          entry.tool,
+          detailOf(entry),
+        ]);
+        print(flags, entries, () =>
+          table(['SEQ', 'TIME', 'EVENT', 'SUBJECT', 'TOOL', 'DETAIL'], rows.reverse(), 'No entries.'),
+        );
+      }),
+    );
+
+  storeCommand(audit, 'verify', 'check the chain and its signed checkpoints; exits with 1 if the log is broken')
+    .option('--checkpoints <file>', 'also check against these copies, one JSON checkpoint a line')
+    .option('--file <export>', 'check an exported JSONL file instead, with no store')
+    .option('--key <file>', 'the public key for --file')
+    .action(verify);
+
+  withFilters(storeCommand(audit, 'export', 'write the log to standard output'))
+    .addOption(
+      new Option('--format <format>', 'signed JSONL, or CSV for a spreadsheet')
+        .choices(['jsonl', 'csv'])
+        .default('jsonl'),
+    )
+    .action((flags: QueryFlags & { format: 'jsonl' | 'csv' }) =>
+      withGate(flags, (gate) => {
+        const lines = gate.audit.export({ ...filtersOf(flags), format: flags.format });
+        return pipeline(withProgress(lines), process.stdout, { end: false });
+      }),
+    );
+
+  storeCommand(audit, 'key', 'print the public key that verifies checkpoints and exports').action((flags: StoreFlags) =>
+    withGate(flags, async (gate) =>
+      print(flags, { publicKey: gate.audit.publicKey() }, () => gate.audit.publicKey().trimEnd()),
+    ),
+  );
+
+  storeCommand(audit, 'reset', 'set the checkpoints aside, after the store was emptied or restored on purpose').action(
+    (flags: StoreFlags) =>
+      withGate(flags, async (gate) => {
+        const result = await gate.audit.reset({ by: operator().subject });
+        print(flags, result, () =>
+          result.movedTo ? `The old checkpoints are in ${result.movedTo}.` : 'There were no checkpoints.',
+        );
+      }),
+  );
+
+  program
+    .command('migrate')
+    .description("create or upgrade the store's tables")
+    .requiredOption('--store <location>', 'a file, or a postgres:// URL with the role that owns the tables')
+    .option('--runtime-role <role>', 'a PostgreSQL role to give what a running gate needs, and no more')
+    .action(async ({ store, runtimeRole }: { store: string; runtimeRole?: string }) => {
+      const { location } = await (await import('../../store/open.js')).migrateStore(store, { runtimeRole });
+      console.log(`${location} is up to date.`);
+    });
+}
