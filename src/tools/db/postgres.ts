@@ -1,0 +1,101 @@
+import pg from 'pg';
+import { messageOf, UncertainError } from '../../base/errors.js';
+import { OWN_STORE, RowCollector, STORE_MARK } from './rows.js';
+import type { Caps, Database, Result, Statement } from './types.js';
+
+const MAX_CONNECTIONS = 4;
+/** How long past the server's own time-out we wait for it to say so. */
+const GRACE_MS = 1000;
+/** The driver holds a whole row in memory before we see it, so the bytes on the wire are capped as well. */
+const WIRE_SLACK_BYTES = 1_000_000;
+
+const { BOOL, INT2, INT4, FLOAT4, FLOAT8, JSON: JSON_TEXT, JSONB } = pg.types.builtins;
+const JSON_TYPES = new Set<number>([BOOL, INT2, INT4, FLOAT4, FLOAT8, JSON_TEXT, JSONB]);
+/** Other values keep the server's own text, so that no date shifts and no decimal is rounded. */
+const types = {
+  getTypeParser: (oid: number) => (JSON_TYPES.has(oid) ? pg.types.getTypeParser(oid) : String),
+} as pg.CustomTypesConfig;
+
+const STORE_IN_REACH = `
+  SELECT 1 FROM pg_catalog.pg_indexes JOIN pg_catalog.pg_namespace space ON nspname = schemaname
+  WHERE tablename = '${STORE_MARK.table}' AND indexname = '${STORE_MARK.index}'
+    AND pg_catalog.has_schema_privilege(space.oid, 'USAGE')
+    AND EXISTS (SELECT 1 FROM pg_catalog.pg_class WHERE relnamespace = space.oid AND relkind = 'r'
+      AND relname IN ('${STORE_MARK.table}', 'records')
+      AND pg_catalog.has_table_privilege(oid, 'SELECT, INSERT, UPDATE, DELETE, TRUNCATE'))`;
+
+async function prepare(client: pg.PoolClient, readOnly: boolean, caps: Caps): Promise<void> {
+  // Strings must end where the gate's parser took them to end.
+  const settings = `SET statement_timeout = ${caps.timeoutMs}; SET standard_conforming_strings = on;`;
+  const results = await client.query(`${readOnly ? 'BEGIN READ ONLY;' : ''} ${settings} ${STORE_IN_REACH}`);
+  if ([results].flat().at(-1)?.rowCount) throw new Error(`${OWN_STORE} Use another database, or a role without it.`);
+}
+
+/** Resolves early, with the statement still running, when a read passes a cap. */
+function stream(client: pg.PoolClient, { sql, params, readOnly }: Statement, caps: Caps): Promise<Result> {
+  const socket = client.connection.stream;
+  const rows = new RowCollector(caps);
+  // The extended protocol takes one statement only, so nothing can end the read-only transaction and go on.
+  const config = { text: sql, values: [...params], rowMode: 'array', queryMode: 'extended', types };
+  return new Promise((resolve, reject) => {
+    let received = 0;
+    const count = (chunk: Buffer): void => {
+      received += chunk.length;
+      if (received > caps.maxBytes * 4 + WIRE_SLACK_BYTES) resolve(rows.result(true));
+    };
+    if (readOnly) socket.on('data', count);
+    const query = client.query(new pg.Query(config));
+    query.on('row', (values, result) => {
+      if (!rows.add(values, result?.fields ?? []) && readOnly) resolve(rows.result());
+    });
+    query.on('error', reject);
+    query.on('end', ({ fields, rowCount }) => {
+      socket.off('data', count);
+      resolve(readOnly ? rows.result() : { ...(fields.length > 0 && rows.result()), changed: rowCount ?? 0 });
+    });
+  });
+}
+
+/** Only an ordinary error from the server proves that a write did not commit. */
+const wasRolledBack = (error: unknown): boolean =>
+  error instanceof pg.DatabaseError && error.severity !== 'FATAL' && !/^(08|57P|40003)/.test(error.code ?? '08');
+
+export function openPostgres(url: string, caps: Caps): Database {
+  const pool = new pg.Pool({
+    connectionString: url,
+    max: MAX_CONNECTIONS,
+    connectionTimeoutMillis: caps.timeoutMs,
+    allowExitOnIdle: true,
+  });
+  // A broken connection fails the query on it, if there is one, and leaves the pool.
+  pool.on('error', () => {});
+  pool.on('connect', (client) => client.on('error', () => {}));
+
+  return {
+    async run(statement, signal) {
+      const client = await pool.connect();
+      const hangUp = (): void => void client.connection.stream.destroy();
+      const timer = setTimeout(hangUp, caps.timeoutMs + GRACE_MS);
+      signal.addEventListener('abort', hangUp);
+      let sent = false;
+      let reusable = false;
+      try {
+        signal.throwIfAborted();
+        await prepare(client, statement.readOnly, caps);
+        sent = true;
+        const result = await stream(client, statement, caps);
+        // A write may leave settings or a transaction behind, so only a finished read hands its connection on.
+        if (statement.readOnly && !result.truncated) reusable = Boolean(await client.query('ROLLBACK'));
+        return result;
+      } catch (error) {
+        if (!sent || statement.readOnly || wasRolledBack(error)) throw error;
+        throw new UncertainError(`The statement was sent and may have committed: ${messageOf(error)}`);
+      } finally {
+        clearTimeout(timer);
+        signal.removeEventListener('abort', hangUp);
+        client.release(!reusable);
+      }
+    },
+    close: () => pool.end(),
+  };
+}
