@@ -112,6 +112,18 @@ describe.runIf(findProgram('bwrap'))('the sandbox', { timeout: 30_000 }, () => {
     expect([read('.git/config'), read('pkg/.husky/pre-push'), fs.existsSync(at('old'))]).toEqual([config, 'ok', false]);
   });
 
+  test('shows an .npmrc of plain options, and git passes over the files that are hidden', async () => {
+    const { sh, work } = setUp({
+      'work/.npmrc': '# Exact versions\r\nsave-exact=true\r\n@org:registry=https://npm.example.com/\r\n',
+      'work/a/.npmrc': '//npm.example.com/:_authToken=canary',
+      'work/b/.npmrc': 'registry=https://me:canary@npm.example.com',
+      'work/.env': 'canary',
+    });
+    execFileSync('git', ['init', '-q'], { cwd: work });
+    const { stdout } = await sh('git add -A && git diff && git ls-files; cat a/.npmrc b/.npmrc');
+    expect(stdout).toBe('.keep\n.npmrc\n');
+  });
+
   test('sets aside new files that would run later, and leaves a new repository alone', async () => {
     const { sh, at } = setUp({ 'work/.git/HEAD': '' });
     const { notes } = await sh(`mkdir .vscode .git/hooks; git init -q fresh

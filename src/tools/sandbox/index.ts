@@ -11,6 +11,7 @@ import { Mounts, type View } from './mounts.js';
 import { type Finished, runProgram } from './program.js';
 import { type Findings, MAX_SCANNED_ENTRIES, scan } from './scan.js';
 import { identity, setAside } from './set-aside.js';
+import { gitIdentity, gitIgnoring, isPlainNpmrc } from './tool-settings.js';
 
 export interface Sandboxed extends Finished {
   /** What the sandbox did after the command. */
@@ -81,15 +82,18 @@ export class Sandbox {
       guarded.filter((path) => this.#env.path.inside(path) && (places.readOnly(path) || !opened(path)));
     const known = new Set(before.guarded.map(identity));
     const inView = (path: string) => inSystem(path) || [...writable, ...readable].some((root) => within(root, path));
+    const plain = await Promise.all(before.hidden.map(isPlainNpmrc));
+    const shown = before.hidden.filter((_, index) => plain[index]);
+    const secret = before.hidden.filter((_, index) => !plain[index]);
     const view = {
       home,
       writable,
       readable,
       // What a protected link leads to is protected in its place.
-      guarded: realPaths(guardedIn(before)).filter((path) => this.#env.path.inside(path)),
-      hidden: realPaths([...before.hidden, ...around.ownFiles]).filter(inView),
+      guarded: realPaths([...guardedIn(before), ...shown]).filter((path) => this.#env.path.inside(path)),
+      hidden: realPaths([...secret, ...around.ownFiles]).filter(inView),
     };
-    const finished = await this.#launch(command, view, signal, await this.#readGitIdentity());
+    const finished = await this.#launch(command, view, signal, await this.#gitFiles(view));
 
     const after = await scan(writable, [], places);
     const created = guardedIn(after).filter((path) => !known.has(identity(path)));
@@ -120,23 +124,16 @@ export class Sandbox {
     return found;
   }
 
-  /** A `.gitconfig` with the user's name and address alone: the real one may hold tokens. */
-  #readGitIdentity(): Promise<string> {
-    const read = async () => {
-      const { stdout } = await runProgram({
-        argv: [this.#hostProgram('git'), 'config', '--global', '--includes', '--get-regexp', '^user\\.(name|email)$'],
-        env: { HOME: this.#env.around.userHome },
-        cwd: '/',
-        maxOutputBytes: 4096,
-        signal: AbortSignal.timeout(PROBE_MILLISECONDS),
-      });
-      return stdout.replace(/^user\.(\w+) (.*)$/gm, (_, key, value) => `[user]\n${key} = ${JSON.stringify(value)}`);
+  async #gitFiles({ home, hidden, writable }: View): Promise<Record<string, string>> {
+    // With no git, or no identity, commands run all the same.
+    this.#gitIdentity ??= (async () => gitIdentity(this.#hostProgram('git'), home))().catch(() => '');
+    return {
+      [join(home, '.gitconfig')]: await this.#gitIdentity,
+      [join(home, '.config/git/ignore')]: gitIgnoring(hidden, writable),
     };
-    this.#gitIdentity ??= read().catch(() => '');
-    return this.#gitIdentity;
   }
 
-  async #launch(command: string, view: View, signal: AbortSignal, gitIdentity = ''): Promise<Finished> {
+  async #launch(command: string, view: View, signal: AbortSignal, files = {}): Promise<Finished> {
     const bubblewrap = this.#hostProgram('bwrap');
     const variables = {
       LANG: 'C.UTF-8',
@@ -148,7 +145,7 @@ export class Sandbox {
     };
     const mounts = new Mounts();
     try {
-      mounts.build(view, { [SCRIPT]: command, [join(view.home, '.gitconfig')]: gitIdentity });
+      mounts.build(view, { [SCRIPT]: command, ...files });
       const settings = Object.entries(variables).flatMap((variable) => ['--setenv', ...variable]);
       const options = [...ISOLATION, '--clearenv', ...settings, ...mounts.args, '--chdir', view.writable[0] ?? '/'];
       // From a descriptor, since the arguments of a process are public.
