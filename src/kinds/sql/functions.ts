@@ -13,6 +13,12 @@ const SHARED = `
   string_agg substr substring sum tan tanh time timestamp trim trunc upper var_pop var_samp variance any all some ascii
   bit_and bit_or bit_xor bit_length version json json_array json_array_length json_object json_value json_table`;
 
+/** Date and null helpers that models carry from one dialect to another. Where one is missing, the engine says so. */
+const BORROWED = `
+  year quarter month week day hour minute second strftime julianday datetime datediff timestampdiff date_format date_add
+  date_sub date_part date_trunc curdate getdate to_char to_date str_to_date age ifnull isnull nvl iif instr len
+  group_concat`;
+
 const POSTGRES = `
   acosd age array_agg array_append array_cat array_dims array_fill array_length array_lower array_ndims array_position
   array_positions array_prepend array_remove array_replace array_reverse array_sample array_shuffle array_sort
@@ -83,9 +89,9 @@ const MYSQL = `
   weight_string year yearweek`;
 
 const HARMLESS: Readonly<Record<Dialect, string>> = {
-  postgres: SHARED + POSTGRES + GEOMETRY,
-  sqlite: SHARED + SQLITE,
-  mysql: SHARED + MYSQL + GEOMETRY,
+  postgres: SHARED + BORROWED + POSTGRES + GEOMETRY,
+  sqlite: SHARED + BORROWED + SQLITE,
+  mysql: SHARED + BORROWED + MYSQL + GEOMETRY,
 };
 
 export const harmlessFunctions = (dialect: Dialect): string[] => [...wordSet(HARMLESS[dialect])];

@@ -120,7 +120,8 @@ function walkStatement(statement: readonly Token[], dialect: LooseDialect, facts
   noteClauses(statement, facts);
   try {
     checkDepth(statement);
-    const { ast, error } = parse(render(statement), DIALECTS[dialect]);
+    const { ast: first, error } = parse(render(statement, false), DIALECTS[dialect]);
+    const ast = first ?? parse(render(statement, true), DIALECTS[dialect]).ast;
     if (!ast) throw new Error(error?.replace(/^Parse error at .*?: /, ''));
     for (const tree of ast) walkTree(tree, facts);
   } catch (error) {

@@ -10,10 +10,10 @@ import {
   qualified,
   restricts,
   type Scope,
-  typeOf,
   wordSet,
 } from './tree.js';
 
+const STATEMENT = /^[A-Z]\w+Stmt$/;
 const READS = wordSet('SelectStmt ExplainStmt VariableShowStmt');
 const ORDINARY_WRITES = wordSet(`
   InsertStmt UpdateStmt DeleteStmt MergeStmt CopyStmt TransactionStmt LockStmt NotifyStmt VacuumStmt ReindexStmt
@@ -116,7 +116,7 @@ function walkStatement(statement: Node, facts: Facts): void {
       if (!isNode(child) || key === 'withClause') continue;
       // The table that a statement changes is held under another key, and is never a common table expression.
       if (key === 'RangeVar' && !child.schemaname && scope.has(child.relname)) continue;
-      if (runs && key.endsWith('Stmt') && !READS.has(key)) {
+      if (runs && STATEMENT.test(key) && !READS.has(key)) {
         if (ORDINARY_WRITES.has(key)) facts.raise('write');
         else facts.note('opaque', spoken(key));
       }
@@ -132,7 +132,6 @@ function walkStatement(statement: Node, facts: Facts): void {
     return enterWith(members, clause.recursive === true, outer, walk);
   }
 
-  if (!typeOf(statement).endsWith('Stmt')) facts.note('opaque', spoken(typeOf(statement)));
   walk(statement, NO_SCOPE);
 }
 

@@ -1,6 +1,8 @@
 // The parser for SQLite and MySQL reads comments and quotes more loosely than those engines do, so a statement could
 // hide from it. Here the text is cut up by each engine's own rules, and the parser is given only what cannot be misread.
 
+import { wordSet } from './tree.js';
+
 export type LooseDialect = 'sqlite' | 'mysql';
 
 export interface Token {
@@ -110,5 +112,25 @@ function renderToken({ type, text }: Token): string {
   return text;
 }
 
+/** The parser keeps a negated operand as unparsed text in places, and negation does not alter what a statement touches. */
+const BEFORE_OPERAND = wordSet('SELECT WHERE HAVING ON WHEN THEN ELSE AND OR ( ,');
+
+/** Ordinary names in these engines, which the parser reserves because other engines or rare clauses do. */
+const SOFT_KEYWORDS = wordSet(`
+  AFTER ALWAYS ANTI APPLY AUTHORIZATION BEFORE BEGIN BERNOULLI BLOCK BODY CACHE CLUSTER COMMENT CONNECT CUBE CYCLE
+  DATABASE DEFINE DISTRIBUTE DOMAIN EXECUTE FINAL FUNCTION GENERATED IDENTITY INCREMENT INPUT KEEP LAMBDA LANGUAGE LOCAL
+  MEASURES MERGE MINVALUE MAXVALUE NAMESPACE NEW NEXT OLD OPERATOR OTHERS OUTPUT OVERLAPS OVERWRITE OWNED PATTERN PERCENT
+  PIVOT PLACING PREPARE PRESERVE PRIOR QUALIFY REFRESH RESTART RETURNS RUNNING SAMPLE SCHEMA SEMI SEQUENCE SETTINGS
+  SIBLINGS SORT START STATEMENT SYSTEM TOP TYPE UNPIVOT WAREHOUSE`);
+
 /** The statement with no comment, and nothing between quotes that could end them. */
-export const render = (statement: readonly Token[]): string => statement.map(renderToken).join(' ');
+export function render(statement: readonly Token[], quoteSoftKeywords: boolean): string {
+  const parts = statement.map((token, at) => {
+    const before = statement[at - 1]?.key ?? '';
+    if (token.key === 'NOT' && BEFORE_OPERAND.has(before)) return '';
+    const inDottedName = token.type === 'word' && (before === '.' || statement[at + 1]?.key === '.');
+    const isName = inDottedName || (quoteSoftKeywords && SOFT_KEYWORDS.has(token.key));
+    return renderToken(isName ? { ...token, type: 'name' } : token);
+  });
+  return parts.join(' ');
+}
