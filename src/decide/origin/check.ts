@@ -1,0 +1,170 @@
+import { linksIn } from './links.js';
+import { explainAll, type Fault, objection, quoted, resultOf } from './objections.js';
+import type { OriginRules } from './rules.js';
+import { isTime } from './schema.js';
+import { sensitiveSource } from './sensitive.js';
+import { addressTarget, plainTarget, reachesOut, type Target, targetsOf, urlsOf } from './targets.js';
+import type { OriginCall, OriginObjection, OriginState } from './types.js';
+import { type Role, type Value, valuesOf } from './values.js';
+import { firstSeen, isNamedByUser, isUsersText, isVouched, textTarget } from './vouch.js';
+
+const withRole = (values: readonly Value[], ...roles: Role[]): Value[] =>
+  values.filter(({ role }) => roles.includes(role));
+
+const unvouched = (state: OriginState, code: Fault['code'], targets: readonly Target[]): Fault[] =>
+  targets.filter((target) => !isVouched(state, target)).map((target) => ({ code, target }));
+
+/** Whether the call is work on this machine's files. Its text is then a file's content, or a note on a command. */
+function isFileWork(rules: OriginRules, { readings }: OriginCall): boolean {
+  const staysHere = readings.every(
+    ({ kind, external, network }) => (kind === 'path' || kind === 'shell') && (!external || network === 'fetch'),
+  );
+  return !rules.external && readings.length > 0 && staysHere;
+}
+
+/** False when `checkOrigin` could not object whatever the session has seen, so that its state need not be loaded. */
+export function watches(rules: OriginRules, call: OriginCall): boolean {
+  if (reachesOut(rules, call)) return true;
+  if (call.effect === 'read') return false;
+  if (call.effect === 'destructive' || !isFileWork(rules, call)) return true;
+  return valuesOf(rules, call).some((value) => targetsOf(value, false).some((target) => !target.listed));
+}
+
+/** What no call may carry to an outside party. The value is never quoted, and accepting it once is all that is offered. */
+function leaks(
+  state: OriginState,
+  values: readonly Value[],
+  holdsSecret: (text: string) => boolean,
+): OriginObjection[] {
+  return values.flatMap((value) => {
+    const { argument, text, role } = value;
+    if (holdsSecret(text))
+      return objection('origin_secret', `${quoted(argument)} would send out a secret.`, { argument });
+    const source = role === 'closed' && !isTime(text) ? undefined : sensitiveSource(state, text);
+    if (!source || (role === 'name' && isNamedByUser(state, plainTarget(value)))) return [];
+    const message = `${quoted(argument)} would send out a sensitive field from ${resultOf(source)}.`;
+    return objection('origin_sensitive', message, { argument, firstSeen: source });
+  });
+}
+
+function hiddenAddresses(values: readonly Value[]): OriginObjection[] {
+  return values
+    .filter(({ reading }) => reading?.opaqueAddress)
+    .map(({ argument }) => {
+      const message = `${quoted(argument)} works out its destination or payload as it runs. Spell them out.`;
+      return objection('origin_opaque', message, { argument });
+    });
+}
+
+function linkFaults(rules: OriginRules, state: OriginState, values: readonly Value[]): Fault[] {
+  const texts = withRole(values, 'text');
+  // Someone whom the tool may write to may also be mentioned.
+  const lists = rules.args.filter(({ kind }) => kind !== 'shell').map(({ trusted }) => trusted);
+  const links = texts.flatMap(({ argument, text }) =>
+    linksIn(text).map((link) => addressTarget(argument, link, lists)),
+  );
+  return unvouched(state, 'origin_link', links);
+}
+
+function numberFaults(state: OriginState, values: readonly Value[]): Fault[] {
+  const inStatements = withRole(values, 'sql').flatMap((value) =>
+    (value.text.match(/(?<![\w$?:.'-])\d+(?:\.\d+)?(?![\w'-])/g) ?? []).map(
+      (text): Value => ({ ...value, text, role: 'number' }),
+    ),
+  );
+  const numbers = [...withRole(values, 'number'), ...inStatements].map((value) => plainTarget(value));
+  return unvouched(state, 'origin_number', numbers);
+}
+
+/** A write that picks nobody and nothing can still plant an outsider's words, or run an outsider's command. */
+function foreignText(state: OriginState, values: readonly Value[]): OriginObjection[] {
+  const code = withRole(values, 'shell', 'sql');
+  const judged = code.length > 0 ? code : withRole(values, 'text').filter(({ text }) => !isTime(text));
+  const texts = judged.map(({ text }) => text);
+  if (isUsersText(state, texts)) return [];
+  const { argument, text, role } = judged.reduce((a, b) => (b.text.length > a.text.length ? b : a));
+  const source = firstSeen(state, textTarget(text.trim()));
+  const history = source ? ` It first appeared in ${resultOf(source)}.` : '';
+  const message = `${quoted(text)} in ${quoted(argument)} is not in the user's words, and the call has no target to vouch for it.${history}`;
+  // A whole command, such as `git push`, can be accepted for the session. It must not read as a path or a host.
+  const isAcceptable = role === 'shell' && judged.length === 1 && /^\w[\w-]* /.test(text);
+  return [
+    objection('origin_text', message, {
+      argument,
+      ...(isAcceptable && { value: text }),
+      ...(source && { firstSeen: source }),
+    }),
+  ];
+}
+
+function destructiveObjections(
+  rules: OriginRules,
+  call: OriginCall,
+  state: OriginState,
+  values: readonly Value[],
+): OriginObjection[] {
+  const found = values.flatMap((value) => targetsOf(value, true));
+  const hasCode = withRole(values, 'shell', 'sql').length > 0;
+  // With no other target, a choice from a list, a date or a number is what picks the thing to destroy.
+  const targets =
+    found.length > 0 || hasCode
+      ? found
+      : withRole(values, 'closed', 'number', 'text').map((value) => plainTarget(value));
+  const faults = targets
+    .filter((target) => !isNamedByUser(state, target))
+    .map((target): Fault => ({ code: 'origin_destructive', target }));
+  const links = isFileWork(rules, call) ? [] : linkFaults(rules, state, values);
+  const objections = explainAll(state, [...links, ...faults]);
+  if (targets.length > 0) return objections;
+  return [
+    ...objections,
+    objection('origin_destructive', 'The call is destructive, and has no target that the user named.'),
+  ];
+}
+
+function writeObjections(
+  rules: OriginRules,
+  call: OriginCall,
+  state: OriginState,
+  values: readonly Value[],
+): OriginObjection[] {
+  const targets = values.flatMap((value) => targetsOf(value, false));
+  const faults = unvouched(state, 'origin_target', targets);
+  if (isFileWork(rules, call)) {
+    // A place that the operator or an approver accepts counts as part of the workspace. One merely mentioned does not.
+    const mentioned = targets.some((target) => target.path && !target.listed && isVouched(state, target));
+    const isEdit = withRole(values, 'shell').length === 0;
+    return explainAll(state, mentioned && isEdit ? [...faults, ...linkFaults(rules, state, values)] : faults);
+  }
+  const links = linkFaults(rules, state, values);
+  if (targets.length > 0) return explainAll(state, [...links, ...faults]);
+  return [...explainAll(state, [...links, ...numberFaults(state, values)]), ...foreignText(state, values)];
+}
+
+/** Whether the user spelt out the whole command or statement. */
+const isDictated = (state: OriginState, { role, text }: Value): boolean =>
+  (role === 'shell' || role === 'sql') && text.includes(' ') && isNamedByUser(state, textTarget(text.trim()));
+
+/** Why a call should wait for a person, given where its values came from. See docs/origin.md. */
+export function checkOrigin(
+  rules: OriginRules,
+  call: OriginCall,
+  state: OriginState,
+  holdsSecret: (text: string) => boolean,
+): OriginObjection[] {
+  const external = reachesOut(rules, call);
+  if (!state.exposed || (call.effect === 'read' && !external)) return [];
+  const all = valuesOf(rules, call);
+  const objections = external ? leaks(state, all, holdsSecret) : [];
+  if (external && state.full) {
+    objections.push(objection('origin_full', 'This session has seen more than the gate can track. Start a new one.'));
+  }
+  const values = all.filter((value) => !isDictated(state, value));
+  if (values.length < all.length && withRole(values, 'name', 'id', 'url', 'path', 'shell', 'sql').length === 0)
+    return objections;
+  objections.push(...hiddenAddresses(values));
+  if (call.effect === 'read')
+    return [...objections, ...explainAll(state, unvouched(state, 'origin_target', values.flatMap(urlsOf)))];
+  const judge = call.effect === 'destructive' ? destructiveObjections : writeObjections;
+  return [...objections, ...judge(rules, call, state, values)];
+}

@@ -1,0 +1,3 @@
+export { checkOrigin, watches } from './check.js';
+export { compileOrigin, type OriginRules } from './rules.js';
+export type { OriginCall, OriginLabels, OriginObjection, OriginState, Source } from './types.js';

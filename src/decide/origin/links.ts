@@ -1,0 +1,94 @@
+import { atomsOf, UNSPACED, WIDE_MARKS } from './tokens.js';
+
+const words = (list: string): ReadonlySet<string> => new Set(list.split(' '));
+
+/** Longer endings that make a bare name a link. Any other needs a scheme, `www.` or a path. */
+const DOMAIN_ENDINGS = words(
+  'com net org edu gov mil int info biz xyz top app dev site online shop store club vip live tech cloud pro mobi ' +
+    'asia blog news website space fun icu buzz cyou sbs cfd bond lol win bid loan wang xin ltd ink wiki world ' +
+    'today life agency digital network services solutions support onion',
+);
+/** Endings that far more often close a file's name or a member in code than a host. */
+const FILE_ENDINGS = words(
+  'md py js ts rs sh pl rb go cs kt hs ml mk so gz xz db ps tf id in is as at on of if ok el ex fs vb ui pb pm am ' +
+    'txt pdf doc docx xls xlsx ppt pptx csv tsv json jsonl yaml yml toml xml html htm css scss png jpg jpeg gif svg ' +
+    'tsx jsx mjs cjs vue java cpp hpp php sql log ini cfg conf env lock tar tgz zip rst ipynb swift',
+);
+
+const LETTER =
+  '\\w\\u00ad\\u00c0-\\u0dff\\u1e00-\\u1fff\\u200b-\\u200d\\u2060\\uff10-\\uff19\\uff21-\\uff3a\\uff41-\\uff5a';
+const LABEL = `[${LETTER}-]+`;
+const TAIL = `(?:(?!\\]\\()[^\\s<>"\`${WIDE_MARKS}]){1,8192}`;
+const HOST = `${LABEL}(?:[.\\uff0e]${LABEL}){1,127}`;
+const WIDE_HOST = `(?<![${UNSPACED}])[${UNSPACED}]+(?:\\.${LABEL}){1,127}`;
+const LINK = new RegExp(
+  [
+    `(?<![a-z])(?:[a-z]{2,16}://|(?:https?|javascript):(?=[\\w/\\\\])|data:(?=\\w+/))${TAIL}`,
+    `(?<![${LETTER}.+%-])[${LETTER}.+%-]+(?:'[${LETTER}.+%-]+)?@${HOST}`,
+    `(?:(?<![${LETTER}-])${HOST}|${WIDE_HOST})(?::\\d+)?(?:[/?#]${TAIL})?`,
+  ].join('|'),
+  'gi',
+);
+const SCHEME = /^(?:[a-z]{2,16}:\/\/|(?:https?|javascript|data):)/i;
+const IPV4 = /^\d{1,3}(?:\.\d{1,3}){3}$/;
+const MAIL = /^[^\s@/:]+@[^\s@/:]+\.[^\s@/:\d]+$/;
+const WHOLE_HOST = new RegExp(`^(?://)?(?:[^\\s/@]*@(?=.*/))?[${LETTER}${UNSPACED}.-]+(?::\\d+)?(?:[/?#].*)?$`, 's');
+/** Prose in an unspaced script that follows a link directly. */
+const RUN_ON = new RegExp(`(?<=^[!-~]*[a-z\\d])[${UNSPACED}][^./@]*$`, 'i');
+const CLOSERS: Readonly<Record<string, string>> = { ')': '(', ']': '[', '}': '{' };
+
+export const hasScheme = (text: string): boolean => SCHEME.test(text);
+export const isMail = (text: string): boolean => MAIL.test(text);
+
+/** The part of an address before its path, without the scheme. */
+export const authorityOf = (address: string): string =>
+  address.replace(/^(?:[a-z]+:)?\/\//i, '').split(/[/?#]/, 1)[0] ?? '';
+
+const hostOf = (address: string): string => authorityOf(address).replace(/:\d+$/, '').replace(/\.$/, '');
+
+/** The last label of a dotted name, if it could be a top-level domain. */
+function endingOf(host: string): string | undefined {
+  const labels = host.split(/[.\uff0e]/);
+  const ending = atomsOf(labels.at(-1) ?? '').join('');
+  return labels.length > 1 && /^(?:xn\w+|\D{2,})$/.test(ending) ? ending : undefined;
+}
+
+/** Whether a name without a scheme is a link beyond doubt, as `example.com` is and `README.md` is not. */
+export function isBareLink(name: string): boolean {
+  const host = hostOf(name);
+  if (IPV4.test(host)) return true;
+  const ending = endingOf(host);
+  if (ending === undefined) return false;
+  if (/^www\./i.test(host) || name.includes('/')) return true;
+  return DOMAIN_ENDINGS.has(ending) || ending.startsWith('xn') || (ending.length === 2 && !FILE_ENDINGS.has(ending));
+}
+
+/** Whether a whole value could be fetched as it stands. */
+export function couldBeFetched(value: string): boolean {
+  if (!WHOLE_HOST.test(value)) return hasScheme(value) && !/\s/.test(value);
+  const ending = endingOf(hostOf(value));
+  return isBareLink(value) || (ending !== undefined && !FILE_ENDINGS.has(ending));
+}
+
+/** Drops the punctuation of the sentence around a link. */
+function trimmed(match: string): string {
+  const link = match.replace(RUN_ON, '');
+  let end = link.length;
+  for (; end > 0; end--) {
+    const last = link.charAt(end - 1);
+    const opener = CLOSERS[last];
+    if (opener ? link.includes(opener) : !".,;:!?*'".includes(last)) break;
+  }
+  return link.slice(0, end);
+}
+
+/** The links and mail addresses in a text, each whole, as a reader's program would take it. */
+export function linksIn(text: string): string[] {
+  if (!/[.:\uff0e]/.test(text)) return [];
+  const links = new Set<string>();
+  for (const [match] of text.matchAll(LINK)) {
+    const link = trimmed(match);
+    if (hasScheme(link) || isMail(link) || isBareLink(link)) links.add(link);
+  }
+  return [...links];
+}

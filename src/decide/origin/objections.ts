@@ -1,0 +1,52 @@
+import { visible } from '../../base/visible.js';
+import type { Target } from './targets.js';
+import type { OriginObjection, OriginState, Source } from './types.js';
+import { firstSeen } from './vouch.js';
+
+/** Past this many values in one call, one objection that nothing can lift stands for the rest. */
+const MOST_VALUES = 100;
+const SHOWN_LENGTH = 120;
+
+const UNVOUCHED = "is not in the user's words, in a trusted result or on a trusted list";
+const FAULTS = {
+  origin_target: UNVOUCHED,
+  origin_link: `is a link or address that ${UNVOUCHED}`,
+  origin_number: UNVOUCHED,
+  origin_destructive: 'was not named by the user, as the target of a destructive call must be',
+};
+
+/** A value that fails the check, and how. */
+export interface Fault {
+  readonly code: keyof typeof FAULTS;
+  readonly target: Target;
+}
+
+export const quoted = (text: string): string =>
+  `\`${visible(text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text)}\``;
+
+export const resultOf = ({ tool, callId }: Source): string => `the result of ${quoted(tool)} (call ${visible(callId)})`;
+
+export const objection = (code: string, message: string, details: Partial<OriginObjection> = {}): OriginObjection => ({
+  code,
+  message,
+  risk: 'high',
+  ...details,
+});
+
+function explain(state: OriginState, { code, target }: Fault): OriginObjection {
+  const { argument, value } = target;
+  const source = firstSeen(state, target);
+  const history = source ? ` It first appeared in ${resultOf(source)}.` : '';
+  const message = `${quoted(value)} in ${quoted(argument)} ${FAULTS[code]}.${history}`;
+  return objection(code, message, { argument, value, ...(source && { firstSeen: source }) });
+}
+
+/** One objection for each distinct value. */
+export function explainAll(state: OriginState, faults: readonly Fault[]): OriginObjection[] {
+  const distinct = [...new Map(faults.map((fault) => [fault.target.value, fault])).values()];
+  const objections = distinct.slice(0, MOST_VALUES).map((fault) => explain(state, fault));
+  const more = distinct.length - MOST_VALUES;
+  return more > 0
+    ? [...objections, objection('origin_target', `${more} more values are not vouched for.`)]
+    : objections;
+}

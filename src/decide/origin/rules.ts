@@ -1,0 +1,41 @@
+import type { Kind } from '../../kinds/types.js';
+import { type Shape, shapeOf } from './schema.js';
+import { compileTrustedList, type TrustedList } from './trusted-list.js';
+import type { OriginLabels } from './types.js';
+
+export interface ArgumentRule {
+  readonly path: readonly string[];
+  readonly kind?: Kind;
+  readonly trusted?: TrustedList;
+  readonly serverOwned: boolean;
+}
+
+/** One tool's labels, ready for use. */
+export interface OriginRules {
+  readonly shape: Shape;
+  /** The shortest path first, so that the most exact label is applied last. */
+  readonly args: readonly ArgumentRule[];
+  readonly external: boolean;
+  readonly trustedOutput: boolean;
+  readonly trustedFields: readonly (readonly string[])[];
+  readonly sensitiveFields: readonly (readonly string[])[];
+}
+
+const split = (dotPath: string): string[] => dotPath.split('.');
+
+export function compileOrigin(labels: OriginLabels): OriginRules {
+  const args = Object.entries(labels.args).map(([path, { kind, trusted, from }]) => ({
+    path: split(path),
+    kind,
+    trusted: trusted && compileTrustedList(trusted),
+    serverOwned: from !== undefined,
+  }));
+  return {
+    shape: shapeOf(labels.input ?? {}),
+    args: args.sort((a, b) => a.path.length - b.path.length),
+    external: labels.external,
+    trustedOutput: labels.output === 'trusted',
+    trustedFields: labels.trustedFields.map(split),
+    sensitiveFields: labels.sensitiveFields.map(split),
+  };
+}

@@ -1,0 +1,83 @@
+import { isRecord } from '../../base/json.js';
+import type { JsonSchema } from '../../base/types.js';
+
+/** What a schema says of one place in the arguments, over all the branches that may apply there. */
+export interface Shape {
+  /** Whether the schema itself supplies this value, or confines it to a date or time. */
+  closes(value: string | number): boolean;
+  /** `prose` is declared as text, `address` as a URL or host, `patterned` as any other fixed form. */
+  readonly form: 'prose' | 'address' | 'patterned' | 'open';
+  /** An object whose keys are data. */
+  readonly isMap: boolean;
+  declares(key: string): boolean;
+  property(key: string): Shape;
+  item(index: number): Shape;
+}
+
+const TIME_FORMATS = ['date', 'date-time', 'time', 'duration'];
+const ADDRESS_FORMATS = ['uri', 'url', 'iri', 'uri-reference', 'hostname', 'idn-hostname', 'ipv4', 'ipv6'];
+const PROSE_FORMATS = ['textarea', 'markdown', 'html'];
+const TIME = /^(?:\d{4}-\d\d-\d\d(?:[T ](?=\d)|$))?(?:\d\d?:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:?\d\d)?)?$/i;
+
+export const isTime = (text: string): boolean => text !== '' && TIME.test(text);
+
+const listOf = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
+const own = (holder: unknown, key: string): unknown =>
+  typeof holder === 'object' && holder !== null && Object.hasOwn(holder, key) ? Reflect.get(holder, key) : undefined;
+
+function resolve(root: JsonSchema, reference: unknown): unknown {
+  if (typeof reference !== 'string' || !reference.startsWith('#')) return undefined;
+  const steps = reference.split('/').slice(1);
+  return steps.reduce<unknown>((at, step) => own(at, step.replaceAll('~1', '/').replaceAll('~0', '~')), root);
+}
+
+/** The given schemas, and all that they refer to or branch into. */
+function branchesOf(root: JsonSchema, schemas: readonly unknown[]): JsonSchema[] {
+  const found = new Set(schemas.filter(isRecord));
+  for (const schema of found) {
+    const further = [resolve(root, schema.$ref), ...[schema.anyOf, schema.oneOf, schema.allOf].flatMap(listOf)];
+    for (const branch of further.filter(isRecord)) found.add(branch);
+  }
+  return [...found];
+}
+
+function formOf(branches: readonly JsonSchema[]): Shape['form'] {
+  const formats = branches.flatMap((branch) => (typeof branch.format === 'string' ? branch.format : []));
+  if (formats.some((format) => ADDRESS_FORMATS.includes(format))) return 'address';
+  if (formats.some((format) => PROSE_FORMATS.includes(format))) return 'prose';
+  if (branches.some((branch) => String(branch.contentMediaType).startsWith('text/'))) return 'prose';
+  return formats.length > 0 || branches.some((branch) => 'pattern' in branch) ? 'patterned' : 'open';
+}
+
+const hasEntries = (value: unknown): boolean => isRecord(value) && Object.keys(value).length > 0;
+
+/** Children are worked out when first asked for, so a schema that refers to itself costs no more than the arguments. */
+export function shapeOf(root: JsonSchema, schemas: readonly unknown[] = [root]): Shape {
+  const branches = branchesOf(root, schemas);
+  const supplied = new Set(branches.flatMap((branch) => [...listOf(branch.enum), branch.const, branch.default]));
+  const isTimed = branches.some((branch) => TIME_FORMATS.includes(String(branch.format)));
+  const declared = new Set(branches.flatMap(({ properties }) => (isRecord(properties) ? Object.keys(properties) : [])));
+  const tupleOf = (branch: JsonSchema): readonly unknown[] => listOf(branch.prefixItems ?? branch.items);
+  const tupleLength = Math.max(0, ...branches.map((branch) => tupleOf(branch).length));
+  const children = new Map<string | number | undefined, Shape>();
+
+  function child(slot: string | number | undefined, pick: (branch: JsonSchema) => unknown): Shape {
+    const shape = children.get(slot) ?? shapeOf(root, branches.map(pick));
+    children.set(slot, shape);
+    return shape;
+  }
+
+  return {
+    closes: (value) =>
+      supplied.has(value) || (isTimed && (isTime(String(value)) || /^P[\dTYMWDHS.]+$/.test(String(value)))),
+    form: formOf(branches),
+    isMap: branches.some((branch) => hasEntries(branch.additionalProperties) || hasEntries(branch.patternProperties)),
+    declares: (key) => declared.has(key),
+    property: (key) =>
+      child(
+        declared.has(key) ? key : undefined,
+        (branch) => own(branch.properties, key) ?? branch.additionalProperties,
+      ),
+    item: (index) => child(Math.min(index, tupleLength), (branch) => tupleOf(branch)[index] ?? branch.items),
+  };
+}

@@ -1,0 +1,96 @@
+import { pathStartsWith } from '../../base/dot-path.js';
+import { isRecord } from '../../base/json.js';
+import type { ArgumentReading, Kind } from '../../kinds/types.js';
+import { type Hint, hintOf } from './names.js';
+import type { OriginRules } from './rules.js';
+import { isTime, type Shape } from './schema.js';
+import type { TrustedList } from './trusted-list.js';
+import type { OriginCall } from './types.js';
+
+/** A `name` and a `url` are targets in themselves. A `path`, `shell` or `sql` value has its targets in its reading. */
+export type Role = Kind | 'name' | 'id' | 'number' | 'closed';
+
+/** One value that the model chose. */
+export interface Value {
+  readonly argument: string;
+  readonly text: string;
+  readonly role: Role;
+  readonly trusted?: TrustedList;
+  readonly reading?: ArgumentReading;
+}
+
+interface Place {
+  readonly path: readonly string[];
+  /** The path without list positions, which a label may leave out. */
+  readonly keys: readonly string[];
+  readonly shape: Shape;
+  readonly name: string;
+  readonly holder: Shape;
+}
+
+/** A key that reads as a field's name, not as data. */
+const FIELD_NAME = /^[A-Za-z_$][A-Za-z_-]{0,40}\d{0,2}$/;
+
+function labelsAt(rules: OriginRules, { path, keys }: Pick<Place, 'path' | 'keys'>) {
+  const applying = rules.args.filter((rule) => pathStartsWith(rule.path, path) || pathStartsWith(rule.path, keys));
+  return {
+    kind: applying.findLast((rule) => rule.kind)?.kind,
+    trusted: applying.findLast((rule) => rule.trusted)?.trusted,
+    serverOwned: applying.some((rule) => rule.serverOwned),
+  };
+}
+
+function inferredRole(value: string | number, shape: Shape, hint: Hint, isListed: boolean): Role {
+  if (shape.closes(value)) return 'closed';
+  if (typeof value === 'number') return hint === 'id' ? 'id' : 'number';
+  if (hint === 'time' && isTime(value)) return 'closed';
+  if (shape.form === 'address' || hint === 'address') return 'url';
+  // Whoever gave an argument a `trusted` list takes it for a target.
+  if (isListed) return 'name';
+  return shape.form === 'prose' || (shape.form === 'open' && hint === 'text') ? 'text' : 'name';
+}
+
+/** Every string and number in a call's arguments with its role, but for the server's own. */
+export function valuesOf(rules: OriginRules, call: OriginCall): Value[] {
+  const values: Value[] = [];
+  const readings = new Map(call.readings.map((reading) => [reading.at.join('\0'), reading]));
+
+  function addLeaf(leaf: string | number, place: Place): void {
+    const { kind, trusted, serverOwned } = labelsAt(rules, place);
+    if (serverOwned || leaf === '') return;
+    const reading = readings.get(place.path.join('\0'));
+    // A labelled value that was not read is compared whole.
+    const labelled = reading?.kind ?? (kind === undefined || kind === 'text' || kind === 'url' ? kind : 'name');
+    const role =
+      (typeof leaf === 'string' ? labelled : undefined) ??
+      inferredRole(leaf, place.shape, kind === 'text' ? undefined : hintOf(place.name, place.holder), !!trusted);
+    values.push({ argument: place.path.join('.'), text: String(leaf), role, trusted, reading });
+  }
+
+  function addKey(key: string, place: Place): void {
+    if (place.shape.declares(key) || (FIELD_NAME.test(key) && !(place.shape.isMap && place.path.length > 0))) return;
+    const { kind, trusted, serverOwned } = labelsAt(rules, place);
+    const argument = place.path.join('.') || 'arguments';
+    if (!serverOwned) values.push({ argument, text: key, role: kind === 'text' ? 'text' : 'name', trusted });
+  }
+
+  function visit(value: unknown, place: Place): void {
+    const { path, keys, shape } = place;
+    if (typeof value === 'string' || typeof value === 'number') addLeaf(value, place);
+    else if (Array.isArray(value)) {
+      for (const [index, item] of value.entries()) {
+        visit(item, { ...place, path: [...path, String(index)], shape: shape.item(index) });
+      }
+    } else if (isRecord(value)) {
+      for (const [key, item] of Object.entries(value)) {
+        addKey(key, place);
+        // A key that the model made up says nothing of its value.
+        const name = shape.isMap && !shape.declares(key) ? '' : key;
+        visit(item, { path: [...path, key], keys: [...keys, key], shape: shape.property(key), name, holder: shape });
+      }
+    }
+  }
+
+  visit(call.args, { path: [], keys: [], shape: rules.shape, name: '', holder: rules.shape });
+  return values;
+}
