@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { DEFAULT_TENANT } from '../../base/types.js';
-import { type Listed, recordKind, type Store } from '../../store/types.js';
+import { recordKind, type Store } from '../../store/types.js';
 import { type Channel, DeliveryError } from './channel.js';
-import { type Item, nextItems, recordFate } from './outbox.js';
+import { dropStale, type Items, nextItems, recordAttempt } from './outbox.js';
 
 /** When a destination may next be sent to. With a `holder`, that is the end of a lease on all of its items. */
 interface Pace {
@@ -50,20 +50,18 @@ export async function deliverNext(store: Store, channel: Channel, stop: AbortSig
 
 /** Gives the milliseconds for which the destination must then be left alone. */
 async function sendDue(store: Store, channel: Channel, now: number, stop: AbortSignal): Promise<number> {
-  const items = await nextItems(store, channel, channel.sender.batch);
-  const hasExpired = ({ value }: Listed<Item>): boolean => value.notice.expiresAt <= now;
-  await recordFate(store, channel, items.filter(hasExpired), 'expired');
-  const due = items.filter((item) => !hasExpired(item) && item.value.dueAt <= now);
+  const wanted = await dropStale(store, channel, await nextItems(store, channel, channel.sender.batch));
+  const due = wanted.filter((item) => item.value.dueAt <= now);
   if (due.length === 0) return 0;
 
   const failure = await attempt(channel, due, now, stop);
-  await recordFate(store, channel, due, failure ?? 'sent');
+  await recordAttempt(store, channel, due, failure);
   return Math.ceil(Math.max(channel.spacing, failure?.pause ?? 0));
 }
 
 async function attempt(
   channel: Channel,
-  items: readonly Listed<Item>[],
+  items: Items,
   now: number,
   stop: AbortSignal,
 ): Promise<DeliveryError | undefined> {

@@ -1,14 +1,17 @@
 import { type Listed, recordKind, type Store, type Transaction } from '../../store/types.js';
+import { approvals } from '../lifecycle.js';
 import type { Notice } from '../types.js';
 import type { Channel, DeliveryError } from './channel.js';
 
 /** One request that one channel has yet to announce. It lives in the request's tenant. */
-export interface Item {
+interface Item {
   readonly queue: string;
   readonly notice: Notice;
   readonly attempts: number;
   readonly dueAt: number;
 }
+
+export type Items = readonly Listed<Item>[];
 
 /** How a channel is doing for one tenant. Times are milliseconds since the epoch. */
 export interface ChannelStatus {
@@ -34,9 +37,6 @@ interface Health extends Omit<ChannelStatus, 'tenant' | 'failing' | 'waiting'> {
   readonly usedAt: number;
 }
 
-/** What became of an item's turn. */
-export type Fate = 'sent' | 'expired' | DeliveryError;
-
 const DAY_MS = 86_400_000;
 const LONGEST_BACK_OFF_MS = 60_000;
 const MAX_STATUSES = 1000;
@@ -55,43 +55,63 @@ export function addItem(tx: Transaction, channel: Channel, notice: Notice): void
 }
 
 /** Of every tenant, soonest due first. */
-export const nextItems = (store: Store, channel: Channel, limit: number): Promise<Listed<Item>[]> =>
+export const nextItems = (store: Store, channel: Channel, limit: number): Promise<Items> =>
   store.list(ITEMS, { status: channel.queue, limit });
 
-export async function recordFate(
-  store: Store,
-  channel: Channel,
-  items: readonly Listed<Item>[],
-  fate: Fate,
-): Promise<void> {
-  const tenants = new Set(items.map((item) => item.tenant));
-  await Promise.all(
-    [...tenants].map((tenant) => {
-      const own = items.filter((item) => item.tenant === tenant);
-      return store.transact(tenant, (tx) => applyFate(tx, channel, own, fate));
-    }),
-  );
+/** Takes out the items whose request has expired or been answered, and gives the others. */
+export async function dropStale(store: Store, channel: Channel, items: Items): Promise<Items> {
+  const kept = await byTenant(store, items, (tx, own) => {
+    const unanswered = own.filter(({ value }) => !isAnswered(tx, value.notice));
+    const wanted = new Set(unanswered.filter(({ value }) => value.notice.expiresAt > tx.now));
+    for (const item of own) if (!wanted.has(item)) tx.delete(ITEMS, item.key);
+    if (unanswered.length > wanted.size) {
+      const health = healthOf(tx, channel);
+      tx.put(HEALTH, channel.name, { ...health, missed: health.missed + unanswered.length - wanted.size });
+    }
+    return [...wanted];
+  });
+  return kept.flat();
 }
 
-function applyFate(tx: Transaction, channel: Channel, items: readonly Listed<Item>[], fate: Fate): void {
-  for (const { key, value } of items) {
-    if (typeof fate === 'string' || fate.partly) tx.delete(ITEMS, key);
-    else if (tx.get(ITEMS, key)) {
-      const dueAt = tx.now + Math.min(1000 * 2 ** value.attempts, LONGEST_BACK_OFF_MS);
-      tx.put(ITEMS, key, { ...value, attempts: value.attempts + 1, dueAt });
+function isAnswered(tx: Transaction, { approvalId }: Notice): boolean {
+  const status = tx.get(approvals, approvalId)?.approval.status;
+  return status !== undefined && status !== 'pending' && status !== 'expired';
+}
+
+export async function recordAttempt(
+  store: Store,
+  channel: Channel,
+  items: Items,
+  failure?: DeliveryError,
+): Promise<void> {
+  await byTenant(store, items, (tx, own) => {
+    for (const { key, value } of own) {
+      if (!failure || failure.partly) tx.delete(ITEMS, key);
+      else if (tx.get(ITEMS, key)) {
+        const dueAt = tx.now + Math.min(1000 * 2 ** value.attempts, LONGEST_BACK_OFF_MS);
+        tx.put(ITEMS, key, { ...value, attempts: value.attempts + 1, dueAt });
+      }
     }
-  }
-  const health = healthOf(tx, channel);
-  if (fate === 'expired') {
-    tx.put(HEALTH, channel.name, { ...health, missed: health.missed + items.length });
-  } else if (fate === 'sent') {
-    const { error: _, ...recovered } = health;
-    if (health.failures > 0) tx.append({ category: 'ops', event: 'notify.recovered', channel: channel.name });
-    tx.put(HEALTH, channel.name, { ...recovered, failures: 0, lastSentAt: tx.now });
+    recordHealth(tx, channel, failure?.message);
+  });
+}
+
+function byTenant<T>(store: Store, items: Items, work: (tx: Transaction, own: Items) => T): Promise<T[]> {
+  const tenants = [...new Set(items.map((item) => item.tenant))];
+  const itemsOf = (tenant: string): Items => items.filter((item) => item.tenant === tenant);
+  return Promise.all(tenants.map((tenant) => store.transact(tenant, (tx) => work(tx, itemsOf(tenant)))));
+}
+
+/** Only a change between working and failing goes into the log. */
+function recordHealth(tx: Transaction, channel: Channel, error: string | undefined): void {
+  const { name } = channel;
+  const { error: _, ...health } = healthOf(tx, channel);
+  if (error === undefined) {
+    if (health.failures > 0) tx.append({ category: 'ops', event: 'notify.recovered', channel: name });
+    tx.put(HEALTH, name, { ...health, failures: 0, lastSentAt: tx.now });
   } else {
-    const error = fate.message;
-    if (health.failures === 0) tx.append({ category: 'ops', event: 'notify.failing', channel: channel.name, error });
-    tx.put(HEALTH, channel.name, { ...health, error, failures: health.failures + 1, lastFailedAt: tx.now });
+    if (health.failures === 0) tx.append({ category: 'ops', event: 'notify.failing', channel: name, error });
+    tx.put(HEALTH, name, { ...health, error, failures: health.failures + 1, lastFailedAt: tx.now });
   }
 }
 
