@@ -1,5 +1,49 @@
 import { z } from 'zod';
+import { name } from './common.js';
 
-export const servers = z.strictObject({});
+const variables = z.record(z.string(), z.string());
 
-export type UpstreamSettings = z.infer<typeof servers>;
+const oauth = z
+  .strictObject({
+    clientId: z.string().describe('Default: the gateway registers itself when you sign in.'),
+    clientSecret: z.string().describe('Default: none.'),
+    scope: z.string().describe('Default: what the server asks for.'),
+    port: z.number().int().min(1).max(65_535).describe('The loopback port of the sign-in reply. Default: a free one.'),
+    grant: z
+      .enum(['authorization_code', 'client_credentials'])
+      .describe('`client_credentials` needs no sign-in. Default `authorization_code`.'),
+  })
+  .partial()
+  .refine((given) => given.grant !== 'client_credentials' || (given.clientId && given.clientSecret), {
+    message: '`client_credentials` needs a `clientId` and a `clientSecret`',
+  });
+
+const upstream = z
+  .strictObject({
+    command: z.string().min(1).describe('The program to start. Give this or `url`.'),
+    args: z.array(z.string()).describe('Default: none.'),
+    env: variables.describe('Default: only `HOME`, `LOGNAME`, `PATH`, `SHELL`, `TERM` and `USER`, which it always gets.'),
+    cwd: z.string().describe("Default: the policy's folder."),
+    url: z.url({ protocol: /^https?$/ }).describe('The address of a remote server. Give this or `command`.'),
+    headers: variables.describe('Sent with every request to `url`. Default: none.'),
+    oauth: oauth.describe('For a `url` that asks for OAuth. Default: found out by `gatelatch sign-in`.'),
+    type: z
+      .enum(['stdio', 'http', 'streamable-http', 'sse'])
+      .describe('Default `stdio` for a `command`, and `http` for a `url`.'),
+    protocol: z
+      .enum(['auto', 'legacy', 'modern'])
+      .describe("The protocol era. Default `auto`: the client's if the server speaks it, else the other."),
+    sampling: z.boolean().describe("Lets this server use the client's model. Default: `mcp.sampling`."),
+    disabled: z.boolean().describe('Leaves the server out. Default false.'),
+  })
+  .partial()
+  .refine((given) => (given.command === undefined) !== (given.url === undefined), {
+    message: 'a server needs either `command` or `url`',
+  })
+  .refine((given) => !given.type || (given.type === 'stdio') === (given.url === undefined), {
+    message: '`type: stdio` goes with `command`, and the other types with `url`',
+  });
+
+export const servers = z.record(name, upstream).describe('MCP upstreams. Each is a group of its name.');
+
+export type UpstreamSettings = z.infer<typeof upstream>;

@@ -1,0 +1,69 @@
+import { statSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import { fingerprintOf } from '../../base/digest.js';
+import type { UpstreamSettings } from '../../policy/schema/servers.js';
+import type { LoadedPolicy } from '../../policy/types.js';
+
+const CREDENTIAL_NAME = /secret|passw|token|auth|key|cookie|credential/i;
+const RUNNER = /^(npx|pnpx|bunx?|node|deno|uvx|python[\d.]*)(\.exe|\.cmd)?$/;
+
+/** One upstream server: how to reach it, and who it is. */
+export interface UpstreamSpec {
+  /** For people, and the prefix of its tools. */
+  readonly name: string;
+  /** Absent for a server named on the command line, whose tools are in `core`. */
+  readonly group?: string;
+  /** Stays the same while the server does. Pins, approvals and grants are bound to it. It shows no secret. */
+  readonly source: string;
+  /** With an absolute `cwd`. */
+  readonly settings: UpstreamSettings;
+  /** The first folder among its arguments, from which a file server resolves relative paths. */
+  readonly folder?: string;
+}
+
+export function namedUpstream(name: string, given: UpstreamSettings, folder: string): UpstreamSpec {
+  const settings = { ...given, cwd: resolve(folder, given.cwd ?? '.') };
+  const args = (settings.args ?? []).map((text) => locate(text, settings.cwd));
+  // A new token leaves the server what it was; another database or folder does not.
+  const variables = Object.entries({ ...settings.env, ...settings.headers });
+  const identity = {
+    target: settings.url ?? settings.command,
+    args: args.map(({ text }) => text),
+    variables: Object.fromEntries(variables.filter(([key]) => !CREDENTIAL_NAME.test(key))),
+  };
+  const source = `${name}#${fingerprintOf(identity).slice(0, 16)}`;
+  return { name, group: name, source, settings, folder: args.find(({ isFolder }) => isFolder)?.text };
+}
+
+export function policyUpstreams({ document, folder }: LoadedPolicy): UpstreamSpec[] {
+  return Object.entries(document.servers ?? {})
+    .filter(([, settings]) => !settings.disabled)
+    .map(([name, settings]) => namedUpstream(name, settings, folder));
+}
+
+/**
+ * The server after `--`. The client's entry gave its environment to the gateway, so it is handed on, without the
+ * gate's own variables and those that the policy reads.
+ */
+export function commandLineUpstream([command = '', ...args]: readonly string[], policy: LoadedPolicy): UpstreamSpec {
+  if (/^https?:\/\//.test(command)) {
+    return { ...namedUpstream(new URL(command).hostname, { url: command }, '.'), group: undefined };
+  }
+  const program = (RUNNER.test(basename(command)) && args.find((text) => !text.startsWith('-'))) || command;
+  const name = basename(program.replace(/([\\/](dist|build|src))?[\\/](index|main|server)\.\w+$/, ''));
+  const spec = namedUpstream(name, { command, args }, '.');
+  const given = Object.entries(process.env as Record<string, string>).filter(
+    ([key, value]) => !key.startsWith('GATELATCH_') && !policy.secrets.includes(value),
+  );
+  return { ...spec, group: undefined, settings: { ...spec.settings, env: Object.fromEntries(given) } };
+}
+
+/** `server.js` and `.` mean another thing in each folder, so an argument that names a file stands for its full path. */
+function locate(text: string, cwd: string): { text: string; isFolder: boolean } {
+  try {
+    const path = resolve(cwd, text);
+    return { text: path, isFolder: statSync(path).isDirectory() };
+  } catch {
+    return { text, isFolder: false };
+  }
+}
