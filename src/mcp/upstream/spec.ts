@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { fingerprintOf } from '../../base/digest.js';
 import type { UpstreamSettings } from '../../policy/schema/servers.js';
@@ -17,28 +17,23 @@ export interface UpstreamSpec {
   readonly source: string;
   /** With an absolute `cwd`. */
   readonly settings: UpstreamSettings;
-  /** The first folder among its arguments, from which a file server resolves relative paths. */
-  readonly folder?: string;
 }
 
 export function namedUpstream(name: string, given: UpstreamSettings, folder: string): UpstreamSpec {
   const settings = { ...given, cwd: resolve(folder, given.cwd ?? '.') };
-  const args = (settings.args ?? []).map((text) => locate(text, settings.cwd));
   // A new token leaves the server what it was; another database or folder does not.
   const variables = Object.entries({ ...settings.env, ...settings.headers });
   const identity = {
     target: settings.url ?? settings.command,
-    args: args.map(({ text }) => text),
+    args: (settings.args ?? []).map((text) => located(text, settings.cwd)),
     variables: Object.fromEntries(variables.filter(([key]) => !CREDENTIAL_NAME.test(key))),
   };
   const source = `${name}#${fingerprintOf(identity).slice(0, 16)}`;
-  return { name, group: name, source, settings, folder: args.find(({ isFolder }) => isFolder)?.text };
+  return { name, group: name, source, settings };
 }
 
 export function policyUpstreams({ document, folder }: LoadedPolicy): UpstreamSpec[] {
-  return Object.entries(document.servers ?? {})
-    .filter(([, settings]) => !settings.disabled)
-    .map(([name, settings]) => namedUpstream(name, settings, folder));
+  return Object.entries(document.servers ?? {}).map(([name, settings]) => namedUpstream(name, settings, folder));
 }
 
 /**
@@ -59,11 +54,4 @@ export function commandLineUpstream([command = '', ...args]: readonly string[], 
 }
 
 /** `server.js` and `.` mean another thing in each folder, so an argument that names a file stands for its full path. */
-function locate(text: string, cwd: string): { text: string; isFolder: boolean } {
-  try {
-    const path = resolve(cwd, text);
-    return { text: path, isFolder: statSync(path).isDirectory() };
-  } catch {
-    return { text, isFolder: false };
-  }
-}
+const located = (text: string, cwd: string): string => (existsSync(resolve(cwd, text)) ? resolve(cwd, text) : text);

@@ -15,7 +15,7 @@ const RELISTEN_MS = 1000;
 export interface UpstreamHost extends Pick<ConnectOptions, 'home' | 'era'> {
   capabilitiesFor(spec: UpstreamSpec): ConnectOptions['capabilities'];
   /** Runs on each new connection, before any request may use it. */
-  prepare(upstream: Upstream, client: Client): Promise<void>;
+  prepare(upstream: Upstream): Promise<void>;
   /** Gets the client's answers to a server's own requests. */
   ask(upstream: Upstream, requests: Record<string, Message>, exchange?: Exchange, signal?: AbortSignal): Promise<Fields>;
   onNotification(upstream: Upstream, notification: Message): void;
@@ -28,6 +28,8 @@ export class Upstream {
   capabilities?: ServerCapabilities;
   instructions?: string;
   logLevel?: string;
+  /** The latest connection, from before it may be used. */
+  connection?: Client;
   /** The client's requests that this server is working on, oldest first. */
   readonly exchanges: Exchange[] = [];
   /** Settles once the first attempt to connect has, either way. */
@@ -113,11 +115,16 @@ export class Upstream {
       });
       this.capabilities = client.getServerCapabilities() ?? {};
       this.instructions = client.getInstructions();
+      this.connection = client;
       await this.#restore(client);
-      await host.prepare(this, client);
+      await host.prepare(this);
       if (!client.transport) throw new Error('ended as it started');
       this.#client = client;
       this.#connectedAt = Date.now();
+      // It came late or came back, so what the client has listed may be out of date.
+      for (const shelf of ['resources', 'prompts'] as const) {
+        if (this.capabilities[shelf]) host.onNotification(this, { method: `notifications/${shelf}/list_changed` });
+      }
     } catch (error) {
       await client?.close().catch(ignore);
       this.#retry(messageOf(error));

@@ -1,0 +1,96 @@
+import { setImmediate as nextTick } from 'node:timers/promises';
+import { createMcpHandler, type RequestId, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
+import { Gateway, type GatewayOptions } from './gateway.js';
+import { subscribeFor } from './peek.js';
+import { connectedPeer } from './peer.js';
+import type { Message } from './protocol.js';
+import type { Peer } from './scope.js';
+import { serverFor } from './server.js';
+
+/** One client of the endpoint, with its own gateway. */
+export interface HttpClient {
+  readonly gateway: Gateway;
+  /** `body` is the parsed body of a POST. */
+  handle(request: Request, body: unknown): Promise<Response>;
+  /** Whether it has a stream open for notifications. */
+  isListening(): boolean;
+  close(graceMs: number): Promise<void>;
+}
+
+type Options = Omit<GatewayOptions, 'era' | 'peer'>;
+
+/** Counts the requests whose streams are still open. */
+function streamCounter(): { add(request: Request): void; any(): boolean } {
+  const open = new Set<Request>();
+  return {
+    add(request) {
+      open.add(request);
+      request.signal.addEventListener('abort', () => open.delete(request), { once: true });
+    },
+    any: () => open.size > 0,
+  };
+}
+
+/** A legacy session. `onDelete` is called when the client ends it. */
+export async function openLegacy(options: Options, id: string, onDelete: () => Promise<void>): Promise<HttpClient> {
+  const peer = connectedPeer('legacy');
+  const gateway = await (await Gateway.open({ ...options, era: 'legacy', peer })).started();
+  const server = serverFor(gateway);
+  const transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: () => id, onsessionclosed: onDelete });
+  await server.connect(transport);
+  const streams = streamCounter();
+  return {
+    gateway,
+    isListening: streams.any,
+    async handle(request, body) {
+      const response = await transport.handleRequest(request, { parsedBody: body });
+      if (request.method === 'GET' && response.ok) {
+        // Only this stream can carry what belongs to no request.
+        peer.open(server);
+        streams.add(request);
+      }
+      const { method, params } = (body ?? {}) as Message;
+      // A cancelled request gets no answer, so nothing else would end its stream.
+      if (method === 'notifications/cancelled') transport.closeSSEStream(params?.requestId as RequestId);
+      return response;
+    },
+    async close(graceMs) {
+      await gateway.close(graceMs);
+      await nextTick();
+      await server.close();
+    },
+  };
+}
+
+/** The modern era has no sessions. All of one token's requests with the same capabilities share one gateway. */
+export async function openModern(options: Options): Promise<HttpClient> {
+  const peer: Peer = {
+    notify({ method, params }) {
+      if (method === 'notifications/tools/list_changed') handler.notify.toolsChanged();
+      if (method === 'notifications/prompts/list_changed') handler.notify.promptsChanged();
+      if (method === 'notifications/resources/list_changed') handler.notify.resourcesChanged();
+      if (method === 'notifications/resources/updated') handler.notify.resourceUpdated(String(params?.uri));
+    },
+  };
+  const handler = createMcpHandler(() => serverFor(gateway), { legacy: 'reject' });
+  const gateway: Gateway = await (await Gateway.open({ ...options, era: 'modern', peer })).started();
+  const streams = streamCounter();
+  return {
+    gateway,
+    isListening: streams.any,
+    async handle(request, body) {
+      if ((body as Message | null)?.method === 'subscriptions/listen') {
+        streams.add(request);
+        const release = await subscribeFor(gateway, body as Message);
+        if (request.signal.aborted) release();
+        else request.signal.addEventListener('abort', release, { once: true });
+      }
+      return handler.fetch(request, { parsedBody: body });
+    },
+    async close(graceMs) {
+      await gateway.close(graceMs);
+      await nextTick();
+      await handler.close();
+    },
+  };
+}
