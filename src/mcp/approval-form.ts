@@ -12,7 +12,16 @@ function titleOf({ reach, values }: Offer, tool: string): string {
 }
 
 /** The elicitation that asks the user about a call, unless the call is too long to show. */
-export function approvalForm({ tool, source, effect, risk, reasons, args, preview, offers }: Approval): Message | undefined {
+export function approvalForm({
+  tool,
+  source,
+  effect,
+  risk,
+  reasons,
+  args,
+  preview,
+  offers,
+}: Approval): Message | undefined {
   const name = visible(tool);
   const server = source ? ` of ${visible(source.replace(/#\w+$/, ''))}` : '';
   const message = [

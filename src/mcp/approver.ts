@@ -73,7 +73,10 @@ export class Approver {
   #tell(approval: Approval, exchange: Exchange): void {
     const { id, tool, expiresAt } = approval;
     const { peer, warn } = this.scope;
-    warn(`\`${tool}\` waits for approval. See it with \`gatelatch approvals\`, then run \`gatelatch approve ${id}\`.`, exchange);
+    warn(
+      `\`${tool}\` waits for approval. See it with \`gatelatch approvals\`, then run \`gatelatch approve ${id}\`.`,
+      exchange,
+    );
     const form = peer.ask && !this.#dialogs.has(id) && this.#formFor(approval);
     if (!form || !peer.ask) return;
     const dialog = new AbortController();

@@ -35,7 +35,8 @@ export async function callTool(parts: CallParts, name: string, args: unknown, ex
 
   const run = async (checked: Args, { signal }: RunContext): Promise<Fields> => {
     const stillValid = (): void => {
-      if (!served || catalog.find(name)?.digest !== served.digest) throw new Error('The tool has changed, and was not run.');
+      if (!served || catalog.find(name)?.digest !== served.digest)
+        throw new Error('The tool has changed, and was not run.');
     };
     stillValid();
     const { upstream, tool } = served as Served;
@@ -53,7 +54,11 @@ export async function callTool(parts: CallParts, name: string, args: unknown, ex
   const outcome = await approver.call({ tool: name, args: args ?? {} }, exchange, served && run);
   if (refusedBy && outcome.status === 'failed') {
     const { code, data } = refusedBy;
-    throw new ProtocolError(code, outcome.text, code === URL_ELICITATION_REQUIRED ? data : await redacted(scope.gate, data));
+    throw new ProtocolError(
+      code,
+      outcome.text,
+      code === URL_ELICITATION_REQUIRED ? data : await redacted(scope.gate, data),
+    );
   }
   if (!served || outcome.value === undefined) return plainAnswer(outcome, served !== undefined);
   const result = outcome.value as CallToolResult;
@@ -72,8 +77,13 @@ function plainAnswer({ status, text, callId, approvalId, retryAfter, decision }:
 async function fitted(result: CallToolResult, schema: JsonSchema | undefined): Promise<CallToolResult> {
   const { structuredContent, ...rest } = result;
   if (!schema || structuredContent === undefined) return result;
-  if (!validators.has(schema)) validators.set(schema, compileValidator(schema, { closed: false }).catch(() => undefined));
+  if (!validators.has(schema))
+    validators.set(
+      schema,
+      compileValidator(schema, { closed: false }).catch(() => undefined),
+    );
   if ((await validators.get(schema))?.(structuredContent) === undefined) return result;
-  const content = rest.content.length > 0 ? rest.content : [{ type: 'text' as const, text: JSON.stringify(structuredContent) }];
+  const content =
+    rest.content.length > 0 ? rest.content : [{ type: 'text' as const, text: JSON.stringify(structuredContent) }];
   return { ...rest, content: [{ type: 'text', text: NO_FIT }, ...content], isError: true };
 }

@@ -27,7 +27,12 @@ export class ClientInput {
 
   constructor(private readonly scope: Scope) {}
 
-  async ask(upstream: Upstream, requests: Record<string, Message>, exchange?: Exchange, signal?: AbortSignal): Promise<Fields> {
+  async ask(
+    upstream: Upstream,
+    requests: Record<string, Message>,
+    exchange?: Exchange,
+    signal?: AbortSignal,
+  ): Promise<Fields> {
     const screened = await Promise.all(
       Object.entries(requests).map(async ([key, request]) => [key, await this.#screen(upstream, request)]),
     );
@@ -64,7 +69,8 @@ export class ClientInput {
     if (withheld) throw new Error('The request was withheld, because it looks like a prompt injection.');
     const screened = value as Fields;
     // The client names the gateway as the one who asks, so the message has to name the server.
-    if (capability === 'elicitation' && this.scope.specs.length > 1) screened.message = `[${spec.name}] ${screened.message}`;
+    if (capability === 'elicitation' && this.scope.specs.length > 1)
+      screened.message = `[${spec.name}] ${screened.message}`;
     return { method, params: screened };
   }
 }

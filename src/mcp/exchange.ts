@@ -40,7 +40,11 @@ export function progressOf(first: RequestContext, current: () => RequestContext 
 }
 
 /** The legacy era's way to ask: requests of the server's own. */
-export async function askBySending(send: Send, requests: Record<string, Message>, signal?: AbortSignal): Promise<Fields> {
+export async function askBySending(
+  send: Send,
+  requests: Record<string, Message>,
+  signal?: AbortSignal,
+): Promise<Fields> {
   const answers = Object.entries(requests).map(async ([key, { method, params }]) => {
     const whole = params?.mode === 'url' ? { elicitationId: randomUUID(), ...params } : params;
     return [key, await send({ method, params: whole }, AS_SENT, { signal, timeout: NO_TIMEOUT })];

@@ -99,7 +99,8 @@ export class Gateway implements UpstreamHost {
 
   /** Waits for the servers, but not long for a slow one among several: its tools are announced when they come. */
   async started(): Promise<this> {
-    const wait = this.scope.settings.startWait ?? (this.upstreams.length > 1 ? START_WAIT_SECONDS : SOLE_START_WAIT_SECONDS);
+    const wait =
+      this.scope.settings.startWait ?? (this.upstreams.length > 1 ? START_WAIT_SECONDS : SOLE_START_WAIT_SECONDS);
     await atMost(wait * 1000, Promise.all(this.upstreams.map(({ started }) => started)));
     this.instructions = [UNTRUSTED_NOTICE, ...(await this.#serverInstructions())].join('\n\n');
     return this;

@@ -47,8 +47,14 @@ export class HttpClients {
     const own = [...this.#entries].filter(([, entry]) => entry.owner === owner);
     if (own.length >= most || this.#entries.size >= CLIENTS_IN_ALL) {
       const rank = ({ client, usedAt }: Entry): number => usedAt + (client?.isListening() ? Date.now() : 0);
-      const [spare] = own.filter(([, { client }]) => client && !client.gateway.busy).sort(([, a], [, b]) => rank(a) - rank(b));
-      if (!spare) throw new GateError('too_many_clients', 'Too many MCP clients are at work (`mcp.maxClients`). Try again later.');
+      const [spare] = own
+        .filter(([, { client }]) => client && !client.gateway.busy)
+        .sort(([, a], [, b]) => rank(a) - rank(b));
+      if (!spare)
+        throw new GateError(
+          'too_many_clients',
+          'Too many MCP clients are at work (`mcp.maxClients`). Try again later.',
+        );
       void this.remove(spare[0]);
     }
     const entry: Entry = { owner, opening: open(), usedAt: Date.now() };
@@ -76,7 +82,9 @@ export class HttpClients {
     const reconnects = connectionSettings(policy) !== connectionSettings(this.#policy);
     this.#policy = policy;
     if (reconnects) for (const key of this.#entries.keys()) void this.remove(key);
-    this.#relabelling = Promise.allSettled([...this.#entries.values()].map(({ client }) => client?.gateway.catalog.publish()));
+    this.#relabelling = Promise.allSettled(
+      [...this.#entries.values()].map(({ client }) => client?.gateway.catalog.publish()),
+    );
     return this.#relabelling;
   }
 
@@ -90,7 +98,8 @@ export class HttpClients {
   #sweep(): void {
     void this.followPolicy();
     for (const [key, { client, usedAt }] of this.#entries) {
-      if (client && !client.gateway.busy && !client.isListening() && Date.now() - usedAt > IDLE_MS) void this.remove(key);
+      if (client && !client.gateway.busy && !client.isListening() && Date.now() - usedAt > IDLE_MS)
+        void this.remove(key);
     }
   }
 }

@@ -1,5 +1,9 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
-import { createMcpHandler, type RequestId, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
+import {
+  createMcpHandler,
+  type RequestId,
+  WebStandardStreamableHTTPServerTransport,
+} from '@modelcontextprotocol/server';
 import { Gateway, type GatewayOptions } from './gateway.js';
 import { subscribeFor } from './peek.js';
 import { connectedPeer } from './peer.js';
@@ -36,7 +40,10 @@ export async function openLegacy(options: Options, id: string, onDelete: () => P
   const peer = connectedPeer('legacy');
   const gateway = await (await Gateway.open({ ...options, era: 'legacy', peer })).started();
   const server = serverFor(gateway);
-  const transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: () => id, onsessionclosed: onDelete });
+  const transport = new WebStandardStreamableHTTPServerTransport({
+    sessionIdGenerator: () => id,
+    onsessionclosed: onDelete,
+  });
   await server.connect(transport);
   const streams = streamCounter();
   return {

@@ -54,10 +54,13 @@ export async function createMcpEndpoint(gate: OpenGate): Promise<McpEndpoint> {
       const client = clients.find(key) ?? clients.add(key, owner, () => openModern(options(capabilities)));
       return (await client).handle(request, body);
     }
-    if (!isInitializeRequest(body)) return refusal(400, INVALID_REQUEST, 'Bad Request: Mcp-Session-Id header is required');
+    if (!isInitializeRequest(body))
+      return refusal(400, INVALID_REQUEST, 'Bad Request: Mcp-Session-Id header is required');
     const id = crypto.randomUUID();
     const key = `${holder} ${id}`;
-    const client = await clients.add(key, owner, () => openLegacy(options(capabilitiesIn(body)), id, () => clients.remove(key)));
+    const client = await clients.add(key, owner, () =>
+      openLegacy(options(capabilitiesIn(body)), id, () => clients.remove(key)),
+    );
     const response = await client.handle(request, body);
     if (!response.ok) void clients.remove(key);
     return response;
@@ -68,7 +71,8 @@ export async function createMcpEndpoint(gate: OpenGate): Promise<McpEndpoint> {
       let body: unknown;
       if (request.method === 'POST') {
         const text = await textOf(request);
-        if (text === undefined) return refusal(413, INVALID_REQUEST, `A request is at most ${MAX_MESSAGE_BYTES} bytes.`);
+        if (text === undefined)
+          return refusal(413, INVALID_REQUEST, `A request is at most ${MAX_MESSAGE_BYTES} bytes.`);
         try {
           body = JSON.parse(text);
         } catch {

@@ -43,7 +43,9 @@ export class Library {
   /** The servers whose resources or prompts this session may see. */
   async offering(shelf: Shelf): Promise<Upstream[]> {
     const admitted = new Set((await (await this.#gatekeeper()).tools({ all: true })).map(({ name }) => name));
-    return this.upstreams.filter(({ spec, capabilities }) => capabilities?.[shelf] && admitted.has(qualifiedName(spec.name, shelf)));
+    return this.upstreams.filter(
+      ({ spec, capabilities }) => capabilities?.[shelf] && admitted.has(qualifiedName(spec.name, shelf)),
+    );
   }
 
   /** A server that is slow or down shows what it last listed. With `cached`, so does every server that has listed. */
@@ -58,12 +60,17 @@ export class Library {
       }),
     );
     await (upstreams.length > 1 ? atMost(SLOW_LIST_MS, fetching) : fetching);
-    return upstreams.flatMap((upstream) => (this.#lists.get(keyOf(upstream)) ?? []).map((item) => ({ upstream, item })));
+    return upstreams.flatMap((upstream) =>
+      (this.#lists.get(keyOf(upstream)) ?? []).map((item) => ({ upstream, item })),
+    );
   }
 
   /** Throws if the gate would refuse these arguments. */
   async check({ spec }: Upstream, shelf: Shelf, args: Fields): Promise<void> {
-    const { verdict, reasons } = await (await this.#gatekeeper()).check({ tool: qualifiedName(spec.name, shelf), args });
+    const { verdict, reasons } = await (await this.#gatekeeper()).check({
+      tool: qualifiedName(spec.name, shelf),
+      args,
+    });
     if (verdict !== 'deny') return;
     throw new ProtocolError(INVALID_PARAMS, `Refused: ${reasons.map(({ message }) => message).join('; ')}`);
   }

@@ -28,7 +28,9 @@ export function connectedPeer(era: Era): Peer & { open(server: Server): void } {
     ...peer,
     log(level, data, logger) {
       if (!server && ++earlyLogs > MOST_EARLY_LOGS) return;
-      opened.then((ready) => ready.sendLoggingMessage({ level, data, logger }, ready.transport?.sessionId)).catch(ignore);
+      opened
+        .then((ready) => ready.sendLoggingMessage({ level, data, logger }, ready.transport?.sessionId))
+        .catch(ignore);
     },
     async ask(requests, signal) {
       const ready = await opened;

@@ -30,12 +30,17 @@ export class Pinning {
     const scanActs = ['ask', 'block'].includes(gate.policy.document.scan ?? '');
     const holdAtFirstSight = settings.review === 'all' ? 'all' : scanActs ? 'suspicious' : 'none';
     const sighting = { tenant, server, source, audience, tools };
-    const { waiting, suspicious } = await reviewTools(gate.store, sighting, { holdAtFirstSight, scan: gate.screen.scan });
+    const { waiting, suspicious } = await reviewTools(gate.store, sighting, {
+      holdAtFirstSight,
+      scan: gate.screen.scan,
+    });
 
     const told = new Set(this.#waiting.get(upstream)?.map(({ id }) => id));
     const news = waiting.filter(({ id }) => !told.has(id)).map(({ tool }) => tool);
     if (news.length > 0) {
-      warn(`New or changed tools of \`${server}\` are hidden until you accept them: ${named(news)}. Run \`gatelatch pins\`.`);
+      warn(
+        `New or changed tools of \`${server}\` are hidden until you accept them: ${named(news)}. Run \`gatelatch pins\`.`,
+      );
     }
     if (suspicious.length > 0) {
       warn(`The server \`${server}\` describes ${named(suspicious)} in words that look like a prompt injection.`);

@@ -10,7 +10,10 @@ import type { Upstream } from './upstream/upstream.js';
 /** The user picks a prompt for the model to follow, so its own text is not wrapped. What it embeds is. */
 const presentPrompt: Presenter = (result, screener) => {
   const { messages, ...rest } = result as { messages: { role: string; content: Fields }[] };
-  const screened = messages.map(({ role, content }) => ({ role, content: screenBlock(content, screener, screener.text) }));
+  const screened = messages.map(({ role, content }) => ({
+    role,
+    content: screenBlock(content, screener, screener.text),
+  }));
   return { text: '', value: { ...screenDetails(rest, screener), messages: screened } };
 };
 

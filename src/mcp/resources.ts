@@ -44,11 +44,13 @@ export class Resources {
   isSubscribed = (uri: string): boolean => this.#subscriptions.has(uri);
 
   /** An update may name a part of the resource that was subscribed to. */
-  isWatching = (upstream: Upstream): boolean => [...this.#subscriptions.values()].some((held) => held.upstream === upstream);
+  isWatching = (upstream: Upstream): boolean =>
+    [...this.#subscriptions.values()].some((held) => held.upstream === upstream);
 
   /** A modern client's streams may overlap, so each subscription is counted. */
   async subscribe(uri: string): Promise<void> {
-    if (this.#subscriptions.size >= MOST_SUBSCRIPTIONS) throw new Error(`At most ${MOST_SUBSCRIPTIONS} subscriptions are kept.`);
+    if (this.#subscriptions.size >= MOST_SUBSCRIPTIONS)
+      throw new Error(`At most ${MOST_SUBSCRIPTIONS} subscriptions are kept.`);
     const upstream = await this.ownerOf(uri);
     if (!this.#subscriptions.has(uri)) await upstream.setSubscribed(uri, true);
     this.#subscriptions.set(uri, { upstream, holders: (this.#subscriptions.get(uri)?.holders ?? 0) + 1 });
@@ -76,7 +78,8 @@ export class Resources {
       this.library.list('resources', cached),
       this.library.list('resourceTemplates', cached),
     ]);
-    const listed = resources.find(({ item }) => item.uri === uri) ?? templates.find(({ item }) => item.uriTemplate === uri);
+    const listed =
+      resources.find(({ item }) => item.uri === uri) ?? templates.find(({ item }) => item.uriTemplate === uri);
     const [closest] = templates
       .map(({ upstream, item }) => ({ upstream, start: String(item.uriTemplate).split('{')[0] ?? '' }))
       .filter(({ start }) => uri.startsWith(start))

@@ -8,7 +8,7 @@ import { within } from '../kinds/path/patterns.js';
 export function cutRoots(roots: readonly Root[], workspace: readonly string[]): readonly Root[] {
   if (workspace.length === 0) return roots;
   const allowed = workspace.flatMap((folder) => realFolder(pathToFileURL(folder).href) ?? []);
-  const cut = roots.flatMap((root) => {
+  const cut = roots.flatMap((root): Root[] => {
     const real = realFolder(root.uri);
     if (real === undefined) return [];
     if (allowed.some((folder) => within(folder, real))) return [{ ...root, uri: pathToFileURL(real).href }];

@@ -33,7 +33,9 @@ export function serverFor(gateway: Gateway): Server {
     if (era === 'legacy') answer(method, work);
     else {
       handle(method, (request, { mcpReq }) =>
-        rounds.serve(request, mcpReq, (exchange) => input.catchUp(exchange).then(() => work(request.params ?? {}, exchange))),
+        rounds.serve(request, mcpReq, (exchange) =>
+          input.catchUp(exchange).then(() => work(request.params ?? {}, exchange)),
+        ),
       );
     }
   };
@@ -65,7 +67,9 @@ export function serverFor(gateway: Gateway): Server {
   }
   if (capabilities.prompts) {
     list('prompts/list', () => prompts.list());
-    converse('prompts/get', (params, exchange) => prompts.get(params.name as string, params.arguments as Fields, exchange));
+    converse('prompts/get', (params, exchange) =>
+      prompts.get(params.name as string, params.arguments as Fields, exchange),
+    );
   }
   if (capabilities.completions) {
     answer('completion/complete', (params, exchange) => complete(gateway, params as CompleteRequestParams, exchange));
@@ -73,7 +77,8 @@ export function serverFor(gateway: Gateway): Server {
   if (era === 'legacy') {
     server.use('logging/setLevel', async (request, context, next) => {
       const level = String(request.params?.level);
-      if (LOG_LEVELS.includes(level)) await atMost(1000, Promise.all(upstreams.map((upstream) => upstream.setLogLevel(level))));
+      if (LOG_LEVELS.includes(level))
+        await atMost(1000, Promise.all(upstreams.map((upstream) => upstream.setLogLevel(level))));
       return next(request, context);
     });
     server.setNotificationHandler('notifications/roots/list_changed', () => {
@@ -83,10 +88,16 @@ export function serverFor(gateway: Gateway): Server {
   return server;
 }
 
-async function complete(gateway: Gateway, { _meta, ...params }: CompleteRequestParams, exchange: Exchange): Promise<Fields> {
+async function complete(
+  gateway: Gateway,
+  { _meta, ...params }: CompleteRequestParams,
+  exchange: Exchange,
+): Promise<Fields> {
   const { ref } = params;
   const { upstream, ...renamed } =
-    ref.type === 'ref/prompt' ? await gateway.prompts.ownerOf(ref.name) : { upstream: await gateway.resources.ownerOf(ref.uri) };
+    ref.type === 'ref/prompt'
+      ? await gateway.prompts.ownerOf(ref.name)
+      : { upstream: await gateway.resources.ownerOf(ref.uri) };
   if (!upstream.capabilities?.completions) return { completion: { values: [] } };
   const request = { method: 'completion/complete', params: { ...params, ref: { ...ref, ...renamed } } };
   return (await redacted(gateway.scope.gate, await relay(upstream, request, exchange))) as Fields;

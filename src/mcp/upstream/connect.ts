@@ -80,9 +80,11 @@ async function attempt(spec: UpstreamSpec, options: ConnectOptions, mode: Openin
 }
 
 function failureOf({ settings, group }: UpstreamSpec, error: unknown): string {
-  if (needsSignIn(error)) return `asks for credentials: run \`gatelatch sign-in ${group ?? 'URL'}\`, or set its \`headers\``;
+  if (needsSignIn(error))
+    return `asks for credentials: run \`gatelatch sign-in ${group ?? 'URL'}\`, or set its \`headers\``;
   const { code, cause } = error as NodeJS.ErrnoException;
-  if (code === 'ENOENT') return `could not start: there is no program \`${settings.command}\` in \`${settings.cwd}\` or on the PATH`;
+  if (code === 'ENOENT')
+    return `could not start: there is no program \`${settings.command}\` in \`${settings.cwd}\` or on the PATH`;
   return `could not be reached: ${messageOf(error).slice(0, 500)}${cause ? ` (${messageOf(cause)})` : ''}`;
 }
 

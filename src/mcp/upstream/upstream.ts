@@ -17,7 +17,12 @@ export interface UpstreamHost extends Pick<ConnectOptions, 'home' | 'era'> {
   /** Runs on each new connection, before any request may use it. */
   prepare(upstream: Upstream): Promise<void>;
   /** Gets the client's answers to a server's own requests. */
-  ask(upstream: Upstream, requests: Record<string, Message>, exchange?: Exchange, signal?: AbortSignal): Promise<Fields>;
+  ask(
+    upstream: Upstream,
+    requests: Record<string, Message>,
+    exchange?: Exchange,
+    signal?: AbortSignal,
+  ): Promise<Fields>;
   onNotification(upstream: Upstream, notification: Message): void;
   warn(text: string): void;
 }

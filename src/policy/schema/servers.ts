@@ -22,7 +22,9 @@ const upstream = z
   .strictObject({
     command: z.string().min(1).describe('The program to start. Give this or `url`.'),
     args: z.array(z.string()).describe('Default: none.'),
-    env: variables.describe('Default: only `HOME`, `LOGNAME`, `PATH`, `SHELL`, `TERM` and `USER`, which it always gets.'),
+    env: variables.describe(
+      'Default: only `HOME`, `LOGNAME`, `PATH`, `SHELL`, `TERM` and `USER`, which it always gets.',
+    ),
     cwd: z.string().describe("Default: the policy's folder."),
     url: z.url({ protocol: /^https?$/ }).describe('The address of a remote server. Give this or `command`.'),
     headers: variables.describe('Sent with every request to `url`. Default: none.'),
