@@ -3,7 +3,7 @@ import { explainAll, type Fault, objection, quoted, resultOf } from './objection
 import type { OriginRules } from './rules.js';
 import { isTime } from './schema.js';
 import { sensitiveSource } from './sensitive.js';
-import { addressTarget, plainTarget, reachesOut, type Target, targetsOf, urlsOf } from './targets.js';
+import { addressTarget, plainTarget, reachesOut, type Target, targetsIn, urlsOf } from './targets.js';
 import type { OriginCall, OriginObjection, OriginState } from './types.js';
 import { type Role, type Value, valuesOf } from './values.js';
 import { firstSeen, isNamedByUser, isUsersText, isVouched, textTarget } from './vouch.js';
@@ -27,7 +27,7 @@ export function watches(rules: OriginRules, call: OriginCall): boolean {
   if (reachesOut(rules, call)) return true;
   if (call.effect === 'read') return false;
   if (call.effect === 'destructive' || !isFileWork(rules, call)) return true;
-  return valuesOf(rules, call).some((value) => targetsOf(value, false).some((target) => !target.listed));
+  return valuesOf(rules, call).some((value) => targetsIn(value, false).some((target) => !target.listed));
 }
 
 /** What no call may carry to an outside party. The value is never quoted, and accepting it once is all that is offered. */
@@ -103,7 +103,7 @@ function destructiveObjections(
   state: OriginState,
   values: readonly Value[],
 ): OriginObjection[] {
-  const found = values.flatMap((value) => targetsOf(value, true));
+  const found = values.flatMap((value) => targetsIn(value, true));
   const hasCode = withRole(values, 'shell', 'sql').length > 0;
   // With no other target, a choice from a list, a date or a number is what picks the thing to destroy.
   const targets =
@@ -128,7 +128,7 @@ function writeObjections(
   state: OriginState,
   values: readonly Value[],
 ): OriginObjection[] {
-  const targets = values.flatMap((value) => targetsOf(value, false));
+  const targets = values.flatMap((value) => targetsIn(value, false));
   const faults = unvouched(state, 'origin_target', targets);
   if (isFileWork(rules, call)) {
     // A place that the operator or an approver accepts counts as part of the workspace. One merely mentioned does not.

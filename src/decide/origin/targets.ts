@@ -4,7 +4,7 @@ import type { OriginRules } from './rules.js';
 import { isTime } from './schema.js';
 import { isLoopback, type TrustedList } from './trusted-list.js';
 import type { OriginCall } from './types.js';
-import type { Value } from './values.js';
+import { type Value, valuesOf } from './values.js';
 
 /** A value that picks who or what a call acts on. */
 export interface Target {
@@ -48,7 +48,7 @@ function commandAddresses({ argument, trusted, reading }: Value): Target[] {
 }
 
 /** The targets of a write. What a destructive call removes is one even inside the workspace. */
-export function targetsOf(value: Value, destructive: boolean): Target[] {
+export function targetsIn(value: Value, destructive: boolean): Target[] {
   switch (value.role) {
     case 'name':
     case 'id':
@@ -79,3 +79,7 @@ export function urlsOf(value: Value): Target[] {
     .filter((link) => hasScheme(link) || /^www\.|\//i.test(link))
     .map((link) => addressTarget(argument, link, [trusted]));
 }
+
+/** Every target of a call, whatever its session has seen. */
+export const targetsOf = (rules: OriginRules, call: OriginCall): Target[] =>
+  valuesOf(rules, call).flatMap((value) => targetsIn(value, call.effect === 'destructive'));

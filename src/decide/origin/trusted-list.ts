@@ -74,3 +74,6 @@ export function compileTrustedList(patterns: readonly string[]): TrustedList {
 
   return { hasValue, hasAddress, hasPath: wildcardMatcher(patterns) };
 }
+
+export const trustedMatcher = (patterns: readonly string[]): ((value: string) => boolean) =>
+  compileTrustedList(patterns).hasValue;
