@@ -1,50 +1,100 @@
-import { createPublicKey } from 'node:crypto';
+import { createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
+import { join, resolve } from 'node:path';
+import { messageOf } from '../base/errors.js';
 import { signingKey } from '../base/keys.js';
+import { DEFAULT_TENANT } from '../base/types.js';
+import { visible } from '../base/visible.js';
 import type { AuditSettings } from '../policy/schema/audit.js';
-import { EMPTY_LOG, nextHash } from '../store/chain.js';
-import type { AuditEntry, AuditQuery, Store } from '../store/types.js';
+import type { Store } from '../store/types.js';
+import { CheckpointFiles } from './checkpoint-files.js';
+import { exportLog } from './export.js';
+import { Signer } from './signer.js';
+import type { AuditLog } from './types.js';
+import { verifyLog } from './verify.js';
+
+export type { AuditLog, Checkpoint, ExportOptions, Verification } from './types.js';
+export { verifyExport } from './verify-export.js';
+
+const DEFAULT_INTERVAL = 60;
+/** Milliseconds that closing may spend on a backlog of entries or on the webhook. */
+const CLOSING_TIME = { brief: 1000, ordinary: 5000 };
 
 export interface AuditOptions {
+  /** The state folder. */
   readonly home: string;
+  /** The policy's folder. */
   readonly folder: string;
   readonly settings?: AuditSettings | undefined;
+  /** The process handles one event and ends, so it signs only when a checkpoint is due. */
   readonly brief?: boolean | undefined;
 }
 
-export interface Verification {
-  readonly ok: boolean;
-  readonly entries: number;
-  readonly brokenAt?: number;
-  readonly tenant?: string;
-  readonly problem?: string;
-  readonly checkpoints: number;
+/** Nobody awaits a round on a timer, so its problems become warnings, each once until it changes. */
+function warningRounds(signer: Signer): () => Promise<void> {
+  let told = '';
+  return async () => {
+    const problem = await signer
+      .round()
+      .then(({ problems: [first] }) => (first ? `tenant \`${first.tenant}\`: ${first.problem}` : ''), messageOf);
+    if (problem !== '' && problem !== told) process.emitWarning(visible(`audit log: ${problem}`), 'GatelatchWarning');
+    told = problem;
+  };
 }
 
-export interface AuditLog {
-  query(query?: AuditQuery): Promise<AuditEntry[]>;
-  verify(options?: { readonly tenant?: string }): Promise<Verification>;
-  publicKey(): string;
+/** Signs at intervals. Returns the function that stops it and signs a last time. */
+function keepSigning(signer: Signer, files: CheckpointFiles, { settings, brief }: AuditOptions): () => Promise<void> {
+  const interval = (settings?.interval || DEFAULT_INTERVAL) * 1000;
+  const round = warningRounds(signer);
+  let running = false;
+  const tick = async (): Promise<void> => {
+    if (running) return;
+    running = true;
+    await round();
+    running = false;
+  };
+  const timer = brief ? undefined : setInterval(tick, interval).unref();
+  return async () => {
+    clearInterval(timer);
+    if (brief && files.sinceLastRound() < interval) return;
+    signer.deadline = performance.now() + CLOSING_TIME[brief ? 'brief' : 'ordinary'];
+    await round();
+  };
 }
 
+/** Touches no file until it is used. Call `close` before closing the store. */
 export function openAuditLog(store: Store, options: AuditOptions): AuditLog & { close(): Promise<void> } {
+  const { home, folder, settings } = options;
+  const inMemory = store.location === ':memory:';
+  let loadedKey: KeyObject | undefined;
+  const key = (): KeyObject => {
+    loadedKey ??= inMemory ? generateKeyPairSync('ed25519').privateKey : signingKey(home, 'audit');
+    return loadedKey;
+  };
+  const root = settings?.checkpoints ? resolve(folder, settings.checkpoints) : join(home, 'checkpoints');
+  const files = inMemory ? undefined : new CheckpointFiles(root, store.location);
+  const signer = files && new Signer(store, files, key, settings?.webhook);
+  const stopSigning = signer && keepSigning(signer, files, options);
+  const evidence = { store, files, key };
+  let closing: Promise<void> | undefined;
+
   return {
     query: (query = {}) => store.entries(query),
-    async verify({ tenant: only } = {}) {
-      let entries = 0;
-      for (const tenant of only === undefined ? (await store.heads()).map((head) => head.tenant) : [only]) {
-        let head = EMPTY_LOG;
-        for await (const row of store.chain(tenant)) {
-          if (row.seq !== head.seq + 1 || row.hash !== nextHash(head, tenant, row.at, row)) {
-            return { ok: false, entries, brokenAt: head.seq + 1, tenant, checkpoints: 0 };
-          }
-          head = row;
-          entries++;
-        }
-      }
-      return { ok: true, entries, checkpoints: 0 };
+    verify: (verifyOptions = {}) => verifyLog(evidence, verifyOptions),
+    export: (exportOptions) => exportLog(evidence, exportOptions),
+    checkpoint: async () => signer?.round() ?? { signed: [], problems: [] },
+    async reset({ by }) {
+      await store.transact(DEFAULT_TENANT, (transaction) => {
+        transaction.append({ category: 'security', event: 'audit.reset', subject: by });
+        transaction.flush();
+      });
+      const movedTo = await signer?.setAside();
+      await signer?.round();
+      return { movedTo };
     },
-    publicKey: () =>
-      createPublicKey(signingKey(options.home, 'audit')).export({ type: 'spki', format: 'pem' }).toString(),
-    close: async () => {},
+    publicKey: () => createPublicKey(key()).export({ type: 'spki', format: 'pem' }).toString(),
+    async close() {
+      closing ??= stopSigning?.();
+      await closing;
+    },
   };
 }

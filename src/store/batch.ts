@@ -57,6 +57,16 @@ interface Change {
 /** Names a record within its tenant. */
 export const recordId = (kind: string, key: string): string => `${kind}\n${key}`;
 
+export function byTenant(jobs: readonly Job[]): Map<string, Job[]> {
+  const groups = new Map<string, Job[]>();
+  for (const job of jobs) {
+    const group = groups.get(job.tenant);
+    if (group) group.push(job);
+    else groups.set(job.tenant, [job]);
+  }
+  return groups;
+}
+
 function storable<T>(what: string, encode: () => T): T {
   try {
     return encode();

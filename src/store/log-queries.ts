@@ -1,6 +1,7 @@
+import { setImmediate as breathe } from 'node:timers/promises';
 import { entryOf, SEARCH_COLUMNS, searchColumn } from './chain.js';
 import { Conditions, type Database, pageSize, wholeNumber } from './sql.js';
-import { tenantColumn, unquoted } from './text.js';
+import { quoted, unquoted } from './text.js';
 import type { AuditEntry, AuditQuery, ChainRow } from './types.js';
 
 const CHAIN_PAGE = 1000;
@@ -21,14 +22,14 @@ const HEADS = `
 
 export async function heads(database: Database): Promise<ChainRow[]> {
   const rows = await database.select<ChainRow>(undefined, HEADS, []);
-  return rows.map((row) => ({ ...row, tenant: unquoted(row.tenant) }));
+  return rows.map((row) => ({ ...row, tenant: unquoted(String(row.tenant)) }));
 }
 
 export async function* chain(database: Database, tenant: string, afterSeq = 0): AsyncIterable<ChainRow> {
-  const stored = tenantColumn(tenant);
+  const stored = quoted(tenant);
   // From the start means every row, also one that was slipped in below the first.
   let after = afterSeq === 0 ? Number.MIN_SAFE_INTEGER : afterSeq;
-  for (let limit = 16; ; ) {
+  for (let limit = 16; ; await breathe()) {
     const sql = `SELECT ${COLUMNS} FROM audit_log WHERE tenant = ? AND seq > ? ORDER BY seq LIMIT ?`;
     const rows = await database.select<ChainRow>(stored, sql, [stored, after, limit]);
     let largest = 1;
@@ -43,7 +44,7 @@ export async function* chain(database: Database, tenant: string, afterSeq = 0): 
 }
 
 async function tenantEntries(database: Database, tenant: string, query: AuditQuery): Promise<AuditEntry[]> {
-  const stored = tenantColumn(tenant);
+  const stored = quoted(tenant);
   const where = new Conditions()
     .add('tenant = ?', stored)
     .add('at >= ?', wholeNumber('since', query.since))

@@ -1,13 +1,43 @@
+import { GateError } from '../base/errors.js';
 import { storeOver } from './sql-store.js';
 import type { Store } from './types.js';
+
+const POSTGRES_URL = /^postgres(ql)?:\/\//i;
 
 export interface StoreOptions {
   /** The process handles one event and ends, so opening and closing must cost next to nothing. */
   readonly brief?: boolean;
 }
 
+export interface MigrateOptions {
+  /** A PostgreSQL role to be given what a running gate needs, and no more. */
+  readonly runtimeRole?: string;
+}
+
 /** Opens a SQLite file, `:memory:` or a `postgres://` URL, and brings its schema up to date. */
 export async function openStore(location: string, options: StoreOptions = {}): Promise<Store> {
+  if (POSTGRES_URL.test(location)) {
+    const { openPostgres } = await import('./postgres/driver.js');
+    return storeOver(await openPostgres(location));
+  }
+  if (location === '' || /^[a-z][\w+.-]+:\/\//i.test(location)) {
+    throw new GateError('store_invalid', 'a store is the path of a file, a `postgres://` URL or `:memory:`');
+  }
   const { openSqlite } = await import('./sqlite/driver.js');
   return storeOver(await openSqlite(location, options.brief ?? false));
+}
+
+/** Brings a store's schema up to date. On PostgreSQL, `location` names the role that owns the tables. */
+export async function migrateStore(location: string, options: MigrateOptions = {}): Promise<{ location: string }> {
+  const { runtimeRole } = options;
+  if (runtimeRole !== undefined && !POSTGRES_URL.test(location)) {
+    throw new GateError('store_invalid', 'only a `postgres://` store has roles');
+  }
+  const store = await openStore(location);
+  await store.close();
+  if (runtimeRole !== undefined) {
+    const { grantRuntime } = await import('./postgres/migrations.js');
+    await grantRuntime(location, runtimeRole);
+  }
+  return { location: store.location };
 }

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Batch, Job } from '../batch.js';
+import { type Batch, byTenant, type Job } from '../batch.js';
 import { unavailable } from '../errors.js';
 import type { Parameter } from '../sql.js';
 import type { Driver } from '../sql-store.js';
@@ -12,16 +12,6 @@ import { Tables } from './tables.js';
 
 const POLL_INTERVAL = 25;
 const LARGEST_COMMIT = 512;
-
-function byTenant(jobs: readonly Job[]): Map<string, Job[]> {
-  const groups = new Map<string, Job[]>();
-  for (const job of jobs) {
-    const group = groups.get(job.tenant);
-    if (group) group.push(job);
-    else groups.set(job.tenant, [job]);
-  }
-  return groups;
-}
 
 class SqliteDriver implements Driver {
   readonly location: string;

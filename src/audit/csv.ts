@@ -1,0 +1,18 @@
+import { visible } from '../base/visible.js';
+import { entryOf } from '../store/chain.js';
+import type { ChainRow } from '../store/types.js';
+
+/** The mark tells spreadsheets that the file is UTF-8. */
+export const CSV_HEADER = '\uFEFFtenant,seq,time,category,event,session,tool,subject,details,hash\r\n';
+
+/** Where a formula could begin: at the start, or after a separator that some locales split on despite the quotes. */
+const FORMULA_START = /(^|[;,])(?=[\s"]*[=+\-@＝＋－＠])/g;
+
+const cell = (text: string): string => `"${visible(text).replace(FORMULA_START, "$1'").replaceAll('"', '""')}"`;
+
+export function csvLine(row: ChainRow): string {
+  const { tenant, seq, at, category, event, session, tool, subject, hash, ...details } = entryOf(row);
+  const time = new Date(at).toJSON();
+  const cells = [tenant, seq, time, category, event, session, tool, subject, JSON.stringify(details), hash];
+  return `${cells.map((value) => cell(String(value ?? ''))).join(',')}\r\n`;
+}

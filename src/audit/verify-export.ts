@@ -1,0 +1,88 @@
+import { createHash, createPublicKey, type KeyObject } from 'node:crypto';
+import { GateError } from '../base/errors.js';
+import { columnsOf, nextHash } from '../store/chain.js';
+import type { NewEntry } from '../store/types.js';
+import type { Seal } from './export.js';
+import { isSigned } from './signature.js';
+import type { Verification } from './types.js';
+
+interface EntryLine {
+  readonly tenant: string;
+  readonly seq: number;
+  readonly at: number;
+  readonly previous: string;
+  readonly hash: string;
+  readonly entry: NewEntry;
+}
+
+/** `seal` is the signed last line, which says what the export was filtered by. */
+export type ExportVerification = Omit<Verification, 'checkpoints'> & { readonly seal?: Seal };
+
+function readKey(pem: string): KeyObject {
+  try {
+    return createPublicKey(pem.trim());
+  } catch (cause) {
+    throw new GateError('invalid_key', 'the public key must be in PEM form, as `publicKey()` gives it', { cause });
+  }
+}
+
+function parse(line: string): (EntryLine & { readonly seal?: Seal }) | undefined {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}
+
+function matchesHash({ tenant, seq, at, previous, hash, entry }: EntryLine): boolean {
+  try {
+    return hash === nextHash({ seq: seq - 1, hash: previous }, tenant, at, columnsOf(entry));
+  } catch {
+    return false;
+  }
+}
+
+/** Checks a JSONL export with nothing but the public key. Lines may come with or without their line ends. */
+export async function verifyExport(
+  lines: Iterable<string> | AsyncIterable<string>,
+  publicKey: string,
+): Promise<ExportVerification> {
+  const key = readKey(publicKey);
+  const digest = createHash('sha256');
+  let entries = 0;
+  let seal: Seal | undefined;
+  let last: EntryLine | undefined;
+  /** Where entries are first skipped. Filters do that too, so it matters only if the seal disagrees. */
+  let gap: { tenant: string; brokenAt: number } | undefined;
+  const broken = (problem: string, place?: typeof gap): ExportVerification => ({
+    ok: false,
+    entries,
+    ...place,
+    problem,
+  });
+
+  for await (const raw of lines) {
+    const text = raw.trim();
+    if (text === '') continue;
+    if (seal) return broken('lines were added after the seal');
+    const line = parse(text);
+    if (!line) return broken(`line ${entries + 1} is not an entry`);
+    if (line.seal) {
+      seal = line.seal;
+      continue;
+    }
+    const { tenant, seq } = line;
+    if (!matchesHash(line)) return broken(`line ${entries + 1} does not match its hash`, { tenant, brokenAt: seq });
+    const expected = last?.tenant === tenant ? last.seq + 1 : 1;
+    if (seq !== expected) gap ??= { tenant, brokenAt: expected };
+    digest.update(`${text}\n`);
+    entries++;
+    last = line;
+  }
+
+  if (!seal) return broken('the export has no seal: it was cut off, or its log was broken');
+  if (!isSigned('export', seal, key)) return broken('the seal was changed, or signed with another key');
+  if (seal.digest === digest.digest('hex')) return { ok: true, entries, seal };
+  const filtered = seal.since ?? seal.until ?? seal.category ?? seal.event ?? seal.session ?? seal.tool ?? seal.subject;
+  return broken(`these are not the ${seal.entries} entries that were sealed`, filtered === undefined ? gap : undefined);
+}

@@ -1,0 +1,61 @@
+import type { KeyObject } from 'node:crypto';
+import type { Store } from '../store/types.js';
+import { ChainCheck } from './chain-check.js';
+import type { CheckpointFiles } from './checkpoint-files.js';
+import { isSigned } from './signature.js';
+import type { Checkpoint, Verification, VerifyOptions } from './types.js';
+
+const PROGRESS_STEP = 10_000;
+
+/** A log, and what it is checked against. */
+export interface Evidence {
+  readonly store: Store;
+  readonly files: CheckpointFiles | undefined;
+  readonly key: () => KeyObject;
+}
+
+export interface Plan {
+  /** Says which checkpoint could not be used. */
+  readonly problem: string | undefined;
+  readonly tenants: readonly { readonly tenant: string; readonly check: ChainCheck; readonly reaches: number }[];
+}
+
+/** Covers each tenant that has entries or checkpoints, so one whose whole log was removed is not overlooked. */
+export async function planChecks({ store, files, key }: Evidence, options: VerifyOptions): Promise<Plan> {
+  // Read before the log is, so that none can be ahead of it.
+  const given = (options.checkpoints ?? []).map((content, index) => ({ file: `checkpoints[${index}]`, content }));
+  const byTenant = new Map<string, Checkpoint[]>();
+  let problem: string | undefined;
+  for (const { file, content } of [...(files?.read(options.tenant) ?? []), ...given]) {
+    if (isSigned('checkpoint', content, key())) {
+      const checkpoint = content as Checkpoint;
+      const known = byTenant.get(checkpoint.tenant);
+      if (known) known.push(checkpoint);
+      else byTenant.set(checkpoint.tenant, [checkpoint]);
+    } else problem ??= `the checkpoint \`${file}\` is damaged, or was signed with another key`;
+  }
+  const heads = new Map((options.tenant === undefined ? await store.heads() : []).map((row) => [row.tenant, row.seq]));
+  const names = options.tenant === undefined ? new Set([...heads.keys(), ...byTenant.keys()]) : [options.tenant];
+  const tenants = [...names].map((tenant) => ({
+    tenant,
+    check: new ChainCheck(tenant, byTenant.get(tenant) ?? []),
+    reaches: heads.get(tenant) ?? 0,
+  }));
+  return { problem, tenants };
+}
+
+export async function verifyLog(evidence: Evidence, options: VerifyOptions): Promise<Verification> {
+  const { problem, tenants } = await planChecks(evidence, options);
+  let entries = 0;
+  let checkpoints = 0;
+  for (const { tenant, check, reaches } of tenants) {
+    for await (const row of evidence.store.chain(tenant)) {
+      if (!check.add(row)) break;
+      if (++entries % PROGRESS_STEP === 0) options.onProgress?.(entries);
+    }
+    checkpoints += check.matched;
+    const broken = check.end(reaches);
+    if (broken) return { ok: false, entries, checkpoints, ...broken };
+  }
+  return problem ? { ok: false, entries, checkpoints, problem } : { ok: true, entries, checkpoints };
+}

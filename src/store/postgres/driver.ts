@@ -1,0 +1,116 @@
+import pg from 'pg';
+import { unavailable } from '../errors.js';
+import type { Parameter } from '../sql.js';
+import type { Driver } from '../sql-store.js';
+import { tenantColumn } from '../text.js';
+import type { Transaction, View } from '../types.js';
+import { Watchers } from '../watchers.js';
+import { Clock } from './clock.js';
+import { listen } from './listener.js';
+import { migrate } from './migrations.js';
+import { CommitQueue } from './queue.js';
+import { CLOCK, lockOf, SHOW_ALL, showTenants } from './schema.js';
+import { locationOf, Server } from './server.js';
+
+const literal = (value: Parameter | undefined): string =>
+  typeof value === 'number' ? `(${value})` : pg.escapeLiteral(value ?? '');
+
+/** The protocol binds parameters only in a lone statement, and a query must travel with the one that sets its tenant. */
+function filledIn(sql: string, parameters: readonly Parameter[]): string {
+  let next = 0;
+  return sql.replaceAll('?', () => literal(parameters[next++]));
+}
+
+class PostgresDriver implements Driver {
+  private readonly clock = new Clock();
+  private readonly waitingRoom: Server;
+  private readonly watchers: Watchers;
+  private readonly queue: CommitQueue;
+  private closing: Promise<void> | undefined;
+
+  constructor(
+    url: string,
+    readonly location: string,
+    private readonly server: Server,
+  ) {
+    this.waitingRoom = new Server(url);
+    this.watchers = new Watchers(() => listen(url, (tenant) => this.watchers.wake(tenant)));
+    this.queue = new CommitQueue({
+      server,
+      waitingRoom: this.waitingRoom,
+      clock: this.clock,
+      failure: (cause) => unavailable(location, cause),
+      emitted: (tenant) => this.watchers.wake(tenant),
+    });
+  }
+
+  transact<T>(tenant: string, work: (transaction: Transaction) => T): Promise<T> {
+    return new Promise((resolve, reject) => {
+      if (this.closing) throw unavailable(this.location, 'it is closed');
+      tenantColumn(tenant);
+      this.queue.add({ tenant, work, resolve, reject, queuedAt: performance.now() });
+    });
+  }
+
+  /** A batch that writes nothing takes no lock. */
+  read<T>(tenant: string, look: (view: View) => T): Promise<T> {
+    return this.transact(tenant, look);
+  }
+
+  select<Row>(tenant: string | undefined, sql: string, parameters: readonly Parameter[]): Promise<Row[]> {
+    const scope = tenant === undefined ? SHOW_ALL : showTenants(literal(tenant));
+    return this.send(this.server, `SET LOCAL jit = off; SELECT ${scope}; ${filledIn(sql, parameters)}`);
+  }
+
+  async remove(tenant: string, sql: string, parameters: readonly Parameter[]): Promise<void> {
+    const name = literal(tenant);
+    const lock = `SET LOCAL lock_timeout = '5s'; SELECT ${showTenants(name)}, pg_advisory_xact_lock(${lockOf(name)})`;
+    await this.send(this.waitingRoom, `${lock}; ${filledIn(sql, parameters)}`);
+  }
+
+  async now(): Promise<number> {
+    const sentAt = performance.now();
+    for (const { clock } of await this.select<{ clock: number }>(undefined, `SELECT ${CLOCK} AS clock`, [])) {
+      this.clock.observe(clock, sentAt);
+    }
+    return this.clock.now();
+  }
+
+  watch(tenant: string | undefined, wake: () => void): () => void {
+    return this.closing ? () => {} : this.watchers.add(tenant, wake);
+  }
+
+  close(): Promise<void> {
+    this.closing ??= (async () => {
+      await this.queue.drained();
+      this.watchers.clear();
+      await Promise.all([this.server.close(), this.waitingRoom.close()]);
+    })();
+    return this.closing;
+  }
+
+  /** Several statements in one message are one transaction and one round trip. Gives the rows of the last. */
+  private async send<Row>(server: Server, statements: string): Promise<Row[]> {
+    try {
+      const results = await server.use((connection) => connection.query(statements));
+      return [results].flat().at(-1)?.rows ?? [];
+    } catch (error) {
+      throw unavailable(this.location, error);
+    }
+  }
+}
+
+export async function openPostgres(url: string): Promise<Driver> {
+  const database = locationOf(url);
+  const server = new Server(url);
+  try {
+    const schema = await migrate(server, database);
+    const location = schema === 'public' ? database : `${database}#${encodeURIComponent(schema)}`;
+    const driver = new PostgresDriver(url, location, server);
+    await driver.now();
+    return driver;
+  } catch (error) {
+    await server.close();
+    throw error;
+  }
+}

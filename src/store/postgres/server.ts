@@ -1,0 +1,64 @@
+import pg from 'pg';
+import { GateError } from '../../base/errors.js';
+
+/** How long an operation waits for a connection or for its turn, in milliseconds. */
+export const PATIENCE = 5000;
+const LONGEST_QUERY = 20_000;
+const POOL_SIZE = 6;
+
+export type Connection = pg.PoolClient;
+
+const types = new pg.TypeOverrides();
+types.setTypeParser(pg.types.builtins.INT8, Number);
+
+/** No setting here outlives a transaction or is sent at start-up, so a transaction pooler may stand in between. */
+export const clientConfig = (url: string): pg.ClientConfig => ({
+  connectionString: url,
+  fallback_application_name: 'gatelatch',
+  connectionTimeoutMillis: PATIENCE,
+  query_timeout: LONGEST_QUERY,
+  keepAlive: true,
+  types,
+});
+
+/** The URL without its credentials and options, spelt the same however it was given. */
+export function locationOf(url: string): string {
+  try {
+    const { host, port, database = '' } = new pg.Client({ connectionString: url });
+    return `postgres://${encodeURIComponent(host)}:${port}/${encodeURIComponent(database)}`;
+  } catch (error) {
+    const reason = (error as NodeJS.ErrnoException).path ? (error as Error).message : 'percent-encode its password';
+    throw new GateError('store_invalid', `the store's \`postgres://\` URL cannot be used: ${reason}`);
+  }
+}
+
+export const sqlState = (error: unknown): string => (error instanceof pg.DatabaseError && error.code) || '';
+
+/** A pool that connects on demand, so it is back as soon as the server is. */
+export class Server {
+  private readonly pool: pg.Pool;
+
+  constructor(url: string) {
+    this.pool = new pg.Pool({ ...clientConfig(url), max: POOL_SIZE, idleTimeoutMillis: 60_000, allowExitOnIdle: true });
+    // A broken connection fails its query and leaves the pool. Unheard, its error would also end the process.
+    this.pool.on('error', () => {});
+    this.pool.on('connect', (connection) => connection.on('error', () => {}));
+  }
+
+  /** A connection on which anything failed is closed, which also rolls back what it had begun. */
+  async use<T>(task: (connection: Connection) => Promise<T>): Promise<T> {
+    const connection = await this.pool.connect();
+    try {
+      const result = await task(connection);
+      connection.release();
+      return result;
+    } catch (error) {
+      connection.release(true);
+      throw error;
+    }
+  }
+
+  close(): Promise<void> {
+    return this.pool.end();
+  }
+}
