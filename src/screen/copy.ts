@@ -1,4 +1,5 @@
 import { cutMarker } from './markers.js';
+import type { Shape } from './shape.js';
 
 export interface Caps {
   readonly bytes: number;
@@ -12,13 +13,22 @@ export interface Caps {
 export interface Treatment {
   /** The first `keep` characters of a text, cleaned. */
   text(text: string, keep: number): string;
+  /** A key, cleaned. */
+  key(key: string): string;
   /** What stands for a string or number under this key, if it may not be copied. */
   conceal(key: string, value: string | number): string | undefined;
-  onCut?(): void;
+  /** Told when a cap cut something, or the schema dropped it. */
+  onLoss?(code: 'shape.cut' | 'shape.dropped'): void;
 }
 
-/** The most that the note of a cut takes from a budget, so that a flood of notes runs out too. */
+type Fields = Record<string, unknown>;
+
+// What is not a string counts at about its size in JSON, so that a flood of anything runs out.
 const NOTE_BYTES = 32;
+const SCALAR_BYTES = 4;
+const PUNCTUATION_BYTES = 3;
+/** A key up to this length is never cut. */
+const SHORT_KEY = 64;
 const encoder = new TextEncoder();
 
 /** What JSON would make of an object, with a useful form for those that it would leave empty. */
@@ -62,41 +72,43 @@ export class Copier {
   }
 
   /** Gives `undefined` for what JSON leaves out. `key` is the name that the value stands under. */
-  value(value: unknown, key = ''): unknown {
-    switch (typeof value) {
-      case 'string':
-        this.#bytesLeft -= 2;
-        return this.#treatment.conceal(key, value) ?? this.text(value);
-      case 'number':
-        this.#bytesLeft -= String(value).length;
-        return Number.isFinite(value) ? (this.#treatment.conceal(key, value) ?? value) : null;
-      case 'bigint':
-        return this.value(String(value), key);
-      case 'boolean':
-        this.#bytesLeft -= 4;
-        return value;
-      case 'object':
-        return value === null ? null : this.#object(value, key);
-      default:
-        return undefined;
-    }
+  value(value: unknown, shape?: Shape, key = ''): unknown {
+    if (typeof value === 'object' && value !== null) return this.#object(value, shape, key);
+    if (typeof value === 'bigint') return this.value(String(value), shape, key);
+    if (value === undefined || typeof value === 'function' || typeof value === 'symbol') return undefined;
+    if (shape && !shape.admits(value)) return this.#mismatch();
+    if (typeof value === 'string') return this.#concealed(key, value) ?? this.text(value);
+    this.#bytesLeft -= SCALAR_BYTES;
+    if (typeof value !== 'number') return value;
+    return Number.isFinite(value) ? (this.#concealed(key, value) ?? value) : null;
+  }
+
+  #concealed(key: string, value: string | number): string | undefined {
+    const marker = this.#treatment.conceal(key, value);
+    if (marker) this.#bytesLeft -= NOTE_BYTES;
+    return marker;
   }
 
   #cut(what: string): string {
     this.#bytesLeft -= NOTE_BYTES;
-    this.#treatment.onCut?.();
+    this.#treatment.onLoss?.('shape.cut');
     return cutMarker(what);
   }
 
-  #object(value: object, key: string): unknown {
+  #mismatch(): string {
+    return this.#cut('does-not-match-the-result-schema');
+  }
+
+  #object(value: object, shape: Shape | undefined, key: string): unknown {
     if (this.#ancestors.includes(value)) return this.#cut('circular');
     if (this.#ancestors.length >= this.#caps.depth) return this.#cut('nested-too-deep');
     this.#ancestors.push(value);
     try {
       const plain = plainForm(value);
-      if (typeof plain !== 'object' || plain === null) return this.value(plain, key);
+      if (typeof plain !== 'object' || plain === null) return this.value(plain, shape, key);
+      if (shape && !shape.admits(plain)) return this.#mismatch();
       this.#bytesLeft -= 2;
-      return Array.isArray(plain) ? this.#list(plain, key) : this.#record(plain as Record<string, unknown>);
+      return Array.isArray(plain) ? this.#list(plain, shape, key) : this.#record(plain as Fields, shape);
     } catch {
       return this.#cut('unreadable');
     } finally {
@@ -104,48 +116,67 @@ export class Copier {
     }
   }
 
-  #member(holder: object, name: string | number, key: string): unknown {
-    this.#bytesLeft -= 1;
+  #member(holder: object, name: string | number, shape: Shape | undefined, key: string): unknown {
+    this.#bytesLeft -= PUNCTUATION_BYTES;
     try {
-      return this.value((holder as Record<string, unknown>)[name], key);
+      return this.value((holder as Fields)[name], shape, key);
     } catch {
       return this.#cut('unreadable');
     }
   }
 
-  #list(list: readonly unknown[], key: string): unknown[] {
+  #list(list: readonly unknown[], shape: Shape | undefined, key: string): unknown[] {
     const copy: unknown[] = [];
     const length = list.length;
     while (copy.length < length && copy.length < this.#caps.items && this.#bytesLeft > 0) {
-      copy.push(this.#member(list, copy.length, key) ?? null);
+      const itemShape = shape?.member(list, copy.length);
+      if (itemShape === false) break;
+      copy.push(this.#member(list, copy.length, itemShape, key) ?? null);
     }
     if (copy.length < length) copy.push(this.#cut(`${length - copy.length}-more-items`));
     return copy;
   }
 
-  #record(record: Record<string, unknown>): Record<string, unknown> {
-    const copy: Record<string, unknown> = {};
+  #record(record: Fields, shape: Shape | undefined): Fields {
+    const copy: Fields = {};
     const keys = Object.keys(record);
-    let done = 0;
+    let seen = 0;
     for (const key of keys) {
-      if (done >= this.#caps.items || this.#bytesLeft <= 0) {
-        copy[this.#cut(`${keys.length - done}-more-fields`)] = null;
+      if (seen >= this.#caps.items || this.#bytesLeft <= 0) {
+        copy[this.#cut(`${keys.length - seen}-more-fields`)] = null;
         break;
       }
-      done++;
-      this.#bytesLeft -= 3;
-      const cleaned = this.text(key);
+      seen++;
+      const fieldShape = shape?.member(record, key);
+      if (fieldShape === false) {
+        this.#treatment.onLoss?.('shape.dropped');
+        continue;
+      }
+      const cleaned = this.#key(key);
       // Two keys may be redacted to the same marker.
-      const name = cleaned !== key && Object.hasOwn(copy, cleaned) ? `${cleaned}#${done}` : cleaned;
-      const value = this.#member(record, key, key);
+      const name = cleaned !== key && Object.hasOwn(copy, cleaned) ? `${cleaned}#${seen}` : cleaned;
+      const value = this.#member(record, key, fieldShape, nameOfValue(record, key));
       if (value !== undefined) setField(copy, name, value);
     }
     return copy;
   }
+
+  #key(key: string): string {
+    if (key.length > SHORT_KEY) return this.text(key);
+    this.#bytesLeft -= key.length + PUNCTUATION_BYTES;
+    return this.#treatment.key(key);
+  }
+}
+
+/** In a pair such as `{ name: 'DB_PASSWORD', value: … }`, the value goes by that name. */
+function nameOfValue(record: Fields, key: string): string {
+  if (key !== 'value' && key !== 'Value') return key;
+  const name = record.name ?? record.key ?? record.Name ?? record.Key;
+  return typeof name === 'string' ? name : key;
 }
 
 /** Assigns an own field, also one named `__proto__`. */
-export function setField(record: Record<string, unknown>, name: string, value: unknown): void {
+function setField(record: Fields, name: string, value: unknown): void {
   if (name !== '__proto__') record[name] = value;
   else Object.defineProperty(record, name, { value, enumerable: true, writable: true, configurable: true });
 }

@@ -4,8 +4,8 @@ export interface Cued {
   readonly cues: readonly string[];
 }
 
-/** Told of a cue that spans `start` to `end`. Returns a position to skip ahead to, or 0. */
-export type CueVisitor<Rule> = (rule: Rule, start: number, end: number) => number;
+/** Told of a cue that spans `start` to `end`. */
+export type CueVisitor<Rule> = (rule: Rule, start: number, end: number) => void;
 
 interface Entry<Rule> {
   readonly cue: string;
@@ -66,15 +66,13 @@ export class CueIndex<Rule extends Cued> {
     const slots = this.#slots;
     const length = text.length;
     let hash = 0;
-    let resume = 0;
     for (let last = 0; last <= length; last++) {
       hash = roll(hash, last < length ? text.charCodeAt(last) : 0);
       const bucket = slots[hash] ?? 0;
-      if (bucket === 0 || last - 2 < resume) continue;
+      if (bucket === 0) continue;
       for (const { cue, rule } of this.#buckets[bucket] ?? []) {
-        if (standsAt(text, last - 2, cue)) resume = Math.max(resume, visit(rule, last - 2, last - 2 + cue.length));
+        if (standsAt(text, last - 2, cue)) visit(rule, last - 2, last - 2 + cue.length);
       }
-      if (resume >= length) return;
     }
   }
 }

@@ -1,11 +1,12 @@
 import type { Finding } from '../base/types.js';
 import type { ScreenSettings } from '../policy/schema/screen.js';
-import { type Caps, Copier } from './copy.js';
-import { holdsMarker } from './markers.js';
+import { logCopier } from './log.js';
+import { cutMarker, holdsMarker } from './markers.js';
 import { Redactor } from './redact/index.js';
+import { detect } from './scan/detector.js';
 import { scanText } from './scan/index.js';
 import { Screening, type Setup } from './screening.js';
-import type { Detector, Presented, Presenter, Screen, Screened } from './types.js';
+import type { Detector, Presented, Presenter, Screen, Screened, ScreenOptions } from './types.js';
 
 export { wasAltered } from './markers.js';
 
@@ -17,7 +18,6 @@ export interface ScreenConfig {
   readonly detectors?: readonly Detector[];
 }
 
-const LOG_CAPS: Caps = { bytes: 65_536, items: 1000, depth: 32, stringBytes: 4096 };
 const NO_RESULT = 'The tool finished and returned nothing.';
 const WITHHELD = 'The tool ran, but its result was withheld because it looks like a prompt injection (`scan: block`).';
 
@@ -26,14 +26,6 @@ const presentPlainly: Presenter = (result, screener) => {
   if (value === undefined) return { text: NO_RESULT };
   return { text: screener.wrap(typeof value === 'string' ? value : JSON.stringify(value)), value };
 };
-
-async function detect(detector: Detector, text: string): Promise<readonly Finding[]> {
-  try {
-    return [...(await detector(text))];
-  } catch {
-    return [{ code: 'injection.detector_failed' }];
-  }
-}
 
 export function createScreen({ settings = {}, scan, secrets, detectors = [] }: ScreenConfig): Screen {
   const bytes = settings.maxBytes || 32 * 1024 * 1024;
@@ -51,24 +43,28 @@ export function createScreen({ settings = {}, scan, secrets, detectors = [] }: S
     return { text, value, findings, parts: screening.parts, suspicious, withheld: false };
   }
 
+  function screen(result: unknown, options: ScreenOptions, present?: Presenter): Screened | Promise<Screened> {
+    const screening = new Screening(setup, options);
+    let presented: Presented;
+    try {
+      presented = (present ?? presentPlainly)(result, screening.screener);
+    } catch {
+      // The result is not of the form that its presenter knows, or the `result` schema cannot be applied.
+      return screen(present ? result : cutMarker('unreadable'), present ? options : { trusted: true });
+    }
+    if (options.trusted || scan === 'none') return conclude(presented, screening, []);
+    const text = screening.allText;
+    const found = scanText(text);
+    if (detectors.length === 0) return conclude(presented, screening, found);
+    return Promise.all(detectors.map((detector) => detect(detector, text))).then((more) =>
+      conclude(presented, screening, found.concat(...more)),
+    );
+  }
+
   return {
-    screen(result, options, present = presentPlainly) {
-      const screening = new Screening(setup, options);
-      const presented = present(result, screening.screener);
-      if (options.trusted || scan === 'none') return conclude(presented, screening, []);
-      const text = screening.texts.join('\n');
-      const found = scanText(text);
-      if (detectors.length === 0) return conclude(presented, screening, found);
-      return Promise.all(detectors.map((detector) => detect(detector, text))).then((more) =>
-        conclude(presented, screening, found.concat(...more)),
-      );
-    },
+    screen,
     scan: (text) => (scan === 'none' ? [] : scanText(text)),
-    forLog: (value) =>
-      new Copier(LOG_CAPS, {
-        text: (text, keep) => redactor.redact(text, keep, { source: 'unknown', personal: true }),
-        conceal: () => undefined,
-      }).value(value),
+    forLog: logCopier(redactor),
     holdsSecret: (text) => redactor.holdsSecret(text),
     holdsMarker,
   };

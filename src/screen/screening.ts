@@ -1,6 +1,11 @@
 import type { Finding } from '../base/types.js';
 import { type Caps, Copier, type Treatment } from './copy.js';
+import { redactionMarker } from './markers.js';
+import { personalNumber, secretInResult } from './redact/fields.js';
 import type { RedactOptions, Redactor } from './redact/index.js';
+import { sourceOf } from './redact/source.js';
+import type { Kind, Source } from './redact/span.js';
+import { Shape } from './shape.js';
 import type { Screener, ScreenOptions } from './types.js';
 import { drawNonce, wrapUntrusted } from './wrap.js';
 
@@ -11,48 +16,69 @@ export interface Setup {
   readonly personal: boolean;
 }
 
-/** The screening of one result. */
-export class Screening {
+/** Redacts the texts of one result, and keeps what it saw and did. */
+export class Screening implements Treatment, RedactOptions {
   readonly findings: Finding[] = [];
   readonly parts: unknown[] = [];
-  /** Every string and key that was kept, for the scanner. */
-  readonly texts: string[] = [];
+  readonly source: Source;
+  readonly personal: boolean;
   readonly screener: Screener;
+  readonly #redactor: Redactor;
+  readonly #texts: string[] = [];
+  readonly #keys = new Set<string>();
 
-  constructor({ caps, redactor, personal }: Setup, options: ScreenOptions) {
-    const redacting: RedactOptions = {
-      source: 'unknown',
-      personal,
-      onRedact: (kind) => this.#note(`redacted.${kind}`),
-    };
-    const treatment: Treatment = {
-      text: (text, keep) => {
-        const redacted = redactor.redact(text, keep, redacting);
-        this.texts.push(redacted);
-        return redacted;
-      },
-      conceal: () => undefined,
-      onCut: () => this.#note('shape.cut'),
-    };
-    const copier = new Copier(caps, treatment);
+  constructor({ caps, redactor, personal }: Setup, { trusted, result, file }: ScreenOptions) {
+    this.source = sourceOf(file);
+    this.personal = personal;
+    this.#redactor = redactor;
+    const copier = new Copier(caps, this);
+    const shape = result && new Shape(result);
     let nonce: string | undefined;
     this.screener = {
       text: (text) => this.#part(copier.text(text)),
-      value: (value) => this.#part(copier.value(value)),
+      value: (value) => this.#part(copier.value(value, shape)),
       wrap: (text) => {
-        if (options.trusted) return text;
+        if (trusted) return text;
         nonce ??= drawNonce();
         return wrapUntrusted(text, nonce);
       },
     };
   }
 
+  /** Every string that was kept, a line each, then the keys. A phrase split over two fields is whole again here. */
+  get allText(): string {
+    return [...this.#texts, ...this.#keys].join('\n');
+  }
+
+  text(text: string, keep: number): string {
+    const redacted = this.#redactor.redact(text, keep, this);
+    this.#texts.push(redacted);
+    return redacted;
+  }
+
+  key(key: string): string {
+    const redacted = this.#redactor.redactKey(key, this);
+    this.#keys.add(redacted);
+    return redacted;
+  }
+
+  conceal(key: string, value: string | number): string | undefined {
+    const kind = secretInResult(key, value) ?? (this.personal ? personalNumber(value) : undefined);
+    if (!kind) return undefined;
+    this.onRedact(kind);
+    return redactionMarker(kind);
+  }
+
+  onRedact(kind: Kind): void {
+    this.onLoss(`redacted.${kind}`);
+  }
+
+  onLoss(code: string): void {
+    if (!this.findings.some((finding) => finding.code === code)) this.findings.push({ code });
+  }
+
   #part<Part>(part: Part): Part {
     if (part !== undefined) this.parts.push(part);
     return part;
-  }
-
-  #note(code: string): void {
-    if (!this.findings.some((finding) => finding.code === code)) this.findings.push({ code });
   }
 }

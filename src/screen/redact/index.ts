@@ -1,53 +1,88 @@
 import { CueIndex } from '../cues.js';
 import { redactionMarker } from '../markers.js';
-import type { SecretRule, Source, Span } from './span.js';
+import { ASSIGNMENT_RULE } from './assignments.js';
+import { configuredSecrets, exactRule } from './configured.js';
+import { CREDENTIAL_RULES } from './credentials.js';
+import { findPersonalData } from './personal.js';
+import type { Kind, SecretRule, Source, Span } from './span.js';
 import { TOKEN_RULES } from './tokens.js';
 
 /** How far past a cut the search reads, so that a secret which the cut would split is still known for one. */
-const READ_PAST_CUT = 16_384;
+const READ_PAST_CUT = 20_000;
+/** A marker ends a word, which can bring out a secret that was glued to the one it replaced. */
+const MAX_PASSES = 4;
+const MAX_CLEAN_KEYS = 4096;
+const STRICTEST: RedactOptions = { source: 'unknown', personal: true };
 
 export interface RedactOptions {
   readonly source: Source;
   readonly personal: boolean;
   /** Told the kind of each thing that is redacted. */
-  readonly onRedact?: (kind: string) => void;
+  onRedact?(kind: Kind): void;
 }
 
-let index: CueIndex<SecretRule> | undefined;
+function replaceSpans(text: string, keep: number, spans: Span[], options: RedactOptions): string {
+  let result = '';
+  let position = 0;
+  for (const { start, end, kind } of spans.sort((a, b) => a.start - b.start)) {
+    if (start >= keep) break;
+    if (start >= position) {
+      result += text.slice(position, start) + redactionMarker(kind);
+      options.onRedact?.(kind);
+    }
+    position = Math.max(position, end);
+  }
+  return result + text.slice(position, keep);
+}
 
 export class Redactor {
-  constructor(readonly secrets: readonly string[]) {}
+  readonly #index: CueIndex<SecretRule>;
+  readonly #readPastCut: number;
+  readonly #cleanKeys = new Set<string>();
 
-  #find(text: string, { source }: RedactOptions): Span[] {
+  constructor(configured: readonly string[]) {
+    const secrets = configuredSecrets(configured);
+    this.#index = new CueIndex([...TOKEN_RULES, ...CREDENTIAL_RULES, ASSIGNMENT_RULE, ...secrets.map(exactRule)]);
+    this.#readPastCut = Math.max(READ_PAST_CUT, ...secrets.map((secret) => secret.length));
+  }
+
+  #find(text: string, { source, personal }: RedactOptions): Span[] {
     const spans: Span[] = [];
-    index ??= new CueIndex(TOKEN_RULES);
-    index.search(text, (rule, start, end) => {
+    let last: Span | undefined;
+    this.#index.search(text, (rule, start, end) => {
+      if (last && start >= last.start && start < last.end && !rule.overlaps) return;
       const span = rule.find(text, start, end, source);
-      if (span) spans.push(span);
-      return span?.end ?? 0;
+      if (!span) return;
+      spans.push(span);
+      if (!last || span.end > last.end) last = span;
     });
-    for (const secret of this.secrets.filter((value) => value.length >= 12)) {
-      for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length)) {
-        spans.push({ start, end: start + secret.length, kind: 'secret' });
-      }
-    }
-    return spans.sort((a, b) => a.start - b.start);
+    if (personal) findPersonalData(text, spans);
+    return spans;
   }
 
   holdsSecret(text: string): boolean {
     return this.#find(text, { source: 'unknown', personal: false }).length > 0;
   }
 
-  /** The first `keep` characters of a text, redacted. */
-  redact(text: string, keep: number, options: RedactOptions): string {
-    let result = '';
-    let position = 0;
-    for (const { start, end, kind } of this.#find(text.slice(0, keep + READ_PAST_CUT), options)) {
-      if (start >= keep) break;
-      if (start >= position) result += text.slice(position, start) + redactionMarker(kind);
-      options.onRedact?.(kind);
-      position = Math.max(position, end);
+  /** Redacts a short key of an object. The same few come again and again, so the clean ones are remembered. */
+  redactKey(key: string, options: RedactOptions): string {
+    if (this.#cleanKeys.has(key)) return key;
+    if (key.isWellFormed() && this.#find(key, STRICTEST).length === 0) {
+      if (this.#cleanKeys.size < MAX_CLEAN_KEYS) this.#cleanKeys.add(key);
+      return key;
     }
-    return result + text.slice(position, keep);
+    return this.redact(key.toWellFormed(), key.length, options);
+  }
+
+  /** The first `keep` characters of a text, redacted. A secret that starts among them is replaced whole. */
+  redact(text: string, keep: number, options: RedactOptions): string {
+    let result = text.length > keep ? text.slice(0, keep + this.#readPastCut) : text;
+    for (let pass = 0; pass < MAX_PASSES; pass++) {
+      const end = pass === 0 ? keep : result.length;
+      const spans = this.#find(result, options);
+      if (spans.length === 0) return end < result.length ? result.slice(0, end) : result;
+      result = replaceSpans(result, end, spans, options);
+    }
+    return result;
   }
 }

@@ -1,5 +1,5 @@
 import { matchAt } from '../cues.js';
-import type { SecretRule } from './span.js';
+import type { Kind, SecretRule } from './span.js';
 
 /** An escape such as `\n` or `%20` ends a word although it ends in a letter or digit. */
 const WORD_START = /(?<![A-Za-z\d])|(?<=\\[nrt]|%[\dA-F]{2}|\[[\d;]{0,12}m)/y;
@@ -8,7 +8,7 @@ const SAMPLE = /x{8}|X{8}|0{16}|EXAMPLE|(?:your|YOUR)[-_]/;
 const WORDS = /^(?:[a-z]{1,14}\d{0,4}[-_]|\d{1,8}[-_]){1,24}(?:[a-z]{0,14}\d{0,4}|\d{1,8})$/;
 
 /** A credential that its issuer marks with a prefix. The pattern starts at the cue. */
-function prefixed(kind: string, cues: string, pattern: RegExp): SecretRule {
+function prefixed(kind: Kind, cues: string, pattern: RegExp): SecretRule {
   return {
     cues: cues.split(' '),
     find(text, start) {
@@ -38,7 +38,7 @@ export const TOKEN_RULES: readonly SecretRule[] = [
   prefixed('token', 'pypi- hvs. hvb. dckr_pat_', /(?:pypi-Ag|hv[sb]\.|dckr_pat_)[\w-]{24}[\w-]*/y),
   prefixed('token', 'dop_v1_ doo_v1_ shpat_ shpss_ shpca_', /(?:do[po]_v1|shp(?:at|ss|ca))_[a-fA-F\d]{32}\w*/y),
   prefixed('token', 'glsa_ sntrys_ sntryu_ figd_ atatt3', /(?:glsa_|sntry[su]_|figd_|ATATT3)[\w=-]{32}[\w+/=-]*/y),
-  prefixed('token', 'eyj', /(?<![_-]eyJ[\w-]{0,64}?[_-])eyJ[\w-]{8,2048}\.ey[\w-]{4,65536}\.[\w-]*/y),
+  prefixed('token', 'eyj', /eyJ(?:(?![_-]eyJ)[\w-]){8,16384}\.ey[\w-]+\.[\w-]*/y),
   prefixed('secret', 'whsec_', /whsec_[A-Za-z\d+/]{24}[A-Za-z\d+/=]*/y),
   prefixed('private-key', 'age-secret-key-', /AGE-SECRET-KEY-1[A-Z\d]{58}/y),
 ];

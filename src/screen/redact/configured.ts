@@ -1,0 +1,55 @@
+import { redactionMarker } from '../markers.js';
+import { KINDS, type SecretRule } from './span.js';
+import { looksRandom } from './values.js';
+
+const SHORTEST = 6;
+const SAYS_SECRET = /secret|passw|token/i;
+const NUMBER = /^[\d.:]{1,9}$|^v?\d+(?:\.\d+){1,3}(?::\d+)?$/;
+/** One word, or a short name such as `acme-corp` or `ap-southeast-1`. */
+const NAME = /^(?:[A-Z]?[a-z]{1,12}|[A-Z]{1,12}|(?=.{1,15}$)[a-z]+(?:[-_ /][a-z]+)+(?:-\d)?)$/;
+const PATH = /^(?:~?\/|\.\.?\/|[A-Za-z]:[\\/])/;
+const HOST_OR_MAILBOX = /^(?:[\w.+-]+@)?(?:localhost|(?:[a-z\d-]+\.)+[a-z]{2,12})(?::\d+)?$/;
+
+function isOrdinary(value: string): boolean {
+  if (value.length < SHORTEST || NUMBER.test(value) || HOST_OR_MAILBOX.test(value)) return true;
+  if (/^(?:secrets?|password|tokens?)$/i.test(value)) return true;
+  if (KINDS.some((kind) => redactionMarker(kind).includes(value))) return true;
+  // Base64 can start with a slash too.
+  if (PATH.test(value)) return !(/^[A-Za-z\d+/=]+$/.test(value) && looksRandom(value));
+  return NAME.test(value) && !SAYS_SECRET.test(value);
+}
+
+function decoded(part: string): string {
+  return new URLSearchParams(`part=${part.replaceAll('+', '%2B').replaceAll('&', '%26')}`).get('part') ?? part;
+}
+
+/** What is secret in a value. Of a URL that is its password and the parts that a machine made, not its host. */
+function secretParts(value: string): string[] {
+  const url = /^[a-z][a-z\d+.-]*:\/\//i.test(value) && URL.canParse(value) ? new URL(value) : undefined;
+  if (!url) return [value, value.replace(/^(?:bearer|basic|token|bot) /i, '')];
+  const named = [...url.searchParams].filter(([name]) => /key|token|secret|passw|sig/i.test(name));
+  const pieces = [url.username, ...url.pathname.split('/'), ...url.searchParams.values()];
+  const parts = [url.password, decoded(url.password), ...named.map(([, part]) => part), ...pieces.filter(looksRandom)];
+  return parts.some(Boolean) ? [value, ...parts] : [];
+}
+
+/** The forms in which a tool is likely to echo a secret. */
+const spellings = (secret: string): string[] => [
+  secret,
+  JSON.stringify(secret).slice(1, -1),
+  encodeURIComponent(secret),
+  Buffer.from(secret).toString('base64').replace(/=+$/, ''),
+];
+
+/** The texts to redact for the values that the gate was configured with. */
+export function configuredSecrets(values: readonly string[]): string[] {
+  const parts = values.flatMap((value) => secretParts(value.trim().toWellFormed()));
+  return [...new Set(parts.filter((part) => !isOrdinary(part)).flatMap(spellings))];
+}
+
+export const exactRule = (secret: string): SecretRule => ({
+  cues: [secret.slice(0, SHORTEST).replace(/[A-Z]/g, (letter) => letter.toLowerCase())],
+  overlaps: true,
+  find: (text, start) =>
+    text.startsWith(secret, start) ? { start, end: start + secret.length, kind: 'secret' } : undefined,
+});

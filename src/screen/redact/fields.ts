@@ -1,0 +1,28 @@
+// Redaction of a structured value's strings and numbers by the key that they stand under.
+import { holdsMarker } from '../markers.js';
+import { secrecyOf } from './names.js';
+import { findPersonalData } from './personal.js';
+import type { Kind, Span } from './span.js';
+import { isSecretValue, kindOf } from './values.js';
+
+/** In a result, placeholders and labels stay. */
+export function secretInResult(key: string, value: string | number): Kind | undefined {
+  const secrecy = secrecyOf(key);
+  if (!secrecy || (typeof value === 'number' && secrecy !== 'password')) return undefined;
+  return isSecretValue(secrecy, String(value)) ? kindOf(secrecy) : undefined;
+}
+
+/** In the log, the name is enough: a password may look like anything, and an entry can never be taken back. */
+export function secretInLog(key: string, value: string | number): Kind | undefined {
+  const secrecy = secrecyOf(key);
+  if (!secrecy || value === '' || holdsMarker(String(value))) return undefined;
+  return secrecy === 'maybe' && typeof value === 'number' ? undefined : kindOf(secrecy);
+}
+
+/** A card or phone number may come as a JSON number. */
+export function personalNumber(value: string | number): Kind | undefined {
+  if (typeof value !== 'number' || value < 1e10 || !Number.isInteger(value)) return undefined;
+  const spans: Span[] = [];
+  findPersonalData(String(value), spans);
+  return spans[0]?.kind;
+}
