@@ -17,7 +17,7 @@ export function isKnownAgent(document: PolicyDocument, agent: string | undefined
   return !document.agents || (agent !== undefined && Object.hasOwn(document.agents, agent));
 }
 
-export function enabledGroups(document: PolicyDocument, agent: string | undefined): ReadonlySet<string> {
+function enabledGroups(document: PolicyDocument, agent: string | undefined): ReadonlySet<string> {
   if (!isKnownAgent(document, agent)) return new Set();
   const namesGroups = document.groups !== undefined || namedGroups(document).length > 0;
   const shared = namesGroups ? (document.groups ?? []) : Object.keys(document.servers ?? {});

@@ -129,8 +129,6 @@ export interface Session {
   turn(text: string, options?: { readonly id?: string; readonly fromUser?: boolean }): Promise<void>;
   /** What the model may see. `all` skips top-K. */
   tools(options?: { readonly all?: boolean }): Promise<ListedTool[]>;
-  /** Whether a group is enabled for this session, for what a group offers besides tools. */
-  admitsGroup(group: string): boolean;
   /**
    * Sets the tools that this handle has besides the gate's own. Definitions are compiled once per object, so keep them.
    * Throws `policy_invalid` if the policy names an argument that one of them lacks.

@@ -1,6 +1,5 @@
 import { sha256 } from '../base/digest.js';
 import { GateError } from '../base/errors.js';
-import { enabledGroups } from '../decide/admit.js';
 import { best } from '../decide/rank.js';
 import { spend, startTurn } from '../limits/budget.js';
 import { limitStatus, updateMeter } from '../limits/meter.js';
@@ -37,7 +36,6 @@ export async function openSession(runtime: Runtime, options: SessionOptions): Pr
     principal,
     turn: (text, { id: turnId, fromUser = true } = {}) => turn(seat, text, turnId, fromUser),
     tools: ({ all } = {}) => listTools(seat, all),
-    admitsGroup: (group) => enabledGroups(runtime.rulebook.policy.document, agent).has(group),
     async useTools(tools) {
       (await import('../policy/definitions.js')).checkDefinitions(tools);
       seat.useTools(tools);
