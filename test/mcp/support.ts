@@ -168,3 +168,6 @@ export async function remote({ command, args, env }, port = 0) {
   const url = String((await once(child.stdout, 'data'))[0]).trim();
   return { url, child, port: Number(new URL(url).port) };
 }
+
+/** Connects to a server with no gateway in between. */
+export const connectDirectly = (server, client) => connect(new StdioV1({ ...server, stderr: 'ignore' }), client);
