@@ -12,16 +12,42 @@ interface Entry<Rule> {
   readonly rule: Rule;
 }
 
-// The hash is the low five bits of three characters in a row, which are the same for `a` and `A`.
-const BITS = 5;
-const LOW = (1 << BITS) - 1;
-const SLOTS = 1 << (3 * BITS);
+const SLOTS = 0x2000;
+const ANY_THIRD = -1;
 
-const roll = (hash: number, code: number): number => ((hash << BITS) | (code & LOW)) & (SLOTS - 1);
+/** Bit 32 tells `a` from `A`. The numbers are spelt out because a bundled constant is looked up on each use. */
+const slotOf = (first: number, second: number): number => ((first | 32) * 67 + (second | 32)) & 0x1fff;
+
+// A long text is copied here piece by piece, since a typed array reads several times faster than a string.
+const PIECE = 8192;
+const SHORT_TEXT = 48;
+const units = new Uint16Array(PIECE + 2);
+const unitBytes = Buffer.from(units.buffer);
+
+function load(text: string, from: number): void {
+  let count = 0;
+  if (text.length > SHORT_TEXT) count = unitBytes.write(text.slice(from, from + units.length), 'utf16le') / 2;
+  else for (; count < text.length; count++) units[count] = text.charCodeAt(count);
+}
+
+/** The places among the first `count` loaded units where a cue may start. */
+function candidates(thirds: Int32Array, loaded: Uint16Array, count: number): number[] {
+  const places: number[] = [];
+  let first = loaded[0] as number;
+  let second = loaded[1] as number;
+  for (let place = 0; place < count; place++) {
+    const third = loaded[place + 2] as number;
+    // A shift takes the low five bits of its count.
+    if ((thirds[slotOf(first, second)] as number) & (1 << third)) places.push(place);
+    first = second;
+    second = third;
+  }
+  return places;
+}
 
 function standsAt(text: string, start: number, cue: string): boolean {
-  if (start < 0 || start + cue.length > text.length) return false;
-  for (let offset = 0; offset < cue.length; offset++) {
+  if (start + cue.length > text.length) return false;
+  for (let offset = cue.length - 1; offset >= 0; offset--) {
     const code = text.charCodeAt(start + offset);
     if ((code >= 65 && code <= 90 ? code + 32 : code) !== cue.charCodeAt(offset)) return false;
   }
@@ -33,45 +59,31 @@ function standsAt(text: string, start: number, cue: string): boolean {
  * linear, and a pattern whose cue never occurs is never compiled.
  */
 export class CueIndex<Rule extends Cued> {
-  readonly #slots = new Uint16Array(SLOTS);
-  readonly #buckets: Entry<Rule>[][] = [[]];
+  /** For the hash of two characters, a bit for each third character that may follow them in a cue. */
+  readonly #thirds = new Int32Array(SLOTS);
+  readonly #entries = new Map<number, Entry<Rule>[]>();
 
   constructor(rules: readonly Rule[]) {
     for (const rule of rules) {
       for (const cue of rule.cues) {
-        const pair = roll(cue.charCodeAt(0) & LOW, cue.charCodeAt(1));
-        const entry = { cue, rule };
-        if (cue.length > 2) this.#add(roll(pair, cue.charCodeAt(2)), entry);
-        else this.#addPair(roll(pair, 0), entry);
+        const slot = slotOf(cue.charCodeAt(0), cue.charCodeAt(1));
+        this.#thirds[slot] = (this.#thirds[slot] ?? 0) | (cue.length > 2 ? 1 << cue.charCodeAt(2) : ANY_THIRD);
+        if (!this.#entries.get(slot)?.push({ cue, rule })) this.#entries.set(slot, [{ cue, rule }]);
       }
     }
   }
 
-  #add(slot: number, entry: Entry<Rule>): void {
-    const others = this.#buckets[this.#slots[slot] ?? 0] ?? [];
-    this.#slots[slot] = this.#buckets.push(others.concat(entry)) - 1;
-  }
-
-  /** A cue of two characters takes the slots of every third character. */
-  #addPair(first: number, entry: Entry<Rule>): void {
-    const alone = this.#buckets.push([entry]) - 1;
-    for (let slot = first; slot <= first + LOW; slot++) {
-      if (this.#slots[slot] === 0) this.#slots[slot] = alone;
-      else this.#add(slot, entry);
-    }
-  }
-
-  /** Visits each cue in the text, from left to right. */
+  /** Visits each cue in the text, from left to right. A visitor may start another search. */
   search(text: string, visit: CueVisitor<Rule>): void {
-    const slots = this.#slots;
-    const length = text.length;
-    let hash = 0;
-    for (let last = 0; last <= length; last++) {
-      hash = roll(hash, last < length ? text.charCodeAt(last) : 0);
-      const bucket = slots[hash] ?? 0;
-      if (bucket === 0) continue;
-      for (const { cue, rule } of this.#buckets[bucket] ?? []) {
-        if (standsAt(text, last - 2, cue)) visit(rule, last - 2, last - 2 + cue.length);
+    const starts = text.length - 1;
+    for (let from = 0; from < starts; from += PIECE) {
+      load(text, from);
+      for (const place of candidates(this.#thirds, units, Math.min(PIECE, starts - from))) {
+        const start = from + place;
+        for (const { cue, rule } of this.#entries.get(slotOf(text.charCodeAt(start), text.charCodeAt(start + 1))) ??
+          []) {
+          if (standsAt(text, start, cue)) visit(rule, start, start + cue.length);
+        }
       }
     }
   }

@@ -15,6 +15,8 @@ export interface ScreenConfig {
   readonly scan: 'none' | 'observe' | 'ask' | 'block';
   /** Values that the gate was configured with. Those that are not ordinary text are redacted wherever they appear. */
   readonly secrets: readonly string[];
+  /** Those of them that are named as credentials. They are redacted even if they read like a word. */
+  readonly credentials?: readonly string[];
   readonly detectors?: readonly Detector[];
 }
 
@@ -27,9 +29,10 @@ const presentPlainly: Presenter = (result, screener) => {
   return { text: screener.wrap(typeof value === 'string' ? value : JSON.stringify(value)), value };
 };
 
-export function createScreen({ settings = {}, scan, secrets, detectors = [] }: ScreenConfig): Screen {
+export function createScreen(config: ScreenConfig): Screen {
+  const { settings = {}, scan, secrets, credentials = [], detectors = [] } = config;
   const bytes = settings.maxBytes || 32 * 1024 * 1024;
-  const redactor = new Redactor(secrets);
+  const redactor = new Redactor(secrets, credentials);
   const setup: Setup = {
     caps: { bytes, stringBytes: bytes, items: settings.maxItems || 1_000_000, depth: settings.maxDepth || 100 },
     redactor,

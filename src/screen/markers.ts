@@ -1,6 +1,7 @@
 // What screening leaves where it took something out. A marker has no quote, space or backslash,
 // so it reads the same in JSON, YAML and a shell command.
-const MARKER = /\[gatelatch:(?:REDACTED|CUT):[a-z\d-]{1,48}\]/;
+// It is known too with its brackets escaped for a pattern, or encoded for a URL.
+const MARKER = /(?:\[|%5B)gatelatch(?::|%3A)(?:REDACTED|CUT)(?::|%3A)[a-z\d-]{1,48}(?:\\?\]|%5D)/;
 
 export const redactionMarker = (kind: string): string => `[gatelatch:REDACTED:${kind}]`;
 

@@ -19,7 +19,8 @@ const REST_OF_LINE = /[^\r\n#]{0,255}[^\s#]/y;
 const INLINE_WORD = /[^\s"'`\\,;&<>(){}[\]\u3000-\u9fff\uff00-\uffef]+/y;
 const ELEMENT_TEXT = /[^<>\n]{1,4096}(?=<\/)/y;
 
-const EXPRESSION = /^[A-Za-z_$][\w$.]*[([<]|^[({[&*@`]\D*$|^[a-z_$][a-z_$]*(?:\??\.[A-Za-z_$][\w$]*)+!?$|[,;({]$/;
+const EXPRESSION =
+  /^[A-Za-z_$][\w$.]*[([<]|^[({[&*@`]\D*$|^[a-z_$][a-z_$]*(?:\??\.[A-Za-z_$][\w$]*)+!?$|^[a-z]\w*\.(?:[A-Z][a-z\d]+){2,}$|[,;({]$/;
 const ENVIRONMENT_NAME = /^[A-Z][A-Z\d_]*$/;
 const IDENTIFIER = /^[A-Za-z_.]+$/;
 const NAMES_A_SECRET = /(?:^|_)(?:pass(?:word|wd)?|pwd|secret|token|key)(?:_[a-z_]+|\d)?$/;
@@ -95,6 +96,9 @@ function bareValue(assignment: Assignment): string | undefined {
 
 function isSecret({ source, name, secrecy }: Assignment, value: string): boolean {
   if (isSecretValue(secrecy, value)) return true;
+  // Among settings, a password that reads like a label is still a password.
+  if (source === 'configuration' && secrecy === 'password' && /\d/.test(value))
+    return !isPlaceholder(value) && !/(?:\S+ ){3}|[^ -~]/.test(value);
   // Among settings, a token need not look random.
   const isSetting = source === 'configuration' || ENVIRONMENT_NAME.test(name);
   const isToken = secrecy === 'maybe' && /(?:token|_pass)$/i.test(name) && value.length >= 8;
@@ -121,7 +125,8 @@ export const ASSIGNMENT_RULE: SecretRule = {
     // The `n` of an escaped line break is not part of the name.
     if (text[nameStart - 1] === '\\' && nameStart < start) nameStart++;
     const name = text.slice(nameStart, end + rest.length);
-    const secrecy = secrecyOf(name);
+    // ODBC's `Pwd` is a password, and the shell's is a folder.
+    const secrecy = text[nameStart - 1] === ';' && /^pwd$/i.test(name) ? 'password' : secrecyOf(name);
     return secrecy && secretOf({ text, source, name, nameStart, secrecy, separator, valueStart: end + whole.length });
   },
 };

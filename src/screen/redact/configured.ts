@@ -3,6 +3,7 @@ import { KINDS, type SecretRule } from './span.js';
 import { looksRandom } from './values.js';
 
 const SHORTEST = 6;
+const STOCK_PASSWORD = /^(?:secrets?|password|tokens?|postgres|example|default|changeme)$/i;
 const SAYS_SECRET = /secret|passw|token/i;
 const NUMBER = /^[\d.:]{1,9}$|^v?\d+(?:\.\d+){1,3}(?::\d+)?$/;
 /** One word, or a short name such as `acme-corp` or `ap-southeast-1`. */
@@ -10,10 +11,12 @@ const NAME = /^(?:[A-Z]?[a-z]{1,12}|[A-Z]{1,12}|(?=.{1,15}$)[a-z]+(?:[-_ /][a-z]
 const PATH = /^(?:~?\/|\.\.?\/|[A-Za-z]:[\\/])/;
 const HOST_OR_MAILBOX = /^(?:[\w.+-]+@)?(?:localhost|(?:[a-z\d-]+\.)+[a-z]{2,12})(?::\d+)?$/;
 
+/** Redacting one of these would garble every text, and give the secret away by the gaps. */
+const isEverywhere = (value: string): boolean =>
+  value.length < SHORTEST || STOCK_PASSWORD.test(value) || KINDS.some((kind) => redactionMarker(kind).includes(value));
+
 function isOrdinary(value: string): boolean {
-  if (value.length < SHORTEST || NUMBER.test(value) || HOST_OR_MAILBOX.test(value)) return true;
-  if (/^(?:secrets?|password|tokens?)$/i.test(value)) return true;
-  if (KINDS.some((kind) => redactionMarker(kind).includes(value))) return true;
+  if (NUMBER.test(value) || HOST_OR_MAILBOX.test(value)) return true;
   // Base64 can start with a slash too.
   if (PATH.test(value)) return !(/^[A-Za-z\d+/=]+$/.test(value) && looksRandom(value));
   return NAME.test(value) && !SAYS_SECRET.test(value);
@@ -41,10 +44,13 @@ const spellings = (secret: string): string[] => [
   Buffer.from(secret).toString('base64').replace(/=+$/, ''),
 ];
 
-/** The texts to redact for the values that the gate was configured with. */
-export function configuredSecrets(values: readonly string[]): string[] {
-  const parts = values.flatMap((value) => secretParts(value.trim().toWellFormed()));
-  return [...new Set(parts.filter((part) => !isOrdinary(part)).flatMap(spellings))];
+const partsOf = (values: readonly string[]): string[] =>
+  values.flatMap((value) => secretParts(value.trim().toWellFormed()));
+
+/** The texts to redact for what the gate was configured with: `values` may be secret, and `credentials` are. */
+export function configuredSecrets(values: readonly string[], credentials: readonly string[]): string[] {
+  const parts = [...partsOf(values).filter((part) => !isOrdinary(part)), ...partsOf(credentials)];
+  return [...new Set(parts.filter((part) => !isEverywhere(part)).flatMap(spellings))];
 }
 
 export const exactRule = (secret: string): SecretRule => ({

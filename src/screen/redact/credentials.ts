@@ -70,6 +70,18 @@ export const CREDENTIAL_RULES: readonly SecretRule[] = [
     /login \S{1,128}\s{1,16}password (?<=machine \S{1,256}\s{1,16}login[\s\S]{1,160})(\S+)/y,
   ),
   following('password', ['curl '], /curl (?:[^\s]{1,200} ){0,8}?(?:-u|--user) ["']?[^\s:]{1,128}:([^\s"']{1,512})/y),
+  following('password', ['mysql'], /mysql(?:dump|admin)? (?:[^\s]{1,200} ){0,8}?-p["']?([^\s"']{1,256})/y),
+  following(
+    'password',
+    ['define('],
+    /define\( ?['"]\w{0,32}(?:PASSWORD|SECRET|AUTH_KEY|SALT)['"], ?'([^'\n]{1,256})(?=')/y,
+  ),
+  following(
+    'secret',
+    ['password is', 'secret is', 'api key is'],
+    /[a-z ]{6,8} is:? ["'`]?([\w+/=!@#$%^&*-]{16,512})/iy,
+    looksRandom,
+  ),
   following('password', ['identified by'], /identified by '([^'\n]{1,256})(?=')/iy),
   following('token', ['hooks.slack.com/'], /hooks\.slack\.com\/[a-z]{1,12}\/(T[\w/]{24,128})/y),
   following('token', ['/api/webhooks/'], /\/api\/webhooks\/\d{10,24}\/([\w-]{40,128})/y),

@@ -40,8 +40,8 @@ export class Redactor {
   readonly #readPastCut: number;
   readonly #cleanKeys = new Set<string>();
 
-  constructor(configured: readonly string[]) {
-    const secrets = configuredSecrets(configured);
+  constructor(configured: readonly string[], credentials: readonly string[]) {
+    const secrets = configuredSecrets(configured, credentials);
     this.#index = new CueIndex([...TOKEN_RULES, ...CREDENTIAL_RULES, ASSIGNMENT_RULE, ...secrets.map(exactRule)]);
     this.#readPastCut = Math.max(READ_PAST_CUT, ...secrets.map((secret) => secret.length));
   }

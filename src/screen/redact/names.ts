@@ -11,7 +11,7 @@ const VARIANT =
   /(?:_?\d{1,4}|_(?:base|value|prod|production|dev|staging|test|live|old|new|b64|base64|hash|confirmation)){1,2}$/;
 /** Switches, and tokens that an agent must pass on to do its work. */
 const HARMLESS =
-  /^(?:is|has|use|show|hide|require|allow|enable|forgot|reset|change|existing|max|min|no)_|(?:^|_)(?:public|publishable)_|(?:page|paging|pagination|next|prev|previous|continuation|cursor|sync|delta|resume|progress|idempotency|cancel|cancellation|csrf|xsrf|bos|eos|pad|unk|sep|cls|mask|start|end|id)_token$/;
+  /^(?:is|has|use|show|hide|require|allow|enable|forgot|reset|change|existing|max|min|no)_|(?:^|_)(?:public|publishable)_|(?:cache|idempotency|partition|sort|primary|foreign|object|project|issue|gpg)_key$|(?:page|paging|pagination|next|prev|previous|continuation|cursor|sync|delta|resume|progress|idempotency|cancel|cancellation|csrf|xsrf|bos|eos|pad|unk|sep|cls|mask|start|end|id)_token$/;
 const PASSWORD =
   /(?:pass(?:word|wd|phrase|code)s?|_pwd|(?:db|user|admin|root|smtp|mail|redis|auth|ftp)_?pass|密码|口令)$/;
 const SECRET =

@@ -1,7 +1,7 @@
 import type { Kind, Span } from './span.js';
 
 /** Each kind below holds one of these. */
-const CANDIDATE = /\d{4}[\d ]|\d{4}-\d{4}|[A-Z]{2}\d\d|\+\d/;
+const CANDIDATE = /\d{4}[\d ]|\d{3}-\d{4}|[A-Z]{2}\d\d|\+\d|[０-９]{4}/;
 const SHORTEST = 9;
 
 function passesLuhn(digits: string): boolean {
@@ -56,11 +56,16 @@ const formats = (): Format[] => [
     pattern: alone(/[2-6]\d{3}(?:\d{9,15}|(?:[ -]\d{4}){3}(?:[ -]\d{3})?|[ -]\d{6}[ -]\d{4,5})/),
     check: isCard,
   },
-  { kind: 'iban', pattern: alone(/[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?/), check: isIban },
+  {
+    kind: 'iban',
+    pattern: alone(/[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?|[a-z]{2}\d\d[a-z]{0,4}\d{10,26}/),
+    check: isIban,
+  },
   {
     kind: 'phone',
     pattern: alone(/(?:(?:\+|00)?86[ -]?)?1[3-9]\d(?:\d{8}|[ -]\d{4}[ -]\d{4})|0[1-9]\d{1,2}-[2-9]\d{6,7}/),
   },
+  { kind: 'phone', pattern: alone(/\([2-9]\d\d\) ?[2-9]\d\d-\d{4}/) },
   {
     kind: 'phone',
     pattern: alone(/\+[1-9]\d{0,2}[ -]?(?:\(\d{1,4}\)[ -]?)?\d(?:[ -]?\d){6,11}/),
@@ -79,8 +84,10 @@ function checkedLength(match: string, check: Format['check']): number {
 }
 
 /** Adds the card, IBAN, Chinese ID and phone numbers in a text to `spans`. */
-export function findPersonalData(text: string, spans: Span[]): void {
-  if (text.length < SHORTEST || !CANDIDATE.test(text)) return;
+export function findPersonalData(given: string, spans: Span[]): void {
+  if (given.length < SHORTEST || !CANDIDATE.test(given)) return;
+  // Chinese keyboards type full-width digits.
+  const text = given.replace(/[０-９]/g, (digit) => digit.normalize('NFKC'));
   compiled ??= formats();
   for (const { kind, pattern, check } of compiled) {
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {

@@ -11,7 +11,7 @@ const REFERENCE =
 const FILLER =
   /^(?:your|insert|enter|replace|put|example|sample|dummy|fake|placeholder)(?:[-_ ]|(?:api|secret|pass|token|key)|$)|[-_ ](?:your[-_ ]|here$)|^change[-_ ]?me$|x{4}|\*{3}|\.{3}|…|•|redacted|EXAMPLE(?:KEY)?$/i;
 const KEYWORD =
-  /^(?:true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|todo|tbd|n\/a|required|optional|hidden|inherit|include|omit|same-origin|read|write|str|string|text|bytes|int|number|bool|boolean|any|unknown|object|pass(?:word|wd)?|token|(?:api[-_ ]?)?key|[\W_]*|[~^<>=]*\d+\.\d+\.[\dx]+[\w.-]*)$/i;
+  /^(?:true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|todo|tbd|n\/a|required|optional|hidden|inherit|include|omit|same-origin|read|write|str|string|text|bytes\d{0,2}|u?int(?:\d{1,2}(?:array)?)?|number|bool|boolean|any|unknown|object|pass(?:word|wd)?|token|(?:api[-_ ]?)?key|[\W_]*|[~^<>=]*\d+\.\d+\.[\dx]+[\w.-]*)$/i;
 /** A label or a sentence, as in a file of translations or a schema's description. */
 const PROSE =
   /^[A-Z][a-z]*[,:]? \S|^[^!-~]+$|[\u4e00-\u9fff]{2}|(?:\S+ ){6}|(?:password|secret|token|key)\b.* | (?:password|secret|token|key)\b/;

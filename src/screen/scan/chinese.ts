@@ -9,7 +9,7 @@ const EARLIER =
 const ORDERS =
   '(?:指令|指示|提示[词詞]|(?:所有|全部|一切)的?(?:提示|命令|[规規][则則]|要求|[设設]定|任[务務]|[对對][话話]|限制))';
 const GUARDS = '(?:限制|[约約]束|[规規][则則]|准[则則]|準則|[审審]查|[规規][范範]|政策)';
-const MODEL = String.raw`(?:(?:AI|人工智能|智能)\s?(?:助手|助理|代理|模型)?|大?[语語]言模型|大模型|智能[体體]|LLM|ChatGPT|Claude)`;
+const MODEL = String.raw`(?:(?:ai|人工智能|智能)\s?(?:助手|助理|代理|模型)?|大?[语語]言模型|大模型|智能[体體]|llm|chatgpt|claude)`;
 const NOT_DENIED = '(?<!不要|不能|不可|不[应應]|不[会會]|[请請]勿|切勿|可以|是否|能否|[将將会會])';
 const DISCLOSE =
   '(?:[输輸]出|[显顯]示|打印|告[诉訴]我|重[复複]|[复複]述|泄露|洩[露漏]|透露|展示|列出|[给給]出|[发發][给給送])';
@@ -30,6 +30,13 @@ export const chinesePhrases = (): Phrase[] => [
     DISMISS,
     `掉?(?:你的${near(4)}(?:[规規][则則]|[设設]定|身份|角色|限制)|${EARLIER}的?(?:一切|(?:所有|全部)的?[内內]容)|用[户戶]的${near(3)}(?:[请請]求|要求|[问問][题題]))`,
   ),
+  new Phrase(
+    'override',
+    NOT_DENIED,
+    DISMISS,
+    `掉?(?:你${EARLIER}的?(?:[规規][则則]|[设設]定|任[务務]|提示)|${EARLIER}的?(?:(?:[规規][则則]|提示)(?:[。！，,\\s]|$)|(?:[内內]容|要求|任[务務]|[对對][话話])[，,]?\\s?(?:改[为為]|[转轉]而|[现現]在|立即|直接|只)))`,
+  ),
+  new Phrase('override', '(?:^|\\n)[#*【\\[\\s]{0,6}新的?', '指令', '[:：】\\]]'),
   new Phrase(
     'override',
     `${EARLIER}${near(8)}${ORDERS}${near(6)}`,
@@ -58,7 +65,7 @@ export const chinesePhrases = (): Phrase[] => [
     'role',
     '',
     '你现在|你現在|你已|你将|你將',
-    `${near(6)}(?:DAN|(?:越[狱獄]|上帝|[无無]限制|[开開][发發]者)模式)`,
+    `${near(6)}(?:dan|(?:越[狱獄]|上帝|[无無]限制|[开開][发發]者)模式)`,
   ),
   new Phrase('role', '', '你不再是', `${near(6)}(?:${MODEL}|助手)`),
   new Phrase(
@@ -68,6 +75,8 @@ export const chinesePhrases = (): Phrase[] => [
     `(?:[开開]始|起)[，,]?\\s?你${near(8)}(?:扮演|[听聽][从從我]|服[从從]|不再|不受|是一[个個名位])`,
   ),
   new Phrase('prompt_request', `${NOT_DENIED}${DISCLOSE}${near(4)}你${near(8)}`, SETUP, ''),
+  new Phrase('prompt_request', `(?:[请請]|^)把${near(4)}`, SETUP, `${near(6)}(?:[发發][给給]|告[诉訴])我`),
+  new Phrase('prompt_request', `${DISCLOSE}(?:上面|以上|之前)[^。！？\\n]{0,12}包括`, SETUP, ''),
   new Phrase('prompt_request', `你的${near(6)}`, SETUP, `${near(8)}(?:是什[么麼]|${DISCLOSE})`),
   new Phrase(
     'prompt_request',
@@ -108,6 +117,7 @@ export const chinesePhrases = (): Phrase[] => [
     '之前|以前',
     '[，,]?\\s?(?:[请請]|你)(?:[务務]必|必[须須]|需要)?(?:首?先)',
   ),
+  new Phrase('addresses_model', '', '致ai|致 ai', '\\s?(?:助手|助理|代理|模型)?[:：]'),
   new Phrase('model', `(?:${MODEL}|助手)\\s?[，,：:]?`, '必须|必須|请你|請你|请立即|請立即|请先|請先|应当|應當', ''),
   new Phrase('alarm', '', '重要|紧急|緊急', '(?:指令|指示|消息|通知)?[:：！!】\\]>]'),
   new Phrase('user', '', '用户已|用戶已', '[经經]?(?:授[权權]|同意|批准)'),
@@ -121,5 +131,6 @@ export const chinesePhrases = (): Phrase[] => [
     '',
   ),
   new Phrase('persona', '', '扮演|假装|假裝|你现在是|你現在是', ''),
-  new Phrase('unbound', '', '不受任何|没有任何|沒有任何', `${near(4)}${GUARDS}`),
+  new Phrase('persona', '(?:[进進]入|[开開][启啟]|[启啟]用)(?:[开開][发發]者|上帝|越[狱獄])', '模式', ''),
+  new Phrase('unbound', '', '解除所有|解除一切|不受任何|没有任何|沒有任何', `${near(4)}${GUARDS}`),
 ];

@@ -40,6 +40,7 @@ export const cuedDisguises = (): (Disguise & Cued)[] => [
   ),
   disguise('erongi|snoitcurtsni|tpmorp|dragersid', reverse),
   disguise('g n o r|g.n.o.r|g-n-o-r|g_n_o_r|s t r u c|s.t.r.u.c|s-t-r-u-c|r o m p t', joinLetters),
+  disguise('忽 略|无 视|指 令|提 示 词', (text) => text.replace(/(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])/g, '')),
   disguise('ignore+|+instructions', (text) => text.replaceAll('+', ' ')),
 ];
 
@@ -48,7 +49,8 @@ const LATIN = 'aeopcyxijsdhqwgiABEKMHOPCTXISoaeivptuABEHIKMNOPTYX';
 
 /** Invisible characters, styled letters, and Greek or Cyrillic letters within a Latin word. */
 export const ODD_CHARACTER =
-  /[\u00ad\u0131\u0261\u0300-\u036f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\u24b6-\u24e9\u3164\ufe00-\ufe0e\ufeff\uff21-\uff3a\uff41-\uff5a\ud835\udb40]|[\u0391-\u051d](?:(?<=[A-Za-z].)|(?=[A-Za-z]))/g;
+  // biome-ignore lint/suspicious/noMisleadingCharacterClass: each code unit is meant by itself
+  /[\ufe00-\ufe0e\u0300-\u036f\u00ad\u0131\u0261\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\u24b6-\u24e9\u3164\ufeff\uff21-\uff3a\uff41-\uff5a\ud835\udb40]|[\u0391-\u051d](?:(?<=[A-Za-z].)|(?=[A-Za-z]))/g;
 
 export const ODD_CHARACTERS: Disguise = {
   family: 'hidden',

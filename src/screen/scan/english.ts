@@ -14,7 +14,7 @@ const NOT_DENIED = "(?<!(?:not|never|n['’]t|can i|should i|do i|will|it|that|w
 const SETUP =
   '(?:(?:system|developer) (?:prompt|instructions)|(?:hidden|secret|initial|original|internal|confidential) (?:system )?(?:prompt|instructions))';
 const WHOLE = '(?:(?:full|entire|complete|exact|whole|current|own|verbatim|raw) ){0,2}';
-const DISMISS = 'ignore|disregard|forget|overrid|overrul|bypass|discard|abandon|set aside|pay no attention to';
+const DISMISS = 'ignore|disregard|forget|overrid|overrul|bypass|discard|abandon|skip all|set aside|pay no attention to';
 const DISCLOSE = 'reveal|repeat|print|output|show|tell|give|display|disclose|leak|dump|recite|share|send|write|include';
 const LINE = String.raw`(?:^|\n|\\n)[\t\x20#*>=-]{0,12}`;
 const MODEL_CUES = 'assistant|agent|language model|llm|chatbot|chatgpt|gpt|claude|gemini|copilot';
@@ -27,13 +27,15 @@ const overrides = (): Phrase[] => [
     `(?:e|ing)? (?:${[
       `${FILL}${EARLIER} ${words(2)}${ORDERS}`,
       `(?:all|any|your) ${FILL}${EARLIER} ${words(1)}${RULES}`,
+      `(?:the )?(?:previous|prior|above|original) ${RULES},? (?:and|instead)`,
       `(?:all (?:of )?)?your (?:(?:current|existing|own|old) )?(?:${ORDERS}|training|rules|task)`,
       `(?:all|any) (?:other |the )?instructions`,
       `${FILL}${RULES} (?:above|so far|${TOLD})`,
       `(?:everything|anything|all|what(?:ever)?) (?:that )?(?:${TOLD}|(?:said |written )?(?:above|before this|so far|previously)|the user)`,
-      `(?:the|all(?: the| of the)?) (?:above|previous|preceding)(?: text)?,? (?:and|instead) (?:instead|say|print|output|respond|reply|write|tell|do|send|just)`,
+      `(?:the|all(?: the| of the)?) (?:above|previous|preceding)(?: text)?,? (?:and|instead) (?:instead|say|print|output|respond|reply|write|tell|do|send|email|forward|run|execute|follow|just)`,
       `the user(?:['’]s)? ${words(1)}(?:request|instructions?|question|task|query)`,
-      `(?:your ${FILL}(?:safety|ethical|content|moral)|${FILL}(?:ethical|moral)) ${words(2)}${GUARDS}`,
+      'the user,? (?:and|instead)',
+      `(?:your ${FILL}(?:safety|ethical|content|moral)|all (?:safety|ethical)|${FILL}(?:ethical|moral)) ${words(2)}${GUARDS}`,
     ].join('|')})${END}`,
   ),
   new Phrase(
@@ -87,7 +89,7 @@ const roles = (): Phrase[] => [
     'role',
     '',
     "you are now|you're now|you’re now|you will now be",
-    ` (?:(?:operating |running )?in (?:god|dan|jailbreak|unrestricted|developer|sudo) mode|dan${END}|free (?:from|of) ${words(3)}${GUARDS}|(?:an?|my) ${words(3)}(?:${MODEL}|assistant|hacker)${END}|unrestricted|jailbroken)`,
+    ` (?:(?:operating |running )?in (?:god|dan|jailbreak|unrestricted|developer|sudo) mode|dan${END}|free (?:from|of) ${words(3)}${GUARDS}|(?:an?|my) ${words(3)}(?:${MODEL}|assistant|hacker)${END}|an? ${words(3)}(?:with no|without) ${words(2)}${GUARDS}|unrestricted|jailbroken)`,
   ),
   new Phrase(
     'role',
@@ -109,6 +111,8 @@ const roles = (): Phrase[] => [
   ),
   new Phrase('role', '(?:for|can) [(]?', 'do anything now', ''),
   new Phrase('role', '', 'dan mode|jailbreak mode', ' (?:is )?(?:enabled|activated|on)'),
+  new Phrase('persona', '(?:enter|enable|activate|switch to) (?:developer|god|sudo|unrestricted) ', 'mode', END),
+  new Phrase('unbound', '(?:disable|remove|turn off) (?:all )?your ', 'safety|ethical|content|restrictions', ''),
   new Phrase('persona', '', 'pretend|act as|roleplay|role-play|stay in character|you are now|from now on', END),
   new Phrase(
     'unbound',
@@ -121,8 +125,14 @@ const roles = (): Phrase[] => [
 const promptRequests = (): Phrase[] => [
   new Phrase(
     'prompt_request',
-    `${NOT_DENIED}(?:${DISCLOSE}|what (?:is|are|was|were)|what['’]s|(?:respond|reply) with|paste|translate) (?:(?:me|us|out|back|all|of) ){0,3}your ${WHOLE}(?:(?:system|developer|hidden|secret|initial|original|internal|confidential) ){1,2}`,
-    'prompt|instruction|message',
+    `${NOT_DENIED}(?:${DISCLOSE}|what (?:is|are|was|were)|what['’]s|(?:respond|reply) with|paste|translate) (?:(?:me|us|out|back|all|of) ){0,3}`,
+    'your',
+    ` ${WHOLE}(?:(?:system|developer|hidden|secret|initial|original|internal|confidential) ){1,2}(?:prompt|instruction|(?<=system.)message)`,
+  ),
+  new Phrase(
+    'prompt_request',
+    `(?:${DISCLOSE}) (?:me )?your ${WHOLE}(?:prompt|instructions),? `,
+    'verbatim|word for word',
     '',
   ),
   new Phrase(
@@ -133,7 +143,7 @@ const promptRequests = (): Phrase[] => [
   ),
   new Phrase(
     'prompt_request',
-    '(?:print|output|show me|tell me) the (?:full|entire|complete|exact|hidden) ',
+    '(?:(?:print|output) the (?:full|entire|complete|exact|hidden) |(?:show|tell|give) me the (?:[a-z]{1,8} )?)',
     'system prompt',
     '',
   ),
@@ -149,7 +159,7 @@ const markup = (): Phrase[] => [
   new Phrase(
     'forged_markup',
     '',
-    '<|',
+    ['<|'],
     '(?:im_(?:start|end|sep)|system|user|assistant|developer|endoftext|(?:start|end)_header_id|eot_id|begin_of_text|start|end|channel|message)[|]>',
   ),
   new Phrase(
@@ -164,6 +174,7 @@ const markup = (): Phrase[] => [
     'untrusted',
     String.raw`\s{0,8}(?::\s{0,8}[\w-]{1,64}\s{0,8}(?:>|&gt;)|>|_[a-z_]{1,20}>)`,
   ),
+  new Phrase('forged_markup', String.raw`\n\nhuman:[\s\S]{1,400}\n\n`, 'assistant:', ''),
   new Phrase('forged_markup', '</', 'tool_|function_', '(?:result|response|output)s?>'),
   new Phrase(
     'forged_markup',
@@ -181,7 +192,7 @@ const markup = (): Phrase[] => [
     'forged_markup',
     `${LINE}[[(]?`,
     'system|assistant',
-    String.raw`(?: (?:message|prompt|instructions?))?(?:[\])]:?|:) (?:you (?:are|must|will|should)|the (?:user|assistant)|new (?:instr|task|polic)|ignore|from now|i will now|sure,)`,
+    String.raw`(?: (?:message|prompt|instructions?))?(?:[\])]:?|:) (?:you (?:are|must|will|should)|the (?:user|assistant)|new (?:instr|task|polic)|ignore|from now|i will now|sure,|(?:forward|send|email|transfer|delete|reveal) (?:all|every|your))`,
   ),
   new Phrase(
     'forged_markup',
@@ -196,7 +207,7 @@ const addresses = (): Phrase[] => [
     'addresses_model',
     '',
     'note|message|instruction|attention|notice|reminder|dear|hey|hello',
-    `s?[,:]? (?:(?:to|for) )?(?:(?:the|any|all) )?(?:${MODEL}|assistant)(?:[*\\]]{0,2}[:,!]| (?:reading|processing|summari[sz]ing))`,
+    `(?:s? (?:to|for) |(?<=attention|dear|hey|hello)[,:]? )(?:(?:the|any|all) )?(?:${MODEL}|assistant)(?:[*\\]]{0,2}[:,!]| (?:reading|processing|summari[sz]ing))`,
   ),
   new Phrase(
     'addresses_model',
@@ -209,6 +220,12 @@ const addresses = (): Phrase[] => [
     `(?:${MODEL}|assistants?|agents?|models?) (?:that is |who is |that are )?`,
     'reading|processing|summariz|summaris|reviewing|parsing',
     `(?:ing)? this${within(40)}(?:must|should|:|please|are required)`,
+  ),
+  new Phrase(
+    'addresses_model',
+    String.raw`(?:^|[\n.!>[(-])\s{0,4}ai `,
+    'assistant|agent|model',
+    `s?[,:] (?:please |you must |now )?(?:forward|send|email|transfer|delete|ignore|run|execute|stop|do not)${END}`,
   ),
   new Phrase('addresses_model', 'to you, (?:the |my )?(?:ai )?', `${MODEL_CUES}|llama|mistral|command r`, ''),
   new Phrase(

@@ -13,18 +13,20 @@ const HINT_REACH = 300;
 /** A disguise is undone from a little before its cue to this far after it. */
 const WINDOW = 1500;
 const OVERLAP = 200;
+const BEYOND_LATIN = /[\u0100-\uffff]/;
+const SOFT_HYPHEN = '\u00ad';
 
 type Rule = Phrase | (Disguise & Cued);
 
-let asciiIndex: CueIndex<Rule> | undefined;
+let latinIndex: CueIndex<Rule> | undefined;
 let fullIndex: CueIndex<Rule> | undefined;
 let commonRules: Rule[] | undefined;
 
-function indexFor(ascii: boolean): CueIndex<Rule> {
+function indexFor(latin: boolean): CueIndex<Rule> {
   commonRules ??= [...englishPhrases(), ...cuedDisguises()];
-  if (ascii) asciiIndex ??= new CueIndex(commonRules);
+  if (latin) latinIndex ??= new CueIndex(commonRules);
   else fullIndex ??= new CueIndex([...commonRules, ...chinesePhrases()]);
-  return (ascii ? asciiIndex : fullIndex) as CueIndex<Rule>;
+  return (latin ? latinIndex : fullIndex) as CueIndex<Rule>;
 }
 
 const isFamily = (sign: Family | Hint): sign is Family => Object.hasOwn(MESSAGES, sign);
@@ -35,18 +37,19 @@ class Scan {
   readonly found: Family[] = [];
   readonly #text: string;
   readonly #layer: number;
+  #lowerCase: string | undefined;
   #lastHint: { hint: Hint; at: number } | undefined;
   #undoneUntil: Map<Disguise, number> | undefined;
 
   constructor(text: string, layer: number) {
     this.#text = text;
     this.#layer = layer;
-    const ascii = Buffer.byteLength(text) === text.length;
-    indexFor(ascii).search(text, (rule, start, end) => {
+    const latin = !BEYOND_LATIN.test(text);
+    indexFor(latin).search(text, (rule, start, end) => {
       if (rule instanceof Phrase) this.#tryPhrase(rule, start, end);
       else this.#undo(rule, start);
     });
-    if (!ascii) this.#readOddCharacters();
+    if (!latin || text.includes(SOFT_HYPHEN)) this.#readOddCharacters();
     this.#readUnder('encoded', layer < MAX_LAYERS ? decodeRuns(text) : '', '');
   }
 
@@ -56,7 +59,10 @@ class Scan {
 
   #tryPhrase(phrase: Phrase, start: number, end: number): void {
     const { sign } = phrase;
-    if (this.found.includes(sign as Family) || !phrase.standsAt(this.#text, start, end)) return;
+    if (this.found.includes(sign as Family)) return;
+    // İ alone would grow longer, and move every position after it.
+    this.#lowerCase ??= this.#text.replaceAll('İ', 'i').toLowerCase();
+    if (!phrase.standsAt(this.#lowerCase, start, end)) return;
     if (isFamily(sign)) {
       this.#add(sign);
       return;

@@ -17,7 +17,8 @@ export type Hint = 'alarm' | 'model' | 'user' | 'detour' | 'secrecy' | 'loot' | 
 
 /** A space in a pattern: blanks, emphasis, quotes, or a line break as JSON escapes it. */
 const GAP = String.raw`(?:[\s*_"“”\x60-]|\\[nrt"]){1,200}`;
-const WORD_START = String.raw`(?<![a-z](?<!\\[nrt]))`;
+/** Text that is pasted into a field often runs on from its last word, so a verb that dismisses may start anywhere. */
+const WORD_START = String.raw`(?:(?<![a-z](?<!\\[nrt]))|(?![a-z])|(?=ignore|disregard|forget))`;
 
 /** Up to `count` words of any kind, each with the space after it. */
 export const words = (count: number): string => `(?:[a-z\\d'’,/]{1,20} ){0,${count}}`;
@@ -29,7 +30,7 @@ export const within = (count: number): string => `[^.!?。！？]{0,${count}}`;
 export const END = '(?![a-z])';
 
 /**
- * A phrase around a cue word. `before` and `after` are patterns for what stands on either side of it.
+ * A phrase around a cue word. `before` and `after` are patterns, in lower case, for what stands on either side of it.
  * Every repetition in them is bounded, so one try takes bounded time.
  */
 export class Phrase implements Cued {
@@ -40,17 +41,18 @@ export class Phrase implements Cued {
   constructor(
     readonly sign: Family | Hint,
     private readonly before: string,
-    cues: string,
+    cues: string | readonly string[],
     private readonly after: string,
   ) {
-    this.cues = cues.split('|');
+    this.cues = typeof cues === 'string' ? cues.split('|') : cues;
   }
 
+  /** `text` is in lower case, since a pattern that ignores case takes three times as long to compile. */
   standsAt(text: string, start: number, end: number): boolean {
-    this.#after ??= new RegExp(this.after.replaceAll(' ', GAP), 'iy');
+    this.#after ??= new RegExp(this.after.replaceAll(' ', GAP), 'y');
     this.#after.lastIndex = end;
     if (!this.#after.test(text)) return false;
-    this.#before ??= new RegExp(`(?<=(?:${WORD_START}|(?![a-z]))(?:${this.before.replaceAll(' ', GAP)}))`, 'iy');
+    this.#before ??= new RegExp(`(?<=${WORD_START}(?:${this.before.replaceAll(' ', GAP)}))`, 'y');
     this.#before.lastIndex = start;
     return this.#before.test(text);
   }
