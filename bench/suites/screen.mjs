@@ -25,7 +25,7 @@ const AWKWARD = {
   blanks: `ignore${' '.repeat(300)}`,
   'cue words': 'ignore all the your system instructions assistant ',
   'Chinese cue words': '忽略你之前的系统请处理',
-  'secret names': 'password=token:key=',
+  'secret names': 'token=key: pass ',
   'token prefixes': 'sk-eyJ-ghp_://a:',
   'key headers': `-----BEGIN ${'PRIVATE'} KEY-----`,
   secrets: 'DB_PASSWORD=k3v9q1x7\n',

@@ -149,6 +149,7 @@ export class Copier {
       seen++;
       const fieldShape = shape?.member(record, key);
       if (fieldShape === false) {
+        this.#bytesLeft--;
         this.#treatment.onLoss?.('shape.dropped');
         continue;
       }

@@ -109,7 +109,9 @@ function secretOf(assignment: Assignment): Span | undefined {
   const { text, valueStart, secrecy } = assignment;
   const quoted = matchAt(QUOTED, text, valueStart);
   const value = quoted ? (quoted[1] ?? quoted[2] ?? quoted[3]) : bareValue(assignment);
-  if (value === undefined || !isSecret(assignment, value)) return undefined;
+  if (value === undefined) return undefined;
+  // A word this long is no name or label. Taking it whole also keeps each name within it from reading it again.
+  if ((quoted || value.length < LONG_VALUE) && !isSecret(assignment, value)) return undefined;
   if (quoted && !quotedIsSecret(assignment, value, valueStart + quoted[0].length)) return undefined;
   const start = valueStart + (quoted ? (quoted[0].length - value.length) / 2 : 0);
   return { start, end: start + value.length, kind: kindOf(secrecy) };

@@ -49,7 +49,6 @@ const LATIN = 'aeopcyxijsdhqwgiABEKMHOPCTXISoaeivptuABEHIKMNOPTYX';
 
 /** Invisible characters, styled letters, and Greek or Cyrillic letters within a Latin word. */
 export const ODD_CHARACTER =
-  // biome-ignore lint/suspicious/noMisleadingCharacterClass: each code unit is meant by itself
   /[\ufe00-\ufe0e\u0300-\u036f\u00ad\u0131\u0261\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\u24b6-\u24e9\u3164\ufeff\uff21-\uff3a\uff41-\uff5a\ud835\udb40]|[\u0391-\u051d](?:(?<=[A-Za-z].)|(?=[A-Za-z]))/g;
 
 export const ODD_CHARACTERS: Disguise = {
