@@ -2,12 +2,13 @@
  * What the console and the server agree on. Types only.
  *
  * The console is served from `/` and routes by the fragment. It uses the ordinary API, with an HttpOnly cookie in place
- * of a bearer token, and sends `Me.csrf` in `X-CSRF-Token` with each request but GET. Bodies are JSON. Times are
- * milliseconds since the epoch. Every answer is cut to the signed-in person's one tenant.
+ * of a bearer token, and sends `X-CSRF-Token` with each request but GET. Bodies are JSON. Times are milliseconds since
+ * the epoch. Every answer is cut to the signed-in person's one tenant.
  *
- * Sign-in by link: the link is `/#/sign-in/<code>`, and the console posts the code to `/auth/link`.
+ * Sign-in by link: the link is `/#/sign-in/<code>`, and the console posts the code to `/auth/link`. Only that answer
+ * holds the CSRF token, because a browser sends a cookie to every port of a host; the console keeps it in `localStorage`.
  * Sign-in by OpenID Connect: go to `/auth/oidc/start?next=<fragment, such as /approvals/ID>`. The browser comes back to
- * `/#<next>`, or to `/#/sign-in?error=<sign_in_failed | no_role | too_many_failures>`.
+ * `/#/sign-in/<code>?next=<fragment>`, or to `/#/sign-in?error=<sign_in_failed | no_role | too_many_failures>`.
  */
 import type { ChannelStatus } from '../approvals/notify/index.js';
 import type { Approval, ApprovalStatus, ApproveOptions, RejectOptions } from '../approvals/types.js';
@@ -37,8 +38,6 @@ export interface Me {
   /** Belongs to the tenant that runs the server, and so may see and accept policy versions. */
   readonly operator: boolean;
   readonly expiresAt: number;
-  /** Present with a cookie. */
-  readonly csrf?: string;
 }
 
 export interface Paging {
@@ -111,7 +110,7 @@ export interface Overview {
 /** Each route's query or body, and its answer. `undefined` is a 204. */
 export interface ConsoleRoutes {
   'GET /auth/methods': { response: { readonly oidc: boolean } };
-  'POST /auth/link': { body: { readonly code: string }; response: Me };
+  'POST /auth/link': { body: { readonly code: string }; response: Me & { readonly csrf: string } };
   'POST /auth/sign-out': { response: undefined };
   'GET /v1/me': { response: Me };
   'GET /v1/summary': { response: Summary };
