@@ -75,6 +75,6 @@ test('half a megabyte of a few awkward pieces, repeated, is screened', () => {
     fc.property(awkward(4), (unit) => {
       expect(strict.screen(unit.repeat(500_000 / unit.length), { trusted: false }).text).not.toContain('CUT:');
     }),
-    { numRuns: 25, examples: [['token=']] },
+    { numRuns: 25, examples: [['token='], ['cookie: a=']] },
   );
 });

@@ -61,7 +61,7 @@ export const CREDENTIAL_RULES: readonly SecretRule[] = [
   following('token', ['bearer '], /bearer {1,4}([\w.~+/-]{15}[\w.~+/-]*[\w=]=?)/iy, looksRandom),
   following('token', ['authorization'], /authorization\\?["']?[:=] ?\\?["']?(?:bearer|token|bot) ([\w.~+/=-]{8,})/iy),
   following('password', ['basic '], /basic ([A-Za-z\d+/]{8,1024}={0,2})/iy, isLogin),
-  following('token', ['cookie:'], /cookie: ([\w.-]{1,64}=[^\r\n"'\\]{8,8192})/iy, (cookies) =>
+  following('token', ['cookie:'], /cookie: ([\w.-]{1,64}=(?:(?!cookie:)[^\r\n"'\\]){8,8192})/iy, (cookies) =>
     cookies.split(/[;=]/).some(looksRandom),
   ),
   following(
