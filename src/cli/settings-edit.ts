@@ -83,7 +83,7 @@ export function takenBack(settings: Settings, remove: (settings: Settings) => Se
   return remove(parsed(settings.file, textOf(backupOf(settings))));
 }
 
-function showDiff(before: Settings, after: Settings): void {
+export function showDiff(before: Omit<Settings, 'value'>, after: Omit<Settings, 'value'>): void {
   const [from, to] = [before.text, after.text].map((text) => text.replaceAll('\r\n', '\n').replace(BOM, ''));
   const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
   const patch = createTwoFilesPatch(before.file, after.file, from ?? '', to ?? '', undefined, undefined, options);

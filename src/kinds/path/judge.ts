@@ -76,6 +76,9 @@ function removal({ given, real, operand }: Subject, places: Places): Objection |
   if (places.aboveOwn(real)) {
     return objection('deny', 'path_gate_file', given, "holds the gate's own files. Name the other entries in it.");
   }
+  if (!places.readOnly(real) && places.aboveReadOnly(real)) {
+    return objection('deny', 'path_read_only', given, 'holds a file that may not be changed (`paths.readOnly`).');
+  }
   if (!places.roots().some((root) => within(real, root))) return undefined;
   return objection(operand ? 'ask' : 'deny', 'path_root', given, 'is a whole workspace. Name the entries in it.');
 }

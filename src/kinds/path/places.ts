@@ -6,6 +6,8 @@ import { entryAt, realLocation } from './locate.js';
 import { type Matcher, pathMatcher, within } from './patterns.js';
 
 const STORE_SIBLING = /-(wal|shm|journal)$/;
+/** A checkout that lies beside a coding agent's settings is judged as any other. */
+const AGENT_WORKTREE = /\/\.(?:claude|codex)\/worktrees\//;
 
 /** What is known of absolute paths by their names. Only `holdsSecret` looks at the path on disk. */
 export interface Places {
@@ -20,6 +22,8 @@ export interface Places {
   readonly config: Matcher;
   readonly runsLater: Matcher;
   readonly readOnly: Matcher;
+  /** A folder with an existing file below it that `readOnly` names by its whole path. */
+  readonly aboveReadOnly: Matcher;
   /** The real workspace roots. */
   roots(): readonly string[];
 }
@@ -42,6 +46,8 @@ export function createPlaces(settings: PathSettings, around: Surroundings): Plac
 
   const secretFile = without(builtIn(lists.SECRET_FILES), builtIn(lists.NOT_SECRET_FILES));
   const secretFolder = without(builtIn(lists.SECRET_FOLDERS), builtIn('.ssh/*.pub'));
+  const runsLater = without(builtIn(lists.RUNS_LATER), builtIn(lists.NOT_RUNS_LATER));
+  const readOnly = edited(() => false, settings.readOnly);
 
   let roots: string[] | undefined;
   let ownFiles: string[] | undefined;
@@ -65,8 +71,12 @@ export function createPlaces(settings: PathSettings, around: Surroundings): Plac
     envFile: without(builtIn(lists.ENV_FILES), secretFolder),
     system: edited(without(builtIn(lists.SYSTEM_FOLDERS), builtIn(lists.NOT_SYSTEM_FOLDERS)), settings.system),
     config: edited(builtIn(lists.CONFIG_FILES), settings.config),
-    runsLater: edited(without(builtIn(lists.RUNS_LATER), builtIn(lists.NOT_RUNS_LATER)), settings.runsLater),
-    readOnly: edited(() => false, settings.readOnly),
+    runsLater: edited((path) => runsLater(path.replace(AGENT_WORKTREE, '/')), settings.runsLater),
+    readOnly,
+    aboveReadOnly: (path) =>
+      (settings.readOnly?.add ?? [])
+        .map((pattern) => pattern.replace(/^~(?=\/)/, around.userHome))
+        .some((file) => within(foldCase(path), foldCase(file)) && readOnly(file) && entryAt(file)),
     roots() {
       roots ??= around.workspace.map((root) => realLocation(root));
       return roots;
