@@ -52,8 +52,8 @@ const hook = await build({
   ...shared,
   entryPoints: ['src/hooks/main.ts'],
   external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
-  // A script that V8 restores from its cache cannot use import().
-  supported: { 'dynamic-import': false },
+  // A script that V8 restores from its cache cannot use import(). Raw templates must survive the escaping below.
+  supported: { 'dynamic-import': false, 'template-literal': false },
   define: { 'import.meta.url': '__filename' },
   minifyWhitespace: true,
   lineLimit: 200,

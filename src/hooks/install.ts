@@ -61,7 +61,7 @@ function nextStep({ asks, title }: Host): string {
   return asks
     ? `Start ${title} again for it to take effect.`
     : `${title} skips a new or changed hook until you trust it: start ${title} and run /hooks.\n` +
-        `${title} cannot ask for the gate, so keep \`gatelatch approvals --watch\` open in another terminal.`;
+        `${title} cannot ask for the gate, so keep \`gatelatch approvals\` open in another terminal.`;
 }
 
 /** Adds the hook to the settings of one host, or of each that is found, or takes it out again. */
