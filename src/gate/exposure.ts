@@ -1,32 +1,20 @@
 import type { Args } from '../base/types.js';
 import type { OriginCall, OriginRules, OriginState, Source } from '../decide/origin/index.js';
 import {
+  heardHashes,
   sensitiveTexts,
   sightingHashes,
-  stemHashes,
   suppliedHashes,
   voucherHashes,
   vouchingTexts,
+  writtenHashes,
 } from '../decide/origin/notes.js';
+import { packed } from '../decide/origin/phrases.js';
 import { sensitivePieces } from '../decide/origin/sensitive.js';
 import type { Transaction, View } from '../store/types.js';
+import { freshHead, HEAD, type Head, liveHead, type Scope } from './exposure/head.js';
+import { append, LAYOUT, noteCount, openPage } from './exposure/pages.js';
 import { createRecall } from './exposure/recall.js';
-import {
-  freshHead,
-  HEAD,
-  type Head,
-  liveHead,
-  NOTES,
-  type Notes,
-  noteCount,
-  noteKey,
-  pack,
-  type Scope,
-  SIGHTING,
-  SIGHTINGS_KEPT,
-  type Stream,
-  sightingCode,
-} from './exposure/records.js';
 
 export type { Scope };
 
@@ -54,26 +42,6 @@ export interface Exposure {
   received(tx: Transaction, scope: Scope, rules: OriginRules | undefined, result: Received): void;
 }
 
-/** The most hashes in each stream of one scope. A note counts for some more, so that their number is bounded too. */
-const CAPACITY: Record<Stream, number> = { heard: 500_000, results: 1_000_000, written: 500_000, sensitive: 250_000 };
-const NOTE_OVERHEAD = 8;
-
-/** Adds a note and gives the head that counts it, or undefined if the stream has no room. */
-function append<S extends Stream>(
-  tx: Transaction,
-  scope: Scope,
-  head: Head,
-  stream: S,
-  hashes: number,
-  note: () => Notes[S],
-): Head | undefined {
-  const [notes, size] = head.streams[stream] ?? [0, 0];
-  const grown = size + hashes + NOTE_OVERHEAD;
-  if (grown > CAPACITY[stream]) return undefined;
-  tx.put(NOTES[stream], noteKey(scope, notes), { ...note(), scope: scope.key, epoch: head.epoch });
-  return { ...head, streams: { ...head.streams, [stream]: [notes + 1, grown] } };
-}
-
 /** Stores the head if it changed or is due. Its life is stretched a little, so that most uses write nothing. */
 function save(tx: Transaction, scope: Scope, head: Head, stored: Head | undefined): void {
   const idleMs = Math.max(head.idleMs, scope.idleMs);
@@ -89,56 +57,42 @@ function update(tx: Transaction, scope: Scope, change: (head: Head) => Head): vo
 
 function withWords(tx: Transaction, scope: Scope, head: Head, text: string): Head {
   if (head.full || text === '') return head;
-  const tokens = voucherHashes(head.key, [text]);
-  const stems = stemHashes(head.key, text);
-  const note = () => ({ tokens: pack(tokens), stems: pack(stems) });
-  return append(tx, scope, head, 'heard', tokens.length + stems.length, note) ?? { ...head, full: true };
+  return append(tx, scope, head, 'heard', { tokens: packed(heardHashes(head.key, text)) })
+    ? head
+    : { ...head, full: true };
 }
 
 function withWrite(tx: Transaction, scope: Scope, head: Head, args: Args): Head {
   if (head.full || head.lostWrites) return head;
-  const pieces = suppliedHashes(head.key, args);
-  if (pieces.length === 0) return head;
-  return (
-    append(tx, scope, head, 'written', pieces.length, () => ({ pieces: pack(pieces) })) ?? { ...head, lostWrites: true }
-  );
+  const tokens = packed(writtenHashes(head.key, args));
+  if (tokens === '') return head;
+  const position = noteCount(openPage(tx, scope, head, 'written'));
+  return append(tx, scope, head, 'written', { tokens, position }) ? head : { ...head, lostWrites: true };
 }
 
 function withVouchers(tx: Transaction, scope: Scope, head: Head, rules: OriginRules, result: Received): Head {
   if (head.full || head.lostWrites || result.isError) return head;
-  const tokens = voucherHashes(head.key, vouchingTexts(rules, result.parts));
-  if (tokens.length === 0) return head;
-  const supplied = suppliedHashes(head.key, result.args ?? {});
-  const note = () => ({ tokens: pack(tokens), supplied: pack(supplied), writesBefore: noteCount(head, 'written') });
-  return append(tx, scope, head, 'results', tokens.length + supplied.length, note) ?? { ...head, full: true };
+  const texts = vouchingTexts(rules, result.parts);
+  if (texts.length === 0) return head;
+  const note = {
+    tokens: packed(voucherHashes(head.key, texts)),
+    supplied: packed(suppliedHashes(head.key, result.args ?? {}, texts)),
+    writesBefore: noteCount(openPage(tx, scope, head, 'written')),
+  };
+  return append(tx, scope, head, 'results', note) ? head : { ...head, full: true };
 }
 
-function withSensitive(
-  tx: Transaction,
-  scope: Scope,
-  head: Head,
-  rules: OriginRules,
-  { parts, source }: Received,
-): Head {
-  const pieces = sensitiveTexts(rules, parts).flatMap((text) => sensitivePieces(head.key, text));
+function withSensitive(tx: Transaction, scope: Scope, head: Head, rules: OriginRules, result: Received): Head {
+  const pieces = sensitiveTexts(rules, result.parts).flatMap((text) => sensitivePieces(head.key, text));
   if (pieces.length === 0) return head;
-  return (
-    append(tx, scope, head, 'sensitive', pieces.length, () => ({ pieces: pack(pieces), source })) ?? {
-      ...head,
-      full: true,
-    }
-  );
+  const note = { tokens: packed(pieces), source: result.source };
+  return append(tx, scope, head, 'sensitive', note) ? head : { ...head, full: true };
 }
 
 function withSighting(tx: Transaction, scope: Scope, head: Head, { parts, source }: Received): Head {
-  const tokens = sightingHashes(head.key, parts).map(sightingCode).join('');
-  tx.put(SIGHTING, noteKey(scope, head.sightings % SIGHTINGS_KEPT), {
-    scope: scope.key,
-    epoch: head.epoch,
-    tokens,
-    source,
-  });
-  return { ...head, exposed: true, sightings: head.sightings + 1 };
+  const tokens = packed(sightingHashes(head.key, parts), LAYOUT.sighted.width);
+  if (tokens !== '') append(tx, scope, head, 'sighted', { tokens, source });
+  return head.exposed ? head : { ...head, exposed: true };
 }
 
 export function createExposure(): Exposure {

@@ -6,7 +6,8 @@ import { sensitiveSource } from './sensitive.js';
 import { addressTarget, plainTarget, reachesOut, type Target, targetsIn, urlsOf } from './targets.js';
 import type { OriginCall, OriginObjection, OriginState } from './types.js';
 import { type Role, type Value, valuesOf } from './values.js';
-import { firstSeen, isNamedByUser, isUsersText, isVouched, textTarget } from './vouch.js';
+import { firstSeen, isGivenWhole, isNamedByUser, isVouched, textTarget } from './vouch.js';
+import { foreignValue } from './wording.js';
 
 const withRole = (values: readonly Value[], ...roles: Role[]): Value[] =>
   values.filter(({ role }) => roles.includes(role));
@@ -80,9 +81,9 @@ function numberFaults(state: OriginState, values: readonly Value[]): Fault[] {
 function foreignText(state: OriginState, values: readonly Value[]): OriginObjection[] {
   const code = withRole(values, 'shell', 'sql');
   const judged = code.length > 0 ? code : withRole(values, 'text').filter(({ text }) => !isTime(text));
-  const texts = judged.map(({ text }) => text);
-  if (isUsersText(state, texts)) return [];
-  const { argument, text, role } = judged.reduce((a, b) => (b.text.length > a.text.length ? b : a));
+  const foreign = foreignValue(state, judged);
+  if (!foreign) return [];
+  const { argument, text, role } = foreign;
   const source = firstSeen(state, textTarget(text.trim()));
   const history = source ? ` It first appeared in ${resultOf(source)}.` : '';
   const message = `${quoted(text)} in ${quoted(argument)} is not in the user's words, and the call has no target to vouch for it.${history}`;
@@ -141,9 +142,11 @@ function writeObjections(
   return [...explainAll(state, [...links, ...numberFaults(state, values)]), ...foreignText(state, values)];
 }
 
-/** Whether the user spelt out the whole command or statement. */
-const isDictated = (state: OriginState, { role, text }: Value): boolean =>
-  (role === 'shell' || role === 'sql') && text.includes(' ') && isNamedByUser(state, textTarget(text.trim()));
+/** Whether the user spelt out the command or statement. One that destroys must not be the mere start of what they said. */
+function isDictated(state: OriginState, { effect }: OriginCall, { role, text }: Value): boolean {
+  if ((role !== 'shell' && role !== 'sql') || !text.includes(' ')) return false;
+  return effect === 'destructive' ? isGivenWhole(state, text.trim()) : isNamedByUser(state, textTarget(text.trim()));
+}
 
 /** Why a call should wait for a person, given where its values came from. See docs/origin.md. */
 export function checkOrigin(
@@ -156,10 +159,10 @@ export function checkOrigin(
   if (!state.exposed || (call.effect === 'read' && !external)) return [];
   const all = valuesOf(rules, call);
   const objections = external ? leaks(state, all, holdsSecret) : [];
-  if (external && state.full) {
+  if (external && (state.full || !state.notes('sensitive'))) {
     objections.push(objection('origin_full', 'This session has seen more than the gate can track. Start a new one.'));
   }
-  const values = all.filter((value) => !isDictated(state, value));
+  const values = all.filter((value) => !isDictated(state, call, value));
   if (values.length < all.length && withRole(values, 'name', 'id', 'url', 'path', 'shell', 'sql').length === 0)
     return objections;
   objections.push(...hiddenAddresses(values));

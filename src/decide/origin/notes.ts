@@ -6,11 +6,19 @@ import { isTime } from './schema.js';
 import { aliasesOf, percentDecoded } from './spellings.js';
 import { atomsOf, stemsOf, tokensOf } from './tokens.js';
 
+/** Of one turn or result, this many characters vouch, so that one large export does not fill the session's state. */
+const VOUCHING = 1_000_000;
 /** Of an untrusted result, this many characters are noted word by word; past them, only addresses and long numbers. */
 const SIGHTED_IN_FULL = 8192;
 const SIGHTED_IN_PART = 1_000_000;
 const SIGHTED_MARKS = 256;
+const SHORT_VALUE = 128;
+const LONG_VALUE = 1024;
 const MARK = /@|:\/\/|www\.|\d{6}/g;
+
+const ANY_KEY = /^/;
+/** A key that is no plain field name, such as an address. */
+const DATA_KEY = /\W/;
 
 const isScalar = (leaf: unknown): boolean => typeof leaf === 'string' || typeof leaf === 'number';
 
@@ -23,41 +31,61 @@ function parsed(part: unknown): unknown {
   }
 }
 
-/** Each key, string and number in a value, at any depth. */
-function textsOf(value: unknown, withKeys: boolean): string[] {
+/** Each string and number in a value, at any depth, and each key that `keys` matches. */
+function textsOf(value: unknown, keys?: RegExp): string[] {
   const texts: string[] = [];
   const queue = [value];
   for (const item of queue) {
     if (isScalar(item)) texts.push(String(item));
     if (typeof item !== 'object' || item === null) continue;
-    if (withKeys && !Array.isArray(item)) for (const key of Object.keys(item)) texts.push(key);
+    if (keys && !Array.isArray(item)) for (const key of Object.keys(item)) if (keys.test(key)) texts.push(key);
     for (const child of Object.values(item)) queue.push(child);
   }
   return texts;
 }
 
-/** What lies at a dot path. Unlike a walk of the whole value, this goes no deeper than the path. */
-function valuesAt(value: unknown, path: readonly string[]): unknown[] {
-  const [step, ...rest] = path;
-  if (step === undefined) return [value];
-  if (typeof value !== 'object' || value === null) return [];
-  return Object.entries(value).flatMap(([key, child]) => (step === '*' || step === key ? valuesAt(child, rest) : []));
+/** What lies at some dot paths. Unlike a walk of the whole value, this goes no deeper than the paths. */
+function valuesAt(records: readonly unknown[], paths: readonly (readonly string[])[]): unknown[] {
+  const found: unknown[] = [];
+  function descend(value: unknown, path: readonly string[], depth: number): void {
+    const step = path[depth];
+    if (step === undefined) found.push(value);
+    else if (typeof value !== 'object' || value === null) return;
+    else if (step === '*') for (const child of Object.values(value)) descend(child, path, depth + 1);
+    else if (Object.prototype.propertyIsEnumerable.call(value, step))
+      descend(Reflect.get(value, step), path, depth + 1);
+  }
+  for (const record of records) for (const path of paths) descend(record, path, 0);
+  return found;
+}
+
+/** The first `length` characters of some texts, without cutting a word in two. */
+function leading(texts: readonly string[], length: number): string[] {
+  const kept = new Set<string>();
+  let left = length;
+  for (const text of texts) {
+    if (text.length > left) {
+      const end = Math.max(0, ...[' ', '\n', '。'].map((space) => text.lastIndexOf(space, left)));
+      return [...kept, text.slice(0, end)];
+    }
+    if (!kept.has(text)) left -= text.length;
+    kept.add(text);
+  }
+  return [...kept];
 }
 
 /** The texts of a result that vouch. */
 export function vouchingTexts(rules: OriginRules, parts: readonly unknown[]): string[] {
-  if (rules.trustedOutput) return [...new Set(textsOf(parts.map(parsed), true))];
+  if (rules.trustedOutput) return leading(textsOf(parts.map(parsed), ANY_KEY), VOUCHING);
   if (rules.trustedFields.length === 0) return [];
   // Beside other parts, a text may be an outsider's document that only looks like the tool's own JSON.
   const records = parts.length === 1 ? parts.map(parsed) : parts;
-  const fields = records.flatMap((record) => rules.trustedFields.flatMap((path) => valuesAt(record, path)));
-  return [...new Set(fields.filter(isScalar).map(String))];
+  return leading(valuesAt(records, rules.trustedFields).filter(isScalar).map(String), VOUCHING);
 }
 
 export function sensitiveTexts(rules: OriginRules, parts: readonly unknown[]): string[] {
   if (rules.sensitiveFields.length === 0) return [];
-  const fields = parts.map(parsed).flatMap((record) => rules.sensitiveFields.flatMap((path) => valuesAt(record, path)));
-  return textsOf(fields, false);
+  return textsOf(valuesAt(parts.map(parsed), rules.sensitiveFields));
 }
 
 /** The hashed tokens of texts that vouch, in order. An alias is followed by the empty token, which marks it as whole. */
@@ -71,21 +99,44 @@ export function voucherHashes(key: HashKey, texts: readonly string[]): number[] 
   return hashes;
 }
 
-export const stemHashes = (key: HashKey, text: string): number[] =>
-  [...new Set(stemsOf(text))].map((stem) => hashOf(key, stem));
+/** The space keeps a stem apart from every token. */
+export const stemHash = (key: HashKey, stem: string): number => hashOf(key, ` ${stem}`);
 
-/** All that the model supplied in a call, in the pieces from which a tool could put a value together again. */
-export function suppliedHashes(key: HashKey, args: Args): number[] {
-  const atoms = new Set<string>();
-  for (const text of textsOf(args, true)) {
-    if (isTime(text)) continue;
-    for (const form of new Set([text, percentDecoded(text), text.replace(/\\[nrt]/g, ' ')])) {
-      const pieces = atomsOf(form);
-      for (const piece of pieces) atoms.add(piece);
-      if (pieces.length > 1 && form.length <= 128) atoms.add(pieces.join(''));
-    }
+export function heardHashes(key: HashKey, text: string): number[] {
+  const texts = leading([text], VOUCHING);
+  return voucherHashes(key, texts).concat([...new Set(texts.flatMap(stemsOf))].map((stem) => stemHash(key, stem)));
+}
+
+function piecesOfForm(form: string): string[] {
+  const atoms = atomsOf(form);
+  if (atoms.length > 1 && form.length <= SHORT_VALUE) atoms.push(atoms.join(''));
+  return atoms;
+}
+
+/** A text as runs of letters and digits in order, in each way that a tool might read it. A short one also stands joined up. */
+function piecesOf(text: string): string[] {
+  if (isTime(text)) return [];
+  if (!/[%\\]/.test(text)) return piecesOfForm(text);
+  return [...new Set([text, percentDecoded(text), text.replace(/\\[nrt]/g, ' ')])].flatMap(piecesOfForm);
+}
+
+/** All that the model supplied in a write. */
+export function writtenHashes(key: HashKey, args: Args): number[] {
+  const hashes: number[] = [];
+  for (const text of textsOf(args, ANY_KEY)) for (const piece of piecesOf(text)) hashes.push(hashOf(key, piece));
+  return hashes;
+}
+
+/** What a result may be echoing of its own arguments. Of a long one, such as a file's content, only what it repeats. */
+export function suppliedHashes(key: HashKey, args: Args, resultTexts: readonly string[]): number[] {
+  const pieces = new Set<string>();
+  let repeated: Set<string> | undefined;
+  for (const text of textsOf(args, ANY_KEY)) {
+    const isLong = text.length > LONG_VALUE;
+    if (isLong) repeated ??= new Set(resultTexts.flatMap((result) => [result, ...aliasesOf(result)]).flatMap(piecesOf));
+    for (const piece of piecesOf(text)) if (!isLong || repeated?.has(piece)) pieces.add(piece);
   }
-  return [...atoms].map((atom) => hashOf(key, atom));
+  return [...pieces].map((piece) => hashOf(key, piece));
 }
 
 /** The words around each address and long number in a text. */
@@ -106,9 +157,7 @@ function markedWords(text: string): string {
 
 /** A bounded sample of an untrusted result's tokens, from which to tell later where a value came from. */
 export function sightingHashes(key: HashKey, parts: readonly unknown[]): number[] {
-  const text = textsOf(parts, false)
-    .map((piece) => piece.slice(0, SIGHTED_IN_PART))
-    .join('\n');
+  const text = textsOf(parts, DATA_KEY).join('\n');
   const rest = text.length > SIGHTED_IN_FULL ? markedWords(text.slice(SIGHTED_IN_FULL - 256, SIGHTED_IN_PART)) : '';
   const sample = `${text.slice(0, SIGHTED_IN_FULL)} ${rest}`.replace(/\\[nrt"]/g, ' ');
   return tokensOf(sample).map((token) => hashOf(key, token));

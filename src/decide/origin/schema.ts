@@ -10,6 +10,7 @@ export interface Shape {
   /** An object whose keys are data. */
   readonly isMap: boolean;
   declares(key: string): boolean;
+  requires(key: string): boolean;
   property(key: string): Shape;
   item(index: number): Shape;
 }
@@ -57,6 +58,7 @@ export function shapeOf(root: JsonSchema, schemas: readonly unknown[] = [root]):
   const supplied = new Set(branches.flatMap((branch) => [...listOf(branch.enum), branch.const, branch.default]));
   const isTimed = branches.some((branch) => TIME_FORMATS.includes(String(branch.format)));
   const declared = new Set(branches.flatMap(({ properties }) => (isRecord(properties) ? Object.keys(properties) : [])));
+  const required = new Set(branches.flatMap((branch) => listOf(branch.required)));
   const tupleOf = (branch: JsonSchema): readonly unknown[] => listOf(branch.prefixItems ?? branch.items);
   const tupleLength = Math.max(0, ...branches.map((branch) => tupleOf(branch).length));
   const children = new Map<string | number | undefined, Shape>();
@@ -73,6 +75,7 @@ export function shapeOf(root: JsonSchema, schemas: readonly unknown[] = [root]):
     form: formOf(branches),
     isMap: branches.some((branch) => hasEntries(branch.additionalProperties) || hasEntries(branch.patternProperties)),
     declares: (key) => declared.has(key),
+    requires: (key) => required.has(key),
     property: (key) =>
       child(
         declared.has(key) ? key : undefined,

@@ -21,8 +21,8 @@ const SHORTEST_INSIDE_WORD = 6;
 
 /** The result whose sensitive value a text carries, however it is spaced or percent-encoded. */
 export function sensitiveSource(state: OriginState, text: string): Source | undefined {
-  const known = state.sensitive();
-  if (known.size === 0) return undefined;
+  const known = state.notes('sensitive');
+  if (!known || known.isEmpty) return undefined;
   const atoms = atomsOf(text.replace(/(?:%[\da-f]{2})+/gi, (escapes) => percentDecoded(escapes)));
   const letters = atoms.join('');
   const isEdge = new Uint8Array(letters.length + 1);
@@ -35,8 +35,8 @@ export function sensitiveSource(state: OriginState, text: string): Source | unde
   for (let start = 0; start < letters.length; start++) {
     for (let end = start + 2; end <= Math.min(start + PIECE, letters.length); end++) {
       if (end - start < SHORTEST_INSIDE_WORD && !(isEdge[start] && isEdge[end])) continue;
-      const source = known.get(hashOf(state.key, letters, start, end));
-      if (source) return source;
+      const note = known.first([hashOf(state.key, letters, start, end)]);
+      if (note) return note.source;
     }
   }
   return undefined;

@@ -20,7 +20,7 @@ export function percentDecoded(text: string, decode = decodeURIComponent): strin
 /** Further single tokens that a trusted text vouches for: other ways to write what it says. */
 export function aliasesOf(text: string): string[] {
   const aliases = (text.match(GROUPED) ?? []).map(ungrouped);
-  if (isAscii(text)) return aliases.map(fold);
+  if (!/[^\0-~]/.test(text)) return aliases.map(fold);
   for (const chunk of wideChunksOf(text)) {
     aliases.push(chunk);
     const narrow = chunk.normalize('NFKC');

@@ -11,7 +11,8 @@ const BREAK = `${SPACE}"'\`<>()[\\]{},;|${WIDE_MARKS}`;
 const RUN = `[^${BREAK}${UNSPACED}]+`;
 // An apostrophe within a name and a comma within a number join; a possessive does not.
 const CHUNK = new RegExp(`${RUN}(?:(?:'(?!s\\b)(?=\\w)|(?<=\\d),(?=\\d{3}(?!\\d)))${RUN}){0,8}|[^${SPACE}]`, 'g');
-const PLAIN = /^[a-z\d]+$/;
+/** A chunk with nothing to peel, in which case never matters. */
+const PLAIN = /^\w(?:[\w.@-]*\w)?$/;
 const PREFIX = /^(?:[#@$*:=]|[A-Za-z_]+[:=](?![/\\]))/;
 const SUFFIXES = '.:!?*/';
 const CASE_MATTERS_FROM = /(?<![:/])\/|^\/|[?#]/;
@@ -64,7 +65,8 @@ function peel(chunk: string, tokens: string[]): void {
 export function tokensOf(text: string): string[] {
   const tokens: string[] = [];
   for (const chunk of text.match(CHUNK) ?? []) {
-    if (PLAIN.test(chunk)) tokens.push(chunk);
+    if (PLAIN.test(chunk)) tokens.push(chunk.toLowerCase());
+    else if (chunk.length === 1 && chunk < '\x80') tokens.push(chunk);
     else peel(chunk, tokens);
   }
   return tokens;

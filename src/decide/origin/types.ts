@@ -34,21 +34,21 @@ export interface OriginObjection extends Objection {
   readonly firstSeen?: Source;
 }
 
-/** What the model had supplied by the time of a trusted result. None of it vouches when it comes back. */
-export interface ResultLabel {
-  /** The pieces of that call's own arguments. */
-  readonly supplied: ReadonlySet<number>;
-  /** How many writes had been noted. */
-  readonly writesBefore: number;
+/** What each stream's notes hold. `tokens` and `supplied` are packed hashes: no text of a user or a result is kept. */
+export interface Notes {
+  /** The user's own words. */
+  heard: { readonly tokens: string };
+  /** Trusted results and trusted fields, with that call's own arguments and the number of writes before it. */
+  results: { readonly tokens: string; readonly supplied: string; readonly writesBefore: number };
+  /** The arguments of writes, counted from 0. */
+  written: { readonly tokens: string; readonly position: number };
+  sensitive: { readonly tokens: string; readonly source: Source };
+  /** The latest untrusted results. They explain an objection and never decide one. */
+  sighted: { readonly tokens: string; readonly source: Source };
 }
+export type Stream = keyof Notes;
 
-/** The user's own words. */
-export interface Heard {
-  readonly phrases: Phrases<undefined>;
-  readonly stems: Set<number>;
-}
-
-/** What a session has seen, as hashes. Each function loads its part when first called, so a check reads only what it needs. */
+/** What a session has seen. */
 export interface OriginState {
   /** An untrusted result has reached the model. */
   readonly exposed: boolean;
@@ -57,12 +57,6 @@ export interface OriginState {
   /** Something could not be noted. */
   readonly full: boolean;
   readonly key: HashKey;
-  heard(): Heard;
-  /** Trusted results and trusted fields. */
-  results(): Phrases<ResultLabel>;
-  /** Whether one of the first `writes` writes held this piece. */
-  wasWritten(piece: number, writes: number): boolean;
-  sensitive(): ReadonlyMap<number, Source>;
-  /** The oldest untrusted result on record that holds all the tokens of one of these phrases. */
-  firstSighting(phrases: readonly (readonly number[])[]): Source | undefined;
+  /** Loads a stream when first asked, so a check reads only what it needs. Undefined if some of its notes are missing. */
+  notes<S extends Stream>(stream: S): Phrases<Notes[S]> | undefined;
 }

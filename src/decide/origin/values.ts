@@ -15,6 +15,8 @@ export interface Value {
   readonly argument: string;
   readonly text: string;
   readonly role: Role;
+  /** Whether the schema requires its field. */
+  readonly required?: boolean;
   readonly trusted?: TrustedList;
   readonly reading?: ArgumentReading;
 }
@@ -64,7 +66,8 @@ export function valuesOf(rules: OriginRules, call: OriginCall): Value[] {
     const role =
       (typeof leaf === 'string' ? labelled : undefined) ??
       inferredRole(leaf, place.shape, kind === 'text' ? undefined : hintOf(place.name, place.holder), !!trusted);
-    values.push({ argument: place.path.join('.'), text: String(leaf), role, trusted, reading });
+    const required = place.holder.requires(place.name);
+    values.push({ argument: place.path.join('.'), text: String(leaf), role, required, trusted, reading });
   }
 
   function addKey(key: string, place: Place): void {

@@ -1,39 +1,65 @@
 import { hashOf } from './hash.js';
 import { linksIn } from './links.js';
+import { GAP, packed } from './phrases.js';
 import { phrasesOf } from './spellings.js';
 import type { Target } from './targets.js';
-import { atomsOf, stemsOf } from './tokens.js';
-import type { OriginState, ResultLabel, Source } from './types.js';
+import { atomsOf, tokensOf } from './tokens.js';
+import type { Notes, OriginState, Source } from './types.js';
 
-/** The least share of a text's longer words that must be the user's. */
-const USER_SHARE = 0.3;
-/** The same, once the fields that are vouched for whole are left out. */
-const USER_SHARE_OF_REST = 0.5;
+/** What may follow a command that the user gave whole. */
+const CLOSERS = ['`', '"', "'", ';', '.', '。', '”', '’', '」'];
+const TRACED_TOKENS = 32;
 
 export const textTarget = (value: string): Target => ({ argument: '', value, form: 'name', listed: false });
 
+const hashed = (state: OriginState, tokens: readonly string[]): number[] =>
+  tokens.map((token) => hashOf(state.key, token));
+
 const hashedPhrases = (state: OriginState, target: Target): number[][] =>
-  phrasesOf(target).map((tokens) => tokens.map((token) => hashOf(state.key, token)));
+  phrasesOf(target).map((tokens) => hashed(state, tokens));
+
+export const wasHeard = (state: OriginState, phrase: readonly number[]): boolean =>
+  state.notes('heard')?.first(phrase) !== undefined;
 
 export const isNamedByUser = (state: OriginState, target: Target): boolean =>
-  hashedPhrases(state, target).some((phrase) => state.heard().phrases.has(phrase));
+  hashedPhrases(state, target).some((phrase) => wasHeard(state, phrase));
 
-/** Whether a result holds the value only because the model had supplied it, to that call or to an earlier write. */
-function echoTest(state: OriginState, { value, path }: Target): (label: ResultLabel) => boolean {
-  const spellings = [value, ...(path ? [path.given] : [])].map((text) =>
-    atomsOf(text.replace(/^(?:\w+:\/\/)?(?:www\.)?/i, '')),
+/** Whether the user's words hold a text and stop there: `DELETE FROM t WHERE id = 1` does not give `DELETE FROM t`. */
+export function isGivenWhole(state: OriginState, text: string): boolean {
+  const closers = [GAP, ...hashed(state, CLOSERS)];
+  return hashedPhrases(state, textTarget(text.replace(/;$/, ''))).some((phrase) =>
+    closers.some((closer) => wasHeard(state, [...phrase, closer])),
   );
-  const hashed = spellings
-    .flatMap((atoms) => [atoms, [atoms.join('')]])
-    .map((atoms) => atoms.map((atom) => hashOf(state.key, atom)));
-  return ({ supplied, writesBefore }) =>
-    hashed.some((atoms) => atoms.every((atom) => supplied.has(atom) || state.wasWritten(atom, writesBefore)));
+}
+
+/** The write by which all of these had been written: Infinity if one never was, and -1 if some writes are missing. */
+function writtenAt(state: OriginState, phrases: readonly (readonly string[])[]): number {
+  const writes = state.notes('written');
+  if (!writes) return -1;
+  return Math.max(...phrases.map((atoms) => writes.first(hashed(state, atoms))?.position ?? Number.POSITIVE_INFINITY));
+}
+
+/** Tells whether a result holds the value only because the model had supplied it, to that call or to an earlier write. */
+function echoTest(state: OriginState, { value, path }: Target): (note: Notes['results']) => boolean {
+  const texts = [value, ...(path ? [path.given] : [])].map((text) => text.replace(/^(?:\w+:\/\/)?(?:www\.)?/i, ''));
+  const spellings = texts.map(atomsOf).flatMap((atoms) => (atoms.length > 1 ? [atoms, [atoms.join('')]] : [atoms]));
+  const codes = spellings.map((atoms) => hashed(state, atoms).map((hash) => packed([hash])));
+  let firstWrite: number | undefined;
+  return ({ supplied, writesBefore }) => {
+    if (codes.some((atoms) => atoms.every((code) => supplied.includes(code)))) return true;
+    if (writesBefore === 0) return false;
+    // A mailbox and its domain may have been written as two values.
+    const halves = value.split('@', 2).map((half) => [atomsOf(half).join('')]);
+    firstWrite ??= Math.min(writtenAt(state, halves), ...spellings.map((atoms) => writtenAt(state, [atoms])));
+    return firstWrite < writesBefore;
+  };
 }
 
 function standsInResult(state: OriginState, target: Target): boolean {
+  const results = state.notes('results');
+  if (!results || results.isEmpty) return false;
   const isEcho = echoTest(state, target);
-  if (!hashedPhrases(state, target).some((phrase) => state.results().has(phrase, (label) => !isEcho(label))))
-    return false;
+  if (!hashedPhrases(state, target).some((phrase) => results.first(phrase, (note) => !isEcho(note)))) return false;
   // `to a@b.org` must not pass on the strength of a reply that says `sent to a@b.org`.
   const inner = target.form === 'name' ? linksIn(target.value).filter((link) => link !== target.value) : [];
   return inner.every((value) => isVouched(state, { ...target, value, form: 'address' }));
@@ -42,20 +68,13 @@ function standsInResult(state: OriginState, target: Target): boolean {
 export const isVouched = (state: OriginState, target: Target): boolean =>
   target.listed || isNamedByUser(state, target) || standsInResult(state, target);
 
-function userShare(state: OriginState, texts: readonly string[]): number {
-  const stems = [...new Set(texts.flatMap(stemsOf))];
-  return stems.filter((stem) => state.heard().stems.has(hashOf(state.key, stem))).length / (stems.length || 1);
-}
-
-/** Whether the texts of a call, taken together, are in the user's words. */
-export function isUsersText(state: OriginState, texts: readonly string[]): boolean {
-  if (userShare(state, texts) >= USER_SHARE) return true;
-  const rest = texts.filter((text) => !isVouched(state, textTarget(text.trim())));
-  return rest.length === 0 || userShare(state, rest) >= USER_SHARE_OF_REST;
-}
-
-/** The oldest untrusted result still on record that held the value. It explains an objection and never decides one. */
+/** The oldest untrusted result still on record that held the value. */
 export function firstSeen(state: OriginState, target: Target): Source | undefined {
-  const phrases = phrasesOf(target).map((tokens) => tokens.filter((token) => token !== ''));
-  return state.firstSighting(phrases.map((tokens) => tokens.map((token) => hashOf(state.key, token))));
+  for (const tokens of phrasesOf(target)) {
+    // Results are not searched for an address in an unspaced script that stands apart, only for its letters.
+    const phrase = tokens.at(-1) === '' ? tokensOf(tokens.join('')) : tokens;
+    const note = state.notes('sighted')?.first(hashed(state, phrase.slice(0, TRACED_TOKENS)));
+    if (note) return note.source;
+  }
+  return undefined;
 }

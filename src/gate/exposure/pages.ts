@@ -1,0 +1,86 @@
+import { WHOLE } from '../../decide/origin/phrases.js';
+import type { Notes, Stream } from '../../decide/origin/types.js';
+import { recordKind, type Transaction, type View } from '../../store/types.js';
+import { HEAD, type Head, type Scope } from './head.js';
+
+interface Layout {
+  /** The letters that a hash is packed in. */
+  readonly width: number;
+  /** A page is closed at this size. The open one is rewritten for each note, and a new process reads them all. */
+  readonly pageSize: number;
+  /** The most that the stream takes, in all. */
+  readonly capacity: number;
+  /** How many closed pages are kept. Later ones take the place of the oldest. */
+  readonly kept: number;
+}
+
+const UNBOUNDED = Number.POSITIVE_INFINITY;
+const lasting = (hashes: number): Layout => ({
+  width: WHOLE,
+  pageSize: 8192,
+  capacity: hashes * WHOLE,
+  kept: UNBOUNDED,
+});
+
+export const LAYOUT: Readonly<Record<Stream, Layout>> = {
+  heard: lasting(500_000),
+  results: lasting(1_000_000),
+  written: lasting(1_000_000),
+  sensitive: lasting(250_000),
+  // Nearly every call adds to these, and they decide nothing: small pages, and 36 bits of each hash.
+  sighted: { width: 6, pageSize: 640, capacity: UNBOUNDED, kept: 128 },
+};
+
+/** What a note counts for besides its hashes, so that the number of notes is bounded too. */
+const NOTE_OVERHEAD = 72;
+
+/** A stretch of a stream. Notes are only ever added, and only to the open page. */
+export interface Page<S extends Stream> {
+  readonly scope: string;
+  readonly epoch: string;
+  readonly number: number;
+  readonly notes: readonly Notes[S][];
+  /** The notes on earlier pages, and their size. */
+  readonly before: readonly [count: number, size: number];
+  readonly size: number;
+}
+
+const PAGE = recordKind<Page<Stream>>('exposure_page', ({ scope }) => ({ owner: { kind: HEAD.name, key: scope } }));
+
+const keyOf = (scope: Scope, stream: Stream, number?: number): string =>
+  `${stream}:${number === undefined ? 'open' : number % LAYOUT[stream].kept}:${scope.key}`;
+
+export function openPage<S extends Stream>(view: View, scope: Scope, { epoch }: Head, stream: S): Page<S> {
+  const page = view.get(PAGE, keyOf(scope, stream)) as Page<S> | undefined;
+  return page?.epoch === epoch ? page : { scope: scope.key, epoch, number: 0, notes: [], before: [0, 0], size: 0 };
+}
+
+export function closedPage<S extends Stream>(view: View, scope: Scope, head: Head, stream: S, number: number) {
+  const page = view.get(PAGE, keyOf(scope, stream, number)) as Page<S> | undefined;
+  return page?.epoch === head.epoch && page.number === number ? page : undefined;
+}
+
+export const noteCount = ({ before, notes }: Page<Stream>): number => before[0] + notes.length;
+
+/** Adds a note, at the cost of one record for most. False if the stream has no room for it. */
+export function append<S extends Stream>(
+  tx: Transaction,
+  scope: Scope,
+  head: Head,
+  stream: S,
+  note: Notes[S],
+): boolean {
+  const { capacity, pageSize } = LAYOUT[stream];
+  const open = openPage(tx, scope, head, stream);
+  const size = open.size + note.tokens.length + ('supplied' in note ? note.supplied.length : 0) + NOTE_OVERHEAD;
+  const total = open.before[1] + size;
+  if (total > capacity) return false;
+  const page = { ...open, notes: [...open.notes, note], size };
+  if (size < pageSize) tx.put(PAGE, keyOf(scope, stream), page);
+  else {
+    tx.put(PAGE, keyOf(scope, stream, page.number), page);
+    const before = [noteCount(page), total] as const;
+    tx.put(PAGE, keyOf(scope, stream), { ...open, number: open.number + 1, notes: [], before, size: 0 });
+  }
+  return true;
+}
