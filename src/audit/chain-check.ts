@@ -40,6 +40,7 @@ export class ChainCheck {
     if (!isText(row) || row.hash !== nextHash(this.head, this.tenant, row.at, row)) {
       return this.fail(seq, `entry ${seq} does not match its hash: it was changed or moved`);
     }
+    if (row.hidden) return this.fail(seq, `entry ${seq} was hidden from search`);
     this.head = row;
     return this.passCheckpoints();
   }

@@ -1,5 +1,6 @@
 import { GateError, messageOf } from '../base/errors.js';
 import { columnsOf } from './chain.js';
+import { RecordMap } from './record-map.js';
 import { indexable, quoted } from './text.js';
 import type { EntryColumns, NewEntry, RecordKind, Transaction } from './types.js';
 
@@ -15,7 +16,7 @@ export interface Job {
   readonly queuedAt: number;
 }
 
-/** Gives a record's committed value. `key` is the stored form. */
+/** Gives a record's committed value. */
 export type Load = (kind: string, key: string) => unknown;
 
 /** The columns of `records` after `tenant`, `kind` and `key`. */
@@ -53,9 +54,6 @@ interface Change {
   readonly key: string;
   readonly value: unknown;
 }
-
-/** Names a record within its tenant. */
-export const recordId = (kind: string, key: string): string => `${kind}\n${key}`;
 
 export function byTenant(jobs: readonly Job[]): Map<string, Job[]> {
   const groups = new Map<string, Job[]>();
@@ -104,35 +102,31 @@ function rowOf({ kind, key, value }: Change): RecordRow {
 
 const writeOf = (change: Change): Write => ({
   kind: change.kind.name,
-  key: indexable(change.key),
+  key: change.key,
   value: change.value,
   row: change.value === undefined ? undefined : storable(`a \`${change.kind.name}\` record`, () => rowOf(change)),
 });
 
 /** One transaction's changes, laid over those of the transactions before it. */
 class Draft implements Transaction {
-  readonly changes = new Map<string, Change>();
+  readonly changes = new RecordMap<Change>();
   readonly entries: Batch['entries'] = [];
   readonly events: Batch['events'] = [];
   flushed = false;
 
   constructor(
     readonly now: number,
-    private readonly earlier: ReadonlyMap<string, Change>,
+    private readonly earlier: RecordMap<Change> | undefined,
     private readonly load: Load,
   ) {}
 
   get<T>(kind: RecordKind<T>, key: string): T | undefined {
-    if (this.changes.size > 0 || this.earlier.size > 0) {
-      const id = recordId(kind.name, key);
-      const change = this.changes.get(id) ?? this.earlier.get(id);
-      if (change) return change.value as T | undefined;
-    }
-    return this.load(kind.name, indexable(key)) as T | undefined;
+    const change = this.changes.get(kind.name, key) ?? this.earlier?.get(kind.name, key);
+    return (change ? change.value : this.load(kind.name, key)) as T | undefined;
   }
 
   put<T>(kind: RecordKind<T>, key: string, value: T | undefined): void {
-    this.changes.set(recordId(kind.name, key), { kind, key, value });
+    this.changes.set(kind.name, key, { kind, key, value });
   }
 
   delete<T>(kind: RecordKind<T>, key: string): void {
@@ -157,7 +151,7 @@ class Draft implements Transaction {
 }
 
 function run(jobs: readonly Job[], now: number, load: Load, checkEach: boolean): Batch {
-  const changes = new Map<string, Change>();
+  let changes: RecordMap<Change> | undefined;
   const answers: (() => void)[] = [];
   const settle = (): void => {
     for (const answer of answers) answer();
@@ -167,18 +161,19 @@ function run(jobs: readonly Job[], now: number, load: Load, checkEach: boolean):
     const draft = new Draft(now, changes, load);
     try {
       const result = job.work(draft);
-      if (checkEach) draft.changes.forEach(writeOf);
+      if (checkEach) draft.changes.values().forEach(writeOf);
       answers.push(() => job.resolve(result as never));
     } catch (error) {
       answers.push(() => job.reject(error));
       continue;
     }
-    for (const [id, change] of draft.changes) changes.set(id, change);
+    if (changes) for (const change of draft.changes.values()) changes.set(change.kind.name, change.key, change);
+    else changes = draft.changes;
     for (const entry of draft.entries) batch.entries.push(entry);
     for (const event of draft.events) batch.events.push(event);
     batch.flush ||= draft.flushed;
   }
-  for (const change of changes.values()) batch.writes.push(writeOf(change));
+  for (const change of changes?.values() ?? []) batch.writes.push(writeOf(change));
   return batch;
 }
 

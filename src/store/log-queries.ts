@@ -1,12 +1,13 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { entryOf, SEARCH_COLUMNS, searchColumn } from './chain.js';
+import { LOG_COLUMNS } from './schema.js';
 import { Conditions, type Database, pageSize, wholeNumber } from './sql.js';
 import { quoted, unquoted } from './text.js';
 import type { AuditEntry, AuditQuery, ChainRow } from './types.js';
 
 const CHAIN_PAGE = 1000;
 const CHAIN_PAGE_BYTES = 8 * 1024 * 1024;
-const COLUMNS = 'tenant, seq, at, category, event, session, tool, subject, hash, body';
+const LAST_SEQ = '(SELECT max(seq) FROM audit_log WHERE tenant = ?)';
 
 /** The value that each column's index leaves out: absent, or so common that the newest rows hold it anyway. */
 const UNINDEXED = { category: 'tool', event: 'call.ok', session: '', tool: '', subject: '' };
@@ -17,7 +18,7 @@ const HEADS = `
     SELECT min(tenant) FROM audit_log
     UNION ALL SELECT (SELECT min(tenant) FROM audit_log WHERE tenant > name) FROM names WHERE name IS NOT NULL
   )
-  SELECT ${COLUMNS} FROM names CROSS JOIN audit_log
+  SELECT ${LOG_COLUMNS} FROM names CROSS JOIN audit_log
   WHERE tenant = name AND seq = (SELECT max(seq) FROM audit_log WHERE tenant = name)`;
 
 export async function heads(database: Database): Promise<ChainRow[]> {
@@ -29,9 +30,11 @@ export async function* chain(database: Database, tenant: string, afterSeq = 0): 
   const stored = quoted(tenant);
   // From the start means every row, also one that was slipped in below the first.
   let after = afterSeq === 0 ? Number.MIN_SAFE_INTEGER : afterSeq;
+  const { indexStep } = database;
+  const hidden = indexStep ? `, (NOT in_indexes AND seq <= ${LAST_SEQ} - ${indexStep}) AS hidden` : '';
+  const sql = `SELECT ${LOG_COLUMNS}${hidden} FROM audit_log WHERE tenant = ? AND seq > ? ORDER BY seq LIMIT ?`;
   for (let limit = 16; ; await breathe()) {
-    const sql = `SELECT ${COLUMNS} FROM audit_log WHERE tenant = ? AND seq > ? ORDER BY seq LIMIT ?`;
-    const rows = await database.select<ChainRow>(stored, sql, [stored, after, limit]);
+    const rows = await database.select<ChainRow>(stored, sql, [...(hidden ? [stored] : []), stored, after, limit]);
     let largest = 1;
     for (const row of rows) {
       largest = Math.max(largest, row.body.length);
@@ -58,8 +61,20 @@ async function tenantEntries(database: Database, tenant: string, query: AuditQue
     if (value !== UNINDEXED[column]) where.add(`${column} <> '${UNINDEXED[column]}'`);
   }
   const byTime = (query.since ?? query.until) !== undefined && query.session === undefined;
-  const sql = `SELECT ${COLUMNS} FROM audit_log WHERE ${where} ORDER BY ${byTime ? 'at DESC, ' : ''}seq DESC LIMIT ?`;
-  const rows = await database.select<ChainRow>(stored, sql, [...where.parameters, pageSize(query.limit)]);
+  const newest = `ORDER BY ${byTime ? 'at DESC, ' : ''}seq DESC LIMIT ?`;
+  const limit = pageSize(query.limit);
+  const matching = (part: string): string =>
+    `SELECT ${LOG_COLUMNS} FROM audit_log WHERE ${part} AND ${where} ${newest}`;
+  const parameters = [...where.parameters, limit];
+  const { indexStep } = database;
+  const rows = await (indexStep
+    ? database.select<ChainRow>(
+        stored,
+        `SELECT * FROM (${matching(`NOT in_indexes AND seq > ${LAST_SEQ} - ${indexStep}`)})
+        UNION ALL SELECT * FROM (${matching('in_indexes')}) ${newest}`,
+        [stored, ...parameters, ...parameters, limit],
+      )
+    : database.select<ChainRow>(stored, matching('true'), parameters));
   return rows.map((row) => entryOf({ ...row, tenant }));
 }
 

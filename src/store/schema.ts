@@ -1,8 +1,16 @@
-/**
- * The first version of the tables, as both databases have them. `text` is the type of what is compared bytewise, and
- * `recordExtras` are further columns of `records`. A released migration never changes: add another.
- */
-export const firstTables = (text: string, recordExtras = ''): string => `
+interface Dialect {
+  /** The type of what is compared bytewise. */
+  readonly text: string;
+  /** Further columns of `records`. */
+  readonly recordExtras?: string;
+  /** Further columns of `audit_log`. */
+  readonly logExtras?: string;
+  /** Which entries the search indexes hold. */
+  readonly searchable?: string;
+}
+
+/** The first version of the tables, as both databases have them. A released migration never changes: add another. */
+export const firstTables = ({ text, recordExtras = '', logExtras = '', searchable = 'true' }: Dialect): string => `
   CREATE TABLE records (
     tenant ${text} NOT NULL, kind ${text} NOT NULL, key ${text} NOT NULL, ${recordExtras}
     at BIGINT, status ${text}, session ${text}, keep_until BIGINT, owner_kind ${text}, owner_key ${text},
@@ -19,19 +27,21 @@ export const firstTables = (text: string, recordExtras = ''): string => `
   );
 
   CREATE TABLE audit_log (
-    tenant ${text} NOT NULL, seq BIGINT NOT NULL, at BIGINT NOT NULL,
+    tenant ${text} NOT NULL, seq BIGINT NOT NULL, at BIGINT NOT NULL, ${logExtras}
     category ${text} NOT NULL, event ${text} NOT NULL,
     session ${text} NOT NULL DEFAULT '', tool ${text} NOT NULL DEFAULT '', subject ${text} NOT NULL DEFAULT '',
     hash TEXT NOT NULL, body TEXT NOT NULL,
     PRIMARY KEY (tenant, seq)
   );
-  CREATE INDEX audit_by_time ON audit_log (tenant, at, seq);
-  CREATE INDEX audit_by_category ON audit_log (tenant, category, seq) WHERE category <> 'tool';
-  CREATE INDEX audit_by_event ON audit_log (tenant, event, seq) WHERE event <> 'call.ok';
-  CREATE INDEX audit_by_subject ON audit_log (tenant, subject, seq) WHERE subject <> '';
-  CREATE INDEX audit_by_tool ON audit_log (tenant, tool, seq) WHERE tool <> '';
-  CREATE INDEX audit_by_session ON audit_log (tenant, session, seq) WHERE session <> '';
+  CREATE INDEX audit_by_time ON audit_log (tenant, at, seq) WHERE ${searchable};
+  CREATE INDEX audit_by_category ON audit_log (tenant, category, seq) WHERE ${searchable} AND category <> 'tool';
+  CREATE INDEX audit_by_event ON audit_log (tenant, event, seq) WHERE ${searchable} AND event <> 'call.ok';
+  CREATE INDEX audit_by_subject ON audit_log (tenant, subject, seq) WHERE ${searchable} AND subject <> '';
+  CREATE INDEX audit_by_tool ON audit_log (tenant, tool, seq) WHERE ${searchable} AND tool <> '';
+  CREATE INDEX audit_by_session ON audit_log (tenant, session, seq) WHERE ${searchable} AND session <> '';
 `;
+
+export const LOG_COLUMNS = 'tenant, seq, at, category, event, session, tool, subject, hash, body';
 
 /** The columns of a `RecordRow`, in its order. */
 export const RECORD_COLUMNS = 'at, status, session, keep_until, owner_kind, owner_key, listed_key, value';

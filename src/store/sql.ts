@@ -6,6 +6,8 @@ const DEFAULT_PAGE = 100;
 
 /** How the shared queries reach a database. Parameters are written `?`. */
 export interface Database {
+  /** Up to this many of a tenant's newest entries are not yet `in_indexes`. Absent where all are indexed at once. */
+  readonly indexStep?: number;
   /** With a `tenant` (as stored), row-level security shows no other tenant's rows. */
   select<Row>(tenant: string | undefined, sql: string, parameters: readonly Parameter[]): Promise<Row[]>;
   /** Runs a DELETE in isolation from the tenant's transactions. */

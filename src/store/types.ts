@@ -123,6 +123,8 @@ export interface ChainRow extends EntryColumns {
   readonly seq: number;
   readonly at: number;
   readonly hash: string;
+  /** Set if the entry was taken out of the search indexes. */
+  readonly hidden?: unknown;
 }
 
 /**

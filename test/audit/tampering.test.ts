@@ -23,7 +23,7 @@ const CASES = [
   ],
   [
     'an entry slipped in before the first',
-    "INSERT INTO audit_log VALUES ('t', 0, 1, 'ops', 'x', '', '', '', 'h', '{}')",
+    "INSERT INTO audit_log (tenant, seq, at, category, event, hash, body) VALUES ('t', 0, 1, 'ops', 'x', 'h', '{}')",
     1,
   ],
   ['a cut-off end', `DELETE FROM audit_log ${where('> 4')}`, 5],
@@ -110,5 +110,14 @@ describe.each(useBackends())('$name', (backend) => {
 test('detects a SQLite column turned into a blob, which search would miss', async () => {
   const { audit, tamper } = await signedLog(sqlite);
   await tamper(edit('session = CAST(session AS BLOB)'));
+  expect(await audit.verify()).toMatchObject({ ok: false, brokenAt: 3 });
+});
+
+test('refuses to take a SQLite entry out of the search indexes, and detects it if forced', async () => {
+  const { audit, append, location, tamper } = await signedLog(sqlite);
+  await append(300);
+  expect((await audit.verify()).ok).toBe(true);
+  await expect(sqlite.administer(location, edit('in_indexes = 0'))).rejects.toThrow('append-only');
+  await tamper(edit('in_indexes = 0'));
   expect(await audit.verify()).toMatchObject({ ok: false, brokenAt: 3 });
 });

@@ -37,7 +37,7 @@ export const sqlite = {
       db.close();
     }
   },
-  unguard: 'DROP TRIGGER IF EXISTS audit_log_no_update; DROP TRIGGER IF EXISTS audit_log_no_delete',
+  unguard: ['update', 'delete', 'hiding'].map((name) => `DROP TRIGGER IF EXISTS audit_log_no_${name}`).join('; '),
 };
 
 /** One cluster for the calling file. Stores use the runtime role, so row-level security is in force throughout. */

@@ -196,6 +196,17 @@ describe.each(useBackends())('$name', (backend) => {
     expect([await found({ session: 's' }), await found({ session: '' })]).toEqual([[1], []]);
   });
 
+  test('finds every entry of a long log once, whether or not it is indexed yet', async () => {
+    const store = await fresh();
+    const append = (tenant, n) => store.transact(tenant, (tx) => tx.append(entry({ n, session: `s${n % 7}` })));
+    const numbers = Array.from({ length: 300 }, (_, index) => 300 - index);
+    await Promise.all(numbers.toReversed().flatMap((n) => [append('a', n), append('b', n)]));
+    const found = async (query) => (await store.entries({ tenant: 'a', limit: 999, ...query })).map(({ n }) => n);
+    expect([await found({}), await found({ since: 1 })]).toEqual([numbers, numbers]);
+    expect(await found({ session: 's3' })).toEqual(numbers.filter((n) => n % 7 === 3));
+    expect(await found({ before: 259, limit: 4 })).toEqual([258, 257, 256, 255]);
+  });
+
   test('wakes watchers on any connection, and numbers events in order', async () => {
     const [one, two] = await pair();
     const [near, far] = [vi.fn(), vi.fn()];

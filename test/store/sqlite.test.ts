@@ -102,6 +102,30 @@ test('a read sees one moment, though another connection commits in the middle of
   expect(seen).toEqual([2, 2]);
 });
 
+test('opens a backup made while it runs', async () => {
+  const location = await sqlite.create();
+  await (await open(location)).transact('t', increment);
+  await sqlite.administer(location, `VACUUM INTO '${location}.copy'`);
+  const copy = await open(`${location}.copy`);
+  for (const expected of [1, 2]) {
+    expect(await copy.read('t', (view) => view.get(counter, 'n'))).toBe(expected);
+    await copy.transact('t', (transaction) => transaction.flush() ?? increment(transaction));
+  }
+});
+
+test("closing one connection keeps the other's locks, so it still sees what other processes commit", async () => {
+  const location = await sqlite.create();
+  const [one, two] = [await open(location), await open(location)];
+  const count = (store) => store.read('t', (view) => view.get(counter, 'n'));
+  for (const store of [one, one, two, two]) await count(store);
+  await two.close();
+  const write = writerProgram();
+  for (const expected of [1, 2]) {
+    await write({ location, home: tempFolder(), name: 'a', times: 1 });
+    expect(await count(one)).toBe(expected);
+  }
+});
+
 test('brief processes lose nothing and keep the write-ahead log short', async () => {
   const location = await sqlite.create();
   const sizes = [];

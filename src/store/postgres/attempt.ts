@@ -1,6 +1,7 @@
-import { type Batch, type Job, recordId, runBatch } from '../batch.js';
+import { type Batch, type Job, runBatch } from '../batch.js';
 import type { RecordCache } from '../cache.js';
-import { quoted } from '../text.js';
+import { RecordMap } from '../record-map.js';
+import { indexable, quoted } from '../text.js';
 
 export interface Versioned {
   /** 0 for a missing record. */
@@ -24,7 +25,7 @@ export class Attempt {
   rounds = 0;
   batch: Batch | undefined;
   /** Corrections are held here as well, so that progress never depends on what the cache keeps. */
-  private readonly corrected = new Map<string, Versioned>();
+  private readonly corrected = new RecordMap<Versioned>();
 
   constructor(
     readonly tenant: string,
@@ -37,20 +38,20 @@ export class Attempt {
   /** Runs the transactions and adds what they read and wrote to `request`. */
   run(now: number, request: Request): Batch {
     const { name } = this;
-    const read = new Map<string, Versioned>();
+    const read = new RecordMap<Versioned>();
     const batch = runBatch(this.jobs, now, (kind, key) => {
-      const id = this.id(kind, key);
-      let record = read.get(id);
+      let record = read.get(kind, key);
       if (!record) {
-        record = this.corrected.get(id) ?? this.cache.get(id) ?? MISSING;
-        read.set(id, record);
-        request.reads.push([name, kind, key, record.version]);
+        const stored = indexable(key);
+        record = this.corrected.get(kind, stored) ?? this.cache.get(name, kind, stored) ?? MISSING;
+        read.set(kind, key, record);
+        request.reads.push([name, kind, stored, record.version]);
       }
       return record.value;
     });
     for (const { kind, key, row } of batch.writes) {
-      if (row) request.puts.push([name, kind, key, ...row]);
-      else request.deletes.push([name, kind, key]);
+      if (row) request.puts.push([name, kind, indexable(key), ...row]);
+      else request.deletes.push([name, kind, indexable(key)]);
     }
     for (const { category, event, session, tool, subject, body } of batch.entries) {
       request.entries.push([name, category, event, session, tool, subject, body]);
@@ -61,21 +62,18 @@ export class Attempt {
     return batch;
   }
 
+  /** `key` is as stored. */
   correct(kind: string, key: string, version: number, json: string | null): void {
     const record = json === null ? MISSING : { version, value: JSON.parse(json), size: json.length };
-    this.corrected.set(this.id(kind, key), record);
-    this.cache.set(this.id(kind, key), record);
+    this.corrected.set(kind, key, record);
+    this.cache.set(this.name, kind, key, record);
   }
 
   /** Call it once the last run is committed. */
   settle(version: number): void {
     for (const { kind, key, value, row } of this.batch?.writes ?? []) {
-      this.cache.set(this.id(kind, key), row ? { version, value, size: row[7].length } : MISSING);
+      this.cache.set(this.name, kind, indexable(key), row ? { version, value, size: row[7].length } : MISSING);
     }
     this.batch?.settle();
-  }
-
-  private id(kind: string, key: string): string {
-    return `${this.name}\n${recordId(kind, key)}`;
   }
 }

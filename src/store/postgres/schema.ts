@@ -126,7 +126,7 @@ const COMMIT = `
   END $$;`;
 
 export const MIGRATIONS = [
-  `${firstTables('TEXT COLLATE "C"', 'version BIGINT NOT NULL,')}
+  `${firstTables({ text: 'TEXT COLLATE "C"', recordExtras: 'version BIGINT NOT NULL,' })}
   ALTER TABLE records SET (fillfactor = 70, autovacuum_vacuum_scale_factor = 0.05);
   ${CHAIN}
   ${['records', 'events', 'audit_log'].map(rowSecurity).join('')}

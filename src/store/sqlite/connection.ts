@@ -6,7 +6,7 @@ import { unavailable } from '../errors.js';
 import { migrate, notAStore } from './migrations.js';
 import { whenUnlocked } from './patience.js';
 
-const MEMORY = ':memory:';
+export const MEMORY = ':memory:';
 /** The next process to open the file reads all that a brief one leaves in the write-ahead log. */
 const LARGEST_LOG_LEFT = 256 * 1024;
 

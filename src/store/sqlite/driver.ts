@@ -6,7 +6,9 @@ import type { Driver } from '../sql-store.js';
 import { tenantColumn } from '../text.js';
 import type { Transaction, View } from '../types.js';
 import { Watchers } from '../watchers.js';
-import { Connection } from './connection.js';
+import { commitMark } from './commit-mark.js';
+import { Connection, MEMORY } from './connection.js';
+import { INDEX_STEP } from './migrations.js';
 import { isLocked, PATIENCE, pause, whenUnlocked } from './patience.js';
 import { Tables } from './tables.js';
 
@@ -15,6 +17,7 @@ const LARGEST_COMMIT = 512;
 
 class SqliteDriver implements Driver {
   readonly location: string;
+  readonly indexStep = INDEX_STEP;
   private readonly tables: Tables;
   private readonly watchers = new Watchers(() => this.poll());
   private queue: Job[] = [];
@@ -27,7 +30,10 @@ class SqliteDriver implements Driver {
     private readonly brief: boolean,
   ) {
     this.location = connection.location;
-    this.tables = new Tables(connection);
+    this.tables = new Tables(
+      connection,
+      brief || connection.location === MEMORY ? () => true : commitMark(connection.location),
+    );
   }
 
   transact<T>(tenant: string, work: (transaction: Transaction) => T): Promise<T> {
@@ -40,6 +46,7 @@ class SqliteDriver implements Driver {
   }
 
   async read<T>(tenant: string, look: (view: View) => T): Promise<T> {
+    if (this.closing) throw unavailable(this.location, 'it is closed');
     let answer: () => T;
     try {
       answer = this.tables.read(tenant, look);

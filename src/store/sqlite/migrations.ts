@@ -1,16 +1,23 @@
 import type { Database } from 'better-sqlite3';
 import { GateError } from '../../base/errors.js';
 import { tooNew } from '../errors.js';
-import { firstTables } from '../schema.js';
+import { firstTables, LOG_COLUMNS } from '../schema.js';
 
 /** "GATE" in ASCII. */
 const APPLICATION_ID = 0x47415445;
 
+/**
+ * A commit costs a page for each index that it touches. So entries join the search indexes this many at a time, when
+ * `in_indexes` is set, and a search reads the newest ones directly.
+ */
+export const INDEX_STEP = 128;
+
 const REFUSE = "BEGIN SELECT RAISE(ABORT, 'audit_log is append-only'); END";
 
 const MIGRATIONS = [
-  `${firstTables('TEXT')}
-  CREATE TRIGGER audit_log_no_update BEFORE UPDATE ON audit_log ${REFUSE};
+  `${firstTables({ text: 'TEXT', logExtras: 'in_indexes INTEGER NOT NULL DEFAULT 1,', searchable: 'in_indexes' })}
+  CREATE TRIGGER audit_log_no_update BEFORE UPDATE OF ${LOG_COLUMNS} ON audit_log ${REFUSE};
+  CREATE TRIGGER audit_log_no_hiding BEFORE UPDATE OF in_indexes ON audit_log WHEN NEW.in_indexes IS NOT 1 ${REFUSE};
   CREATE TRIGGER audit_log_no_delete BEFORE DELETE ON audit_log ${REFUSE};
   PRAGMA application_id = ${APPLICATION_ID};`,
 ];

@@ -1,37 +1,47 @@
-import { type Batch, type Job, recordId, runBatch } from '../batch.js';
+import { type Batch, type Job, runBatch } from '../batch.js';
 import { RecordCache } from '../cache.js';
 import { EMPTY_LOG, type Head, nextHash } from '../chain.js';
 import { RECORD_COLUMNS, REPLACE_RECORD } from '../schema.js';
 import { indexable, tenantColumn } from '../text.js';
 import type { RecordKind, View } from '../types.js';
 import type { Connection } from './connection.js';
+import { INDEX_STEP } from './migrations.js';
 
 const GET = 'SELECT value FROM records WHERE kind = ? AND key = ? AND tenant = ?';
 const PUT = `INSERT INTO records (tenant, kind, key, ${RECORD_COLUMNS})
   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ${REPLACE_RECORD}`;
 const DELETE = 'DELETE FROM records WHERE kind = ? AND key = ? AND tenant = ?';
 const HEAD = 'SELECT seq, hash FROM audit_log WHERE tenant = ? ORDER BY seq DESC LIMIT 1';
-const APPEND = `INSERT INTO audit_log (tenant, seq, at, category, event, session, tool, subject, hash, body)
-  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
+const APPEND = `INSERT INTO audit_log (tenant, seq, at, category, event, session, tool, subject, hash, body, in_indexes)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)`;
+const INDEX = 'UPDATE audit_log SET in_indexes = 1 WHERE tenant = ? AND seq > ?';
 const EMIT = `INSERT INTO events (tenant, id, at, type, data)
   VALUES (?, (SELECT coalesce(max(id), 0) + 1 FROM events WHERE tenant = ?), ?, ?, ?)`;
+
+/** The head of a tenant's log is cached as a record of no kind. */
+const NO_KIND = '';
 
 /** Reads and writes through a cache that is dropped whenever another connection has committed anything. */
 export class Tables {
   private readonly cache = new RecordCache<{ readonly value: unknown; readonly size: number }>();
   private dataVersion: unknown;
+  private isInDoubt = true;
   private misses = 0;
   /** A failed load, kept so that it fails the whole operation even if the caller's function catches it. */
   private fault: unknown;
 
-  constructor(private readonly connection: Connection) {}
+  /** @param mayHaveChanged Says whether anything may have been committed since it was last called. */
+  constructor(
+    private readonly connection: Connection,
+    private readonly mayHaveChanged: () => boolean,
+  ) {}
 
   /** Gives a function that returns what `look` returned or throws what it threw. A fault of the file is thrown here. */
   read<T>(tenant: string, look: (view: View) => T): () => T {
-    this.revalidate();
+    this.revalidateIfInDoubt();
     const missesBefore = this.misses;
     const answer = this.look(tenant, look);
-    if (this.misses === missesBefore || this.revalidate()) return answer;
+    if (this.misses === missesBefore || this.revalidateIfInDoubt()) return answer;
     // Another process committed between two loads, so they may not belong together.
     return this.connection.transaction('BEGIN', () => {
       this.revalidate();
@@ -77,9 +87,16 @@ export class Tables {
     return false;
   }
 
+  private revalidateIfInDoubt(): boolean {
+    this.isInDoubt ||= this.mayHaveChanged();
+    const wasCurrent = !this.isInDoubt || this.revalidate();
+    this.isInDoubt = false;
+    return wasCurrent;
+  }
+
   private look<T>(tenant: string, look: (view: View) => T): () => T {
     const stored = tenantColumn(tenant);
-    const get = <V>(kind: RecordKind<V>, key: string) => this.load(stored, kind.name, indexable(key)) as V | undefined;
+    const get = <V>(kind: RecordKind<V>, key: string) => this.load(stored, kind.name, key) as V | undefined;
     try {
       const result = look({ now: Date.now(), get });
       if (this.fault) throw this.fault;
@@ -99,14 +116,13 @@ export class Tables {
   }
 
   private load(tenant: string, kind: string, key: string): unknown {
-    const id = `${tenant}\n${recordId(kind, key)}`;
-    const cached = this.cache.get(id);
+    const cached = this.cache.get(tenant, kind, key);
     if (cached) return cached.value;
     this.misses++;
     try {
-      const json = this.connection.value(GET, kind, key, tenant) as string | undefined;
+      const json = this.connection.value(GET, kind, indexable(key), tenant) as string | undefined;
       const value = json === undefined ? undefined : JSON.parse(json);
-      this.cache.set(id, { value, size: json?.length ?? 0 });
+      this.cache.set(tenant, kind, key, { value, size: json?.length ?? 0 });
       return value;
     } catch (error) {
       this.fault = error;
@@ -116,21 +132,22 @@ export class Tables {
 
   private writeRecords(tenant: string, batch: Batch): void {
     for (const { kind, key, value, row } of batch.writes) {
-      if (row) this.connection.statement(PUT).run(tenant, kind, key, ...row);
-      else this.connection.statement(DELETE).run(kind, key, tenant);
-      this.cache.set(`${tenant}\n${recordId(kind, key)}`, { value, size: row?.[7].length ?? 0 });
+      if (row) this.connection.statement(PUT).run(tenant, kind, indexable(key), ...row);
+      else this.connection.statement(DELETE).run(kind, indexable(key), tenant);
+      this.cache.set(tenant, kind, key, { value, size: row?.[7].length ?? 0 });
     }
   }
 
-  /** The head is cached under the tenant's bare name, which is no record's id. */
   private appendEntries(tenant: string, stored: string, at: number, batch: Batch): void {
-    let head = (this.cache.get(stored)?.value ?? this.connection.statement(HEAD).get(stored) ?? EMPTY_LOG) as Head;
+    const cached = this.cache.get(stored, NO_KIND, '')?.value;
+    let head = (cached ?? this.connection.statement(HEAD).get(stored) ?? EMPTY_LOG) as Head;
     const append = this.connection.statement(APPEND);
     for (const entry of batch.entries) {
       head = { seq: head.seq + 1, hash: nextHash(head, tenant, at, entry) };
       const { category, event, session, tool, subject, body } = entry;
       append.run(stored, head.seq, at, category, event, session, tool, subject, head.hash, body);
+      if (head.seq % INDEX_STEP === 0) this.connection.statement(INDEX).run(stored, head.seq - INDEX_STEP);
     }
-    this.cache.set(stored, { value: head, size: 0 });
+    this.cache.set(stored, NO_KIND, '', { value: head, size: 0 });
   }
 }
