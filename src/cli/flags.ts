@@ -31,3 +31,13 @@ export function moment(text: string): number {
   if (Number.isNaN(time)) throw new InvalidArgumentError('Give a date such as 2027-01-31 or 2027-01-31T09:00Z.');
   return time;
 }
+
+/** A subcommand that decides calls under a policy, and touches no store. */
+export function policyCommand(parent: Command, usage: string, description: string): Command {
+  return parent
+    .command(usage)
+    .description(description)
+    .option('--policy <file>', 'the policy (default: $GATELATCH_POLICY)')
+    .option('--tools <module>', 'a JavaScript module that exports the `tools` defined in code')
+    .option('--json', 'print JSON');
+}

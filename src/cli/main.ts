@@ -1,11 +1,13 @@
 import { Command, CommanderError } from 'commander';
 import { GateError, messageOf } from '../base/errors.js';
 import { visibleLines } from '../base/visible.js';
+import { addCheckCommand } from './commands/check.js';
 import { addHookCommands } from './commands/hook.js';
 import { addMcpCommands } from './commands/mcp.js';
 import { addOperatorCommands } from './commands/operator.js';
 import { addPolicyCommands } from './commands/policy.js';
 import { addServeCommands } from './commands/serve.js';
+import { addSetupCommands } from './commands/setup.js';
 
 const USAGE_CODES = new Set(['policy_invalid', 'invalid_input']);
 
@@ -14,7 +16,7 @@ const program = new Command('gatelatch')
   .enablePositionalOptions()
   .showHelpAfterError('(add --help for usage)')
   .exitOverride();
-for (const add of [addMcpCommands, addServeCommands, addHookCommands, addOperatorCommands, addPolicyCommands]) {
+for (const add of [addMcpCommands, addServeCommands, addHookCommands, addOperatorCommands, addCheckCommand, addPolicyCommands, addSetupCommands]) {
   add(program);
 }
 

@@ -13,9 +13,13 @@ export function operator(flags: { readonly role?: readonly string[]; readonly te
   return { subject: userInfo().username, tenant: flags.tenant, roles: flags.role ?? [] };
 }
 
+/** A policy is never picked up from the current folder, where a cloned repository could have put one. */
+export const policyFile = (flags: GateFlags): string | undefined => flags.policy || process.env.GATELATCH_POLICY || undefined;
+
 export async function openFromFlags(flags: GateFlags, options: DoorOptions = {}): Promise<OpenGate> {
   const { openGate } = await import('../gate/open.js');
-  const policy = flags.policy ? (await import('../policy/load.js')).loadPolicy(flags.policy) : undefined;
+  const file = policyFile(flags);
+  const policy = file ? (await import('../policy/load.js')).loadPolicy(file) : undefined;
   return openGate({ policy, store: flags.store, ...options });
 }
 

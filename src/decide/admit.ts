@@ -2,11 +2,11 @@ import type { Principal } from '../base/types.js';
 import { wildcardMatcher } from '../base/wildcard.js';
 import type { PolicyDocument } from '../policy/schema/index.js';
 
-/** The one test behind both listing and calling. */
+/** The one test behind both listing and calling. Gives what hides the tool, in words for the operator alone. */
 export type Admission = (
   tool: { readonly name: string; readonly group: string; readonly roles: readonly string[] },
   principal: Principal,
-) => boolean;
+) => string | undefined;
 
 /** Every group that the gate or some agent enables. */
 export function namedGroups(document: PolicyDocument): string[] {
@@ -28,6 +28,10 @@ export function compileAdmission(document: PolicyDocument, agent: string | undef
   const own = document.agents?.[agent ?? ''];
   const groups = enabledGroups(document, agent);
   const isListed = wildcardMatcher(own?.tools?.length ? own.tools : ['*']);
-  return (tool, principal) =>
-    groups.has(tool.group) && isListed(tool.name) && tool.roles.every((role) => principal.roles?.includes(role));
+  return (tool, principal) => {
+    if (!groups.has(tool.group)) return `its group \`${tool.group}\` is not in \`groups\``;
+    if (!isListed(tool.name)) return `it is not in \`agents.${agent}.tools\``;
+    const missing = tool.roles.find((role) => !principal.roles?.includes(role));
+    return missing && `the caller lacks the role \`${missing}\``;
+  };
 }

@@ -130,7 +130,7 @@ export function applyGrants(
     const why = refusal.comment ? `: ${refusal.comment}` : '';
     return answer(false, 'rejected_for_session', `a person rejected \`${name}\` for this session${why}`);
   }
-  if (named.length > 0) return answer(true, 'granted', 'a grant in the policy covers this call');
+  if (named.length > 0) return answer(true, 'granted_by_policy', 'a grant in the policy covers this call');
   // Remembering a value says where it came from. It does not say that any call with it may run.
   const own = allowing.filter((grant) => isOwn(grant) && !(grant.session !== undefined && grant.reach === 'value'));
   if (own.some((grant) => grant.reach === 'tool') || coverPlaces(own, call, facts.places)) {

@@ -57,7 +57,7 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
     settings: first.policy.document.audit,
     brief,
   });
-  first.notifier?.start();
+  first.notifier?.wake();
   if (!brief) keepHouse(runtime);
 
   /** Calls that began under an old policy may still use its connections. */
@@ -116,7 +116,7 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
         tx.append({ category: 'ops', event: 'policy.loaded', ...entry }),
       );
       runtime.rulebook = next;
-      next.notifier?.start();
+      next.notifier?.wake();
       retire(previous);
     },
     observeCalls: (listener) => void runtime.listeners.push(listener),

@@ -14,7 +14,7 @@ import type { Definitions } from './toolbox.js';
 export interface Terms {
   readonly rulebook: Rulebook;
   readonly limits: Limits;
-  readonly admits: Admission;
+  readonly hides: Admission;
   readonly added: ReadonlyMap<string, Tool>;
 }
 
@@ -52,9 +52,9 @@ export class Seat {
 
   /** The tool of this name, if the session may see it. */
   admitted(name: string): Tool | undefined {
-    const { added, rulebook, admits } = this.terms;
+    const { added, rulebook, hides } = this.terms;
     const tool = added.get(name) ?? rulebook.toolbox.own.get(name);
-    return tool && admits(tool, this.requester.principal) ? tool : undefined;
+    return tool && !hides(tool, this.requester.principal) ? tool : undefined;
   }
 
   allAdmitted(): Tool[] {
@@ -77,7 +77,7 @@ export class Seat {
     return {
       rulebook,
       limits: limitsFor(document, this.record.agent, this.tenant, this.doorLimits),
-      admits: compileAdmission(document, this.record.agent),
+      hides: compileAdmission(document, this.record.agent),
       added: rulebook.toolbox.compile(definitions),
     };
   }

@@ -22,6 +22,17 @@ const BUILT_IN_GROUPS: Record<string, (env: ToolEnvironment) => Promise<Definiti
   sys: async (env) => (await import('../tools/sys/index.js')).sysTools(env),
 };
 
+const BUILT_IN_NAMES = {
+  files: ['file_read', 'file_list', 'file_write', 'file_move', 'file_delete'],
+  net: ['http_get'],
+  db: ['db_query', 'db_execute'],
+  sys: ['shell_exec', 'process_list', 'process_restart'],
+};
+
+/** Known without loading the group, so that a closed group can be named as the cause of a refusal. */
+export const builtInGroupOf = (tool: string): string | undefined =>
+  Object.entries(BUILT_IN_NAMES).find(([, names]) => names.includes(tool))?.[0];
+
 /** Joins tool definitions with one policy's labels and rules. */
 export class Toolbox {
   /** The built-in tools, those that the policy declares, and those that the gate was created with. */

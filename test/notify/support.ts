@@ -23,17 +23,15 @@ export const eventually = (check) => vi.waitFor(check, { timeout: 10_000, interv
 export async function node(channels, { location = ':memory:', start = true } = {}) {
   const store = await openStore(location);
   const notifier = createNotifier(store, notify.parse({ consoleUrl: 'https://console.test/', channels }));
-  if (start) notifier.start();
+  if (start) notifier.wake();
   onTestFinished(() => notifier.close().then(() => store.close()));
   return {
     store,
     notifier,
-    file(more) {
+    async file(more) {
       const notice = noticeOf(more);
-      return store.transact(notice.tenant, (tx) => {
-        notifier.enqueue(tx, notice);
-        tx.emit('interrupt', { approvalId: notice.approvalId });
-      });
+      await store.transact(notice.tenant, (tx) => notifier.enqueue(tx, notice));
+      if (start) notifier.wake();
     },
     reaches: (status) => eventually(async () => expect(await channelStatus(store)).toMatchObject([status])),
   };

@@ -3,7 +3,7 @@ import type { Store } from '../../store/types.js';
 import type { Channel } from './channel.js';
 import { deliverNext, type Outlook } from './delivery.js';
 
-/** Without an event, this is how items are found that another process left behind. */
+/** This is how items are found that another process left behind. */
 const IDLE_POLL_MS = 15_000;
 const STORE_RETRY_MS = 2000;
 const CLOSING_MS = 5000;

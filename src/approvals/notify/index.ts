@@ -14,10 +14,10 @@ export { type ChannelStatus, channelStatus } from './outbox.js';
 
 /** Announces waiting requests, at least once each. It can approve nothing, and no call depends on it. */
 export interface Notifier {
-  /** Call it in the transaction that files the request, whose `interrupt` event then wakes the delivery. */
+  /** Call it in the transaction that files the request, and `wake` once that is committed. */
   enqueue(tx: Transaction, notice: Notice): void;
-  /** Delivers in the background. Waiting keeps no process alive. */
-  start(): void;
+  /** Delivers in the background, from now on. Waiting keeps no process alive. */
+  wake(): void;
   /** Makes one last, bounded attempt at what is due. */
   close(): Promise<void>;
 }
@@ -29,10 +29,6 @@ export function createNotifier(store: Store, settings: NotifySettings): Notifier
   const consoleUrl = (settings.consoleUrl ?? CONSOLE_URL).replace(/\/$/, '');
   const channels = Object.entries(settings.channels ?? {}).map(([name, each]) => channelOf(name, each, consoleUrl));
   const couriers = channels.map((channel) => new Courier(store, channel));
-  const wake = (): void => {
-    for (const courier of couriers) courier.wake();
-  };
-  let stopWatching: (() => void) | undefined;
 
   return {
     enqueue(tx, notice) {
@@ -43,12 +39,10 @@ export function createNotifier(store: Store, settings: NotifySettings): Notifier
         courier.expect();
       }
     },
-    start() {
-      stopWatching ??= store.watch(undefined, wake);
-      wake();
+    wake() {
+      for (const courier of couriers) courier.wake();
     },
     async close() {
-      stopWatching?.();
       await Promise.all(couriers.map((courier) => courier.close()));
     },
   };

@@ -71,7 +71,10 @@ export class Passage {
       } else {
         this.callId = step.outcome.callId;
         this.#identified = true;
-        if (step.approval && step.approval.id !== announced) options.onPending?.(step.approval);
+        if (step.approval && step.approval.id !== announced) {
+          attempt.terms.rulebook.notifier?.wake();
+          options.onPending?.(step.approval);
+        }
         announced = step.approval?.id;
         const left = deadline - performance.now();
         const hasLeft = [seat.runtime.closing, options.leave, step.approval ? undefined : options.signal].some(

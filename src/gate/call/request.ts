@@ -22,7 +22,7 @@ export async function request(passage: Passage): Promise<Approval | undefined> {
   const inspection = decision.verdict === 'ask' ? await inspect(attempt, judged) : undefined;
   if (inspection?.ready !== 'ask') return undefined;
   try {
-    return await seat.transact((tx) => {
+    const filed = await seat.transact((tx) => {
       const step = advance(tx, attempt, {
         ...inspection,
         decision: judged.verdict === 'ask' ? inspection.decision : decision,
@@ -30,6 +30,8 @@ export async function request(passage: Passage): Promise<Approval | undefined> {
       if (step.is !== 'waiting' || !step.approval) throw NOT_FILED;
       return tx.get(approvals, step.approval.id)?.approval;
     });
+    terms.rulebook.notifier?.wake();
+    return filed;
   } catch (error) {
     if (error === NOT_FILED) return undefined;
     throw error;

@@ -1,0 +1,107 @@
+import { LRUCache } from 'lru-cache';
+import { isRecord } from '../../base/json.js';
+import type { Effect, Risk, Verdict } from '../../base/types.js';
+import { isKnownAgent } from '../../decide/admit.js';
+import type { DecisionReason } from '../../decide/types.js';
+import { wasAltered } from '../../screen/markers.js';
+import type { AuditEntry, AuditQuery, Store } from '../../store/types.js';
+import type { ToolDefinition } from '../../tools/types.js';
+import type { OpenGate } from '../api.js';
+import type { CallFacts } from '../call/records.js';
+import type { Session } from '../session-api.js';
+import { sessions } from '../session-record.js';
+import { builtInGroupOf } from '../toolbox.js';
+import { type Scenario, stage } from './scenario.js';
+
+const PAGE = 1000;
+const BY_RISK: Record<Risk, Verdict> = { low: 'allow', medium: 'allow', high: 'ask', critical: 'deny' };
+
+export type RecordedCall = AuditEntry &
+  CallFacts & {
+    readonly verdict: Verdict;
+    readonly effect: Effect;
+    readonly risk: Risk;
+    readonly reasons: readonly Partial<DecisionReason>[];
+  };
+
+/** What the log lacks for deciding a call again. */
+export type Gap = 'redacted' | 'history' | 'context';
+
+export type Replayed = {
+  /** What the policy of the time made of it, whatever limits and people then did. */
+  readonly before: Verdict;
+  /** Nothing defines the tool, so the effect on record stands in for its definition. */
+  readonly assumed: boolean;
+} & ({ readonly after: Verdict; readonly why?: string } | { readonly gap: Gap });
+
+/** One entry for each call, newest first within each tenant. */
+export async function* recordedCalls(store: Store, filters: AuditQuery): AsyncGenerator<RecordedCall> {
+  const tenants = filters.tenant ? [filters.tenant] : (await store.heads()).map(({ tenant }) => tenant);
+  for (const tenant of tenants) {
+    let page: AuditEntry[] = [];
+    do {
+      page = await store.entries({ ...filters, tenant, category: 'tool', before: page.at(-1)?.seq, limit: PAGE });
+      yield* page.filter(standsForCall) as RecordedCall[];
+    } while (page.length === PAGE);
+  }
+}
+
+const standsForCall = ({ event, verdict, approvalId }: AuditEntry): boolean =>
+  verdict !== undefined && (event === 'call.pending' || (event !== 'call.started' && !approvalId));
+
+/**
+ * Decides calls from the store `source` again, on a gate whose own store is thrown away. `onlyLabelled` are the gate's
+ * tools that have no definition behind their labels.
+ */
+export function createReplayer(gate: OpenGate, source: Store, onlyLabelled: readonly string[]): (call: RecordedCall) => Promise<Replayed> {
+  const { document } = gate.policy;
+  const defined = gate.definitions();
+  const isDefined = (tool: string): boolean => Object.hasOwn(defined, tool) && !onlyLabelled.includes(tool);
+  const readsContext = document.rules?.some(({ when }) => /\bcontext\b/.test(when ?? ''));
+  const staged = new LRUCache<string, Session>({ max: 10_000 });
+
+  async function sessionFor(scenario: Scenario): Promise<Session> {
+    const key = JSON.stringify(scenario);
+    const session = staged.get(key) ?? (await stage(gate, scenario));
+    staged.set(key, session);
+    return session;
+  }
+
+  return async (call) => {
+    const { tool, tenant, subject, roles, agent, effect, reasons } = call;
+    const isGranted = call.verdict === 'allow' && reasons.some(({ code }) => code === 'granted_by_policy');
+    const before = isGranted ? 'allow' : BY_RISK[call.risk];
+    const wasUnknown = reasons[0]?.code === 'unknown_tool';
+    const group = builtInGroupOf(tool);
+    const standIn: Record<string, ToolDefinition> =
+      isDefined(tool) || wasUnknown ? {} : { [tool]: { effect, ...(group && { group }) } };
+    const known = { before, assumed: !group && Object.hasOwn(standIn, tool) };
+    if (!isKnownAgent(document, agent)) return { ...known, after: 'deny', why: 'the policy does not name its agent' };
+
+    const stored = readsContext ? await source.read(tenant, (view) => view.get(sessions, call.session)) : undefined;
+    const scenario = { agent, principal: { subject, tenant, roles }, context: stored?.context };
+    const labels = { ...document.tools?.[tool]?.args, ...defined[tool]?.args };
+    const args = isRecord(call.args)
+      ? Object.fromEntries(Object.entries(call.args).filter(([name]) => !labels[name]?.from))
+      : call.args;
+    const decide = async (read?: string) => {
+      const session = await sessionFor({ ...scenario, read });
+      await session.useTools(standIn);
+      return session.check({ tool, args });
+    };
+
+    const unexposed = await decide();
+    const [first] = unexposed.reasons;
+    const judged = { ...known, after: unexposed.verdict, why: first?.message };
+    if (first?.layer === 'admit') return judged;
+    if (wasAltered(call.args)) return { ...known, gap: 'redacted' };
+    if (readsContext && !stored) return { ...known, gap: 'context' };
+    if (unexposed.verdict !== 'allow' || (await decide('an outsider wrote this')).verdict === 'allow') return judged;
+
+    // It depends on what the session had read, which the log holds only as digests. The origin check's answer stands.
+    const objection = reasons.find(({ layer }) => layer === 'origin');
+    if (objection) return { ...known, after: 'ask', why: objection.message };
+    const wasWatched = call.risk === unexposed.risk || call.risk === 'medium' || call.risk === 'high';
+    return wasWatched ? judged : { ...known, gap: 'history' };
+  };
+}
