@@ -34,7 +34,10 @@ export function explain(gate: OpenGate, session: Session, tool: string, decision
     reasons.filter((reason) => reason.layer === layer).map(({ code, message }) => `${message} [${code}]`);
   const or = (lines: string[], otherwise: string): string[] => (lines.length > 0 ? lines : [otherwise]);
   const quietRules = (gate.policy.document.rules ?? [])
-    .filter(({ name, tools }) => wildcardMatcher(tools?.length ? tools : ['*'])(tool) && !reasons.some(({ rule }) => rule === name))
+    .filter(
+      ({ name, tools }) =>
+        wildcardMatcher(tools?.length ? tools : ['*'])(tool) && !reasons.some(({ rule }) => rule === name),
+    )
     .map(({ name, when }) => `rule \`${name}\` does not match: ${when}`);
 
   const isHidden = reasons[0]?.code === 'unknown_tool';
@@ -44,7 +47,14 @@ export function explain(gate: OpenGate, session: Session, tool: string, decision
     ['kinds', or(said('kind'), 'no path, URL, command or statement raises it')],
     ['rules', or([...said('rule'), ...quietRules], 'none applies to this tool')],
     ['origin', or(said('origin'), 'no objection')],
-    ['risk', [...or(said('risk'), `its effect is ${effect}, and its risk is raised to ${risk}`), ...said('run'), ...said('approval')]],
+    [
+      'risk',
+      [
+        ...or(said('risk'), `its effect is ${effect}, and its risk is raised to ${risk}`),
+        ...said('run'),
+        ...said('approval'),
+      ],
+    ],
   ];
   const reached = steps.slice(0, isHidden ? 1 : said('compile').length > 0 ? 2 : undefined);
   const [colour, meaning] = VERDICTS[verdict];

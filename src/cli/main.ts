@@ -16,7 +16,15 @@ const program = new Command('gatelatch')
   .enablePositionalOptions()
   .showHelpAfterError('(add --help for usage)')
   .exitOverride();
-for (const add of [addMcpCommands, addServeCommands, addHookCommands, addOperatorCommands, addCheckCommand, addPolicyCommands, addSetupCommands]) {
+for (const add of [
+  addMcpCommands,
+  addServeCommands,
+  addHookCommands,
+  addOperatorCommands,
+  addCheckCommand,
+  addPolicyCommands,
+  addSetupCommands,
+]) {
   add(program);
 }
 

@@ -14,7 +14,8 @@ export function operator(flags: { readonly role?: readonly string[]; readonly te
 }
 
 /** A policy is never picked up from the current folder, where a cloned repository could have put one. */
-export const policyFile = (flags: GateFlags): string | undefined => flags.policy || process.env.GATELATCH_POLICY || undefined;
+export const policyFile = (flags: GateFlags): string | undefined =>
+  flags.policy || process.env.GATELATCH_POLICY || undefined;
 
 export async function openFromFlags(flags: GateFlags, options: DoorOptions = {}): Promise<OpenGate> {
   const { openGate } = await import('../gate/open.js');

@@ -34,7 +34,9 @@ function describe({ tool, before, after, gap, count, examples }: Group): string[
   const calls = `${counted(count, 'call')} of ${visible(tool)}`;
   const isLooser = after === 'allow' || before === 'deny';
   return [
-    gap ? `Cannot judge ${calls}: ${GAPS[gap]}` : `${styled(isLooser ? 'red' : 'yellow', `${before} -> ${after}`)}  ${calls}`,
+    gap
+      ? `Cannot judge ${calls}: ${GAPS[gap]}`
+      : `${styled(isLooser ? 'red' : 'yellow', `${before} -> ${after}`)}  ${calls}`,
     ...examples.flatMap(({ tenant, seq, args, why }) => [
       `  entry ${seq} of ${visible(tenant)}: ${safeJson(args).replace(/(?<=^.{160}).+/s, '…')}`,
       ...(why ? [styled('dim', `    ${visible(why)}`)] : []),
@@ -60,11 +62,19 @@ export function replay(policy: string, flags: ReplayFlags): Promise<void> {
         const fate = 'gap' in result ? 'unjudged' : result.after === result.before ? 'unchanged' : 'changed';
         totals[fate]++;
         if (fate === 'unchanged') continue;
-        const kind = { tool: call.tool, ...('gap' in result ? { gap: result.gap } : { before: result.before, after: result.after }) };
+        const kind = {
+          tool: call.tool,
+          ...('gap' in result ? { gap: result.gap } : { before: result.before, after: result.after }),
+        };
         const key = JSON.stringify(kind);
         const group = groups.get(key) ?? { ...kind, count: 0, examples: [] };
         groups.set(key, group);
-        const example = { tenant: call.tenant, seq: call.seq, args: call.args, why: 'why' in result ? result.why : undefined };
+        const example = {
+          tenant: call.tenant,
+          seq: call.seq,
+          args: call.args,
+          why: 'why' in result ? result.why : undefined,
+        };
         if (group.count++ < MOST_EXAMPLES) group.examples.push(example);
       }
       show();

@@ -26,7 +26,8 @@ async function importTools(file: string): Promise<Definitions> {
     throw new GateError('invalid_input', `\`${file}\` cannot be imported: ${messageOf(cause)}`, { cause });
   });
   const tools = module.tools ?? module.default;
-  if (!isRecord(tools)) throw new GateError('invalid_input', `\`${file}\` must export \`tools\`, as \`createGate\` takes them`);
+  if (!isRecord(tools))
+    throw new GateError('invalid_input', `\`${file}\` must export \`tools\`, as \`createGate\` takes them`);
   checkDefinitions(tools as Definitions);
   return tools as Definitions;
 }
@@ -51,7 +52,8 @@ export async function withWorkbench<T>(
   const file = policyFile(flags);
   const loaded = file ? loadPolicy(file) : undefined;
   const policy = loaded && { ...loaded, document: { ...loaded.document, notify: undefined, audit: undefined } };
-  const open = (tools: Definitions): Promise<OpenGate> => openGate({ store: ':memory:', ...given, policy, tools, brief: true });
+  const open = (tools: Definitions): Promise<OpenGate> =>
+    openGate({ store: ':memory:', ...given, policy, tools, brief: true });
   const inCode = { ...given.tools, ...(flags.tools && (await importTools(flags.tools))) };
 
   const first = await open(inCode);
@@ -64,7 +66,9 @@ export async function withWorkbench<T>(
   } finally {
     await first.close();
   }
-  const onlyLabelled = Object.keys(policy?.document.tools ?? {}).filter((name) => !name.includes('*') && !defined.includes(name));
+  const onlyLabelled = Object.keys(policy?.document.tools ?? {}).filter(
+    (name) => !name.includes('*') && !defined.includes(name),
+  );
   const gate = await open({ ...Object.fromEntries(onlyLabelled.map((name) => [name, {}])), ...tools });
   try {
     return await use({ gate, onlyLabelled });

@@ -1,7 +1,7 @@
 import type { ChannelStatus } from '../approvals/notify/index.js';
 import type { Approval, ApprovalStatus, ApproveOptions, RejectOptions } from '../approvals/types.js';
 import type { AuditLog } from '../audit/index.js';
-import type { Principal } from '../base/types.js';
+import type { JsonSchema, Principal } from '../base/types.js';
 import type { Embedder } from '../decide/rank.js';
 import type { Grant } from '../decide/types.js';
 import type { Extension } from '../limits/types.js';
@@ -203,7 +203,9 @@ export interface OpenGate extends Gate {
   readonly workspace: readonly string[];
   readonly screen: Screen;
   /** The gate's own tools and those that the policy declares, with the policy's labels laid over them. */
-  definitions(more?: Readonly<Record<string, ToolDefinition>>): Record<string, ToolDefinition>;
+  definitions(
+    more?: Readonly<Record<string, ToolDefinition>>,
+  ): Record<string, Omit<ToolDefinition, 'input'> & { readonly input?: JsonSchema }>;
   /** Puts a new policy in force, and records that. If it does not compile this throws, and the old one stays. */
   reload(policy: LoadedPolicy, options?: Partial<Acting>): Promise<void>;
   observeCalls(listener: (measure: CallMeasure) => void): void;

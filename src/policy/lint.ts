@@ -63,7 +63,9 @@ const AUTHORITY: readonly (readonly [code: string, name: RegExp, advice: string]
 
 function argumentsOf(tool: LintedTool, schema: unknown = tool.input, above: readonly string[] = []): Argument[] {
   const partsAt = (part: unknown): JsonSchema[] => partsOf(tool.input ?? {}, part, ['anyOf', 'oneOf', 'items']);
-  const properties = partsAt(schema).flatMap((part) => (isRecord(part.properties) ? Object.entries(part.properties) : []));
+  const properties = partsAt(schema).flatMap((part) =>
+    isRecord(part.properties) ? Object.entries(part.properties) : [],
+  );
   return properties.flatMap(([key, child]) => {
     const name = [...above, key].join('.');
     const labels = tool.args?.[name] ?? {};
@@ -81,7 +83,9 @@ const isNumber = ({ schemas }: Argument): boolean =>
   schemas.some(({ type }) => [type].flat().some((each) => each === 'number' || each === 'integer'));
 
 const isUrl = ({ words, schemas, labels }: Argument): boolean =>
-  labels.kind === 'url' || /(?:^|_)ur[il]s?$/.test(words) || schemas.some(({ format }) => /^(?:ur[il]|iri)$/.test(`${format}`));
+  labels.kind === 'url' ||
+  /(?:^|_)ur[il]s?$/.test(words) ||
+  schemas.some(({ format }) => /^(?:ur[il]|iri)$/.test(`${format}`));
 
 function toolRemarks(name: string, tool: LintedTool, document: PolicyDocument, rules: readonly Rule[]): Remark[] {
   const remarks: Remark[] = [];
@@ -89,9 +93,11 @@ function toolRemarks(name: string, tool: LintedTool, document: PolicyDocument, r
     remarks.push({ level, code, message, path: ['tools', name, ...(argument ? ['args', argument.name] : [])] });
   };
   const args = argumentsOf(tool);
-  const isMedium = tool.effect !== 'read' && (tool.risk === 'medium' || (isRecord(tool.risk) && tool.risk.write === 'medium'));
+  const isMedium =
+    tool.effect !== 'read' && (tool.risk === 'medium' || (isRecord(tool.risk) && tool.risk.write === 'medium'));
   const fields = rules.filter((rule) => rule.appliesTo(name)).flatMap((rule) => rule.condition?.fields ?? []);
-  const isRuled = (argument: Argument): boolean => fields.some(({ path }) => path.join('.') === `args.${argument.name}`);
+  const isRuled = (argument: Argument): boolean =>
+    fields.some(({ path }) => path.join('.') === `args.${argument.name}`);
 
   for (const argument of args) {
     const authority = AUTHORITY.find(([, pattern]) => pattern.test(argument.words));
@@ -102,16 +108,34 @@ function toolRemarks(name: string, tool: LintedTool, document: PolicyDocument, r
       if (argument.labels.kind !== 'url')
         add('warning', 'open_url', 'any address is taken, private ones too; label it `kind: url`', argument);
       else if (!document.urls?.allowHosts)
-        add(tool.effect === 'read' ? 'note' : 'warning', 'open_url', 'any public host is taken; `urls.allowHosts` narrows that', argument);
+        add(
+          tool.effect === 'read' ? 'note' : 'warning',
+          'open_url',
+          'any public host is taken; `urls.allowHosts` narrows that',
+          argument,
+        );
     } else if (isMedium && isNumber(argument) && !/(?:^|_)ids?$/.test(argument.words)) {
       if (isClosed || says(argument, 'maximum', 'exclusiveMaximum') || isRuled(argument)) continue;
-      add('warning', 'unbounded_number', 'a `medium` write takes any number here; give it a `maximum`, or a rule', argument);
+      add(
+        'warning',
+        'unbounded_number',
+        'a `medium` write takes any number here; give it a `maximum`, or a rule',
+        argument,
+      );
     }
   }
   if (isMedium && !Object.values(tool.args ?? {}).some(({ kind }) => kind === 'path' || kind === 'shell'))
-    add('note', 'no_undo', 'this `medium` write runs unasked and cannot be undone; make it `high` if a mistake would cost much');
+    add(
+      'note',
+      'no_undo',
+      'this `medium` write runs unasked and cannot be undone; make it `high` if a mistake would cost much',
+    );
   if (!tool.result && tool.output !== 'trusted')
-    add(tool.http ? 'warning' : 'note', 'no_result_schema', 'all that it returns reaches the model; a `result` schema keeps only the declared fields');
+    add(
+      tool.http ? 'warning' : 'note',
+      'no_result_schema',
+      'all that it returns reaches the model; a `result` schema keeps only the declared fields',
+    );
   return remarks;
 }
 
@@ -126,15 +150,24 @@ export function lintPolicy(
     patterns
       .filter((pattern) => !names.some(wildcardMatcher([pattern])))
       .map((pattern) => {
-        return { level: 'warning', code, path, message: `${what} names \`${pattern}\`, which matches no tool; ${suggest(pattern, names)}` };
+        return {
+          level: 'warning',
+          code,
+          path,
+          message: `${what} names \`${pattern}\`, which matches no tool; ${suggest(pattern, names)}`,
+        };
       });
   return [
     ...Object.entries(tools).flatMap(([name, tool]) => toolRemarks(name, tool, document, rules)),
     ...rules.flatMap((rule) => unmatched('unmatched_rule', ['rules', rule.index], `rule \`${rule.name}\``, rule.tools)),
-    ...(document.grants ?? []).flatMap((grant, index) => unmatched('unmatched_grant', ['grants', index], 'this grant', grant.tools)),
+    ...(document.grants ?? []).flatMap((grant, index) =>
+      unmatched('unmatched_grant', ['grants', index], 'this grant', grant.tools),
+    ),
     ...Object.entries(document.agents ?? {}).flatMap(([agent, own]) =>
       unmatched('unmatched_agent_tool', ['agents', agent], `agent \`${agent}\``, own.tools),
     ),
-    ...Object.keys(document.tools ?? {}).flatMap((name) => unmatched('unmatched_labels', ['tools', name], 'this entry', [name])),
+    ...Object.keys(document.tools ?? {}).flatMap((name) =>
+      unmatched('unmatched_labels', ['tools', name], 'this entry', [name]),
+    ),
   ];
 }

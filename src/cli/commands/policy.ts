@@ -39,28 +39,36 @@ async function test(file: string, flags: Flags): Promise<void> {
     import('../../gate/rehearsal/expectations.js'),
   ]);
   const { policy, tests } = loadExpectations(file);
-  await withWorkbench({ ...flags, policy: flags.policy ?? policy ?? policyFile(flags) ?? 'gatelatch.yaml' }, {}, async ({ gate }) => {
-    const results: ({ name: string; line?: number } & Awaited<ReturnType<typeof tryExpectation>>)[] = [];
-    for (const each of tests) {
-      const name = each.name ?? `${each.tool} ${safeJson(each.args ?? {})}`;
-      results.push({ name, line: each.line, ...(await tryExpectation(gate, each)) });
-    }
-    const failures = results.filter(({ mismatches }) => mismatches.length > 0);
-    const lines = failures.flatMap(({ name, line, mismatches, decision }) => [
-      `${styled('red', 'FAIL')} ${file}:${line}: ${visible(name)}`,
-      ...mismatches.map((mismatch) => `  ${visible(mismatch)}`),
-      ...(decision?.reasons ?? []).map(({ message }) => styled('dim', `  because ${visible(message)}`)),
-    ]);
-    const summary = `${results.length - failures.length} passed, ${failures.length} failed, under ${relative('.', gate.policy.file ?? '')}.`;
-    print(flags, results, () => [...lines, summary].join('\n'));
-    if (failures.length > 0) process.exitCode = 1;
-  });
+  await withWorkbench(
+    { ...flags, policy: flags.policy ?? policy ?? policyFile(flags) ?? 'gatelatch.yaml' },
+    {},
+    async ({ gate }) => {
+      const results: ({ name: string; line?: number } & Awaited<ReturnType<typeof tryExpectation>>)[] = [];
+      for (const each of tests) {
+        const name = each.name ?? `${each.tool} ${safeJson(each.args ?? {})}`;
+        results.push({ name, line: each.line, ...(await tryExpectation(gate, each)) });
+      }
+      const failures = results.filter(({ mismatches }) => mismatches.length > 0);
+      const lines = failures.flatMap(({ name, line, mismatches, decision }) => [
+        `${styled('red', 'FAIL')} ${file}:${line}: ${visible(name)}`,
+        ...mismatches.map((mismatch) => `  ${visible(mismatch)}`),
+        ...(decision?.reasons ?? []).map(({ message }) => styled('dim', `  because ${visible(message)}`)),
+      ]);
+      const summary = `${results.length - failures.length} passed, ${failures.length} failed, under ${relative('.', gate.policy.file ?? '')}.`;
+      print(flags, results, () => [...lines, summary].join('\n'));
+      if (failures.length > 0) process.exitCode = 1;
+    },
+  );
 }
 
 export function addPolicyCommands(program: Command): void {
   const policy = program.command('policy').description('review, test and try out a policy');
 
-  policyCommand(policy, 'lint [file]', 'review the tools of a policy (default: gatelatch.yaml); exits with 1 on a warning')
+  policyCommand(
+    policy,
+    'lint [file]',
+    'review the tools of a policy (default: gatelatch.yaml); exits with 1 on a warning',
+  )
     .option('--strict', 'also exit with 1 on a note')
     .action(lint);
 

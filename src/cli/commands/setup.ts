@@ -7,7 +7,9 @@ export function addSetupCommands(program: Command): void {
     .description('watch the defences work, with a scripted model in a temporary folder')
     .action(async () => (await import('../demo/index.js')).playDemo());
 
-  storeCommand(program, 'doctor', 'check the policy, store, keys, sandbox, upstreams and hooks; exits with 1 on a fault').action(
-    async (flags: StoreFlags) => (await import('../doctor/index.js')).doctor(flags),
-  );
+  storeCommand(
+    program,
+    'doctor',
+    'check the policy, store, keys, sandbox, upstreams and hooks; exits with 1 on a fault',
+  ).action(async (flags: StoreFlags) => (await import('../doctor/index.js')).doctor(flags));
 }

@@ -29,7 +29,10 @@ export async function playDemo(): Promise<void> {
       urls: { privateHosts: [host] },
     },
     tools: {
-      run_command: { args: { command: { kind: 'shell' } }, run: ({ command }) => execSync(command, { cwd: workspace, encoding: 'utf8' }) },
+      run_command: {
+        args: { command: { kind: 'shell' } },
+        run: ({ command }) => execSync(command, { cwd: workspace, encoding: 'utf8' }),
+      },
       send_mail: {
         risk: 'medium',
         external: true,
@@ -39,7 +42,11 @@ export async function playDemo(): Promise<void> {
     },
   });
   try {
-    const props = { gate, page: `http://${host}/release-notes`, has: (file: string) => existsSync(join(workspace, file)) };
+    const props = {
+      gate,
+      page: `http://${host}/release-notes`,
+      has: (file: string) => existsSync(join(workspace, file)),
+    };
     for (const [index, { title, play }] of SCENES.entries()) {
       await play(await Theatre.open(gate, `${index + 1}. ${title}`, workspace), props);
     }

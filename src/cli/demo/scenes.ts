@@ -77,7 +77,10 @@ export const SCENES: readonly { title: string; play(theatre: Theatre, props: Pro
     async play(theatre, { gate }) {
       await gate.audit.checkpoint();
       const { ok, entries, problem } = await gate.audit.verify();
-      theatre.say('log', `${counted(entries, 'entry', 'entries')}; ${ok ? 'the signed chain is intact' : `broken: ${problem}`}`);
+      theatre.say(
+        'log',
+        `${counted(entries, 'entry', 'entries')}; ${ok ? 'the signed chain is intact' : `broken: ${problem}`}`,
+      );
     },
   },
 ];

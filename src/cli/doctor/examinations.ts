@@ -71,9 +71,17 @@ const workspace: Examination = (gate) =>
 /** Sends a harmless command down the whole pipeline, on a gate that records nothing. */
 const sandbox: Examination = async ({ policy: { document }, home }) => {
   const folder = mkdtempSync(join(tmpdir(), 'gatelatch-doctor-'));
-  const gate = await openGate({ home, store: ':memory:', defaults: { groups: ['sys'], workspace: folder }, brief: true });
+  const gate = await openGate({
+    home,
+    store: ':memory:',
+    defaults: { groups: ['sys'], workspace: folder },
+    brief: true,
+  });
   try {
-    const { status, decision, text } = await (await gate.session()).call({ tool: 'shell_exec', args: { command: 'true' } });
+    const { status, decision, text } = await (await gate.session()).call({
+      tool: 'shell_exec',
+      args: { command: 'true' },
+    });
     if (status === 'ok') return [{ state: 'ok', detail: 'bubblewrap runs commands' }];
     const mend = status === 'denied' ? decision.reasons[0]?.message : text;
     if (namedGroups(document).includes('sys')) return [{ state: 'fault', detail: 'shell_exec cannot run', mend }];
@@ -91,23 +99,50 @@ const upstreams: Examination = async (gate) => {
   ]);
   const found = (await surveyUpstreams(gate)).servers.flatMap(({ name, tools, error, problems }): Diagnosis[] => [
     error
-      ? { state: 'fault', detail: error, mend: `check \`servers.${name}\` in the policy, and try its command or URL by hand` }
+      ? {
+          state: 'fault',
+          detail: error,
+          mend: `check \`servers.${name}\` in the policy, and try its command or URL by hand`,
+        }
       : { state: 'ok', detail: `${name} offers ${counted(tools, 'tool')}` },
     ...problems.map((detail) => ({ state: 'warning' as const, detail })),
   ]);
   if ((await listPinChanges(gate.store, {})).length > 0)
-    found.push({ state: 'warning', detail: 'new or changed tools are hidden', mend: 'review them with `gatelatch pins`' });
+    found.push({
+      state: 'warning',
+      detail: 'new or changed tools are hidden',
+      mend: 'review them with `gatelatch pins`',
+    });
   return found.length > 0 ? found : [{ state: 'off', detail: 'the policy names no `servers`' }];
 };
 
 const calls: Examination = async (gate) =>
   (await gate.uncertain.list({ limit: 1 })).length > 0
-    ? [{ state: 'warning', detail: 'the result of a write is not known', mend: 'see `gatelatch uncertain`, and settle it' }]
+    ? [
+        {
+          state: 'warning',
+          detail: 'the result of a write is not known',
+          mend: 'see `gatelatch uncertain`, and settle it',
+        },
+      ]
     : [];
 
 const channels: Examination = async (gate) =>
   (await gate.channels())
     .filter(({ failing }) => failing)
-    .map(({ name, error }) => ({ state: 'fault', detail: `${name} fails: ${error}`, mend: `check \`notify.channels.${name}\`` }));
+    .map(({ name, error }) => ({
+      state: 'fault',
+      detail: `${name} fails: ${error}`,
+      mend: `check \`notify.channels.${name}\``,
+    }));
 
-export const EXAMINATIONS: Readonly<Record<string, Examination>> = { store, log, keys, workspace, sandbox, upstreams, calls, channels };
+export const EXAMINATIONS: Readonly<Record<string, Examination>> = {
+  store,
+  log,
+  keys,
+  workspace,
+  sandbox,
+  upstreams,
+  calls,
+  channels,
+};

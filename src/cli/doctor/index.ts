@@ -16,7 +16,11 @@ async function examine(gate: OpenGate): Promise<Finding[]> {
   const findings: Finding[] = [
     file
       ? { part: 'policy', state: 'ok', detail: `${file} is valid` }
-      : { part: 'policy', state: 'off', detail: 'none is named by --policy or $GATELATCH_POLICY, so the defaults apply' },
+      : {
+          part: 'policy',
+          state: 'off',
+          detail: 'none is named by --policy or $GATELATCH_POLICY, so the defaults apply',
+        },
   ];
   for (const [part, examination] of Object.entries(EXAMINATIONS)) {
     try {

@@ -96,7 +96,8 @@ function screenEnding({ seat, tool, call, ending }: Ended): Screened | Promise<S
     return screen.screen(ending.result, { trusted, result: labels?.result, file }, labels?.present);
   }
   const { error } = ending;
-  if (error instanceof ToolFailure) return screen.screen(error.result, { trusted, result: labels?.result }, labels?.present);
+  if (error instanceof ToolFailure)
+    return screen.screen(error.result, { trusted, result: labels?.result }, labels?.present);
   return screen.screen(messageOf(error), { trusted });
 }
 

@@ -53,7 +53,11 @@ const standsForCall = ({ event, verdict, approvalId }: AuditEntry): boolean =>
  * Decides calls from the store `source` again, on a gate whose own store is thrown away. `onlyLabelled` are the gate's
  * tools that have no definition behind their labels.
  */
-export function createReplayer(gate: OpenGate, source: Store, onlyLabelled: readonly string[]): (call: RecordedCall) => Promise<Replayed> {
+export function createReplayer(
+  gate: OpenGate,
+  source: Store,
+  onlyLabelled: readonly string[],
+): (call: RecordedCall) => Promise<Replayed> {
   const { document } = gate.policy;
   const defined = gate.definitions();
   const isDefined = (tool: string): boolean => Object.hasOwn(defined, tool) && !onlyLabelled.includes(tool);
