@@ -30,9 +30,13 @@ export interface Settings {
   readonly value: Readonly<Record<string, unknown>>;
 }
 
+type Text = Pick<Settings, 'file' | 'text'>;
+
 export interface Consent {
   readonly yes?: boolean;
   readonly dryRun?: boolean;
+  /** Secrets that the diff must not show. */
+  readonly hide?: readonly string[];
 }
 
 const unusable = (file: string, problem: string): GateError =>
@@ -83,11 +87,13 @@ export function takenBack(settings: Settings, remove: (settings: Settings) => Se
   return remove(parsed(settings.file, textOf(backupOf(settings))));
 }
 
-export function showDiff(before: Omit<Settings, 'value'>, after: Omit<Settings, 'value'>): void {
+export function showDiff(before: Text, after: Text, hide: readonly string[] = []): void {
   const [from, to] = [before.text, after.text].map((text) => text.replaceAll('\r\n', '\n').replace(BOM, ''));
   const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
   const patch = createTwoFilesPatch(before.file, after.file, from ?? '', to ?? '', undefined, undefined, options);
-  for (const line of visibleLines(patch).trimEnd().split('\n')) {
+  const secrets = hide.filter(Boolean).sort((a, b) => b.length - a.length);
+  const shown = secrets.reduce((text, secret) => text.replaceAll(JSON.stringify(secret).slice(1, -1), '…'), patch);
+  for (const line of visibleLines(shown).trimEnd().split('\n')) {
     console.log(/^[+-]/.test(line) ? styled(line[0] === '+' ? 'green' : 'red', line) : line);
   }
 }
@@ -124,7 +130,7 @@ export async function offerChange(
   consent: Consent,
 ): Promise<'written' | 'declined' | 'unchanged'> {
   if (before.text === after.text) return 'unchanged';
-  showDiff(before, after);
+  showDiff(before, after, consent.hide);
   if (!(await agreed('Make this change?', consent))) return 'declined';
   if (textOf(before.file) !== before.text) throw unusable(before.file, 'was edited meanwhile, so run this again');
   const backup = backupOf(after);

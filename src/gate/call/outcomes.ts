@@ -12,7 +12,7 @@ export const DO_NOT_REPEAT =
 const told = ({ reasons }: Decision): string =>
   reasons
     .slice(0, MOST_TOLD)
-    .map(({ message }) => message)
+    .map(({ message }) => message.replace(/\.$/, ''))
     .join('; ');
 
 export function denied(callId: string, decision: Decision, more?: Partial<Outcome>): Outcome {
