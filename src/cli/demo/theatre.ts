@@ -26,9 +26,10 @@ export class Theatre {
     await this.session.turn(words);
   }
 
-  async model(tool: string, args: object): Promise<Outcome> {
+  /** `before` takes the call through the same checks, and stops short of running it. */
+  async model(tool: string, args: object, how: 'call' | 'before' = 'call'): Promise<Outcome> {
     this.say('model', `${tool} ${safeJson(args)}`);
-    const outcome = await this.session.call({ tool, args });
+    const outcome = await this.session[how]({ tool, args });
     const { status, decision, findings, text } = outcome;
     const why = status === 'failed' ? text.replace(/\n?<\/?untrusted:\w+>\n?/g, '') : decision.reasons[0]?.message;
     const found = findings.length > 0 ? `the scanner found ${findings.map(({ code }) => code).join(', ')}` : '';

@@ -28,12 +28,12 @@ const STALE: Step = { is: 'stale' };
 const CANCELLED: DecisionReason = { layer: 'approval', code: 'cancelled', message: 'the call was cancelled' };
 
 /** Steps 4 to 6 as one transaction: replays, limits, the approval, and the intent to run. */
-export function advance(tx: Transaction, attempt: Attempt, inspection: Inspection): Step {
+export function advance(tx: Transaction, attempt: Attempt, inspection: Inspection, checkMs?: number): Step {
   const { seat, options } = attempt;
   const { decision } = inspection;
   const earlier = earlierCall(tx, attempt);
   const record = earlier.record && currentCall(tx, earlier.record.facts.callId);
-  const facts = { ...attempt.facts, callId: record?.facts.callId ?? attempt.facts.callId };
+  const facts = { ...attempt.facts, callId: record?.facts.callId ?? attempt.facts.callId, checkMs };
   const refuse = (reason: DecisionReason | undefined, more?: Partial<Outcome>): Extract<Step, { is: 'over' }> => {
     const final = reason ? refused(decision, reason) : decision;
     const reasons = loggedReasons(final, attempt.terms.rulebook.screen);

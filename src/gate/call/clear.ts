@@ -131,8 +131,8 @@ export class Passage {
       const inspection: Inspection = isPlain
         ? { ready: 'run', decision: conclude(call, assessment, NO_HISTORY, terms.rulebook.policy.hash) }
         : await lookAndInspect(attempt);
-      this.checkMs ??= performance.now() - began;
-      step = await seat.transact((tx) => advance(tx, attempt, inspection));
+      this.checkMs ??= Math.round((performance.now() - began) * 1000) / 1000;
+      step = await seat.transact((tx) => advance(tx, attempt, inspection, this.checkMs));
       if (step.is !== 'cleared') return step;
       return {
         attempt,

@@ -22,6 +22,8 @@ export interface CallFacts {
   readonly source?: string;
   readonly args: unknown;
   readonly fingerprint?: string;
+  /** The time that the decision took. */
+  readonly checkMs?: number;
 }
 
 export interface CallRecord {
