@@ -3,6 +3,7 @@ import { ToolFailure } from '../base/errors.js';
 import type { Args, JsonSchema } from '../base/types.js';
 import { compileValidator, type Validator } from '../decide/validator.js';
 import type { Outcome } from '../gate/session-api.js';
+import { drawNonce, wrapUntrusted } from '../screen/wrap.js';
 import type { RunContext } from '../tools/types.js';
 import type { Approver } from './approver.js';
 import type { Catalog, Served } from './catalog.js';
@@ -83,7 +84,7 @@ async function fitted(result: CallToolResult, schema: JsonSchema | undefined): P
       compileValidator(schema, { closed: false }).catch(() => undefined),
     );
   if ((await validators.get(schema))?.(structuredContent) === undefined) return result;
-  const content =
-    rest.content.length > 0 ? rest.content : [{ type: 'text' as const, text: JSON.stringify(structuredContent) }];
+  const text = wrapUntrusted(JSON.stringify(structuredContent), drawNonce());
+  const content = rest.content.length > 0 ? rest.content : [{ type: 'text' as const, text }];
   return { ...rest, content: [{ type: 'text', text: NO_FIT }, ...content], isError: true };
 }

@@ -4,7 +4,7 @@ import { messageOf } from '../base/errors.js';
 import type { ListedTool } from '../gate/session-api.js';
 import type { ToolDefinition } from '../tools/types.js';
 import { labelsOf, servesFiles } from './labels.js';
-import { qualifiedName } from './names.js';
+import { offeredName, qualifiedName } from './names.js';
 import { Pinning } from './pinning.js';
 import { presentResult } from './present.js';
 import { atMost } from './protocol.js';
@@ -52,6 +52,12 @@ export class Catalog {
     this.#labelled = scope.gate.definitions();
   }
 
+  /** The gate's name for the tool that the client calls `name`. */
+  nameInGate(name: string): string {
+    const [sole] = this.scope.specs;
+    return sole?.standsAlone ? qualifiedName(sole.name, name) : name;
+  }
+
   find = (name: string): Served | undefined => this.#served.get(name);
 
   /** Resolves once a change that the server has announced is known, so that a changed tool is never called. */
@@ -82,8 +88,9 @@ export class Catalog {
     const named = new Map<string, Served>();
     for (const spec of specs) {
       for (const served of [...this.#shelves].find(([upstream]) => upstream.spec === spec)?.[1].served ?? []) {
-        const keepsName = specs.length === 1 && !own[served.tool.name]?.run;
-        const name = keepsName ? served.tool.name : qualifiedName(spec.name, served.tool.name);
+        const name = spec.standsAlone
+          ? qualifiedName(spec.name, served.tool.name)
+          : offeredName(spec.name, served.tool.name, specs.length, own);
         if (named.has(name)) this.scope.warn(`Two servers offer \`${name}\`; that of \`${spec.name}\` is left out.`);
         else named.set(name, served);
       }
@@ -171,12 +178,14 @@ export class Catalog {
     const inputSchema = { type: 'object', ...input } as Tool['inputSchema'];
     const { run, result, effect, external } = this.#labelled[name] ?? {};
     const served = this.#served.get(name);
+    const standsAlone = this.scope.specs[0]?.standsAlone;
     if (served) {
       const { execution, outputSchema, ...tool } = served.tool;
-      return { ...tool, name, description, inputSchema, ...(outputSchema && !result && { outputSchema }) };
+      const shown = { name: standsAlone ? tool.name : name, description, inputSchema };
+      return { ...tool, ...shown, ...(outputSchema && !result && { outputSchema }) };
     }
     const annotations = { readOnlyHint: effect === 'read', openWorldHint: external ?? false };
-    return run && { name, description, inputSchema, annotations };
+    return run && !standsAlone ? { name, description, inputSchema, annotations } : undefined;
   }
 }
 

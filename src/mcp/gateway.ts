@@ -19,7 +19,7 @@ import { Prompts } from './prompts.js';
 import { atMost, type Era, ignore, type Message } from './protocol.js';
 import { Resources } from './resources.js';
 import { Rounds } from './rounds.js';
-import type { Peer, Scope } from './scope.js';
+import type { Scope } from './scope.js';
 import type { UpstreamSpec } from './upstream/spec.js';
 import { Upstream, type UpstreamHost } from './upstream/upstream.js';
 
@@ -175,7 +175,10 @@ export class Gateway implements UpstreamHost {
     const texts: string[] = [];
     for (const upstream of this.upstreams) {
       const { instructions, spec, capabilities } = upstream;
-      if (!instructions || (capabilities?.tools && !seen.has(upstream))) continue;
+      const isHidden = capabilities?.tools && !seen.has(upstream);
+      if (isHidden && !session.agent && spec.group && gate.policy.document.groups?.includes(spec.group) === false)
+        this.warn(`The server \`${spec.name}\` offers nothing, because the policy's \`groups\` do not list it.`);
+      if (!instructions || isHidden) continue;
       if (gate.screen.scan(instructions).length > 0) {
         this.warn(`The instructions of the server \`${spec.name}\` look like a prompt injection, and are left out.`);
       } else {

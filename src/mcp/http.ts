@@ -1,19 +1,20 @@
 import {
   classifyInboundRequest,
+  createMcpHandler,
   INVALID_REQUEST,
   isInitializeRequest,
   PARSE_ERROR,
   readRequestBody,
+  Server,
 } from '@modelcontextprotocol/server';
 import { GateError } from '../base/errors.js';
-import { isRecord } from '../base/json.js';
 import type { OpenGate } from '../gate/api.js';
 import { audienceOf } from './capabilities.js';
 import type { McpCaller } from './gateway.js';
 import { HttpClients } from './http-clients.js';
 import { openLegacy, openModern } from './http-eras.js';
 import { capabilitiesIn } from './peek.js';
-import { MAX_MESSAGE_BYTES, type Message } from './protocol.js';
+import { type Era, IDENTITY, MAX_MESSAGE_BYTES, type Message } from './protocol.js';
 import { policyUpstreams } from './upstream/spec.js';
 
 export type { McpCaller };
@@ -33,6 +34,8 @@ const refusal = (status: number, code: number, message: string): Response =>
 /** The gateway over Streamable HTTP, in both eras. It starts no server until a client comes. */
 export async function createMcpEndpoint(gate: OpenGate): Promise<McpEndpoint> {
   const clients = new HttpClients(gate);
+  // The SDK words the refusal of a malformed request, for which no server need start.
+  const refuser = createMcpHandler(() => new Server(IDENTITY), { legacy: 'reject' });
 
   async function route(request: Request, caller: McpCaller, body: unknown): Promise<Response> {
     const { principal, agent, credential, session } = caller;
@@ -43,13 +46,15 @@ export async function createMcpEndpoint(gate: OpenGate): Promise<McpEndpoint> {
       ({ gate, caller, capabilities, specs: policyUpstreams(gate.policy), local: false }) as const;
 
     const sessionId = request.headers.get('mcp-session-id');
-    if (sessionId !== null && !isModern(request, body)) {
+    const era = eraOf(request, body);
+    if (era === 'reject') return refuser.fetch(request, { parsedBody: body });
+    if (sessionId !== null && era === 'legacy') {
       const client = clients.find(`${holder} ${sessionId}`);
       return client ? (await client).handle(request, body) : refusal(404, SESSION_NOT_FOUND, 'Session not found');
     }
     if (request.method !== 'POST') return new Response(null, { status: 405, headers: { allow: 'POST' } });
-    if (isModern(request, body)) {
-      const capabilities = capabilitiesIn(isRecord(body) ? (body as unknown as Message) : { method: '' });
+    if (era === 'modern') {
+      const capabilities = capabilitiesIn(body as Message);
       const key = `${holder} ${credential} ${audienceOf(capabilities)}`;
       const client = clients.find(key) ?? clients.add(key, owner, () => openModern(options(capabilities)));
       return (await client).handle(request, body);
@@ -92,11 +97,10 @@ export async function createMcpEndpoint(gate: OpenGate): Promise<McpEndpoint> {
   };
 }
 
-/** A malformed modern request counts too: the SDK's modern handler knows how to refuse it. */
-function isModern({ method, headers }: Request, body: unknown): boolean {
+function eraOf({ method, headers }: Request, body: unknown): Era | 'reject' {
   const protocolVersionHeader = headers.get('mcp-protocol-version') ?? undefined;
-  if (protocolVersionHeader?.startsWith('2025') && headers.has('mcp-session-id')) return false;
-  return classifyInboundRequest({ httpMethod: method, protocolVersionHeader, body }).kind !== 'legacy';
+  if (protocolVersionHeader?.startsWith('2025') && headers.has('mcp-session-id')) return 'legacy';
+  return classifyInboundRequest({ httpMethod: method, protocolVersionHeader, body }).kind;
 }
 
 /** A body of known length is read in one piece, which spares Node a web stream. */

@@ -32,6 +32,7 @@ export abstract class LineTransport implements Transport {
       input.destroy();
       this.overrun(problem);
     });
+    input.once('end', () => this.#partialBytes > 0 && this.#take(Buffer.of(NEWLINE)));
     for (const stream of [input, output]) stream.on('error', (error) => this.onerror?.(error));
   }
 

@@ -48,7 +48,7 @@ export function serverFor(gateway: Gateway): Server {
 
   list('tools/list', async () => ({ tools: await catalog.list() }));
   converse('tools/call', async (params, exchange) => {
-    const name = params.name as string;
+    const name = catalog.nameInGate(params.name as string);
     const result = await callTool(gateway, name, params.arguments, exchange);
     const served = catalog.find(name);
     if (served && capabilities.resources) resources.noteLinks(served.upstream, result.content);

@@ -45,6 +45,13 @@ class OwnStdio extends LineTransport {
 
 type StdioOptions = Pick<GatewayOptions, 'gate' | 'specs' | 'caller' | 'settings'>;
 
+/** A sole program that cannot start fails the handshake, as it would without the gateway, so that the client shows why. */
+function whyUseless({ upstreams: [sole, ...others], scope }: Gateway): string | undefined {
+  if (!sole?.startProblem || !sole.spec.settings.command || others.length > 0) return undefined;
+  const hasOwnTools = Object.values(scope.gate.definitions()).some(({ run }) => run);
+  return hasOwnTools ? undefined : `The server \`${sole.spec.name}\` ${sole.startProblem}.`;
+}
+
 /** Serves one client on this process's stdin and stdout, until it goes or the process is told to stop. */
 export async function serveOnStdio(options: StdioOptions): Promise<void> {
   // An unknown agent should stop the command, not fail the client's handshake.
@@ -60,6 +67,11 @@ export async function serveOnStdio(options: StdioOptions): Promise<void> {
     const peer = connectedPeer(era);
     gateway = await Gateway.open({ ...options, era, capabilities, peer, local: true });
     const server = serverFor(await gateway.started());
+    const problem = whyUseless(gateway);
+    if (problem) {
+      server.use(era === 'modern' ? 'server/discover' : 'initialize', () => Promise.reject(new Error(problem)));
+      void gateway.close(0);
+    }
     if (era === 'modern') peer.open(server);
     else server.oninitialized = () => peer.open(server);
     return server;

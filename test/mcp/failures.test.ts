@@ -23,7 +23,9 @@ test('a write in flight when its server dies is uncertain and is not repeated; t
 
 test('stray lines are skipped, and a flood of them restarts only that server', async () => {
   const { stdio, workshop } = machine();
-  const { call, stderr } = await stdio({ policy: { servers: { a: workshop(), b: workshop() }, mcp: { startWait: 50 } } });
+  const { call, stderr } = await stdio({
+    policy: { servers: { a: workshop(), b: workshop() }, mcp: { startWait: 50 } },
+  });
   const [first, bystander] = [await pidOf(call, 'a__whoami'), await pidOf(call, 'b__whoami')];
   expect(statusOf(await call('a__junk', { lines: 50 }))).toBe('ok');
   expect(await pidOf(call, 'a__whoami')).toBe(first);
@@ -108,11 +110,17 @@ test('requests that were piped in are answered although the input has ended, and
     env,
     input: `\ufeff${input.join('junk\n')}`.trimEnd(),
   });
-  const answers = stdout.trim().split('\n').map((line) => JSON.parse(line));
+  const answers = stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
   expect([status, textOf(answers.at(-1).result)]).toEqual([0, expect.stringContaining('Hello.')]);
 });
 
 test('the command stops with a reason when it has nothing to serve, or its one server cannot start', async () => {
   expect(await runCli(['mcp'])).toMatchObject({ status: 2, stderr: expect.stringContaining('nothing to serve') });
-  await expect(machine().stdio({ args: ['--', 'no-such-program'] })).rejects.toThrow('no program `no-such-program`');
+  for (const sdk of ['v1', 'modern']) {
+    const connecting = machine().stdio({ sdk, args: ['--', 'no-such-program'] });
+    await expect(connecting.then(() => 'connected')).rejects.toThrow(sdk === 'v1' ? 'no program `no-such-' : undefined);
+  }
 });

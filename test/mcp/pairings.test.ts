@@ -14,7 +14,9 @@ test.each(fronts)('a %s client on %s reaches servers of both eras on both transp
   const policy = { servers, mcp: { startWait: 50 }, tools: { '*send_confirmed': { risk: 'low' } } };
   const answers = { 'elicitation/create': ({ message }) => ({ action: 'accept', content: { word: message } }) };
   const { client, call, names, heard } =
-    transport === 'stdio' ? await stdio({ sdk, policy, answers }) : await (await http(policy)).connect({ sdk, answers });
+    transport === 'stdio'
+      ? await stdio({ sdk, policy, answers })
+      : await (await http(policy)).connect({ sdk, answers });
   const listed = await names();
 
   for (const [name, era] of Object.entries(eraOf)) {
@@ -26,12 +28,10 @@ test.each(fronts)('a %s client on %s reaches servers of both eras on both transp
     expect(journal().slice(-2)).toEqual(['asked', `confirmed [${name}] Sure?`]);
 
     const steps = [];
-    await call(`${name}__report`, {}, { onprogress: ({ progress }) => steps.push(progress) });
-    expect(steps).toEqual([1, 2]);
-
+    const onprogress = ({ progress }) => steps.push(progress);
     const cancel = new AbortController();
-    const hanging = call(`${name}__hang`, {}, { signal: cancel.signal }).catch(() => {});
-    await eventually(() => expect(journal().at(-1)).toBe('hanging'));
+    const hanging = call(`${name}__hang`, {}, { signal: cancel.signal, onprogress }).catch(() => {});
+    await eventually(() => expect(steps).toEqual([1, 2]));
     cancel.abort();
     await hanging;
     await eventually(() => expect(journal().at(-1)).toBe('cancelled'));

@@ -74,10 +74,17 @@ describe.each(['v1', 'legacy', 'modern'])('a %s client', (sdk) => {
   });
 
   test('works in server-filesystem, with its roots cut to the workspace', async () => {
-    const { folder, stdio } = machine({ 'work/a.txt': 'Alpha.', 'work/.env': `KEY=${TOKEN}`, 'private/b.txt': 'Beta.' });
+    const { folder, stdio } = machine({
+      'work/a.txt': 'Alpha.',
+      'work/.env': `KEY=${TOKEN}`,
+      'private/b.txt': 'Beta.',
+    });
     const workspace = join(folder, 'work');
     const answers = { 'roots/list': () => ({ roots: [{ uri: pathToFileURL(folder).href }] }) };
-    const policy = { workspace, tools: { write_file: { risk: 'medium' } } };
+    const policy = {
+      workspace,
+      tools: { write_file: { effect: 'write', risk: 'medium', args: { content: { kind: 'text' } } } },
+    };
     const { call, names } = await stdio({ sdk, policy, answers, args: commandLine(filesystem(folder)) });
     await names();
     await eventually(async () => expect(textOf(await call('list_allowed_directories'))).toContain(workspace));

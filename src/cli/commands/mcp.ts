@@ -1,13 +1,14 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { GateError } from '../../base/errors.js';
 import { visible, visibleLines } from '../../base/visible.js';
 import type { OpenGate } from '../../gate/api.js';
+import type { ServerFlags } from '../../mcp/upstream/spec.js';
 import type { PinChange } from '../../pins/index.js';
 import { repeatable, type StoreFlags, storeCommand } from '../flags.js';
 import { type GateFlags, openFromFlags, operator, withGate } from '../open.js';
 import { print, styled } from '../output.js';
 
-interface GatewayFlags extends GateFlags {
+interface GatewayFlags extends GateFlags, ServerFlags {
   readonly agent?: string;
   readonly role?: string[];
   readonly tenant?: string;
@@ -40,6 +41,9 @@ export function addMcpCommands(program: Command): void {
     .option('--tenant <name>', "the user's tenant")
     .option('--hold <seconds>', 'how long a call waits for a person (default: 50)', holdSeconds)
     .option('--no-elicit', "never ask for approval in the client's own dialog")
+    .option('--name <name>', 'serve only the server after --; the policy and the log call its tools NAME__TOOL')
+    .addOption(new Option('--type <type>', "a URL's transport").choices(['http', 'streamable-http', 'sse']))
+    .option('--header <name>', 'send a URL this header, with the value of $MCP_HEADER_<NAME>', repeatable)
     .passThroughOptions()
     .addHelpText('after', '\nExample:\n  gatelatch mcp -- npx -y @modelcontextprotocol/server-filesystem ~/notes')
     .action(runGateway);
@@ -70,10 +74,10 @@ async function runGateway(server: string[], flags: GatewayFlags): Promise<void> 
   ]);
   try {
     const specs = [
-      ...policyUpstreams(gate.policy),
-      ...(server.length > 0 ? [commandLineUpstream(server, gate.policy)] : []),
+      ...(flags.name ? [] : policyUpstreams(gate.policy)),
+      ...(server.length > 0 ? [commandLineUpstream(server, gate.policy, flags)] : []),
     ];
-    if (specs.length === 0 && !Object.values(gate.definitions()).some(({ run }) => run)) {
+    if (specs.length === 0 && (flags.name || !Object.values(gate.definitions()).some(({ run }) => run))) {
       throw new GateError(
         'invalid_input',
         'there is nothing to serve: name a server after `--`, or give a `--policy` with `servers` or tools',

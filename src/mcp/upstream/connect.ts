@@ -79,9 +79,9 @@ async function attempt(spec: UpstreamSpec, options: ConnectOptions, mode: Openin
   return client;
 }
 
-function failureOf({ settings, group }: UpstreamSpec, error: unknown): string {
+function failureOf({ settings, name }: UpstreamSpec, error: unknown): string {
   if (needsSignIn(error))
-    return `asks for credentials: run \`gatelatch sign-in ${group ?? 'URL'}\`, or set its \`headers\``;
+    return `asks for credentials: run \`gatelatch sign-in ${settings.oauth ? `--policy FILE ${name}` : settings.url}\`, or set its \`headers\``;
   const { code, cause } = error as NodeJS.ErrnoException;
   if (code === 'ENOENT')
     return `could not start: there is no program \`${settings.command}\` in \`${settings.cwd}\` or on the PATH`;

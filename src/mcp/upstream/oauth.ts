@@ -2,16 +2,24 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
+  type AuthProvider,
+  auth,
   ClientCredentialsProvider,
   type OAuthClientMetadata,
   type OAuthClientProvider,
   type OAuthDiscoveryState,
   type StoredOAuthClientInformation,
   type StoredOAuthTokens,
+  UnauthorizedError,
 } from '@modelcontextprotocol/client';
 import { sha256 } from '../../base/digest.js';
 import { privateFolder } from '../../base/state-folder.js';
 import type { UpstreamSettings } from '../../policy/schema/servers.js';
+import { ignore } from '../protocol.js';
+
+const RENEWAL_SHARED_MS = 2000;
+/** By file. A refresh token is often good only once, so calls that are refused together share one renewal. */
+const renewals = new Map<string, Promise<void>>();
 
 interface Saved {
   readonly redirectUrl: string;
@@ -58,9 +66,9 @@ export class SavedCredentials implements OAuthClientProvider {
   }
 
   clientInformation(): StoredOAuthClientInformation | undefined {
-    const { clientId, clientSecret } = this.settings.oauth ?? {};
+    const { clientId, clientSecret, issuer } = this.settings.oauth ?? {};
     const { client } = this.#read();
-    return clientId ? { issuer: client?.issuer, client_id: clientId, client_secret: clientSecret } : client;
+    return clientId ? { issuer: issuer ?? client?.issuer, client_id: clientId, client_secret: clientSecret } : client;
   }
 
   state = (): string => this.signIn?.state ?? '';
@@ -91,8 +99,32 @@ export class SavedCredentials implements OAuthClientProvider {
 }
 
 /** Nothing until someone has signed in: a gateway never starts a sign-in by itself. */
-export function storedCredentials(settings: UpstreamSettings, home: string): OAuthClientProvider | undefined {
-  const { grant, clientId = '', clientSecret = '', scope } = settings.oauth ?? {};
-  if (grant === 'client_credentials') return new ClientCredentialsProvider({ clientId, clientSecret, scope });
-  return existsSync(fileOf(home, settings.url)) ? new SavedCredentials(settings, home) : undefined;
+export function storedCredentials(
+  settings: UpstreamSettings,
+  home: string,
+): OAuthClientProvider | AuthProvider | undefined {
+  const { grant, clientId = '', clientSecret = '', scope, issuer } = settings.oauth ?? {};
+  if (grant === 'client_credentials')
+    return new ClientCredentialsProvider({ clientId, clientSecret, scope, expectedIssuer: issuer });
+  const file = fileOf(home, settings.url);
+  if (!existsSync(file)) return undefined;
+  const saved = new SavedCredentials(settings, home);
+  return {
+    token: async () => saved.tokens()?.access_token,
+    async onUnauthorized({ serverUrl }) {
+      const renewal = renewals.get(file) ?? renew(saved, serverUrl);
+      if (!renewals.has(file)) {
+        renewals.set(file, renewal);
+        void renewal.catch(ignore).then(() => setTimeout(() => renewals.delete(file), RENEWAL_SHARED_MS).unref());
+      }
+      await renewal;
+    },
+  };
+}
+
+async function renew(saved: SavedCredentials, serverUrl: URL): Promise<void> {
+  const refused = saved.tokens()?.access_token;
+  const outcome = await auth(saved, { serverUrl }).catch(ignore);
+  // Another gateway may have spent the refresh token first, and saved what it got.
+  if (outcome !== 'AUTHORIZED' && saved.tokens()?.access_token === refused) throw new UnauthorizedError();
 }

@@ -63,6 +63,11 @@ export class Upstream {
     return this.#client;
   }
 
+  /** Why the server has never been up, once an attempt has failed. */
+  get startProblem(): string | undefined {
+    return this.capabilities ? undefined : this.#lastProblem;
+  }
+
   /** Waits a little for a server that is coming back. Throws if it is down, in which case nothing was sent. */
   async connected(): Promise<Client> {
     if (!this.#client && this.#retryAt < Date.now() + RETURN_WAIT_MS) await atMost(RETURN_WAIT_MS, this.#attempt);

@@ -7,6 +7,7 @@ const oauth = z
   .strictObject({
     clientId: z.string().describe('Default: the gateway registers itself when you sign in.'),
     clientSecret: z.string().describe('Default: none.'),
+    issuer: z.url().describe('The only authorisation server that is sent the secret. Default: the first one met.'),
     scope: z.string().describe('Default: what the server asks for.'),
     port: z.number().int().min(1).max(65_535).describe('The loopback port of the sign-in reply. Default: a free one.'),
     grant: z
@@ -14,8 +15,8 @@ const oauth = z
       .describe('`client_credentials` needs no sign-in. Default `authorization_code`.'),
   })
   .partial()
-  .refine((given) => given.grant !== 'client_credentials' || (given.clientId && given.clientSecret), {
-    message: '`client_credentials` needs a `clientId` and a `clientSecret`',
+  .refine((given) => given.grant !== 'client_credentials' || (given.clientId && given.clientSecret && given.issuer), {
+    message: '`client_credentials` needs a `clientId`, a `clientSecret` and an `issuer`',
   });
 
 const upstream = z
