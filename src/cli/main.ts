@@ -3,6 +3,7 @@ import { GateError, messageOf } from '../base/errors.js';
 import { visibleLines } from '../base/visible.js';
 import { addCheckCommand } from './commands/check.js';
 import { addHookCommands } from './commands/hook.js';
+import { addInitCommand } from './commands/init.js';
 import { addMcpCommands } from './commands/mcp.js';
 import { addOperatorCommands } from './commands/operator.js';
 import { addPolicyCommands } from './commands/policy.js';

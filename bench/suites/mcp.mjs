@@ -1,0 +1,128 @@
+// What each proxy adds to a call of one stdio server, over calling that server directly. The gate runs with all of its
+// checks and its log on disk; the others check nothing.
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { compare, NO_LIMITS, scratch } from '../measure.mjs';
+
+const file = (path) => fileURLToPath(new URL(path, import.meta.url));
+const [CLI, SERVER] = [file('../../dist/cli.js'), file('../mcp/server.mjs')];
+const node = process.execPath;
+
+function policyFor(moreTools) {
+  const policy = join(scratch(), 'gatelatch.json');
+  const servers = { bench: { command: node, args: [SERVER, String(moreTools)] } };
+  writeFileSync(policy, JSON.stringify({ servers, limits: NO_LIMITS }));
+  return policy;
+}
+
+async function clientOn(transport, mode = 'legacy') {
+  const client = new Client({ name: 'bench', version: '1' }, { versionNegotiation: { mode } });
+  await client.connect(transport);
+  return client;
+}
+
+const onStdio = (...args) => clientOn(new StdioClientTransport({ command: node, args, env: process.env }));
+
+async function stdioClients(moreTools) {
+  const server = [SERVER, String(moreTools)];
+  const [direct, floor, ours] = await Promise.all([
+    onStdio(...server),
+    onStdio(file('../mcp/pass-through.mjs'), node, ...server),
+    onStdio(CLI, 'mcp', '--policy', policyFor(moreTools)),
+  ]);
+  return { direct, floor, ours };
+}
+
+/** Starts a proxy on a free loopback port, and gives a function that connects a client to it. */
+async function onHttp(args, headers) {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address();
+  await once(probe.close(), 'close');
+  const child = spawn(node, args(['--port', String(port)]), { stdio: 'ignore' });
+  process.once('exit', () => child.kill());
+  const isUp = (socket = connect(port, '127.0.0.1')) =>
+    once(socket, 'connect').then(
+      () => socket.end(),
+      () => false,
+    );
+  while (!(await isUp())) {
+    if (child.exitCode !== null) throw new Error(`${args([]).join(' ')} did not start`);
+    await sleep(50);
+  }
+  const url = new URL(`http://127.0.0.1:${port}/mcp`);
+  return (mode) => clientOn(new StreamableHTTPClientTransport(url, { requestInit: { headers } }), mode);
+}
+
+async function httpClients() {
+  const bin = (name) => file(`../node_modules/.bin/${name}`);
+  const token = process.env.SHIM
+    ? ''
+    : execFileSync(node, [CLI, 'token', '--role', 'agent'], { encoding: 'utf8' }).trim();
+  const superFlags = ['--outputTransport', 'streamableHttp', '--stateful', '--logLevel', 'none'];
+  const [ours, mcpProxy, supergateway] = await Promise.all([
+    onHttp((port) => [process.env.SHIM ?? CLI, 'serve', ...port, '--policy', policyFor(0)], {
+      authorization: `Bearer ${token}`,
+    }),
+    onHttp((port) => [bin('mcp-proxy'), ...port, '--host', '127.0.0.1', '--', node, SERVER]),
+    onHttp((port) => [
+      ...['--import', new URL('../mcp/loopback.mjs', import.meta.url).href, bin('supergateway')],
+      ...[...port, ...superFlags, '--stdio', `"${node}" "${SERVER}"`],
+    ]),
+  ]);
+  const modern = { pin: '2026-07-28' };
+  return {
+    legacy: { ours: await ours(), mcpProxy: await mcpProxy(), supergateway: await supergateway() },
+    modern: { oursModern: await ours(modern), mcpProxyModern: await mcpProxy(modern) },
+  };
+}
+
+/** Milliseconds over the `direct` client's. */
+async function added(clients, action, { warmUp = 0, ...options } = {}) {
+  const actions = Object.entries(clients).map(([name, client]) => [name, () => action(client)]);
+  for (const [, run] of actions) for (let left = warmUp; left > 0; left--) await run();
+  const times = await compare(Object.fromEntries(actions), options);
+  return Object.fromEntries(Object.entries(times).map(([name, time]) => [name, (time - times.direct) / 1000]));
+}
+
+async function call(client, name, args, leastLength) {
+  const { isError, content } = await client.callTool({ name, arguments: args });
+  if (isError || content[0].text.length < leastLength) throw new Error(`${name} failed: ${content[0].text}`);
+}
+
+let calls = 0;
+const echo = (client, name = 'echo') => call(client, name, { text: `Order A-${calls++} left the depot today.` }, 30);
+const large = (client) => call(client, 'large', { bytes: 5e6 }, 5e6);
+const closeAll = (clients) => Promise.all(Object.values(clients).map((client) => client.close()));
+
+export default async function (report) {
+  const say = (name, ours, against, goal) => report({ name, ours, unit: 'ms', against, goal });
+  const overFloor = (name, { ours, floor }, goal) => say(name, ours, ['an unguarded pass-through', floor], goal);
+
+  const few = await stdioClients(0);
+  overFloor('added to a call on stdio', await added(few, echo, { warmUp: 3000, rounds: 15 }), { within: 2 });
+  overFloor('added to a 5 MB result on stdio', await added(few, large, { rounds: 3 }));
+
+  const { legacy, modern } = await httpClients();
+  const web = await added({ direct: few.direct, ...legacy, ...modern }, echo, { warmUp: 800, rounds: 15 });
+  say('added to a call over HTTP', web.ours, ['mcp-proxy', web.mcpProxy], { faster: 2 });
+  say('added to a call over HTTP', web.ours, ['supergateway', web.supergateway], { faster: 1 });
+  say('added to a modern call over HTTP', web.oursModern, ['mcp-proxy', web.mcpProxyModern], { faster: 2 });
+  const bulk = await added({ direct: few.direct, ...legacy }, large, { rounds: 3 });
+  say('added to a 5 MB result over HTTP', bulk.ours, ['the faster peer', Math.min(bulk.mcpProxy, bulk.supergateway)]);
+  await closeAll({ ...legacy, ...modern });
+  await closeAll(few);
+
+  const many = await stdioClients(1000);
+  overFloor('added to a list of 1,000 tools', await added(many, (client) => client.listTools(), { rounds: 5 }));
+  const anyTool = (client) => echo(client, `lookup_${calls % 1000}`);
+  overFloor('added to a call of any of 1,000 tools', await added(many, anyTool, { warmUp: 3000 }), { within: 2 });
+  await closeAll(many);
+}
