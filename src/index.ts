@@ -1,4 +1,5 @@
-import type { Gate, GateOptions } from './gate/api.js';
+import type { Gate, GateOptions, OpenGate } from './gate/api.js';
+import type { RunningServer, ServeOptions } from './server/index.js';
 import type { actionKeys as keysOfActions } from './tools/actions/index.js';
 
 export type { ChannelStatus } from './approvals/notify/index.js';
@@ -23,6 +24,7 @@ export type { Extension, LimitStatus } from './limits/types.js';
 export type { PolicyDocument as Policy } from './policy/schema/index.js';
 export type { Detector } from './screen/types.js';
 export { UNTRUSTED_NOTICE } from './screen/wrap.js';
+export type { RunningServer, ServeOptions } from './server/index.js';
 export type { AuditEntry, AuditQuery, StoredEvent as GateEvent } from './store/types.js';
 export type { TokenProvider } from './tools/actions/index.js';
 export type { Caller, CheckResult, RunContext, Settlement, ToolDefinition } from './tools/types.js';
@@ -30,6 +32,11 @@ export type { Caller, CheckResult, RunContext, Settlement, ToolDefinition } from
 /** Opens a gate. Throws a `GateError` for a policy, tool or store that cannot be used. */
 export async function createGate(options: GateOptions = {}): Promise<Gate> {
   return (await import('./gate/create.js')).checkAndOpen(options);
+}
+
+/** Serves a gate from `createGate`: the HTTP API, `/mcp` and the console, on loopback unless told otherwise. */
+export async function serveGate(gate: Gate, options?: ServeOptions): Promise<RunningServer> {
+  return (await import('./server/index.js')).startServer(gate as OpenGate, options);
 }
 
 /** The public keys that verify the tokens of HTTP actions, as a JWKS. */

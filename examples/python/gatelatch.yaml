@@ -1,0 +1,4 @@
+groups: [files]
+workspace: .
+tools:
+  file_write: { risk: high } # every write asks

@@ -1,0 +1,56 @@
+// Serves a copy of the sample workspace from a temporary folder, with three calls waiting for you.
+import { cpSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { parseArgs } from 'node:util';
+import { createGate, serveGate } from 'gatelatch';
+import { jobs, tools } from './script.mjs';
+
+const HOUR_MS = 3_600_000;
+const { port = process.env.PORT } = parseArgs({ options: { port: { type: 'string' } } }).values;
+
+const folder = realpathSync(mkdtempSync(join(tmpdir(), 'gatelatch-sample-')));
+process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+for (const name of ['gatelatch.yaml', 'workspace']) {
+  cpSync(new URL(name, import.meta.url), join(folder, name), { recursive: true });
+}
+const home = join(folder, 'state');
+const gate = await createGate({ policy: join(folder, 'gatelatch.yaml'), home, store: join(home, 'gate.db'), tools });
+const server = await serveGate(gate, { port: port === undefined ? undefined : Number(port) }).catch((error) => {
+  if (port !== undefined || error.code !== 'listen_failed') throw error;
+  return serveGate(gate, { port: 0 });
+});
+
+/** Starts a job, and resolves once it waits for a person. */
+async function startJob([id, { goal, work }]) {
+  const session = await gate.session({ id, agent: 'shop-assistant', principal: { subject: 'shop-owner' } });
+  await session.turn(goal);
+  return new Promise((onPending, onError) => {
+    const call = async (tool, args, rationale) => {
+      const outcome = await session.call({ tool, args, rationale }, { wait: HOUR_MS, onPending });
+      const ending = outcome.status === 'ok' ? 'was approved, and ran' : 'did not run';
+      if (outcome.status !== 'pending' && rationale) console.log(`${id}: ${tool} ${ending}.`);
+      return outcome;
+    };
+    work(call).then(() => onError(new Error(`${id} ended without asking`)), onError);
+  });
+}
+
+const printLink = async () => console.log(`\n  ${await server.signInLink({ subject: 'you', roles: ['approver'] })}\n`);
+
+for (const signal of ['SIGINT', 'SIGTERM']) {
+  process.on(signal, async () => {
+    await server.close();
+    await gate.close();
+    process.exit();
+  });
+}
+
+for (const job of Object.entries(jobs)) await startJob(job);
+console.log(`A scripted agent is at work in ${join(folder, 'workspace')}.`);
+console.log('Three of its calls wait for you: an edit, a delete, and a mail to an address from a poisoned page.');
+console.log('Open the console with this one-time link:');
+await printLink();
+console.log('Press Enter for a new link, or Ctrl+C to stop and remove the sample.');
+createInterface({ input: process.stdin, terminal: false }).on('line', printLink);

@@ -1,0 +1,60 @@
+import { resolve } from 'node:path';
+import { LINK_MINUTES } from '../../server/identity/console-sessions.js';
+import { type RunningServer, type ServeOptions, startServer } from '../../server/index.js';
+import { policyToStartWith } from '../../server/policy/versions.js';
+import { type GateFlags, openFromFlags, operator, withGate } from '../open.js';
+import { styled } from '../output.js';
+
+export interface ServeFlags extends GateFlags, ServeOptions {
+  readonly host: string;
+  readonly role?: readonly string[];
+}
+
+const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+const isLoopback = (host: string): boolean => /^(localhost|127\.[\d.]+|::1)$/.test(host);
+
+/** Resolves at the first signal. A second one ends the process at once. */
+function untilSignal(): Promise<void> {
+  return new Promise((done) => {
+    const stop = (): void => {
+      for (const signal of SIGNALS) process.off(signal, stop);
+      done();
+    };
+    for (const signal of SIGNALS) process.on(signal, stop);
+  });
+}
+
+async function greeting(server: RunningServer, flags: ServeFlags, isShared: boolean): Promise<string> {
+  const listening = `gatelatch is listening on ${server.url}`;
+  // A shared service's output goes to logs that many can read.
+  if (isShared) return `${listening}\nFor a link to the console, run: gatelatch token --role approver --link`;
+  const link = await server.signInLink(operator({ role: ['approver', ...(flags.role ?? [])] }));
+  return [
+    listening,
+    `Open the console with this link. It works once, within ${LINK_MINUTES} minutes:`,
+    `\n  ${styled('cyan', link)}\n`,
+    "For an agent's token, run: gatelatch token --role agent",
+  ].join('\n');
+}
+
+export async function serve(flags: ServeFlags): Promise<void> {
+  const { store, policy: file } = flags;
+  const policy = file ? await withGate({ store }, (gate) => policyToStartWith(gate.store, resolve(file))) : undefined;
+  const gate = await openFromFlags({ store }, { policy });
+  try {
+    const stopped = untilSignal();
+    const server = await startServer(gate, { logLevel: process.stderr.isTTY ? 'warn' : 'info', ...flags });
+    try {
+      const { url, oidc } = gate.policy.document.server ?? {};
+      const isLocal = isLoopback(flags.host);
+      if (!isLocal && !url?.startsWith('https:'))
+        console.error('gatelatch: tokens cross the network in the clear. Put TLS in front, and set `server.url`.');
+      console.log(await greeting(server, flags, !isLocal || (url ?? oidc) !== undefined));
+      await stopped;
+    } finally {
+      await server.close();
+    }
+  } finally {
+    await gate.close();
+  }
+}
