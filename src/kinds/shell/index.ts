@@ -1,21 +1,54 @@
-import type { PolicyDocument } from '../../policy/schema/index.js';
+import type { ShellSettings } from '../../policy/schema/shell.js';
 import type { PathKind } from '../path/index.js';
 import type { SqlKind } from '../sql/index.js';
 import type { Reading, Surroundings } from '../types.js';
 import type { UrlKind } from '../url/index.js';
+import { HOLE } from './arg.js';
+import { MAX_COMMAND_LENGTH, PastLimit } from './budget.js';
+import type { Findings } from './findings.js';
+import { Walk } from './walk.js';
 
 export interface ShellKind {
+  /**
+   * What a command would do if it ran in `cwd`. `redacted` says that the gate will redact its output.
+   * A promise only when the command holds SQL.
+   */
   read(command: string, options: { cwd?: string; redacted: boolean }): Reading | Promise<Reading>;
 }
 
-export function createShellKind(
-  _settings: PolicyDocument['shell'],
-  _others: { path: PathKind; url: UrlKind; sql: SqlKind; around: Surroundings },
-): ShellKind {
+interface Others {
+  readonly path: PathKind;
+  readonly url: UrlKind;
+  readonly sql: SqlKind;
+  readonly around: Surroundings;
+}
+
+export function createShellKind(settings: ShellSettings | undefined, { sql, ...others }: Others): ShellKind {
+  const rules = { settings: settings ?? {}, ...others };
+
+  async function withQueries(findings: Findings): Promise<Reading> {
+    for (const { text, dialect } of findings.queries) findings.include(await sql.read(text, dialect));
+    return findings.reading();
+  }
+
   return {
-    read: () => ({
-      effect: 'write',
-      objections: [{ code: 'shell_not_understood', risk: 'high', message: 'The command is not understood.' }],
-    }),
+    read(command, { cwd, redacted }) {
+      const walk = new Walk(rules, cwd ?? others.around.workspace[0] ?? process.cwd(), redacted);
+      try {
+        if (command.length > MAX_COMMAND_LENGTH) throw new PastLimit(`is longer than ${MAX_COMMAND_LENGTH} characters`);
+        // A shell drops a NUL from its input, and the mark of an unknown part must not be forged.
+        walk.start(command.replaceAll('\0', '').replaceAll(HOLE, '\uFFFD'));
+      } catch (error) {
+        // The parser recurses on some constructs, and may run out of stack before the walk counts their depth.
+        if (!(error instanceof PastLimit || error instanceof RangeError)) throw error;
+        const problem = error instanceof PastLimit ? error.message : 'nests too deeply';
+        const message = `The command ${problem}. Split it, or put it in a script.`;
+        walk.findings.include({
+          effect: 'destructive',
+          objections: [{ risk: 'critical', code: 'shell_too_large', message }],
+        });
+      }
+      return walk.findings.queries.length > 0 ? withQueries(walk.findings) : walk.findings.reading();
+    },
   };
 }

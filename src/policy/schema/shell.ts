@@ -1,5 +1,43 @@
 import { z } from 'zod';
+import { names } from './common.js';
 
-export const shell = z.strictObject({});
+const askOrAllow = z.enum(['ask', 'allow']);
+
+const program = z.strictObject({
+  effect: z
+    .enum(['read', 'write', 'destructive', 'critical'])
+    .optional()
+    .describe('What it does; `critical` is refused. Default: `write`.'),
+  operands: z
+    .enum(['text', 'read', 'write', 'delete', 'url', 'command'])
+    .optional()
+    .describe(
+      'What its operands are: text, files that it reads, writes or deletes, URLs, or a command that it runs. ' +
+        'Default: `read` for a read; otherwise they are checked only against the secret files and those of the gate.',
+    ),
+  valueFlags: names.optional().describe('Flags that take a value, which is then no operand. Default: none.'),
+  writeFlags: names.optional().describe('Flags that make it a write. Default: none.'),
+  destructiveFlags: names.optional().describe('Flags that make it destructive. Default: none.'),
+  network: z
+    .enum(['fetch', 'send'])
+    .optional()
+    .describe('Whether it fetches from the network, or may send to it. Default: neither.'),
+});
+
+export const shell = z.strictObject({
+  programs: z
+    .record(z.string().regex(/^\S+( \S+)*$/), program)
+    .optional()
+    .describe(
+      'Programs by name, with any subcommands after it (`make lint`). An entry replaces what is built in for the ' +
+        'commands that start with those words. Default: none.',
+    ),
+  unknownReads: askOrAllow
+    .optional()
+    .describe('A read of a file whose name is known only as the command runs (`cat "$FILE"`). Default: `ask`.'),
+  unknownWrites: askOrAllow
+    .optional()
+    .describe('A change to files that are picked by a wildcard, or only as the command runs. Default: `ask`.'),
+});
 
 export type ShellSettings = z.infer<typeof shell>;

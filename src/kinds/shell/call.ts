@@ -1,0 +1,165 @@
+import { type Arg, COMPUTED, HERE, mayBeOption, oneOf, PLAIN, quoted } from './arg.js';
+import { changes, isFileRole } from './files.js';
+import type { Level, Network } from './findings.js';
+import { entryOf } from './lookup.js';
+import { type Grammar, type Options, parseOptions, wordsOf } from './options.js';
+import { useAs } from './roles.js';
+import type { Call, Program, Role, Shell } from './types.js';
+
+interface Run {
+  readonly name: string;
+  readonly args: readonly Arg[];
+  readonly input: Arg | undefined;
+  readonly shell: Shell;
+  /** What a subcommand inherits. */
+  readonly network?: Network | 'none';
+  readonly project?: boolean;
+}
+
+const RAISING: readonly Level[] = ['write', 'destructive', 'critical'];
+const grammars = new WeakMap<Program, Grammar>();
+
+function grammarOf(program: Program): Grammar {
+  let grammar = grammars.get(program);
+  if (!grammar) {
+    const lists = [program.valued, ...Object.values(program.values ?? {})];
+    grammar = {
+      valued: new Set(lists.flatMap((list) => [...wordsOf(list)])),
+      attached: wordsOf(program.attached),
+      singleDash: program.singleDash === true,
+      flagsEndAfter: program.wraps ?? (program.commands || program.flagsFirst ? 0 : Infinity),
+    };
+    grammars.set(program, grammar);
+  }
+  return grammar;
+}
+
+/** Holds a run of a program against its table entry, and gives its output. */
+export function apply(program: Program, run: Run): Arg {
+  const { args, shell } = run;
+  if (args.length === 1 && /^--(help|version)$/.test(args[0]?.text ?? '')) return COMPUTED;
+  const options = parseOptions(args, grammarOf(program));
+  const act = (): Arg => {
+    useFlags(program, options, run);
+    const inherited = { ...run, network: program.network ?? run.network, project: program.project ?? run.project };
+    return descend(program, options, inherited) ?? perform(program, options, inherited);
+  };
+  // A program that moves to another folder or sets variables does so for itself alone.
+  return program.values?.folder || program.wraps !== undefined ? shell.scope.apart(act) : act();
+}
+
+function useFlags(program: Program, options: Options, { name, args, shell }: Run): void {
+  const { values = {}, only, when } = program;
+  const { valued } = grammarOf(program);
+  let mayWrite = only !== undefined || when?.write !== undefined || when?.destructive !== undefined;
+  for (const role in values) {
+    const list = values[role as Role] ?? '';
+    for (const value of options.valuesOf(list)) useAs(value, role as Role, shell);
+    if (role !== 'write' && role !== 'into' && role !== 'script' && role !== 'run') continue;
+    mayWrite = true;
+    // An abbreviated flag has no value here, but it does what the whole one does.
+    const isAbbreviated = options.has(list) && options.valuesOf(list).length === 0;
+    if (isAbbreviated || (role === 'run' && options.has(list))) shell.findings.raise('write', name);
+  }
+  const isListed = (flag: string): boolean => wordsOf(only).has(flag) || valued.has(flag) || /^-\d$/.test(flag);
+  const unlisted = only !== undefined && !options.flags.every((flag) => isListed(flag.name));
+  const own = program.wraps === undefined && !program.commands ? args : [];
+  const dashes = own.findIndex(({ text }) => text === '--');
+  const hidden = mayWrite && own.some((arg, at) => (dashes < 0 || at < dashes) && mayBeOption(arg));
+  if (unlisted || hidden) shell.findings.raise('write', name);
+}
+
+/** Hands the run to its subcommand, if it has a known one. */
+function descend(program: Program, options: Options, run: Run): Arg | undefined {
+  const [first, second] = options.operands;
+  if (!program.commands || !first) return undefined;
+  const { shell } = run;
+  if (first.unknown) {
+    const message = `What ${quoted(run.name)} is to do is known only as the command runs. Write it out.`;
+    shell.findings.unclear('shell_unknown_program', message);
+  }
+  let skipped = 0;
+  let entry = entryOf(program.commands, first.text);
+  // The first operand may be the value of a flag that the table lacks, or a toolchain such as `+nightly`.
+  if (!entry && second && (options.flags.some(({ value }) => !value) || first.text.startsWith('+'))) {
+    skipped = 1;
+    entry = entryOf(program.commands, second.text);
+  }
+  if (!entry || skipped) shell.findings.raise('write', run.name);
+  if (!entry) return undefined;
+  raiseByFlags(program, options, (level) => shell.findings.raise(level, quoted(run.name)));
+  if (program.examine) program.examine(callOf({ ...options, operands: [] }, run, false));
+  const name = `${run.name} ${options.operands[skipped]?.text}`;
+  return apply(entry, { ...run, name, args: options.operands.slice(skipped + 1) });
+}
+
+function raiseByFlags({ when }: Program, options: Options, raise: (level: Level) => void): void {
+  if (!when || options.flags.length === 0) return;
+  for (const level of RAISING) if (when[level] && options.has(when[level])) raise(level);
+}
+
+function callOf(options: Options, { name, args, input, shell }: Run, rehearses: boolean): Call & { output?: Arg } {
+  const call: Call & { output?: Arg } = {
+    flags: options.flags,
+    operands: options.operands,
+    beforeDashes: options.beforeDashes,
+    has: options.has,
+    surely: options.surely,
+    valuesOf: options.valuesOf,
+    name,
+    args,
+    input,
+    shell,
+    raise(level) {
+      if (!rehearses && level !== 'read') shell.findings.raise(level, quoted(name));
+    },
+    use(given, role) {
+      const actual = rehearses && isFileRole(role) && changes(role) ? 'look' : role;
+      for (const arg of [given ?? []].flat()) useAs(arg, actual, shell);
+    },
+    print(output) {
+      call.output = output;
+    },
+  };
+  return call;
+}
+
+function perform(program: Program, options: Options, run: Run): Arg {
+  const { shell, input, network } = run;
+  const { operands } = options;
+  const rehearses = program.when?.read !== undefined && options.surely(program.when.read);
+  const call = callOf(options, run, rehearses);
+  call.raise(program.is ?? 'write');
+  raiseByFlags(program, options, call.raise);
+  if (operands.length > (program.maxOperands ?? Infinity)) call.raise('write');
+  if (network && network !== 'none') shell.findings.reach(network);
+  if (run.project) call.use(HERE, 'look');
+
+  program.examine?.(call);
+  if (program.wraps !== undefined) {
+    call.use(operands.slice(0, program.wraps), typeof program.operands === 'string' ? program.operands : 'text');
+    return program.examine ? (call.output ?? COMPUTED) : shell.run(operands.slice(program.wraps), input);
+  }
+  if (program.operands || !program.examine) useOperands(program, call);
+  return call.output ?? outputOf(program, call);
+}
+
+function useOperands(program: Program, call: Call): void {
+  const { operands } = call;
+  const roles = program.operands ?? (program.is === 'read' && !program.commands ? 'read' : 'mention');
+  if (roles === 'mention') {
+    const { valued } = grammarOf(program);
+    for (const { name, value } of call.flags) if (!valued.has(name)) call.use(value, 'mention');
+  }
+  const given = operands.length === 0 && program.here ? [HERE] : operands;
+  for (const [index, operand] of given.entries()) {
+    const role = typeof roles === 'string' ? roles : (roles[Math.min(index, roles.length - 1)] ?? 'mention');
+    call.use(operand, program.last && index > 0 && index === given.length - 1 ? program.last : role);
+  }
+}
+
+function outputOf({ prints }: Program, { operands, input }: Call): Arg {
+  if (prints === 'names') return oneOf({ roots: operands.length > 0 ? operands : [HERE], followsLinks: true });
+  if (prints === 'lines' && operands.length === 0 && input?.unknown === 'plain') return input;
+  return prints === 'plain' ? PLAIN : COMPUTED;
+}

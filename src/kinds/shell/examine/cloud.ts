@@ -1,0 +1,34 @@
+import { type Arg, withText } from '../arg.js';
+import type { Call } from '../types.js';
+
+const REMOVING =
+  /(^|[-:])(delete|destroy|terminate|purge|remove|rm|rb|drop|deregister|teardown|deletion|reset)([-:]|$)/;
+const SHOWING =
+  /^(list|ls|describe|get|show|status|logs?|info|view|whoami|version|help|head|search|wait|cat|du)([-:]|$)/;
+/** Subcommands stand first. What comes later is a name, which may be any word. */
+const MAX_VERB_POSITION = 5;
+
+/** Cloud command lines have thousands of subcommands, named by the same few verbs. */
+export function cloudCommand(call: Call): void {
+  const words = call.operands
+    .slice(0, MAX_VERB_POSITION)
+    .map(({ text }) => (/^[a-z\d:-]{1,80}$/.test(text) ? text : ''));
+  const verb = words.find((word) => REMOVING.test(word) || SHOWING.test(word));
+  const shows = verb !== undefined && SHOWING.test(verb);
+  call.shell.findings.reach(shows ? 'fetch' : 'send');
+  if (verb && !shows) call.raise('destructive');
+
+  const copying = words.findIndex((word) => /^(cp|mv|sync|rsync|copy|copyto|move)$/.test(word));
+  const places = copying < 0 ? [] : call.operands.slice(copying + 1);
+  for (const [index, place] of places.entries()) {
+    if (/^[\w-]+:/.test(place.text)) call.shell.findings.address(place.text);
+    else call.use(place, index === 0 ? 'pack' : 'into');
+  }
+  if (call.name === 'rclone' && words[copying] === 'sync') call.raise('destructive');
+  for (const arg of call.args) call.use(attachedFile(arg), 'pack');
+}
+
+function attachedFile(arg: Arg): Arg | undefined {
+  const name = /(?:^|=)fileb?:\/\/(.+)/.exec(arg.text)?.[1];
+  return name === undefined ? undefined : withText(arg, name);
+}

@@ -1,0 +1,95 @@
+import { type Arg, HERE, oneOf, withText } from '../arg.js';
+import { exists, isFolder } from '../files.js';
+import type { Call } from '../types.js';
+
+const HARMLESS_SETTING = /^(color\.|advice\.|user\.(name|email)$|core\.(quotepath|abbrev)$|log\.|status\.|column\.)/i;
+const COMMAND_SETTING =
+  /^(core\.(pager|editor|sshcommand|fsmonitor|askpass|gitproxy)|sequence\.editor|diff\.external|gpg\.program|pager\..*|alias\..*|credential\..*helper|.*\.(textconv|clean|smudge|process|driver|cmd|command))$/i;
+const STEERING_SETTING = /^(core\.hookspath|include\.path|includeif\..*|url\..*insteadof|init\.templatedir)$/i;
+
+function useSetting(key: string, value: Arg, call: Call): void {
+  if (/^(core\.pager|pager\.)/i.test(key) && /^(cat|false|)$/.test(value.text)) return;
+  if (!HARMLESS_SETTING.test(key)) call.raise('write');
+  if (!COMMAND_SETTING.test(key)) return;
+  const isGitAlias = /^alias\./i.test(key) && !value.text.startsWith('!');
+  call.use({ ...value, text: isGitAlias ? `git ${value.text}` : value.text.replace(/^!/, '') }, 'script');
+}
+
+/** `git -c key=value` */
+export function settings(call: Call): void {
+  for (const setting of call.valuesOf('-c')) {
+    const [key = ''] = setting.text.split('=', 1);
+    useSetting(key, withText(setting, setting.text.slice(key.length + 1)), call);
+  }
+}
+
+export function config(call: Call): void {
+  const verb = /^(get|list|set|unset|edit|rename-section|remove-section)$/.exec(call.operands[0]?.text ?? '')?.[0];
+  const [key, value] = call.operands.slice(verb ? 1 : 0);
+  if (verb === 'get' || verb === 'list' || call.surely('--get --get-all --get-regexp --get-urlmatch -l --list')) return;
+  if (verb || value || key?.unknown) call.raise('write');
+  if (!key || !value) return;
+  useSetting(key.text, value, call);
+  call.use(call.valuesOf('-f --file'), 'write');
+  // Such a setting makes a later, harmless-looking git command run something else.
+  if (COMMAND_SETTING.test(key.text) || STEERING_SETTING.test(key.text)) call.use({ text: '.git/config' }, 'write');
+}
+
+/** Operands are revisions or paths, or both as in `HEAD:.env`. */
+export function revisions(call: Call): void {
+  for (const operand of call.operands) {
+    const path = withText(operand, operand.text.replace(/^[^:]*:(?![(!^])(\d:)?/, ''));
+    const isOutside = /^(\/|\.\.\/)/.test(path.text) || call.has('--no-index');
+    if (!/^:[(!^]/.test(path.text)) call.use(path, isOutside ? 'read' : 'mention');
+  }
+}
+
+export function grep(call: Call): void {
+  const paths = call.operands.slice(call.valuesOf('-e -f').length > 0 ? 0 : 1);
+  call.use(paths, 'mention');
+  if (call.has('--no-index --untracked --no-exclude-standard')) {
+    call.use(oneOf({ roots: paths.length > 0 ? paths : [HERE] }), 'search');
+  }
+}
+
+/** Putting back a named file is an edit that undo can reverse. Putting back a folder or a pattern discards work. */
+function discard(paths: readonly Arg[], call: Call): void {
+  for (const path of paths) {
+    const isMany = path.bulk || path.unknown || /^:|[*?]|^\.{1,2}$|\/$/.test(path.text) || isFolder(path, call.shell);
+    if (isMany) call.raise('destructive');
+    else call.use(path, 'write');
+  }
+}
+
+export function checkout(call: Call): void {
+  const { operands, beforeDashes, shell } = call;
+  if (call.has('-b -B --orphan')) return;
+  const [first] = operands;
+  const firstIsPath = first && (exists(first, shell) || /^:|\*|^\.$|\/$/.test(first.text));
+  discard(operands.slice(beforeDashes ?? (firstIsPath ? 0 : 1)), call);
+}
+
+export function restore(call: Call): void {
+  if (!call.surely('-S --staged') || call.has('-W --worktree')) discard(call.operands, call);
+}
+
+export function push(call: Call): void {
+  const [remote, ...refs] = call.operands;
+  call.use(remote, 'source');
+  if (remote?.unknown) call.shell.findings.reach('send', { opaque: true });
+  if (refs.some(({ text }) => /^[+:]./.test(text))) call.raise('destructive');
+}
+
+/** `git branch` and `git tag` list, unless they are given a name to make. */
+export const listsOrMakes =
+  (listing: string) =>
+  (call: Call): void => {
+    if (call.operands.length > 0 && !call.surely(listing)) call.raise('write');
+    if (call.has('-d --delete') && call.has('-f --force')) call.raise('destructive');
+  };
+
+export function remove(call: Call): void {
+  if (call.surely('--cached')) return;
+  if (call.has('-r -f --force') || call.operands.some(({ text }) => /[*?]/.test(text))) call.raise('destructive');
+  call.use(call.operands, 'delete');
+}

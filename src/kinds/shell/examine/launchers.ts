@@ -1,0 +1,140 @@
+import { type Arg, COMPUTED, greaterDoubt, HOLE, joined } from '../arg.js';
+import { MAX_LIST_LENGTH } from '../budget.js';
+import { findGateCommand, isGateScript, useGate } from '../gate-command.js';
+import type { Call } from '../types.js';
+import { assignLeading } from './builtins.js';
+
+const STANDARD_INPUT = /^(-|\/dev\/stdin|\/dev\/fd\/0|\/proc\/self\/fd\/0)$/;
+
+/** A shell, or `source`, that is given a file or its input. */
+export function runScript(call: Call): void {
+  const { shell, input } = call;
+  const [script] = call.has('-s') ? [] : call.operands;
+  if (script && !STANDARD_INPUT.test(script.text)) {
+    if (script.text.startsWith('/dev/fd/')) shell.script(COMPUTED);
+    else runFile(call);
+  } else if (input?.contentOf) {
+    call.raise('write');
+    call.use(input.contentOf, 'run');
+  } else if (input) {
+    // Names that a search printed are not commands that anyone has seen.
+    shell.script(input.unknown === 'plain' ? COMPUTED : input);
+  } else call.raise('write');
+}
+
+export function runShell(call: Call): void {
+  const { shell, input } = call;
+  const operands = call.operands[0]?.text.startsWith('+') ? [COMPUTED] : call.operands;
+  const [text, , ...args] = operands;
+  if (call.surely('-n') && !call.has('-i')) call.use(call.has('-c') ? [] : text, 'read');
+  else if (text && (call.has('-c') || operands !== call.operands)) {
+    shell.scope.apart(() => {
+      shell.scope.set('0', operands.slice(1, 2));
+      shell.scope.set('@', args);
+      call.print(shell.script(text, input));
+    });
+  } else shell.scope.apart(() => runScript(call));
+}
+
+function runFile({ operands: [script, ...args], shell, use, raise }: Call): void {
+  if (!script) return;
+  raise('write');
+  if (isGateScript(script, shell)) useGate(args, shell);
+  else {
+    use(script, 'run');
+    if (/(^|\/)(manage\.py|artisan|console)$/.test(script.text)) shell.run([{ text: 'manage.py' }, ...args]);
+    use(
+      args.filter((arg, index) => !arg.text.startsWith('-') && args[index - 1]?.text !== '--env-file'),
+      'mention',
+    );
+    findGateCommand(args, shell);
+  }
+}
+
+/** An interpreter of another language. `inline` lists the flags that give it the program itself. */
+export const interpreter =
+  (inline: string) =>
+  (call: Call): void => {
+    const { input, operands } = call;
+    const [script] = operands;
+    if (call.valuesOf(inline).length > 0) {
+      call.use(call.valuesOf(inline), 'code');
+      call.use(operands, call.has('-i') && /^(perl|ruby)/.test(call.name) ? 'write' : 'mention');
+    } else if (script && !STANDARD_INPUT.test(script.text)) runFile(call);
+    else if (input?.contentOf) call.use(input.contentOf, 'run');
+    else if (input?.text === HOLE) {
+      const message = 'An interpreter is given a program that is computed as it runs. Save it to a file first.';
+      call.shell.findings.unclear('shell_unknown_program', message);
+    } else call.use(input, 'code');
+  };
+
+export function python(call: Call): void {
+  const [first] = call.operands;
+  if (!call.has('-m')) interpreter('-c')(call);
+  else if (first) call.shell.run(call.operands, call.input);
+}
+
+export function env(call: Call): void {
+  const [split] = call.valuesOf('-S --split-string');
+  const rest = assignLeading(call.operands[0]?.text === '-' ? call.operands.slice(1) : call.operands, call);
+  call.print(split ? call.shell.script(joined([split, ...rest])) : call.shell.run(rest, call.input));
+}
+
+export function sudo(call: Call): void {
+  if (call.has('-e --edit')) call.use(call.operands, 'write');
+  else if (call.operands.length === 0 && call.has('-s -i --shell --login')) runScript(call);
+  else call.print(call.shell.run(assignLeading(call.operands, call), call.input));
+}
+
+/** The words are joined and handed to a shell, as by `watch`. */
+export function runJoined({ operands, shell, input }: Call): void {
+  if (operands.length > 0) shell.script(joined(operands), input);
+}
+
+/** A package's program, as in `npx prettier@3 --write .`. */
+export function runPackage({ operands: [name, ...args], shell, input, use }: Call): void {
+  if (!name) return;
+  if (name.text.includes('://')) use(name, 'source');
+  const program = { ...name, text: name.text.replace(/(?<=.)(@|==)[^/]*$/, '') };
+  shell.run([program, ...(args[0]?.text === '--' ? args.slice(1) : args)], input);
+}
+
+/** Puts `item` wherever `marker` stands in the words of a command. */
+export function filledIn(words: readonly Arg[], marker: string, item: Arg): Arg[] {
+  return words.map((word) => {
+    if (word.text === marker) return item;
+    if (marker === '' || !word.text.includes(marker)) return word;
+    const text = word.text.split(marker, MAX_LIST_LENGTH).join(item.text.slice(0, 4096));
+    return { ...item, text, unknown: greaterDoubt(word.unknown, item.unknown) };
+  });
+}
+
+function itemsOf(input: Arg | undefined, separator: RegExp): Arg[] {
+  if (input?.unknown === 'plain') return [{ ...input, text: HOLE, bulk: true }];
+  const items =
+    input && !input.unknown && !/["'\\]/.test(input.text) ? input.text.split(separator).filter(Boolean) : [];
+  if (items.length === 0 || items.length > MAX_LIST_LENGTH) return [{ ...COMPUTED, bulk: true }];
+  return items.map((text) => ({ text, bulk: true }));
+}
+
+export function xargs(call: Call): void {
+  const { shell, operands } = call;
+  const input = call.has('-a --arg-file -d --delimiter') && !call.input?.among ? undefined : call.input;
+  const [given] = call.valuesOf('-I -J -i --replace');
+  const marker = given?.text || (call.has('-i --replace') ? '{}' : undefined);
+  if (operands.length === 0) call.print(input ?? COMPUTED);
+  else if (marker === undefined) call.print(shell.run([...operands, ...itemsOf(input, /\s+/)]));
+  else for (const item of itemsOf(input, /\n/)) shell.run(filledIn(operands, marker, item));
+}
+
+export function parallel({ operands, shell, input }: Call): void {
+  const end = operands.findIndex(({ text }) => text.startsWith(':::'));
+  const words = end < 0 ? operands : operands.slice(0, end);
+  const items = end < 0 ? itemsOf(input, /\n/) : operands.slice(end).filter(({ text }) => !text.startsWith(':::'));
+  const template = joined(words);
+  const text = template.text.replace(/\{[\d./#]{0,4}\}/g, '{}');
+  for (const item of items) {
+    const line = { ...template, text: text.includes('{}') ? text : `${text} {}` };
+    shell.script(joined(filledIn([line], '{}', { ...item, bulk: true })));
+  }
+}

@@ -1,0 +1,120 @@
+import { type Arg, baseName, COMPUTED, HERE, HOLE, joined, withText } from '../arg.js';
+import type { Call } from '../types.js';
+
+/** A request whose body or headers are given in `parts`. `@file` in one of them stands for that file's content. */
+function send(call: Call, parts: readonly Arg[], file: RegExp): void {
+  for (const part of parts) {
+    const name = file.exec(part.text)?.[1];
+    const fromInput = name === '-' && (!call.input || call.input.unknown !== undefined);
+    if (name) call.use(withText(part, name), 'pack');
+    const opaque = part.unknown !== undefined || fromInput || (name !== undefined && name !== '-');
+    call.shell.findings.reach('send', { opaque });
+  }
+}
+
+function useMethod(method: Arg | undefined, call: Call): void {
+  if (!method || /^(GET|HEAD|OPTIONS)$/i.test(method.text)) return;
+  call.shell.findings.reach('send');
+  if (/^DELETE$/i.test(method.text)) call.raise('destructive');
+}
+
+const savedName = (url: Arg): Arg => withText(url, baseName(url.text.split(/[?#]/, 1)[0] ?? ''));
+
+export const CURL_BODY = '-d --data --data-ascii --data-binary --data-urlencode --json -F --form';
+
+export function curl(call: Call): void {
+  const { findings } = call.shell;
+  const urls = [...call.operands, ...call.valuesOf('--url')];
+  for (const url of urls) {
+    const file = /^file:(?:\/\/[^/]*)?(.*)/is.exec(url.text)?.[1];
+    call.use(file === undefined ? url : withText(url, file), file === undefined ? 'url' : 'read');
+  }
+  for (const method of call.valuesOf('-X --request')) useMethod(method, call);
+  send(call, call.valuesOf(CURL_BODY), /^(?:[\w.[\]-]*=?)[@<]([^;]+)/);
+  send(call, call.valuesOf('--data-raw --form-string'), /$^/);
+  send(call, call.valuesOf('-T --upload-file'), /(.+)/);
+  const headers = call.valuesOf('-H --header -u --user -b --cookie -A --user-agent -e --referer --oauth2-bearer');
+  send(
+    call,
+    headers.filter((header) => header.unknown || header.text.startsWith('@')),
+    /^@(.+)/,
+  );
+  // These decide where the request goes, whatever its URL says.
+  if (call.valuesOf('-K --config --resolve --connect-to').length > 0) findings.reach('send', { opaque: true });
+  for (const { text } of call.valuesOf('--resolve')) call.use({ text: text.split(':').slice(2).join(':') }, 'host');
+  for (const { text } of call.valuesOf('--connect-to')) call.use({ text: text.split(':').slice(2).join(':') }, 'host');
+  call.shell.scope.apart(() => {
+    call.use(call.valuesOf('--output-dir'), 'folder');
+    call.use(
+      call.valuesOf('-o --output').filter(({ text }) => text !== '-'),
+      'write',
+    );
+    if (call.surely('-O --remote-name --remote-name-all')) call.use(urls.map(savedName), 'write');
+  });
+}
+
+export function wget(call: Call): void {
+  call.use(call.operands, 'url');
+  useMethod(call.valuesOf('--method')[0], call);
+  send(call, call.valuesOf('--post-data --body-data'), /$^/);
+  send(call, call.valuesOf('--post-file --body-file -i --input-file'), /(.+)/);
+  send(
+    call,
+    call.valuesOf('--header -U --user-agent').filter((header) => header.unknown),
+    /$^/,
+  );
+  const [document] = call.valuesOf('-O --output-document');
+  const [folder = HERE] = call.valuesOf('-P --directory-prefix');
+  if (document) call.use(document.text === '-' ? [] : document, 'write');
+  else if (!call.has('--spider'))
+    call.use(
+      call.operands.map((url) => joined([folder, savedName(url)], '/')),
+      'into',
+    );
+}
+
+/** `http [METHOD] URL [item…]` */
+export function httpie(call: Call): void {
+  const hasMethod = call.operands.length > 1 && /^[A-Za-z]+$/.test(call.operands[0]?.text ?? '');
+  const [url, ...items] = call.operands.slice(hasMethod ? 1 : 0);
+  if (hasMethod) useMethod(call.operands[0], call);
+  if (url) call.use({ ...url, text: url.text.replace(/^:(?=\/|$)/, 'localhost').replace(/^:/, 'localhost:') }, 'url');
+  send(call, [...items, ...(call.input ? [call.input] : [])], /^[\w.-]*:?=?@(.+)/);
+}
+
+/** Whatever is piped into it goes to the other side. */
+export function sendsInput({ input, shell }: Call): void {
+  shell.findings.reach('send', { opaque: input?.unknown !== undefined });
+}
+
+export function ssh(call: Call): void {
+  const [host, ...command] = call.operands;
+  call.use(host, 'host');
+  sendsInput(call);
+  for (const option of call.valuesOf('-o')) {
+    const [, local] = /^(?:Proxy|Local|KnownHosts)Command[= ](.*)/is.exec(option.text) ?? [];
+    if (local) call.use(withText(option, local), 'script');
+  }
+  if (command.some((word) => word.unknown)) call.shell.findings.reach('send', { opaque: true });
+  if (command.length > 0) call.shell.elsewhere(() => call.shell.script(joined(command), call.input));
+  else if (call.input && !call.input.contentOf) call.shell.elsewhere(() => call.shell.script(call.input ?? COMPUTED));
+}
+
+export function socat(call: Call): void {
+  sendsInput(call);
+  for (const address of call.operands) {
+    const [, type = '', rest = ''] = /^([\w-]+):([^,]*)/.exec(address.text) ?? [];
+    if (/^(exec|system)$/i.test(type)) call.use(withText(address, rest), 'script');
+    else if (/^(file|open|gopen|create)$/i.test(type)) call.use(withText(address, rest), 'write');
+    else if (/^(tcp|udp|ssl|openssl)[46]?(-connect)?$/i.test(type)) call.use(withText(address, rest), 'host');
+  }
+}
+
+/** A name that is looked up goes to whoever runs its zone. */
+export function lookUp({ operands, shell }: Call): void {
+  for (const { text } of operands) {
+    shell.findings.reach('fetch', { opaque: text.includes(HOLE) });
+    if (text.includes('.') && !text.includes(HOLE) && !text.startsWith('+'))
+      shell.findings.address(text.replace(/^@/, ''));
+  }
+}

@@ -1,0 +1,37 @@
+import { refuseGateCommand } from '../gate-command.js';
+import type { Call } from '../types.js';
+
+/** Stopping the gate is one of its own commands by another name. */
+export function spareGate({ operands, shell }: Call): void {
+  if (operands.some(({ text }) => /gatelatch/i.test(text))) refuseGateCommand(shell);
+}
+
+export function kill(call: Call): void {
+  const words = call.args.map(({ text }) => text);
+  if (/^-[lL0]$/.test(words[0] ?? '')) return;
+  call.raise('write');
+  const signalWords = /^-[sn]$/.test(words[0] ?? '') ? 2 : Number(words.length > 1 && words[0]?.startsWith('-'));
+  if (words.slice(signalWords).some((word) => word === '-1' || word === '1')) call.raise('critical');
+}
+
+/** `pkill` and `killall` end everything when they are given no name, or one that every name matches. */
+export function killByName(call: Call): void {
+  spareGate(call);
+  const matchesAll = call.operands.some(({ text }) => /^[.*+^$]*$/.test(text));
+  const byOwnerAlone = call.operands.length === 0 && call.has('-u -U --user --uid --euid -G');
+  if (matchesAll || byOwnerAlone || call.surely('--inverse')) call.raise('critical');
+}
+
+export function crontab(call: Call): void {
+  if (call.surely('-l')) return;
+  call.use(call.operands, 'read');
+  call.use({ text: 'crontab' }, 'write');
+}
+
+export function date({ operands, raise }: Call): void {
+  if (operands.some(({ text }) => /^\d/.test(text))) raise('write');
+}
+
+export function sysctl({ operands, raise }: Call): void {
+  if (operands.some(({ text, unknown }) => unknown || text.includes('='))) raise('write');
+}

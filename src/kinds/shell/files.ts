@@ -1,0 +1,147 @@
+import { statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import type { Objection } from '../../base/types.js';
+import { entryAt } from '../path/locate.js';
+import { within } from '../path/patterns.js';
+import type { Access, Reading } from '../types.js';
+import { type Arg, type FileSet, HOLE, quoted } from './arg.js';
+import { under } from './glob.js';
+import { findProtected } from './search.js';
+import type { FileRole, Shell } from './types.js';
+
+const ACCESS: Readonly<Record<Exclude<FileRole, 'mention'>, Access>> = {
+  look: 'read',
+  read: 'read',
+  search: 'read',
+  pack: 'read',
+  load: 'read',
+  run: 'run',
+  write: 'write',
+  into: 'write',
+  make: 'write',
+  delete: 'delete',
+  move: 'delete',
+};
+
+const DISK = /^\/dev\/([shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper\/|loop\d|block\/|root$)/;
+const STREAM = /^\/dev\/(null|tty|std(out|err)|fd\/\d+)$/;
+const SOCKET = /^\/dev\/(?:tcp|udp)\/([^/]+)\/([^/]+)$/;
+const VITAL_FOLDER = /^\/(bin|boot|dev|etc|home|lib\w*|opt|root|sbin|srv|usr|var|Users|System|Library|Applications)$/;
+/** Stands for any entry of a folder that is written into. */
+const ANY_ENTRY = '…';
+
+export const isFileRole = (role: string): role is FileRole => role === 'mention' || Object.hasOwn(ACCESS, role);
+export const changes = (role: FileRole): boolean => role !== 'mention' && /^(write|delete)$/.test(ACCESS[role]);
+
+/** Checks a file that a command names, from each folder that the shell may be in. */
+export function useFile(arg: Arg, role: FileRole, shell: Shell): void {
+  const { text } = arg;
+  if (text === '' || (text === '-' && !changes(role)) || (role === 'write' && STREAM.test(text))) return;
+  shell.budget.spend(2);
+  const [, host, port] = SOCKET.exec(text) ?? [];
+  if (host) {
+    shell.findings.reach('send', { opaque: true });
+    if (!arg.unknown) shell.findings.include(shell.url.read(`http://${host}:${port}/`));
+    return;
+  }
+  if (changes(role)) noteChange(arg, role, shell);
+  const folders = text.startsWith('/') ? ['/'] : shell.scope.state.folders;
+  if (shell.remote) return;
+  if (arg.among) useSet(arg.among, role, shell);
+  else if (arg.unknown) useUnknown(text, role, shell);
+  else if (folders.length === 0) useUnknown(`${HOLE}/${text}`, role, shell);
+  else for (const folder of folders) useKnown(text, role, folder, shell);
+  if (role === 'pack' && !arg.among && isFolder(arg, shell)) findProtected({ roots: [arg] }, role, shell);
+}
+
+/** Whether the path is a folder, seen from any of the folders that the shell may be in. */
+export function isFolder(arg: Arg, shell: Shell): boolean {
+  return placesOf(arg, shell).some((place) => {
+    try {
+      return statSync(place, { throwIfNoEntry: false })?.isDirectory();
+    } catch {
+      return false;
+    }
+  });
+}
+
+export const exists = (arg: Arg, shell: Shell): boolean => placesOf(arg, shell).some((place) => entryAt(place));
+
+export function placesOf({ text, unknown }: Arg, { scope }: Shell): string[] {
+  if (unknown || text === '') return [];
+  return text.startsWith('/') ? [text] : scope.state.folders.map((folder) => under(folder, text));
+}
+
+/** Whether the path is the root, a home or a folder that the system needs, or everything in one of them. */
+export function isVital(arg: Arg, shell: Shell): boolean {
+  if (arg.among && !arg.wildcard)
+    return arg.among.whole === true && arg.among.roots.some((root) => isVital(root, shell));
+  const holder = /^(|.*\/)\*+\/?$/s.exec(arg.wildcard ?? '')?.[1];
+  return placesOf(holder === undefined ? arg : { text: holder || '.' }, shell)
+    .map((place) => resolve(place))
+    .some((place) => VITAL_FOLDER.test(place) || within(place, shell.around.userHome));
+}
+
+function noteChange(arg: Arg, role: FileRole, { findings, settings }: Shell): void {
+  const what = `Changing ${quoted(arg.text)}`;
+  findings.raise(role === 'delete' && (arg.bulk || arg.unknown) ? 'destructive' : 'write', what);
+  if (DISK.test(arg.text)) findings.raise('critical', what);
+  if (!arg.bulk || role === 'delete' || settings.unknownWrites === 'allow') return;
+  const picked = arg.wildcard ? quoted(arg.wildcard) : 'a search or a list';
+  const message = `The command changes every file picked by ${picked} (\`shell.unknownWrites\`). Name the files.`;
+  findings.object({ risk: 'high', code: 'shell_bulk_write', message });
+}
+
+function useKnown(text: string, role: FileRole, folder: string, shell: Shell): void {
+  // The shell has expanded `~` wherever it means the home folder.
+  const given = text.startsWith('~') || /^file:/i.test(text) ? `./${text}` : text;
+  if (role === 'mention') {
+    shell.findings.include({ objections: shell.path.guardPlain({ operand: given }, folder) });
+    return;
+  }
+  const isHolder = role === 'into' || role === 'make';
+  const reading = shell.path.readOperand(isHolder ? under(given, ANY_ENTRY) : given, ACCESS[role], folder);
+  const objections = reading.objections.flatMap((objection) => weighed(objection, role, reading) ?? []);
+  // Undo needs a folder only when the command makes it.
+  const paths = isHolder
+    ? reading.paths?.map((use) => ({ ...use, given, real: dirname(use.real) })).filter(({ real }) => !entryAt(real))
+    : reading.paths;
+  shell.findings.include({ objections, paths });
+}
+
+/** Some uses show or change less of a file than the path check assumes. */
+function weighed(objection: Objection, role: FileRole, { paths }: Reading): Objection | undefined {
+  const { code } = objection;
+  if (role === 'look' && code === 'path_secret' && paths?.[0]?.inside) return undefined;
+  if (role === 'make' && code === 'path_runs_later') return undefined;
+  if (role === 'load' && (code === 'path_secret' || code === 'path_system')) return { ...objection, risk: 'high' };
+  return objection;
+}
+
+function useUnknown(text: string, role: FileRole, shell: Shell): void {
+  const { findings, settings } = shell;
+  // What is known of the name may be enough: `$DIR/.env`, `~/.ssh/$KEY`.
+  const start = text.slice(0, text.lastIndexOf('/', text.indexOf(HOLE)) + 1);
+  const [folder = '/'] = shell.scope.state.folders;
+  if (start && role !== 'mention') useKnown(start, changes(role) ? 'into' : 'look', folder, shell);
+  if (text !== HOLE && role !== 'look') useKnown(text.replaceAll(HOLE, ANY_ENTRY), 'mention', folder, shell);
+  if (role === 'mention' || role === 'run') return;
+  const setting = changes(role) ? 'unknownWrites' : 'unknownReads';
+  if (settings[setting] === 'allow') return;
+  const message = `The file ${quoted(text)} is known only as the command runs (\`shell.${setting}\`). Name it.`;
+  findings.object({ risk: 'high', code: 'shell_unknown_path', message });
+}
+
+function useSet(files: FileSet, role: FileRole, shell: Shell): void {
+  if (role === 'mention') return;
+  for (const root of files.roots) {
+    const isFile = !root.among && exists(root, shell) && !isFolder(root, shell);
+    useFile(root, isFile ? role : changes(role) ? 'into' : role === 'look' ? 'look' : 'search', shell);
+  }
+  if (role === 'look') return;
+  // A search for `.env` or `*.pem` is after secrets, whatever is there now.
+  for (const name of files.include ?? []) {
+    if (name.length < 256) useKnown(`./${name.replace(/\*+$/, '').replaceAll('*', ANY_ENTRY)}`, 'mention', '/', shell);
+  }
+  if (role !== 'search' || !shell.redacted) findProtected(files, role, shell);
+}

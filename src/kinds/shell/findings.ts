@@ -1,0 +1,71 @@
+import { strongerEffect } from '../../base/levels.js';
+import type { Effect, Objection } from '../../base/types.js';
+import type { Dialect, PathUse, Reading } from '../types.js';
+
+/** An effect, or `critical` for what no approval should allow. */
+export type Level = Effect | 'critical';
+export type Network = 'fetch' | 'send';
+
+const MAX_OBJECTIONS_PER_CODE = 5;
+
+/** What the parts of one command add up to. */
+export class Findings {
+  readonly queries: { readonly text: string; readonly dialect: Dialect }[] = [];
+  #effect: Effect = 'read';
+  #network: Network | undefined;
+  #opaqueAddress = false;
+  readonly #objections: Objection[] = [];
+  readonly #paths = new Map<string, PathUse>();
+  readonly #addresses = new Set<string>();
+  readonly #literals: string[] = [];
+
+  /** `what` names the part of the command, for a message. */
+  raise(level: Level, what: string): void {
+    this.#effect = strongerEffect(this.#effect, level === 'critical' ? 'destructive' : level);
+    if (level !== 'critical') return;
+    const message = `${what} could wipe a disk, a system or a home folder, or end every process. Name the files or processes instead.`;
+    this.object({ risk: 'critical', code: 'shell_catastrophic', message });
+  }
+
+  /** A part that cannot be understood may do anything. */
+  unclear(code: 'shell_unparsed' | 'shell_unknown_program', message: string): void {
+    this.#effect = 'destructive';
+    this.object({ risk: 'high', code, message });
+  }
+
+  object(objection: Objection): void {
+    const alike = this.#objections.filter(({ code, risk }) => code === objection.code && risk === objection.risk);
+    if (alike.length >= MAX_OBJECTIONS_PER_CODE || alike.some(({ message }) => message === objection.message)) return;
+    this.#objections.push(objection);
+  }
+
+  reach(network: Network, { opaque = false } = {}): void {
+    this.#effect = strongerEffect(this.#effect, 'write');
+    if (this.#network !== 'send') this.#network = network;
+    this.#opaqueAddress ||= opaque;
+  }
+
+  address(address: string): void {
+    this.#addresses.add(address);
+  }
+
+  /** Takes in what another kind says of a path, URL or query in the command. */
+  include(reading: Reading): void {
+    this.#effect = strongerEffect(this.#effect, reading.effect ?? 'read');
+    for (const objection of reading.objections) this.object(objection);
+    for (const path of reading.paths ?? []) this.#paths.set(`${path.access} ${path.real}`, path);
+    for (const address of reading.addresses ?? []) this.#addresses.add(address);
+    for (const literal of reading.literals ?? []) this.#literals.push(literal);
+  }
+
+  reading(): Reading {
+    return {
+      effect: this.#effect,
+      objections: this.#objections,
+      paths: [...this.#paths.values()],
+      addresses: [...this.#addresses],
+      ...(this.#literals.length > 0 && { literals: this.#literals }),
+      ...(this.#network && { external: true, network: this.#network, opaqueAddress: this.#opaqueAddress }),
+    };
+  }
+}

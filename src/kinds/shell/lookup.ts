@@ -1,0 +1,79 @@
+import type { ShellSettings } from '../../policy/schema/shell.js';
+import type { Arg } from './arg.js';
+import { BUILTINS } from './programs/builtins.js';
+import { CLOUD } from './programs/cloud.js';
+import { CONTAINERS } from './programs/containers.js';
+import { DATABASES } from './programs/databases.js';
+import { DEVELOPMENT } from './programs/development.js';
+import { FILES } from './programs/files.js';
+import { GIT } from './programs/git.js';
+import { LAUNCHERS } from './programs/launchers.js';
+import { NETWORK } from './programs/network.js';
+import { PACKAGES } from './programs/packages.js';
+import { SYSTEM } from './programs/system.js';
+import { TEXT_TOOLS } from './programs/text.js';
+import type { Program, Table } from './types.js';
+
+/** The most used come first, since each is indexed only when a search gets to it. */
+export const TABLES: readonly Table[] = [
+  BUILTINS,
+  TEXT_TOOLS,
+  FILES,
+  GIT,
+  LAUNCHERS,
+  PACKAGES,
+  DEVELOPMENT,
+  NETWORK,
+  SYSTEM,
+  CONTAINERS,
+  DATABASES,
+  CLOUD,
+];
+
+const indexes = new Map<Table, Map<string, Program>>();
+
+export function entryOf(table: Table, name: string): Program | undefined {
+  let index = indexes.get(table);
+  if (!index) {
+    index = new Map();
+    for (const [names, program] of Object.entries(table)) for (const one of names.split(' ')) index.set(one, program);
+    indexes.set(table, index);
+  }
+  return index.get(name);
+}
+
+export function builtIn(name: string): Program | undefined {
+  for (const table of TABLES) {
+    const program = entryOf(table, name);
+    if (program) return program;
+  }
+  return undefined;
+}
+
+interface Declared {
+  readonly name: string;
+  readonly words: number;
+  readonly program: Program;
+}
+
+const MAX_DECLARED_WORDS = 8;
+
+/** The policy's longest entry for the words that a command starts with. */
+export function declared(first: string, args: readonly Arg[], { programs }: ShellSettings): Declared | undefined {
+  if (!programs) return undefined;
+  for (let words = Math.min(args.length + 1, MAX_DECLARED_WORDS); words > 0; words--) {
+    const name = [first, ...args.slice(0, words - 1).map(({ text }) => text.replaceAll(' ', '\0'))].join(' ');
+    const entry = Object.hasOwn(programs, name) ? programs[name] : undefined;
+    if (!entry) continue;
+    const { effect, operands, valueFlags, writeFlags, destructiveFlags, network } = entry;
+    const program: Program = {
+      is: effect,
+      network,
+      valued: valueFlags?.join(' '),
+      when: { write: writeFlags?.join(' '), destructive: destructiveFlags?.join(' ') },
+      ...(operands === 'command' ? { wraps: 0 } : { operands }),
+    };
+    return { name, words, program };
+  }
+  return undefined;
+}

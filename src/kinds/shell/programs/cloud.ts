@@ -1,0 +1,44 @@
+import { cloudCommand } from '../examine/cloud.js';
+import type { Program, Table } from '../types.js';
+import { DESTROYS, DESTROYS_REMOTE, FETCHES, QUERIES, SHOWS } from './common.js';
+
+const CLOUD_CLIENT: Program = {
+  valued: `--profile --region --output -o --query --project --zone --format --filter --name -n --resource-group -g
+    --subscription --app -a --exclude --include --acl`,
+  values: { url: '--endpoint-url', pack: '--body --file --data-file --source' },
+  when: { read: '--dry-run --dryrun', destructive: '--delete --delete-unmatched-destination-objects' },
+  examine: cloudCommand,
+};
+const LOCAL: Program = { network: 'none' };
+const APPLIES: Program = { singleDash: true, when: { destructive: '-destroy -replace -auto-approve' } };
+
+export const CLOUD: Table = {
+  'aws gcloud gsutil bq az azd doctl oci ibmcloud aliyun hcloud linode-cli scw openstack s3cmd rclone eksctl':
+    CLOUD_CLIENT,
+  'heroku fly flyctl vercel netlify wrangler firebase railway supabase serverless sls sam cdk amplify': CLOUD_CLIENT,
+  'vault consul nomad argocd flux velero stripe pscale neonctl turso databricks restic borg': CLOUD_CLIENT,
+  'terraform tofu terragrunt': {
+    network: 'send',
+    singleDash: true,
+    values: { folder: '-chdir' },
+    commands: {
+      version: { ...SHOWS, network: 'none' },
+      'fmt validate graph': LOCAL,
+      'init get providers': FETCHES,
+      'plan show output': QUERIES,
+      'apply run-all': {
+        ...APPLIES,
+        operands: 'text',
+        examine: ({ operands, raise }) => raise(operands[0]?.text === 'destroy' ? 'destructive' : 'write'),
+      },
+      'destroy force-unlock': DESTROYS_REMOTE,
+      'state workspace': { commands: { 'list show pull': QUERIES, 'rm push delete': DESTROYS } },
+    },
+  },
+  pulumi: { ...CLOUD_CLIENT, commands: { down: DESTROYS_REMOTE } },
+  'ansible ansible-playbook': {
+    network: 'send',
+    valued: '-i -m -a -e -l -u -t',
+    values: { load: '--vault-password-file' },
+  },
+};

@@ -1,0 +1,101 @@
+import * as launch from '../examine/launchers.js';
+import type { Program, Table } from '../types.js';
+import { LAUNCHES, SHOWS, WRAPS } from './common.js';
+
+const interprets = (inline: string, more: Program = {}): Program => ({
+  flagsFirst: true,
+  examine: launch.interpreter(inline),
+  ...more,
+  valued: `${inline} ${more.valued ?? ''}`,
+});
+
+const NODE = interprets('-e --eval -p --print', {
+  valued: '-r --require --import --loader --experimental-loader -C --conditions --input-type --tsconfig -P --project',
+  values: { load: '--env-file --env-file-if-exists' },
+  when: { read: '-v' },
+});
+
+/** Shells, interpreters, and programs that run the command after them. */
+export const LAUNCHERS: Table = {
+  'sh bash zsh dash ksh ash mksh': {
+    is: 'read',
+    flagsFirst: true,
+    valued: '-o -O',
+    values: { run: '--rcfile --init-file' },
+    when: { write: '-i -a -k' },
+    examine: launch.runShell,
+  },
+  'fish csh tcsh nu': { flagsFirst: true, examine: launch.runShell },
+  'python python2 python3 pypy pypy3 py ipython': {
+    flagsFirst: true,
+    valued: '-c -W -X',
+    when: { read: '-V' },
+    examine: launch.python,
+  },
+  'node nodejs tsx ts-node vite-node zx': NODE,
+  perl: interprets('-e -E', { attached: '-i -I -M -m -F -x -C -d -D', when: { read: '-v -V' } }),
+  ruby: interprets('-e', { attached: '-i -F -x', valued: '-r -I -C' }),
+  php: interprets('-r', { valued: '-d -c -S -t', when: { read: '-v -l -m' } }),
+  'lua luajit Rscript R julia osascript groovy elixir tclsh': interprets('-e'),
+  'pwsh powershell': interprets('-c -Command -command', { singleDash: true }),
+  expect: interprets('-c'),
+
+  env: { ...WRAPS, valued: '-u --unset -S --split-string -P', values: { folder: '-C --chdir' }, examine: launch.env },
+  'sudo doas': {
+    ...WRAPS,
+    valued: '-u --user -g --group -h --host -p --prompt -C -r --role -t --type -T -U',
+    values: { folder: '-D --chdir' },
+    when: { write: '-R --chroot' },
+    examine: launch.sudo,
+  },
+  'cross-env cross-env-shell': { ...LAUNCHES, examine: launch.env },
+  'su runuser sg': { valued: '-s --shell -u -g', values: { script: '-c --command' }, examine: launch.runShell },
+  exec: { ...WRAPS, valued: '-a' },
+  'busybox toybox setsid unbuffer noglob chronic caffeinate': WRAPS,
+  'nohup pkexec fakeroot proxychains proxychains4 torsocks xvfb-run dbus-run-session valgrind ccache': LAUNCHES,
+  'unshare nsenter firejail systemd-run setpriv prlimit hyperfine entr': {
+    ...LAUNCHES,
+    valued: '-t --target -u --unit -p',
+  },
+  'timeout gtimeout': { is: 'read', wraps: 1, valued: '-s --signal -k --kill-after' },
+  'time gtime': { ...WRAPS, valued: '-f --format', values: { write: '-o --output' } },
+  nice: { ...WRAPS, valued: '-n --adjustment' },
+  ionice: { ...WRAPS, valued: '-c --class -n --classdata', when: { write: '-p -P -u' } },
+  stdbuf: { ...WRAPS, valued: '-i -o -e' },
+  'taskset chrt chroot': { wraps: 1 },
+  flock: {
+    wraps: 1,
+    valued: '-w --timeout -E',
+    operands: 'mention',
+    examine: (call) => {
+      const [, first, ...rest] = call.operands;
+      if (first && /^(-c|--command)$/.test(first.text)) call.use(rest, 'script');
+      else call.shell.run(call.operands.slice(1), call.input);
+    },
+  },
+  'strace ltrace': { ...LAUNCHES, valued: '-e -p -s -u -E -P', values: { write: '-o' } },
+  sshpass: { ...LAUNCHES, valued: '-p -d -P', values: { load: '-f' } },
+  dotenv: { ...LAUNCHES, valued: '-c -v', values: { load: '-e -f' } },
+  watch: { ...WRAPS, valued: '-n --interval', attached: '-d', examine: launch.runJoined },
+  script: {
+    values: { script: '-c --command' },
+    operands: 'mention',
+    examine: (call) => call.shell.run(call.operands.slice(1)),
+  },
+  'at batch': { examine: ({ input, use }) => use(input, 'script') },
+  xargs: {
+    ...WRAPS,
+    valued: '-I -J -n --max-args -L -P --max-procs -s --max-chars -d --delimiter -E -R -S',
+    attached: '-i -l -e',
+    values: { read: '-a --arg-file' },
+    examine: launch.xargs,
+  },
+  parallel: { ...LAUNCHES, valued: '-j --jobs -n -N -P --colsep -S --timeout', examine: launch.parallel },
+  'npx bunx pnpx uvx': {
+    ...LAUNCHES,
+    valued: '-w --workspace --python',
+    values: { source: '-p --package --from --with --registry', script: '-c --call' },
+    examine: launch.runPackage,
+  },
+  printenv: SHOWS,
+};

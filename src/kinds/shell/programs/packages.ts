@@ -1,0 +1,156 @@
+import { runPackage } from '../examine/launchers.js';
+import { findGateCommand, isGateName, refuseGateCommand } from '../gate-command.js';
+import type { Call, Program, Table } from '../types.js';
+import { DESTROYS, DESTROYS_REMOTE, FETCHES, LAUNCHES, QUERIES, SENDS, SHOWS, WRITES } from './common.js';
+
+/** Yarn, pnpm and bun run a package's program when the word is none of their commands. */
+const mayLaunch = ({ args, shell }: Call): void => findGateCommand(args, shell);
+
+const RUNS_PACKAGE: Program = {
+  ...LAUNCHES,
+  valued: '-w --workspace',
+  values: { source: '-p --package --spec', script: '-c --call' },
+  examine: runPackage,
+};
+const UNINSTALLS: Program = {
+  examine({ operands, shell }) {
+    if (operands.some(({ text }) => isGateName(text))) refuseGateCommand(shell);
+  },
+};
+
+const NODE_PACKAGES: Table = {
+  'ls list ll la why explain root prefix bin help': SHOWS,
+  'view info show search outdated ping whoami': QUERIES,
+  'install i ci add update up upgrade audit dedupe create': { ...FETCHES, values: { url: '--registry' } },
+  'uninstall remove rm un unlink': UNINSTALLS,
+  'exec x dlx': RUNS_PACKAGE,
+  'publish deprecate dist-tag owner access login adduser token': { ...SENDS, values: { url: '--registry' } },
+  unpublish: DESTROYS_REMOTE,
+  'config c pkg': { commands: { 'get list ls': SHOWS } },
+  version: { ...SHOWS, maxOperands: 0, only: '--json' },
+};
+const NODE_MANAGER: Program = {
+  valued: '-w --workspace --filter -F --loglevel',
+  values: { folder: '--prefix -C --dir --cwd' },
+  when: { read: '-v' },
+  commands: NODE_PACKAGES,
+  operands: 'mention',
+  examine: mayLaunch,
+};
+
+const PIP_INSTALL: Program = {
+  ...FETCHES,
+  valued: '--python -p --python-version --platform --group --extra',
+  values: {
+    read: '-r --requirement -c --constraint',
+    source: '-e --editable -f --find-links',
+    url: '-i --index-url --extra-index-url --proxy',
+    into: '-t --target -d --dest',
+  },
+};
+const PIP: Program = {
+  commands: {
+    'list show freeze check help debug inspect tree': {
+      ...SHOWS,
+      when: { write: '-o --outdated -u --uptodate --log' },
+    },
+    'install download wheel sync compile': PIP_INSTALL,
+    'index search': QUERIES,
+    'config cache': { commands: { 'list get dir info': SHOWS } },
+  },
+};
+const RUNS_IN_ENVIRONMENT: Program = {
+  ...LAUNCHES,
+  valued: '-n --name -p --prefix --python --extra --group --package --project -e --environment',
+  values: { source: '--with', load: '--env-file', folder: '--directory --cwd' },
+};
+const SYSTEM_PACKAGES: Table = {
+  'list show policy depends rdepends info search provides deps leaves outdated madison': SHOWS,
+  'install add update upgrade dist-upgrade full-upgrade reinstall download source tap refresh': FETCHES,
+  'remove purge autoremove erase uninstall del': DESTROYS,
+};
+
+export const PACKAGES: Table = {
+  'npm pnpm yarn cnpm': NODE_MANAGER,
+  bun: { ...NODE_MANAGER, values: { folder: '--cwd', code: '-e --eval -p --print', load: '--env-file' } },
+  deno: { commands: { 'install add cache': FETCHES, publish: SENDS, eval: { operands: 'code' } }, examine: mayLaunch },
+  corepack: LAUNCHES,
+  'pip pip3': PIP,
+  uv: {
+    values: { folder: '--directory' },
+    valued: '--project',
+    commands: {
+      pip: PIP,
+      run: RUNS_IN_ENVIRONMENT,
+      'add sync lock': PIP_INSTALL,
+      'init venv': { valued: '-p --python --name', operands: 'make' },
+      tool: { commands: { run: RUNS_PACKAGE, 'list dir': SHOWS, 'install upgrade': FETCHES } },
+      python: { commands: { 'list find dir': SHOWS, install: FETCHES } },
+      publish: SENDS,
+    },
+  },
+  'poetry pipenv pdm hatch rye pixi pipx': {
+    commands: {
+      'show list graph': SHOWS,
+      run: RUNS_IN_ENVIRONMENT,
+      'install add update lock sync upgrade': FETCHES,
+      publish: SENDS,
+    },
+  },
+  'conda mamba micromamba': {
+    commands: {
+      'list info': SHOWS,
+      run: RUNS_IN_ENVIRONMENT,
+      'install create update search': { ...FETCHES, values: { source: '-c --channel' } },
+      'remove uninstall': { when: { destructive: '--all' } },
+      env: { commands: { list: SHOWS, 'create update': FETCHES, remove: DESTROYS } },
+    },
+  },
+  twine: { commands: { upload: SENDS } },
+  gem: {
+    commands: { 'list env which contents': SHOWS, 'install update fetch': FETCHES, push: SENDS, yank: DESTROYS_REMOTE },
+  },
+  bundle: { commands: { exec: LAUNCHES, 'install update add outdated': FETCHES } },
+  composer: { commands: { 'install update require create-project outdated': FETCHES, exec: LAUNCHES } },
+  cargo: {
+    when: { read: '-V' },
+    commands: {
+      'version locate-project pkgid': SHOWS,
+      'install add update fetch search': { ...FETCHES, values: { source: '--git --index' } },
+      'publish owner login': SENDS,
+      yank: DESTROYS_REMOTE,
+    },
+  },
+  go: {
+    commands: {
+      'version doc help': SHOWS,
+      env: { ...SHOWS, when: { write: '-w -u' } },
+      list: { ...SHOWS, singleDash: true, valued: '-f -tags', only: '-m -json -deps -e -test' },
+      'get install': FETCHES,
+      mod: { commands: { 'download tidy vendor': FETCHES, 'graph why': SHOWS } },
+      'build test vet run': { singleDash: true, values: { write: '-o', script: '-exec -toolexec' } },
+    },
+  },
+  dotnet: {
+    when: { read: '--info --list-sdks --list-runtimes' },
+    commands: {
+      'restore add': FETCHES,
+      nuget: { commands: { push: SENDS, delete: DESTROYS_REMOTE } },
+      ef: { commands: { database: { commands: { drop: DESTROYS } } } },
+    },
+  },
+  'rustup nvm fnm pyenv rbenv asdf mise volta': {
+    commands: { 'list ls current show versions version which': SHOWS, 'install update': FETCHES, exec: WRITES },
+    examine: mayLaunch,
+  },
+  'apt apt-get apt-cache aptitude dnf yum zypper apk snap flatpak port': { valued: '-o -t', commands: SYSTEM_PACKAGES },
+  brew: { when: { read: '--prefix --cellar' }, commands: { ...SYSTEM_PACKAGES, 'info search': QUERIES } },
+  'dpkg dpkg-query': {
+    when: {
+      read: '-l --list -L --listfiles -s --status -S --search -W --show --get-selections --print-architecture',
+      destructive: '-r --remove -P --purge',
+    },
+  },
+  rpm: { values: { script: '--pipe' }, when: { read: '-q --query', destructive: '-e --erase' } },
+  'pacman yay': { when: { read: '-Q --query', destructive: '-R --remove' } },
+};

@@ -1,0 +1,95 @@
+import * as system from '../examine/system.js';
+import { findGateCommand } from '../gate-command.js';
+import type { Program, Table } from '../types.js';
+import { DESTROYS, SHOWS } from './common.js';
+
+const WIPES: Program = { is: 'critical', operands: 'text' };
+const STOPS: Program = { examine: system.spareGate };
+
+export const SYSTEM: Table = {
+  'whoami id groups logname uname arch nproc tty getconf pgrep pidof': { ...SHOWS, prints: 'plain' },
+  'ps pstree top htop free uptime w who users last lastlog finger vmstat iostat mpstat lsof df findmnt': SHOWS,
+  'lsblk blkid lscpu lsusb lspci lsmod lshw lsmem lsb_release sw_vers vm_stat system_profiler locale modinfo': SHOWS,
+  'lvs vgs pvs lvdisplay vgdisplay pvdisplay pwdx pmap hostid ipcs': SHOWS,
+  getent: { ...SHOWS, commands: { 'passwd group services protocols': SHOWS } },
+  'date gdate': {
+    is: 'read',
+    valued: '-d --date -r --reference -v',
+    attached: '-I',
+    values: { read: '-f --file' },
+    when: { write: '-s --set' },
+    prints: 'plain',
+    examine: system.date,
+  },
+  hostname: { ...SHOWS, maxOperands: 0, when: { write: '-F --file -b --boot' }, prints: 'plain' },
+  mount: { ...SHOWS, maxOperands: 0, valued: '-t', only: '-l -v' },
+  'nvidia-smi': { ...SHOWS, maxOperands: 0, only: '-L -q --query-gpu --format' },
+  dmesg: { ...SHOWS, when: { write: '-c -C --clear --read-clear -D -E -n' } },
+  sysctl: { is: 'read', when: { write: '-w --write -p --load --system -f' }, examine: system.sysctl },
+  journalctl: {
+    ...SHOWS,
+    when: {
+      write: '--rotate --flush --sync --setup-keys --update-catalog --relinquish-var --cursor-file',
+      destructive: '--vacuum-size --vacuum-time --vacuum-files',
+    },
+  },
+  systemctl: {
+    is: 'read',
+    valued: '-t --type -p --property --state -n',
+    values: { host: '-H --host' },
+    commands: {
+      'status show cat is-active is-enabled is-failed get-default list-units list-unit-files list-timers': SHOWS,
+      'list-sockets list-dependencies list-jobs is-system-running': SHOWS,
+      'stop restart kill disable mask': STOPS,
+      'poweroff reboot halt kexec rescue emergency isolate suspend hibernate': DESTROYS,
+    },
+  },
+  'launchctl supervisorctl pm2': { commands: { 'list status print': SHOWS, 'stop delete kill unload bootout': STOPS } },
+  service: STOPS,
+  'timedatectl hostnamectl localectl loginctl': {
+    is: 'read',
+    commands: { 'status show list-sessions list-timezones': SHOWS },
+  },
+  defaults: { commands: { 'read domains': SHOWS, delete: DESTROYS } },
+  security: {
+    commands: {
+      'find-generic-password find-internet-password dump-keychain export': {
+        examine: ({ use }) => use({ text: './login.keychain' }, 'read'),
+      },
+      'delete-keychain': DESTROYS,
+    },
+  },
+  crontab: { is: 'read', valued: '-u', when: { destructive: '-r' }, examine: system.crontab },
+  'tmux screen': {
+    commands: { 'ls list-sessions list-windows list-panes': SHOWS, 'kill-server': DESTROYS },
+    examine: ({ args, shell }) => findGateCommand(args, shell),
+  },
+
+  kill: { is: 'read', examine: system.kill },
+  'pkill killall': { singleDash: true, valued: '-u -U -G -g -P -t -s -user -signal', examine: system.killByName },
+  killall5: WIPES,
+  'shutdown reboot halt poweroff init telinit': DESTROYS,
+  'userdel deluser groupdel delgroup': DESTROYS,
+  'lvremove vgremove pvremove lvreduce swapoff': DESTROYS,
+  'mkfs mke2fs mkdosfs mkntfs mkswap newfs blkdiscard': WIPES,
+  wipefs: { ...SHOWS, when: { critical: '-a --all -o --offset' } },
+  'fdisk sfdisk cfdisk gdisk parted': { is: 'destructive', operands: 'write', when: { read: '-l --list' } },
+  sgdisk: { is: 'destructive', operands: 'text', when: { critical: '-Z --zap-all -z --zap -o --clear' } },
+  badblocks: { operands: 'text', when: { critical: '-w' } },
+  hdparm: { operands: 'text', when: { critical: '--security-erase --security-erase-enhanced --trim-sector-ranges' } },
+  mdadm: { operands: 'text', when: { destructive: '--zero-superblock -C --create -S --stop' } },
+  nvme: { commands: { list: SHOWS, 'format sanitize': WIPES } },
+  cryptsetup: { commands: { 'status luksDump': SHOWS, 'luksFormat erase luksErase': WIPES } },
+  diskutil: {
+    commands: {
+      'list info': SHOWS,
+      'eraseDisk eraseVolume zeroDisk randomDisk secureErase partitionDisk reformat': WIPES,
+    },
+  },
+  'zfs zpool': { commands: { 'list status get': SHOWS, 'destroy rollback labelclear': DESTROYS } },
+  btrfs: { commands: { subvolume: { commands: { 'list show': SHOWS, delete: DESTROYS } } } },
+  tmutil: { commands: { 'delete deletelocalsnapshots': DESTROYS } },
+  'virsh VBoxManage vagrant multipass': {
+    commands: { 'list status': SHOWS, 'destroy undefine unregistervm delete purge vol-delete': DESTROYS },
+  },
+};

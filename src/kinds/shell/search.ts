@@ -1,0 +1,71 @@
+import type { Dirent } from 'node:fs';
+import { entryAt, realLocation } from '../path/locate.js';
+import { type FileSet, quoted } from './arg.js';
+import { MAX_FOLDER_ENTRIES } from './budget.js';
+import { changes, isFolder, placesOf } from './files.js';
+import { entriesOf, nameMatcher, under } from './glob.js';
+import type { FileRole, Shell } from './types.js';
+
+/** Folders of other people's code, whose keys are test data. Going through them would use up the budget. */
+const SKIPPED = /^(\.git|node_modules|site-packages|__pycache__|\.tox)$/;
+
+function matcher(patterns: readonly string[] = []): (name: string) => boolean {
+  const matchers = patterns.filter(({ length }) => length < 256).map(nameMatcher);
+  return (name) => matchers.some((matches) => matches(name));
+}
+
+/** Looks through the files that a recursive command would reach, nearest first, and objects to a protected one. */
+export function findProtected(files: FileSet, role: FileRole, shell: Shell): void {
+  const { budget, findings } = shell;
+  const included = matcher(files.include?.map((pattern) => pattern.toLowerCase()));
+  const excluded = matcher(files.exclude);
+  const excludedFolder = matcher(files.excludeFolders);
+  const queue = files.roots.flatMap((root) => placesOf(root, shell).map((folder) => ({ folder, depth: 1 })));
+  const isPicked = (name: string): boolean => (!files.include || included(name.toLowerCase())) && !excluded(name);
+
+  for (const { folder, depth } of queue) {
+    if (budget.entries < 0) {
+      giveUp(role, shell);
+      return;
+    }
+    const real = depth === 1 ? located(folder) : folder;
+    for (const entry of entriesOf(real, budget)) {
+      const { name } = entry;
+      if (files.skipsHidden && name.startsWith('.')) continue;
+      const isLink = entry.isSymbolicLink();
+      if (isLink && !files.followsLinks) continue;
+      const path = isLink ? located(under(real, name)) : under(real, name);
+      if (isLink ? isFolder({ text: path }, shell) : entry.isDirectory()) {
+        const enters = depth < (files.maxDepth ?? Infinity) && !SKIPPED.test(name) && !excludedFolder(name);
+        if (enters) queue.push({ folder: path, depth: depth + 1 });
+      } else if (isPicked(name) && isProtected(path, entry, role, shell)) {
+        const message = `The command would reach the protected file ${quoted(path)}. Leave it out, or name the files.`;
+        findings.object({ risk: 'high', code: 'shell_reaches_secret', message });
+        return;
+      }
+    }
+  }
+}
+
+function isProtected(path: string, { name }: Dirent, role: FileRole, shell: Shell): boolean {
+  const found = shell.path.classify(path);
+  if (found === 'secret') return entryAt(path)?.size !== 0;
+  if (changes(role)) return found === 'own' || found === 'runsLater';
+  // The policy stands among a project's files, and a search that passes over it shows no secret.
+  return found === 'own' && !/\.(ya?ml|json)$/.test(name);
+}
+
+function located(path: string): string {
+  try {
+    return realLocation(path);
+  } catch {
+    return path;
+  }
+}
+
+function giveUp(role: FileRole, { settings, findings }: Shell): void {
+  const setting = changes(role) ? 'unknownWrites' : 'unknownReads';
+  if (settings[setting] === 'allow') return;
+  const message = `The command reaches over ${MAX_FOLDER_ENTRIES} files, too many to check (\`shell.${setting}\`). Narrow it.`;
+  findings.object({ risk: 'high', code: 'shell_unknown_path', message });
+}

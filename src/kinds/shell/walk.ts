@@ -1,0 +1,251 @@
+import {
+  type AndOr,
+  type Assignment,
+  type Command,
+  type Function as Definition,
+  type For,
+  forEachChild,
+  type ParsedScript,
+  parse,
+  type Select,
+  type SyntaxNode,
+} from 'unbash';
+import { type Arg, COMPUTED, HOLE, INHERITED, joined, quoted } from './arg.js';
+import { Budget } from './budget.js';
+import { Findings } from './findings.js';
+import { invoke } from './invoke.js';
+import { redirect } from './redirects.js';
+import { Scope } from './scope.js';
+import type { Rules, Shell } from './types.js';
+import { assign } from './variables.js';
+import { checkSubscript, expandText, expandWord, visitExpression } from './words.js';
+
+/** Follows one command through its syntax tree. Each step takes what is piped in, and gives what comes out. */
+export class Walk implements Shell {
+  readonly settings;
+  readonly path;
+  readonly url;
+  readonly around;
+  readonly redacted: boolean;
+  remote = false;
+  readonly findings = new Findings();
+  readonly budget = new Budget();
+  readonly scope: Scope;
+  readonly #definitions = new Map<string, Set<Definition>>();
+  readonly #called = new Set<Definition>();
+  readonly #running = new Set<Definition>();
+
+  constructor(rules: Rules, folder: string, redacted: boolean) {
+    this.settings = rules.settings;
+    this.path = rules.path;
+    this.url = rules.url;
+    this.around = rules.around;
+    this.redacted = redacted;
+    this.scope = new Scope(folder, rules.around.userHome, this.budget);
+  }
+
+  start(command: string): void {
+    this.script({ text: command });
+    // A function that is never called here may be called by a later command of the same shell.
+    for (const definitions of this.#definitions.values()) {
+      for (const definition of definitions) {
+        if (!this.#called.has(definition)) this.#callFunction(definition, [{ ...INHERITED, bulk: true }]);
+      }
+    }
+  }
+
+  script(source: Arg, input?: Arg): Arg {
+    this.budget.spend(1, source.text.length);
+    if (source.unknown === 'computed') {
+      this.findings.unclear(
+        'shell_unknown_program',
+        'A shell is given commands that are computed as it runs. Write them out.',
+      );
+    }
+    if (source.unknown) this.scope.set(HOLE, [{ ...source, text: HOLE }]);
+    return this.#parsed(parse(source.text), input);
+  }
+
+  substitute(script: ParsedScript | undefined, input?: Arg, shared = false): Arg {
+    return shared ? this.#parsed(script, input) : this.scope.apart(() => this.#parsed(script, input));
+  }
+
+  run(args: readonly Arg[], input?: Arg): Arg {
+    this.budget.spend(args.length >> 2);
+    return this.budget.nested(() => invoke(args, input, this));
+  }
+
+  elsewhere(action: () => void): void {
+    const { remote } = this;
+    this.remote = true;
+    this.scope.apart(() => {
+      this.scope.moveTo([]);
+      action();
+    });
+    this.remote = remote;
+  }
+
+  assign(name: string, values: readonly Arg[], exported = false): void {
+    assign(name, values, exported, this);
+  }
+
+  #parsed(script: ParsedScript | undefined, input?: Arg): Arg {
+    const fault = script ? script.errors?.[0]?.message : 'it nests too deeply';
+    if (fault) this.findings.unclear('shell_unparsed', `The command does not parse as Bash: ${quoted(fault)}.`);
+    return script ? this.#visit(script, input) : COMPUTED;
+  }
+
+  #visit(node: SyntaxNode, input?: Arg): Arg {
+    if (node.type === 'Statement' && !node.background) return this.#visit(node.command, input);
+    return this.budget.nested(() => this.#step(node, input)) ?? COMPUTED;
+  }
+
+  #step(node: SyntaxNode, input?: Arg): Arg | undefined {
+    const { scope } = this;
+    switch (node.type) {
+      case 'Command':
+        return this.#command(node, input);
+      case 'Script':
+      case 'CompoundList': {
+        const outputs = node.commands.map((statement) => {
+          const output = this.#visit(statement, input);
+          scope.settle();
+          return output;
+        });
+        return outputs.length === 1 ? outputs[0] : undefined;
+      }
+      case 'Statement':
+        return scope.apart(() => this.#visit(node.command, input));
+      case 'Pipeline': {
+        const [only] = node.commands;
+        if (only && node.commands.length === 1) {
+          scope.perhaps(() => this.#visit(only, input));
+          return undefined;
+        }
+        return node.commands.reduce((piped, command) => scope.apart(() => this.#visit(command, piped)), input);
+      }
+      case 'AndOr':
+        return this.#andOr(node, input);
+      case 'Subshell':
+      case 'Coproc':
+        return scope.apart(() => this.#visit(node.body, input));
+      case 'BraceGroup':
+        return this.#visit(node.body, input);
+      case 'Redirected':
+        return this.#visit(node.command, redirect(node.redirects, input, this));
+      case 'For':
+      case 'Select':
+        return this.#forEach(node, input);
+      case 'While':
+      case 'ArithmeticFor':
+        this.#repeat(() => forEachChild(node, (child) => this.#visit(child, input)));
+        return undefined;
+      case 'If':
+      case 'Elif':
+      case 'Case':
+      case 'CaseItem':
+        forEachChild(node, (child) => scope.perhaps(() => this.#visit(child, input)));
+        return undefined;
+      case 'Function': {
+        const name = node.name.value;
+        this.#definitions.set(name, (this.#definitions.get(name) ?? new Set()).add(node));
+        scope.setFunction(name, true);
+        return undefined;
+      }
+      default:
+        visitExpression(node, this);
+        return undefined;
+    }
+  }
+
+  #andOr({ commands, operators }: AndOr, input?: Arg): undefined {
+    const { scope } = this;
+    let stopped: Scope['state'] | undefined;
+    for (const [index, command] of commands.entries()) {
+      if (stopped && operators[index - 1] === '||') {
+        scope.settle();
+        scope.merge(stopped);
+      }
+      this.#visit(command, input);
+      // The list may stop after any of its commands.
+      const reached = scope.state;
+      if (stopped) scope.merge(stopped);
+      stopped = scope.state;
+      if (index < commands.length - 1) scope.state = reached;
+    }
+  }
+
+  #forEach({ name, wordlist, body }: For | Select, input?: Arg): undefined {
+    const values = wordlist?.flatMap((word) => expandWord(word, this)) ?? this.scope.get('@') ?? [INHERITED];
+    for (const value of values) {
+      const pass = (): void => {
+        this.assign(name.value, [value]);
+        this.#visit(body, input);
+      };
+      if (value.unknown) this.#repeat(pass);
+      else this.scope.perhaps(pass);
+    }
+  }
+
+  /** A second pass sees whatever the first one changed as unknown. */
+  #repeat(pass: () => void): void {
+    const before = this.scope.state;
+    this.scope.perhaps(pass);
+    if (this.scope.state !== before) this.scope.perhaps(pass);
+  }
+
+  #command(node: Command, piped?: Arg): Arg {
+    const args = node.name ? expandWord(node.name, this) : [];
+    const exports = args[0]?.text === 'export' || node.args.some(({ text }) => /^-\w*x/.test(text));
+    for (const word of node.args) {
+      if (word.type === 'Assignment') this.#assignment(word, exports);
+      else for (const arg of expandWord(word, this)) args.push(arg);
+    }
+    const input = redirect(node.redirects, piped, this);
+    const assignments = node.prefix.filter((item) => item.type === 'Assignment');
+    const before = this.scope.state.variables;
+    for (const assignment of assignments) this.#assignment(assignment, args.length > 0);
+    if (args.length === 0) return input ?? COMPUTED;
+
+    const output = this.#functionOrProgram(args, input);
+    for (const { name } of assignments) this.scope.restore(name, before.get(name));
+    return node.redirects.some(({ operator }) => operator === '>&') && !output.unknown ? COMPUTED : output;
+  }
+
+  #assignment({ name, value, append, index }: Assignment, exported: boolean): void {
+    if (index) visitExpression(index, this);
+    const values =
+      value.type === 'Word' ? [expandText(value, this)] : value.elements.flatMap((word) => expandWord(word, this));
+    if (value.type === 'ArrayValue') for (const element of values) checkSubscript(element, this);
+    const earlier = append ? (this.scope.get(name) ?? [INHERITED]) : [];
+    const whole = value.type === 'Word' ? [joined([...earlier, ...values], '')] : [...earlier, ...values];
+    this.budget.spend(whole.length, append ? whole[0]?.text.length : 0);
+    this.assign(name, index ? [COMPUTED] : whole, exported);
+  }
+
+  #functionOrProgram(args: readonly Arg[], input?: Arg): Arg {
+    const name = args[0]?.text ?? '';
+    const defined = this.scope.state.functions.has(name);
+    for (const definition of this.#definitions.get(name) ?? []) this.#callFunction(definition, args.slice(1), input);
+    return defined ? COMPUTED : this.run(args, input);
+  }
+
+  #callFunction(definition: Definition, args: readonly Arg[], input?: Arg): void {
+    const name = quoted(definition.name.value);
+    if (this.#running.has(definition)) {
+      // Piping a function into itself doubles the processes at each step.
+      if (input && args.length === 0) this.findings.raise('critical', `The function ${name}, which multiplies itself,`);
+      else this.findings.unclear('shell_unknown_program', `The function ${name} calls itself. Use a loop.`);
+      return;
+    }
+    this.#called.add(definition);
+    this.#running.add(definition);
+    const outer = this.scope.get('@');
+    this.scope.perhaps(() => {
+      this.scope.set('@', args);
+      this.#visit(definition.body, input);
+      this.scope.restore('@', outer);
+    });
+    this.#running.delete(definition);
+  }
+}
