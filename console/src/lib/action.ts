@@ -1,0 +1,31 @@
+import { useRef, useState } from 'preact/hooks';
+import { news } from './live.js';
+
+export interface Action {
+  readonly isBusy: boolean;
+  readonly error?: unknown;
+  /** Does nothing while an earlier run is under way. Resolves to whether the work succeeded. */
+  run(work: () => Promise<unknown>): Promise<boolean>;
+}
+
+/** A change that the person makes. Whatever comes of it, everything on show is loaded again. */
+export function useAction(): Action {
+  const [state, setState] = useState<Omit<Action, 'run'>>({ isBusy: false });
+  const isRunning = useRef(false);
+  return {
+    ...state,
+    async run(work) {
+      if (isRunning.current) return false;
+      isRunning.current = true;
+      setState({ isBusy: true });
+      const failure = await work().then(
+        () => undefined,
+        (error: unknown) => ({ error }),
+      );
+      isRunning.current = false;
+      setState({ isBusy: false, ...failure });
+      news.set({ type: 'acted' });
+      return !failure;
+    },
+  };
+}

@@ -1,0 +1,97 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Approval, ApproveOptions, RejectOptions } from '../../../../src/approvals/types.js';
+import { reaches } from '../../i18n/common.js';
+import { deciding } from '../../i18n/inbox.js';
+import { serverTime } from '../../lib/clock.js';
+import { Choice, Field, Segments } from '../../ui/controls.js';
+import { Dialog } from '../../ui/dialog.js';
+import { Code, Message } from '../../ui/text.js';
+
+interface Props<Options> {
+  readonly request: Approval;
+  readonly answer: (options: Omit<Options, 'by'>) => Promise<void>;
+  readonly onClose: () => void;
+}
+
+const SPANS = ['session', 'day', 'week', 'always'] as const;
+const DAY_MS = 86_400_000;
+
+/** It opens on the narrowest choice that spares a question, but never on the whole tool while there is another. */
+export function RememberDialog({ request, answer, onClose }: Props<ApproveOptions>): VNode {
+  const { offers } = request;
+  const isHighRisk = offers.some((offer) => offer.reach === 'tool');
+  const hasWider = offers.some((offer) => offer.reach === 'folder' || offer.reach === 'host');
+  const [reach, setReach] = useState(offers[isHighRisk && hasWider ? 1 : 0]?.reach);
+  const [span, setSpan] = useState<(typeof SPANS)[number]>('session');
+
+  const caveats = {
+    tool: deciding.stillAsks,
+    value: isHighRisk && span === 'session' && deciding.onlyVouches,
+    host: '',
+    folder: '',
+  };
+
+  function run(): Promise<void> {
+    if (span === 'session') return answer({ remember: reach });
+    const until = span === 'always' ? undefined : Math.round(serverTime()) + DAY_MS * (span === 'week' ? 7 : 1);
+    return answer({ always: reach, until });
+  }
+
+  return (
+    <Dialog title={deciding.rememberTitle} onClose={onClose} submit={{ label: deciding.confirmRemember, run }}>
+      <fieldset>
+        <legend>{deciding.covers}</legend>
+        {request.offers.map((offer) => (
+          <Choice
+            key={offer.reach}
+            group="reach"
+            checked={offer.reach === reach}
+            onChange={() => setReach(offer.reach)}
+          >
+            <strong>{reaches[offer.reach]}</strong>
+            {offer.values.map((value) => (
+              <Code key={value} of={value} />
+            ))}
+            {caveats[offer.reach] && <span class="muted">{caveats[offer.reach]}</span>}
+          </Choice>
+        ))}
+      </fieldset>
+      <Segments
+        label={deciding.lasts}
+        options={SPANS.map((name) => [name, deciding[name]])}
+        value={span}
+        onChange={setSpan}
+      />
+      <p class="muted">
+        <Message
+          of={
+            span === 'session' ? deciding.sessionNote : deciding.standingNote(request.tool, request.principal.subject)
+          }
+        />
+      </p>
+    </Dialog>
+  );
+}
+
+export function RejectDialog({ request, answer, onClose }: Props<RejectOptions>): VNode {
+  const [reason, setReason] = useState('');
+  const [remember, setRemember] = useState(false);
+  const run = () => answer({ reason: reason || undefined, remember });
+  return (
+    <Dialog
+      title={deciding.rejectTitle(request.tool)}
+      onClose={onClose}
+      submit={{ label: deciding.confirmReject, isDangerous: true, run }}
+    >
+      <Field label={deciding.reason} value={reason} onChange={setReason} />
+      {request.remembers ? (
+        <p class="muted">{deciding.remembers}</p>
+      ) : (
+        <Choice checked={remember} onChange={setRemember}>
+          {deciding.rejectForSession}
+        </Choice>
+      )}
+    </Dialog>
+  );
+}

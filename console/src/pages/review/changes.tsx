@@ -1,0 +1,83 @@
+import type { VNode } from 'preact';
+import type { PinChange } from '../../../../src/pins/index.js';
+import type { PolicyStatus } from '../../../../src/server/contract.js';
+import { review } from '../../i18n/review.js';
+import { api, mayAct } from '../../lib/api.js';
+import { useSettled } from '../../lib/settled.js';
+import { ActionButton } from '../../ui/controls.js';
+import { Diff } from '../../ui/diff.js';
+import { Ago, Badge, Facts, Notice } from '../../ui/parts.js';
+import { Code, Lines, Text } from '../../ui/text.js';
+
+const SHORT_HASH = 12;
+
+/** Give it the key of what it accepts, so that a version which has only just appeared cannot be accepted. */
+function Accept({ label, run }: { label: string; run: () => Promise<string> }): VNode | null {
+  const isSettled = useSettled();
+  if (!mayAct()) return null;
+  return (
+    <footer>
+      <ActionButton look="primary" isDisabled={!isSettled} run={run}>
+        {label}
+      </ActionButton>
+    </footer>
+  );
+}
+
+export function ToolCard({
+  change: { id, tool, server, reason, findings, diff, seenAt },
+}: {
+  change: PinChange;
+}): VNode {
+  const accept = () => api('POST /v1/pins/:id/accept', { id }).then(() => review.toolAccepted(tool));
+  return (
+    <article class="card padded stack">
+      <div class="cluster">
+        <h3>
+          <Text of={tool} />
+        </h3>
+        <Badge tone={reason === 'suspicious' ? 'bad' : 'warn'}>{review[reason]}</Badge>
+      </div>
+      <Facts
+        of={[
+          [review.server, server],
+          [review.seen, <Ago at={seenAt} />],
+        ]}
+      />
+      {findings.length > 0 && (
+        <Notice tone="bad" icon="warning">
+          <strong>{review.findings}</strong>
+          {findings.map(({ code, message }) => (
+            <Text of={message ?? code} />
+          ))}
+        </Notice>
+      )}
+      <Diff of={diff} />
+      <Accept key={id} label={review.accept} run={accept} />
+    </article>
+  );
+}
+
+export function PolicyCard({ policy: { hash, file, waiting, problem } }: { policy: PolicyStatus }): VNode {
+  const accept = (version: string) =>
+    api('POST /v1/policy/accept', { body: { hash: version } }).then(() => review.policyAccepted);
+  return (
+    <article class="card padded stack">
+      <Facts
+        of={[
+          [review.file, file],
+          [review.inForce, <Code of={hash.slice(0, SHORT_HASH)} />],
+          [review.offered, waiting && <Code of={waiting.hash.slice(0, SHORT_HASH)} />],
+        ]}
+      />
+      {problem && (
+        <Notice tone="bad" icon="warning">
+          <strong>{review.policyProblem}</strong>
+          <Lines of={problem} />
+        </Notice>
+      )}
+      {waiting && <Diff of={waiting.diff} />}
+      {waiting && <Accept key={waiting.hash} label={review.acceptPolicy} run={() => accept(waiting.hash)} />}
+    </article>
+  );
+}
