@@ -41,7 +41,8 @@ export async function compileRulebook(options: DoorOptions, home: string, store:
   const screen = createScreen({
     settings: document.screen,
     scan: document.scan ?? 'observe',
-    secrets: [...policy.secrets, ...storePassword(options.store)],
+    secrets: policy.secrets,
+    credentials: [...policy.credentials, ...storePassword(options.store)],
     detectors: options.detectors,
   });
 
@@ -79,7 +80,14 @@ export async function compileRulebook(options: DoorOptions, home: string, store:
 }
 
 function policyInForce({ policy, defaults }: DoorOptions): LoadedPolicy {
-  const given = policy ?? { document: {}, hash: fingerprintOf({}), folder: process.cwd(), secrets: [], lines: {} };
+  const given = policy ?? {
+    document: {},
+    hash: fingerprintOf({}),
+    folder: process.cwd(),
+    secrets: [],
+    credentials: [],
+    lines: {},
+  };
   return defaults ? { ...given, document: overlayPolicy(defaults, given.document) } : given;
 }
 

@@ -28,7 +28,7 @@ export function loadPolicy(given: string | PolicyDocument): LoadedPolicy {
   } catch (error) {
     throw refuse([{ path: [], message: `the policy ${messageOf(error)}` }]);
   }
-  const { value, secrets, problems } = fillEnvironment(written);
+  const { value, secrets, credentials, problems } = fillEnvironment(written);
   if (problems.length === 0) problems.push(...problemsIn(policySchema, value));
   if (problems.length > 0) throw refuse(problems);
 
@@ -40,6 +40,7 @@ export function loadPolicy(given: string | PolicyDocument): LoadedPolicy {
     file,
     folder,
     secrets,
+    credentials,
     lines: file ? linesOf(document, source) : {},
   };
 }

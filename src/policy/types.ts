@@ -11,6 +11,8 @@ export interface LoadedPolicy {
   readonly folder: string;
   /** The values that `${ENV}` supplied. They are redacted wherever they appear. */
   readonly secrets: readonly string[];
+  /** Those of them that are named as credentials. */
+  readonly credentials: readonly string[];
   /** The line of each rule and tool entry, by dot path, for faults that show only once the tools are known. */
   readonly lines: Readonly<Record<string, number>>;
 }

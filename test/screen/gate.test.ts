@@ -91,11 +91,13 @@ test("the policy's result schema and caps apply", async () => {
   });
 });
 
-test('a secret that the gate was configured with reaches neither the model nor the log', async () => {
-  const secret = 'plum-tree-4-ever';
-  vi.stubEnv('SHOP_KEY', secret);
+test.each([
+  ['SHOP', 'plum-tree-4-ever'],
+  ['SHOP_PASSWORD', 'swordfish'],
+])('the value of %s in the policy reaches neither the model nor the log', async (variable, secret) => {
+  vi.stubEnv(variable, secret);
   onTestFinished(() => void vi.unstubAllEnvs());
-  const { read, log } = await setUp({ servers: { shop: { command: 'shop', env: { SHOP_KEY: `$\{SHOP_KEY}` } } } });
+  const { read, log } = await setUp({ servers: { shop: { command: 'shop', env: { LOGIN: `$\{${variable}}` } } } });
   for (const result of [secret, { echo: [secret] }, new Error(`bad key ${secret}`)]) {
     const outcome = await read(result, { q: secret });
     expect(outcome.text).toContain(marker('secret'));

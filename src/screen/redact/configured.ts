@@ -15,10 +15,11 @@ const HOST_OR_MAILBOX = /^(?:[\w.+-]+@)?(?:localhost|(?:[a-z\d-]+\.)+[a-z]{2,12}
 const isEverywhere = (value: string): boolean =>
   value.length < SHORTEST || STOCK_PASSWORD.test(value) || KINDS.some((kind) => redactionMarker(kind).includes(value));
 
+/** Base64 can start with a slash too. */
+const isPath = (value: string): boolean => PATH.test(value) && !(/^[A-Za-z\d+/=]+$/.test(value) && looksRandom(value));
+
 function isOrdinary(value: string): boolean {
-  if (NUMBER.test(value) || HOST_OR_MAILBOX.test(value)) return true;
-  // Base64 can start with a slash too.
-  if (PATH.test(value)) return !(/^[A-Za-z\d+/=]+$/.test(value) && looksRandom(value));
+  if (NUMBER.test(value) || HOST_OR_MAILBOX.test(value) || isPath(value)) return true;
   return NAME.test(value) && !SAYS_SECRET.test(value);
 }
 
@@ -49,7 +50,10 @@ const partsOf = (values: readonly string[]): string[] =>
 
 /** The texts to redact for what the gate was configured with: `values` may be secret, and `credentials` are. */
 export function configuredSecrets(values: readonly string[], credentials: readonly string[]): string[] {
-  const parts = [...partsOf(values).filter((part) => !isOrdinary(part)), ...partsOf(credentials)];
+  const parts = [
+    ...partsOf(values).filter((part) => !isOrdinary(part)),
+    ...partsOf(credentials).filter((part) => !isPath(part)),
+  ];
   return [...new Set(parts.filter((part) => !isEverywhere(part)).flatMap(spellings))];
 }
 
