@@ -37,7 +37,7 @@ export function policyCommand(parent: Command, usage: string, description: strin
   return parent
     .command(usage)
     .description(description)
-    .option('--policy <file>', 'the policy (default: $GATELATCH_POLICY)')
     .option('--tools <module>', 'a JavaScript module that exports the `tools` defined in code')
+    .option('--coding', "judge as a coding agent's hook does, for the project in the current folder")
     .option('--json', 'print JSON');
 }

@@ -1,32 +1,38 @@
 import { Command, CommanderError } from 'commander';
 import { GateError, messageOf } from '../base/errors.js';
+import { VERSION } from '../base/version.js';
 import { visibleLines } from '../base/visible.js';
+import { addApprovalCommands } from './commands/approvals.js';
+import { addAuditCommands } from './commands/audit.js';
 import { addCheckCommand } from './commands/check.js';
+import { addControlCommands } from './commands/control.js';
 import { addHookCommands } from './commands/hook.js';
 import { addInitCommand } from './commands/init.js';
 import { addMcpCommands } from './commands/mcp.js';
-import { addOperatorCommands } from './commands/operator.js';
 import { addPolicyCommands } from './commands/policy.js';
+import { addRecoveryCommands } from './commands/recovery.js';
 import { addServeCommands } from './commands/serve.js';
 import { addSetupCommands } from './commands/setup.js';
 
 const USAGE_CODES = new Set(['policy_invalid', 'invalid_input']);
+const GROUPS = {
+  'Guard:': [addMcpCommands, addServeCommands, addHookCommands],
+  'Decide:': [addApprovalCommands],
+  'Stop and recover:': [addControlCommands, addRecoveryCommands, addAuditCommands],
+  'Set up:': [addInitCommand, addSetupCommands, addCheckCommand, addPolicyCommands],
+};
 
 const program = new Command('gatelatch')
   .description('A security gate between an AI agent and its tools.')
+  .version(VERSION)
+  .helpCommand(false)
+  .configureHelp({ subcommandTerm: (command) => command.name() })
   .enablePositionalOptions()
   .showHelpAfterError('(add --help for usage)')
   .exitOverride();
-for (const add of [
-  addMcpCommands,
-  addServeCommands,
-  addHookCommands,
-  addOperatorCommands,
-  addCheckCommand,
-  addPolicyCommands,
-  addSetupCommands,
-]) {
-  add(program);
+for (const [heading, adders] of Object.entries(GROUPS)) {
+  program.commandsGroup(heading);
+  for (const add of adders) add(program);
 }
 
 try {

@@ -1,10 +1,12 @@
 import type { Verdict } from '../base/types.js';
 import { visible } from '../base/visible.js';
 import { createReplayer, type Gap, type RecordedCall, recordedCalls } from '../gate/rehearsal/replay.js';
+import { HOSTS } from '../hooks/hosts.js';
+import { labelsOf } from '../hooks/policy/tools.js';
 import type { StoreFlags } from './flags.js';
 import { withGate } from './open.js';
 import { counted, print, progressLine, safeJson, styled } from './output.js';
-import { withWorkbench } from './workbench.js';
+import { type WorkbenchFlags, withWorkbench } from './workbench.js';
 
 const MOST_EXAMPLES = 5;
 const GAPS: Record<Gap, string> = {
@@ -13,8 +15,7 @@ const GAPS: Record<Gap, string> = {
   context: 'a rule reads `context`, and their sessions have been cleared',
 };
 
-export interface ReplayFlags extends StoreFlags {
-  readonly tools?: string;
+export interface ReplayFlags extends StoreFlags, WorkbenchFlags {
   readonly session?: string;
   readonly tool?: string;
   readonly since?: number;
@@ -46,16 +47,21 @@ function describe({ tool, before, after, gap, count, examples }: Group): string[
 
 /** `gatelatch policy replay`: counts the changes by tool, and keeps a few examples of each. */
 export function replay(policy: string, flags: ReplayFlags): Promise<void> {
-  return withWorkbench({ policy, tools: flags.tools }, {}, ({ gate, onlyLabelled }) =>
+  return withWorkbench({ ...flags, policy }, {}, ({ gate, onlyLabelled }) =>
     withGate({ store: flags.store }, async ({ store }) => {
-      const decide = createReplayer(gate, store, onlyLabelled);
+      const decide = createReplayer(gate, store, onlyLabelled, flags.coding ? labelsOf : undefined);
       const { tenant, session, tool, since, limit = Number.POSITIVE_INFINITY } = flags;
       const totals = { calls: 0, unchanged: 0, changed: 0, unjudged: 0 };
       const groups = new Map<string, Group>();
       const assumed = new Set<string>();
+      let leftOut = 0;
       const show = progressLine();
       for await (const call of recordedCalls(store, { tenant, session, tool, since })) {
         if (totals.calls >= limit) break;
+        if (Object.hasOwn(HOSTS, call.agent ?? '') !== Boolean(flags.coding)) {
+          leftOut++;
+          continue;
+        }
         if (++totals.calls % 100 === 0) show(`Replayed ${counted(totals.calls, 'call')}`);
         const result = await decide(call);
         if (result.assumed) assumed.add(call.tool);
@@ -80,9 +86,12 @@ export function replay(policy: string, flags: ReplayFlags): Promise<void> {
       show();
 
       const all = [...groups.values()].sort((a, b) => Number('gap' in a) - Number('gap' in b) || b.count - a.count);
-      print(flags, { ...totals, groups: all, assumed: [...assumed] }, () =>
+      print(flags, { ...totals, leftOut, groups: all, assumed: [...assumed] }, () =>
         [
           ...all.flatMap(describe),
+          ...(leftOut > 0 && !flags.coding
+            ? [`Left out: ${counted(leftOut, 'call')} of coding agents (see --coding).`]
+            : []),
           ...(assumed.size > 0
             ? [visible(`Judged without the labels in their code (add --tools): ${[...assumed].join(', ')}.`)]
             : []),

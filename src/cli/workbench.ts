@@ -5,6 +5,9 @@ import { isRecord } from '../base/json.js';
 import type { DoorOptions, OpenGate } from '../gate/api.js';
 import { openGate } from '../gate/open.js';
 import type { Definitions } from '../gate/toolbox.js';
+import { codingPreset } from '../hooks/policy/preset.js';
+import { labelsOf } from '../hooks/policy/tools.js';
+import { projectOf } from '../hooks/project.js';
 import { checkDefinitions } from '../policy/definitions.js';
 import { loadPolicy } from '../policy/load.js';
 import { policyFile } from './open.js';
@@ -13,6 +16,8 @@ export interface WorkbenchFlags {
   readonly policy?: string;
   /** A module that exports the tools defined in code. */
   readonly tools?: string;
+  /** Lay the policy over the hooks' coding preset, for the project in the current folder. */
+  readonly coding?: boolean;
 }
 
 export interface Workbench {
@@ -42,26 +47,29 @@ async function upstreamTools(gate: OpenGate): Promise<Definitions> {
 
 /**
  * Runs `use` on a gate that has the policy and all the tools that it governs, and records and announces nothing.
- * With `only`, no server is started if that tool is known without one.
+ * `needed` names the tools that will be tried, so that no server is started for tools that are known without one.
  */
 export async function withWorkbench<T>(
   flags: WorkbenchFlags,
-  { only, ...given }: DoorOptions & { readonly only?: string },
+  { needed, ...given }: DoorOptions & { readonly needed?: readonly string[] },
   use: (workbench: Workbench) => Promise<T>,
 ): Promise<T> {
   const file = policyFile(flags);
   const loaded = file ? loadPolicy(file) : undefined;
   const policy = loaded && { ...loaded, document: { ...loaded.document, notify: undefined, audit: undefined } };
+  const defaults = flags.coding ? codingPreset(projectOf(process.cwd()), import.meta.dirname) : given.defaults;
   const open = (tools: Definitions): Promise<OpenGate> =>
-    openGate({ store: ':memory:', ...given, policy, tools, brief: true });
-  const inCode = { ...given.tools, ...(flags.tools && (await importTools(flags.tools))) };
+    openGate({ store: ':memory:', defaults, policy, tools, brief: true });
+  const ofHost = Object.fromEntries((flags.coding && needed ? needed : []).map((name) => [name, labelsOf(name)]));
+  const inCode = { ...ofHost, ...given.tools, ...(flags.tools && (await importTools(flags.tools))) };
 
   const first = await open(inCode);
   let tools = inCode;
   let defined: string[];
   try {
-    const isKnown = only !== undefined && Object.hasOwn(first.definitions(), only);
-    if (policy?.document.servers && !isKnown) tools = { ...(await upstreamTools(first)), ...inCode };
+    const own = first.definitions();
+    const areKnown = needed?.every((name) => Object.hasOwn(own, name));
+    if (policy?.document.servers && !areKnown) tools = { ...(await upstreamTools(first)), ...inCode };
     defined = Object.keys(first.definitions(tools));
   } finally {
     await first.close();

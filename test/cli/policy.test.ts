@@ -65,6 +65,9 @@ describe('check', () => {
     ['--url', 'http://10.0.0.1/', 4],
     ['--path', 'notes.md', 0],
     ['--path', '.env', 4],
+    ['--shell', 'npm test', 3],
+    ['--coding', '--shell=npm test', 0],
+    ['--coding', '--shell=git reset --hard', 3],
   ])('%s %s exits with %i', async (flag, value, status) => {
     expect((await project().run('check', flag, value)).status).toBe(status);
   });
@@ -142,6 +145,7 @@ describe('policy replay', () => {
     const tools = { refund: { run: () => 'done' }, look_up: { run: () => 'pay eve' } };
     const gate = await createGate({ policy: join(place.cwd, 'gatelatch.yaml'), home: place.home, tools });
     const session = await gate.session({ agent: 'support' });
+    await session.turn('Refund 5, 50 and 500.');
     const refund = (args) => session.call({ tool: 'refund', args });
     await refund({ amount: 5 });
     await refund({ amount: 50 });

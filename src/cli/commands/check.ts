@@ -39,6 +39,7 @@ function proposalOf(tool: string | undefined, args: string | undefined, flags: C
   if (kinds.length + Number(tool !== undefined) !== 1)
     throw new GateError('invalid_input', 'name one tool, or give one of --shell, --sql, --url and --path');
   if (!kind) return { tool: tool as string, args, options: {} };
+  if (kind === 'shell' && flags.coding) return { tool: 'Bash', args: { command: flags.shell }, options: {} };
   const labels = kind === 'url' || kind === 'path' ? ({ effect: 'read', external: kind === 'url' } as const) : {};
   const options: DoorOptions = {
     tools: { [kind]: { ...labels, args: { [kind]: { kind, ...(flags.dialect && { dialect: flags.dialect }) } } } },
@@ -54,7 +55,7 @@ async function check(name: string | undefined, text: string | undefined, flags: 
     import('../../gate/rehearsal/scenario.js'),
     import('../explanation.js'),
   ]);
-  await withWorkbench(flags, { ...options, only: tool }, async ({ gate }) => {
+  await withWorkbench(flags, { ...options, needed: [tool] }, async ({ gate }) => {
     const principal = { ...operator(flags), ...(flags.subject && { subject: flags.subject }) };
     const session = await stage(gate, { ...flags, principal });
     const decision = await session.check({ tool, args });
@@ -65,6 +66,7 @@ async function check(name: string | undefined, text: string | undefined, flags: 
 
 export function addCheckCommand(program: Command): void {
   policyCommand(program, 'check [tool] [arguments]', 'explain what the policy makes of one call, without running it')
+    .option('--policy <file>', 'the policy (default: $GATELATCH_POLICY, else none)')
     .option('--shell <command>', 'judge this command instead of a tool')
     .option('--sql <statement>', 'judge this SQL')
     .addOption(new Option('--dialect <name>', 'for --sql (default: postgres)').choices(['postgres', 'sqlite', 'mysql']))

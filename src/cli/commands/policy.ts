@@ -19,7 +19,10 @@ async function lint(file: string | undefined, flags: Flags & { readonly strict?:
   ]);
   const policy = file ?? policyFile(flags) ?? 'gatelatch.yaml';
   await withWorkbench({ ...flags, policy }, {}, async ({ gate, onlyLabelled }) => {
-    const tools = Object.entries(gate.definitions()).filter(([name]) => !onlyLabelled.includes(name));
+    // Labels with no tool behind them are a slip only if every tool is known. `server__tool` may be in a client's file.
+    const isSlip = (name: string): boolean =>
+      Boolean(flags.tools) && onlyLabelled.includes(name) && !name.includes('__');
+    const tools = Object.entries(gate.definitions()).filter(([name]) => !isSlip(name));
     const { lineOf } = readYamlFile(policy);
     const found = lintPolicy(gate.policy.document, await compileRules(gate.policy), Object.fromEntries(tools));
     const remarks = found.map((remark) => ({ ...remark, line: lineOf(remark.path) }));
@@ -27,7 +30,10 @@ async function lint(file: string | undefined, flags: Flags & { readonly strict?:
     const describe = ({ level, path, message, code, line }: Remark & { line?: number }): string =>
       `${[policy, line].filter(Boolean).join(':')}: ${styled(level === 'warning' ? 'yellow' : 'dim', level)}: ${visible(`${path.join('.')}: ${message}`)} [${code}]`;
     const summary = `${counted(tools.length, 'tool')}, ${counted(warnings, 'warning')}, ${counted(remarks.length - warnings, 'note')}.`;
-    const hint = onlyLabelled.length > 0 && !flags.tools ? ' For tools defined in code, add --tools.' : '';
+    const hint =
+      onlyLabelled.length > 0 && !flags.tools
+        ? ` Only the labels of ${counted(onlyLabelled.length, 'tool')} were seen; --tools or \`servers\` gives their arguments.`
+        : '';
     print(flags, remarks, () => [...remarks.map(describe), summary + hint].join('\n'));
     if ((flags.strict ? remarks.length : warnings) > 0) process.exitCode = 1;
   });
@@ -41,7 +47,7 @@ async function test(file: string, flags: Flags): Promise<void> {
   const { policy, tests } = loadExpectations(file);
   await withWorkbench(
     { ...flags, policy: flags.policy ?? policy ?? policyFile(flags) ?? 'gatelatch.yaml' },
-    {},
+    { needed: tests.map(({ tool }) => tool) },
     async ({ gate }) => {
       const results: ({ name: string; line?: number } & Awaited<ReturnType<typeof tryExpectation>>)[] = [];
       for (const each of tests) {
@@ -72,19 +78,21 @@ export function addPolicyCommands(program: Command): void {
     .option('--strict', 'also exit with 1 on a note')
     .action(lint);
 
-  policyCommand(policy, 'test <file>', 'run a file of expected decisions; exits with 1 if one fails').action(test);
+  policyCommand(policy, 'test <file>', 'run a file of expected decisions; exits with 1 if one fails')
+    .option('--policy <file>', "the policy (default: the file's `policy`, else gatelatch.yaml)")
+    .action(test);
 
-  policy
-    .command('replay <new-policy>')
-    .description('decide recorded calls again under a new policy; exits with 3 if any would change')
-    .option('--tools <module>', 'a JavaScript module that exports the `tools` defined in code')
+  policyCommand(
+    policy,
+    'replay <new-policy>',
+    'decide recorded calls again under a new policy; exits with 3 if any would change',
+  )
     .option('--store <location>', 'a file or postgres:// URL (default: $GATELATCH_STORE, else the state folder)')
     .option('--tenant <name>', 'only this tenant')
     .option('--session <id>', 'only this session')
     .option('--tool <name>', 'only this tool')
     .option('--since <date>', 'only calls from then on', moment)
     .option('--limit <count>', 'at most this many calls, the newest first (default: all)', positiveNumber)
-    .option('--json', 'print JSON')
     .action(async (file: string, flags: ReplayFlags) => (await import('../replay.js')).replay(file, flags));
 
   policy

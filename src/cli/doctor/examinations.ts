@@ -7,6 +7,7 @@ import { DEFAULT_TENANT } from '../../base/types.js';
 import { namedGroups } from '../../decide/admit.js';
 import type { OpenGate } from '../../gate/api.js';
 import { openGate } from '../../gate/open.js';
+import { hookStatus } from '../../hooks/status.js';
 import { recordKind } from '../../store/types.js';
 import { counted, progressLine } from '../output.js';
 
@@ -116,6 +117,14 @@ const upstreams: Examination = async (gate) => {
   return found.length > 0 ? found : [{ state: 'off', detail: 'the policy names no `servers`' }];
 };
 
+const hooks: Examination = () =>
+  hookStatus().flatMap(({ host, title, files, problems, notes }): Diagnosis[] => {
+    if (problems.length > 0) return problems.map((problem) => ({ state: 'fault', detail: `${title}: ${problem}` }));
+    if (files.length === 0)
+      return [{ state: 'off', detail: `not installed; \`gatelatch hook install ${host}\` guards ${title}` }];
+    return [{ state: 'ok', detail: [`${title} is guarded through ${files.join(' and ')}`, ...notes].join('\n') }];
+  });
+
 const calls: Examination = async (gate) =>
   (await gate.uncertain.list({ limit: 1 })).length > 0
     ? [
@@ -143,6 +152,7 @@ export const EXAMINATIONS: Readonly<Record<string, Examination>> = {
   workspace,
   sandbox,
   upstreams,
+  hooks,
   calls,
   channels,
 };

@@ -51,12 +51,13 @@ const standsForCall = ({ event, verdict, approvalId }: AuditEntry): boolean =>
 
 /**
  * Decides calls from the store `source` again, on a gate whose own store is thrown away. `onlyLabelled` are the gate's
- * tools that have no definition behind their labels.
+ * tools that have no definition behind their labels, and `ofHost` defines those that a door would bring along.
  */
 export function createReplayer(
   gate: OpenGate,
   source: Store,
   onlyLabelled: readonly string[],
+  ofHost?: (tool: string) => ToolDefinition,
 ): (call: RecordedCall) => Promise<Replayed> {
   const { document } = gate.policy;
   const defined = gate.definitions();
@@ -78,8 +79,8 @@ export function createReplayer(
     const wasUnknown = reasons[0]?.code === 'unknown_tool';
     const group = builtInGroupOf(tool);
     const standIn: Record<string, ToolDefinition> =
-      isDefined(tool) || wasUnknown ? {} : { [tool]: { effect, ...(group && { group }) } };
-    const known = { before, assumed: !group && Object.hasOwn(standIn, tool) };
+      isDefined(tool) || wasUnknown ? {} : { [tool]: ofHost?.(tool) ?? { effect, ...(group && { group }) } };
+    const known = { before, assumed: !group && !ofHost && Object.hasOwn(standIn, tool) };
     if (!isKnownAgent(document, agent)) return { ...known, after: 'deny', why: 'the policy does not name its agent' };
 
     const stored = readsContext ? await source.read(tenant, (view) => view.get(sessions, call.session)) : undefined;
