@@ -33,11 +33,12 @@ export const firstTables = ({ text, recordExtras = '', logExtras = '', searchabl
     hash TEXT NOT NULL, body TEXT NOT NULL,
     PRIMARY KEY (tenant, seq)
   );
+  -- Where several fit a search, SQLite takes the last, so the most selective come last.
   CREATE INDEX audit_by_time ON audit_log (tenant, at, seq) WHERE ${searchable};
-  CREATE INDEX audit_by_category ON audit_log (tenant, category, seq) WHERE ${searchable} AND category <> 'tool';
-  CREATE INDEX audit_by_event ON audit_log (tenant, event, seq) WHERE ${searchable} AND event <> 'call.ok';
   CREATE INDEX audit_by_subject ON audit_log (tenant, subject, seq) WHERE ${searchable} AND subject <> '';
   CREATE INDEX audit_by_tool ON audit_log (tenant, tool, seq) WHERE ${searchable} AND tool <> '';
+  CREATE INDEX audit_by_category ON audit_log (tenant, category, seq) WHERE ${searchable} AND category <> 'tool';
+  CREATE INDEX audit_by_event ON audit_log (tenant, event, seq) WHERE ${searchable} AND event <> 'call.ok';
   CREATE INDEX audit_by_session ON audit_log (tenant, session, seq) WHERE ${searchable} AND session <> '';
 `;
 
