@@ -1,4 +1,5 @@
 import type { StandardSchemaV1 } from '@modelcontextprotocol/server';
+import { VERSION } from '../base/version.js';
 
 export type Era = 'legacy' | 'modern';
 export type Fields = Record<string, unknown>;
@@ -9,7 +10,7 @@ export interface Message {
   readonly params?: Fields;
 }
 
-export const IDENTITY = { name: 'gatelatch', version: '0.1.0' };
+export const IDENTITY = { name: 'gatelatch', version: VERSION };
 
 /** The longest message on stdio or in a request's body. */
 export const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
