@@ -1,5 +1,5 @@
 export { checkOrigin, watches } from './check.js';
 export { compileOrigin, type OriginRules } from './rules.js';
-export { targetsOf } from './targets.js';
+export { reachesOut, targetsOf } from './targets.js';
 export { trustedMatcher } from './trusted-list.js';
 export type { OriginCall, OriginLabels, OriginObjection, OriginState, Source } from './types.js';
