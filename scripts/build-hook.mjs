@@ -55,7 +55,7 @@ const hook = await build({
   // A script that V8 restores from its cache cannot use import(). Raw templates must survive the escaping below.
   supported: { 'dynamic-import': false, 'template-literal': false },
   define: { 'import.meta.url': '__filename' },
-  minifyWhitespace: true,
+  minify: true,
   lineLimit: 200,
   write: false,
   plugins: [addon],
@@ -63,7 +63,10 @@ const hook = await build({
 // esbuild leaves regular expressions unescaped, and the launcher reads the file as Latin-1, which is quickest.
 const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 const body = hook.outputFiles[0].text.replace(/[\u0080-\uffff]/g, escaped);
-const code = `(function (require, __filename) {"use strict"; const module = {};\n${body}\nreturn module.exports})`;
+// The global `performance` takes a millisecond or two to load, and the gate wants only its clock.
+const clock =
+  'const performance = { now: () => process.uptime() * 1000, get timeOrigin() { return globalThis.performance.timeOrigin } };';
+const code = `(function (require, __filename) {"use strict"; const module = {}; ${clock}\n${body}\nreturn module.exports})`;
 writeFileSync('dist/hook.bundle', `// ${hash('sha256', code)}\n${code}`);
 
 const inputs = Object.keys({ ...command.metafile.inputs, ...hook.metafile.inputs });

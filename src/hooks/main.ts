@@ -7,6 +7,7 @@ import { handle, type Installation } from './handle.js';
 import { HOST_SECONDS, HOSTS, type HostName } from './hosts.js';
 
 const MOST_EVENT_BYTES = 64 * 1024 * 1024;
+const CHUNK_BYTES = 64 * 1024;
 const MARGIN_SECONDS = 5;
 const WORK_SECONDS = HOST_SECONDS.other - MARGIN_SECONDS;
 const WAIT_SECONDS = HOST_SECONDS.before - HOST_SECONDS.other - WORK_SECONDS;
@@ -20,10 +21,12 @@ export interface Handled {
 
 /** Reads without `process.stdin`, whose streams take milliseconds to load. */
 function standardInput(): string {
-  const buffer = Buffer.allocUnsafeSlow(MOST_EVENT_BYTES + 1);
+  const buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+  const chunks: Buffer[] = [];
   for (let length = 0; length <= MOST_EVENT_BYTES; ) {
-    const read = readSync(0, buffer, length, buffer.length - length, null);
-    if (read === 0) return buffer.toString('utf8', 0, length);
+    const read = readSync(0, buffer);
+    if (read === 0) return Buffer.concat(chunks).toString();
+    chunks.push(Buffer.from(buffer.subarray(0, read)));
     length += read;
   }
   throw new GateError('invalid_input', `the event is over ${MOST_EVENT_BYTES} bytes`);

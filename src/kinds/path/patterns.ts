@@ -2,6 +2,7 @@ import { sep } from 'node:path';
 
 export type Matcher = (path: string) => boolean;
 
+const USES_BEFORE_COMPILING = 12;
 const WILDCARDS: Readonly<Record<string, string>> = { '*': '[^/]*', '?': '[^/]' };
 
 const forwardSlashes = (path: string): string => (sep === '/' ? path : path.replaceAll(sep, '/'));
@@ -21,11 +22,27 @@ function translate(pattern: string): string {
  */
 export function pathMatcher(patterns: string | readonly string[], userHome: string): Matcher {
   if (patterns.length === 0) return () => false;
+  let list: readonly string[] | undefined;
   let expression: RegExp | undefined;
+  let uses = 0;
   return (path) => {
-    expression ??= compile(typeof patterns === 'string' ? patterns.trim().split(/\s+/) : patterns, userHome);
-    return expression.test(forwardSlashes(path));
+    list ??= typeof patterns === 'string' ? patterns.trim().split(/\s+/) : patterns;
+    // Compiling a long list takes milliseconds, which a process that judges a path or two need not spend.
+    if (uses++ === USES_BEFORE_COMPILING) expression = compile(list, userHome);
+    if (expression) return expression.test(forwardSlashes(path));
+    const folded = path.toLowerCase();
+    const likely = list.filter((pattern) => hasWordsOf(pattern, folded));
+    return likely.length > 0 && compile(likely, userHome).test(forwardSlashes(path));
   };
+}
+
+/** False only if the pattern cannot match: the path lacks one of its words, or each choice in a pair of braces. */
+function hasWordsOf(pattern: string, folded: string): boolean {
+  return (pattern.match(/\{[^{}]*\}|[\w-]+/g) ?? []).every((part) =>
+    part[0] === '{'
+      ? part.split(',').some((choice) => folded.includes(/[\w-]+/.exec(choice)?.[0].toLowerCase() ?? ''))
+      : folded.includes(part.toLowerCase()),
+  );
 }
 
 function compile(patterns: readonly string[], userHome: string): RegExp {
