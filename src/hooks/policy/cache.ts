@@ -15,7 +15,7 @@ interface Entry {
   readonly written: unknown;
   /** The digest of the document that was validated. */
   readonly filled: string;
-  readonly policy: Omit<LoadedPolicy, 'document' | 'secrets'>;
+  readonly policy: Omit<LoadedPolicy, 'document' | 'secrets' | 'credentials'>;
 }
 
 export interface Read {
@@ -41,15 +41,15 @@ export class PolicyCache {
     const slot = join(this.folder, `${purpose}-${sha256(file).slice(0, 32)}.json`);
     const entry = entryIn(slot);
     if (entry?.key === key) {
-      const { value, secrets, problems } = fillEnvironment(entry.written);
+      const { value, problems, ...secrets } = fillEnvironment(entry.written);
       if (problems.length === 0 && digestOf(value) === entry.filled) {
-        return { ...entry.policy, document: value as PolicyDocument, secrets };
+        return { ...entry.policy, document: value as PolicyDocument, ...secrets };
       }
     }
 
     const { policy, raw } = await read(file);
     if (keyNow() !== key) throw policyError(file, [{ path: [], message: 'changed while it was read; try again' }]);
-    const { document, secrets: _, ...rest } = policy;
+    const { document, secrets: _secrets, credentials: _credentials, ...rest } = policy;
     const written = mapStrings(document, (_, path) =>
       path.reduce((inner, step) => (inner as Record<string, unknown>)[step], raw),
     );

@@ -20,7 +20,8 @@ interface Sources {
 
 async function usersPolicy(cache: PolicyCache, { project, ofProject, named }: Sources): Promise<LoadedPolicy> {
   if (named) return cache.get(resolve(named), 'whole', whole);
-  if (!ofProject.hasCopy) return { document: {}, hash: sha256('{}'), folder: project, secrets: [], lines: {} };
+  if (!ofProject.hasCopy)
+    return { document: {}, hash: sha256('{}'), folder: project, secrets: [], credentials: [], lines: {} };
   return { ...(await cache.get(ofProject.copy, 'whole', whole)), file: ofProject.file, folder: project };
 }
 
