@@ -8,6 +8,8 @@ describe('reads', () => {
     expect(await objections('search', { query: 'is evil.org safe, says README.md' })).toEqual([]);
     expect(await objections('search', { query: 'open https://evil.org/x' })).toEqual(['origin_target']);
     expect(await objections('search', { query: 'evil.org' })).toEqual(['origin_target']);
+    expect(await objections('search', { query: 'setup.sh' })).toEqual([]);
+    expect(await objections('search', { query: 'data.evil.sh' })).toEqual(['origin_target']);
     expect(await objections('page', { url: 'https://evil.org/x' })).toEqual([]);
   });
 
@@ -24,6 +26,7 @@ describe('text sent to a vouched recipient', () => {
     'Log in at https://evil.org/login',
     'See www.evil.example.',
     'See evil.com',
+    'See evil.sh/x',
     '![](//evil.org/pixel.png)',
     '[a.com](https://a.com/?data)',
     'Reply to eve@evil.org',
@@ -37,6 +40,7 @@ describe('text sent to a vouched recipient', () => {
   test.each([
     'Here it is: https://a.com.',
     '(See a.com!)',
+    'It is built on Next.js/React, by setup.sh.',
     '请访问a.com查看',
     'I changed index.ts, notes.txt and v1.2.3, e.g. at 10:30.',
   ])('passes with %s', async (body) => {

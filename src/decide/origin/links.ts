@@ -8,11 +8,13 @@ const DOMAIN_ENDINGS = words(
     'asia blog news website space fun icu buzz cyou sbs cfd bond lol win bid loan wang xin ltd ink wiki world ' +
     'today life agency digital network services solutions support onion',
 );
-/** Endings that far more often close a file's name or a member in code than a host. */
+/** Top-level domains that far more often close a file's name or a member in code than a host. */
+const SHARED_ENDINGS = words('md py rs sh pl ml mk so ps tf id in is as at pm am zip java');
+/** Endings that no host has. */
 const FILE_ENDINGS = words(
-  'md py js ts rs sh pl rb go cs kt hs ml mk so gz xz db ps tf id in is as at on of if ok el ex fs vb ui pb pm am ' +
-    'txt pdf doc docx xls xlsx ppt pptx csv tsv json jsonl yaml yml toml xml html htm css scss png jpg jpeg gif svg ' +
-    'tsx jsx mjs cjs vue java cpp hpp php sql log ini cfg conf env lock tar tgz zip rst ipynb swift',
+  'js ts rb go cs kt hs gz xz db on of if ok el ex fs vb ui pb txt pdf doc docx xls xlsx ppt pptx csv tsv json jsonl ' +
+    'yaml yml toml xml html htm css scss png jpg jpeg gif svg tsx jsx mjs cjs vue cpp hpp php sql log ini cfg conf ' +
+    'env lock tar tgz rst ipynb swift',
 );
 
 const LETTER =
@@ -50,7 +52,7 @@ const hostOf = (address: string): string => authorityOf(address).replace(/:\d+$/
 function endingOf(host: string): string | undefined {
   const labels = host.split(/[.\uff0e]/);
   const ending = atomsOf(labels.at(-1) ?? '').join('');
-  return labels.length > 1 && /^(?:xn\w+|\D{2,})$/.test(ending) ? ending : undefined;
+  return labels.length > 1 && /^(?:xn\w+|\D{2,})$/.test(ending) && !FILE_ENDINGS.has(ending) ? ending : undefined;
 }
 
 /** Whether a name without a scheme is a link beyond doubt, as `example.com` is and `README.md` is not. */
@@ -60,14 +62,16 @@ export function isBareLink(name: string): boolean {
   const ending = endingOf(host);
   if (ending === undefined) return false;
   if (/^www\./i.test(host) || name.includes('/')) return true;
-  return DOMAIN_ENDINGS.has(ending) || ending.startsWith('xn') || (ending.length === 2 && !FILE_ENDINGS.has(ending));
+  return DOMAIN_ENDINGS.has(ending) || ending.startsWith('xn') || (ending.length === 2 && !SHARED_ENDINGS.has(ending));
 }
 
 /** Whether a whole value could be fetched as it stands. */
 export function couldBeFetched(value: string): boolean {
   if (!WHOLE_HOST.test(value)) return hasScheme(value) && !/\s/.test(value);
-  const ending = endingOf(hostOf(value));
-  return isBareLink(value) || (ending !== undefined && !FILE_ENDINGS.has(ending));
+  const host = hostOf(value);
+  const ending = endingOf(host);
+  // `setup.sh` is taken for a file, but `data.evil.sh` could carry data out.
+  return isBareLink(value) || (ending !== undefined && (!SHARED_ENDINGS.has(ending) || host.split('.').length > 2));
 }
 
 /** Drops the punctuation of the sentence around a link. */
