@@ -56,7 +56,7 @@ function Files({ list: { files, count, bytes: size } }: { list: FileList }): VNo
         {files.map((file) => (
           <li key={file.path}>
             <Text of={file.path} />
-            <span class="muted">{bytes(file.bytes)}</span>
+            <span class="size muted">{bytes(file.bytes)}</span>
           </li>
         ))}
         {count > files.length && <li class="muted">{inbox.moreFiles(count - files.length)}</li>}

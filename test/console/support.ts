@@ -1,0 +1,86 @@
+import { join } from 'node:path';
+import { chromium } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, onTestFinished } from 'vitest';
+import { tempFolder } from '../support/folders.js';
+import { objectOf, PACKAGE_URL } from '../support/gate.js';
+import { findProgram } from '../support/programs.js';
+
+// The console is served from the built package.
+export const { createGate, serveGate, UncertainError } = await import(PACKAGE_URL);
+
+const executablePath = findProgram('chromium');
+const QUIET = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+let browser;
+
+/** A suite whose tests share one browser. */
+export function inBrowser(name, tests) {
+  describe.skipIf(!executablePath)(name, () => {
+    beforeAll(async () => {
+      browser = await chromium.launch({ executablePath, args: QUIET });
+    });
+    afterAll(() => browser?.close());
+    tests();
+  });
+}
+
+export const LONG_WAIT = { wait: 50_000 };
+
+/**
+ * A served gate, and a page that is signed in to it. The test fails if the page throws, breaks its content security
+ * policy or asks any other origin for anything.
+ */
+export async function openConsole({ policy = {}, tools = {}, files = {}, roles = ['approver'], device = {} } = {}) {
+  const folder = tempFolder({
+    'work/.keep': '',
+    'gatelatch.yaml': JSON.stringify({ workspace: './work', ...policy }),
+    ...files,
+  });
+  const sent = [];
+  const send = {
+    input: objectOf({ to: { type: 'string' }, body: {} }, ['to']),
+    args: { body: { kind: 'text' } },
+    run: (args) => sent.push(args),
+  };
+  const store = join(folder, 'gate.db');
+  const gate = await createGate({ policy: join(folder, 'gatelatch.yaml'), store, tools: { send, ...tools } });
+  const server = await serveGate(gate, { port: 0, logLevel: 'silent' });
+  const context = await browser.newContext({ locale: 'en-GB', ...device });
+  const faults = [];
+  context.on('request', (request) => request.url().startsWith(`${server.url}/`) || faults.push(request.url()));
+  context.on('weberror', (event) => faults.push(event.error().message));
+  await context.exposeFunction('reportViolation', (directive) => faults.push(directive));
+  await context.addInitScript(
+    "addEventListener('securitypolicyviolation', (e) => reportViolation(e.violatedDirective))",
+  );
+  onTestFinished(async () => {
+    await context.close();
+    await server.close();
+    await gate.close();
+    expect(faults).toEqual([]);
+  });
+
+  const page = await context.newPage();
+  const link = await server.signInLink({ subject: 'reviewer', roles });
+  await page.goto(link);
+  await page.getByRole('navigation').waitFor();
+  const session = await gate.session({ id: 'job-1', agent: 'assistant', principal: { subject: 'requester' } });
+  return {
+    ...{ gate, server, session, page, folder, store, sent, link, faults },
+    visit: (route) => page.goto(`${server.url}/#/${route}`),
+    see: (text, within = page) => within.getByText(text).filter({ visible: true }).first().waitFor(),
+    press: (name, within = page) => within.getByRole('button', { name, exact: true }).click(),
+    dialog: page.getByRole('dialog'),
+    request: page.getByRole('article'),
+    rows: page.getByRole('list', { name: 'Requests' }).getByRole('link'),
+  };
+}
+
+/** Waits until a value has a shape. */
+export const eventually = (read) => expect.poll(read, { timeout: 30_000 });
