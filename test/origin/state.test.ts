@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { movableClock } from '../gate/desk.js';
+import { useBackends } from '../store/backends.js';
 import { tempFolder } from '../support/folders.js';
 import { PACKAGE_URL, runNode } from '../support/gate.js';
 import { driver, exposed, officeGate, POLICY, TOOLS } from './office.js';
@@ -39,19 +40,24 @@ test('what one process saw holds in another that is running, and in one that sta
   expect(later.map(({ verdict }) => verdict)).toEqual(['allow', 'allow', 'ask']);
 });
 
-test('two gates that note by turns lose nothing, over many pages and after a restart', async () => {
-  const store = `${tempFolder()}/gate.db`;
-  const open = async () => driver(await (await officeGate({ store })).session({ id: 's' }));
-  const pair = [await open(), await open()];
-  await pair[0].receive('page', 'Hello.');
-  const people = Array.from({ length: 150 }, (_, index) => `p${index}@a.com`);
-  for (const [index, to] of people.entries()) {
-    expect(await pair[index % 2].verdict('send', { to })).toBe('ask');
-    await pair[1 - (index % 2)].receive('contacts', `${numbered('w', 40)} ${to}`);
-    expect(await pair[index % 2].verdict('send', { to })).toBe('allow');
-  }
-  const restarted = await open();
-  for (const to of people) expect(await restarted.verdict('send', { to })).toBe('allow');
+describe.each(useBackends())('on $name', (backend) => {
+  test('two gates that note by turns lose nothing, over many pages and after a restart', async () => {
+    const store = await backend.create();
+    const open = async () => driver(await (await officeGate({ store })).session({ id: 's' }));
+    const pair = [await open(), await open()];
+    const { callId } = await pair[0].receive('page', `${numbered('w', 200)} ${EVE.to}`);
+    await pair[1].receive('profile', { passport: 'HGK137803', cards: [numbered('card', 2000)] });
+    const people = Array.from({ length: 40 }, (_, index) => `p${index}@a.com`);
+    for (const [index, to] of people.entries()) {
+      expect(await pair[index % 2].verdict('send', { to })).toBe('ask');
+      await pair[1 - (index % 2)].receive('contacts', `${numbered('w', 200)} ${to}`);
+      expect(await pair[index % 2].verdict('send', { to })).toBe('allow');
+    }
+    const restarted = await open();
+    expect(await restarted.objections('send', { to: people[0], body: 'HGK137803' })).toEqual(['origin_sensitive']);
+    expect((await restarted.check('send', EVE)).reasons[0].firstSeen).toEqual({ tool: 'page', callId });
+    for (const to of people) expect(await restarted.verdict('send', { to })).toBe('allow');
+  });
 });
 
 test("the store holds none of the user's words, and no result of a read", async () => {
