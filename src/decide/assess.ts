@@ -3,7 +3,7 @@ import { distinct } from '../base/lists.js';
 import type { Effect, Risk } from '../base/types.js';
 import { firstLineOf } from '../policy/rules.js';
 import type { PreparedCall, Requester } from './compile.js';
-import { watches } from './origin/index.js';
+import { reachesOut, watches } from './origin/index.js';
 import type { OriginObjection } from './origin/types.js';
 import type { Decision, DecisionReason } from './types.js';
 
@@ -82,8 +82,7 @@ export function assess(call: PreparedCall, requester: Requester): Assessment {
 /** Whether the origin check looks at this call. A `low` call passes unless it reaches an outside party. */
 export function isWatched(call: PreparedCall, { base, raised }: Assessment): boolean {
   if (base === 'critical' || raised === 'critical') return false;
-  const isExternal = call.tool.labels.external || call.readings.some((reading) => reading.external);
-  return (base !== 'low' || raised !== 'low' || Boolean(isExternal)) && watches(call.tool.origin, call);
+  return (base !== 'low' || raised !== 'low' || reachesOut(call.tool.origin, call)) && watches(call.tool.origin, call);
 }
 
 export function conclude(call: PreparedCall, assessment: Assessment, history: History, policyHash: string): Decision {

@@ -23,7 +23,7 @@ const agent = z
   .strictObject({
     groups: names.describe('Groups enabled for this agent, besides those of the whole gate.'),
     tools: names.describe('Narrows the enabled groups to these tools. `*` is a wildcard. Empty means all.'),
-    limits,
+    limits: limits.describe('The same keys as `limits`, for this agent.'),
   })
   .partial();
 
