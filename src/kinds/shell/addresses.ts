@@ -30,7 +30,11 @@ export function useHost(arg: Arg, shell: Shell): void {
   shell.findings.reach('fetch', { opaque: host.includes(HOLE) });
   if (host === '' || host.includes(HOLE)) return;
   shell.findings.address(host);
-  shell.findings.include({ objections: shell.url.read(`http://${host}${port}/`).objections });
+  // A name without a dot is usually an alias in the client's own settings, so it asks.
+  const isAlias = /^(?!localhost$|metadata$)[a-z][\w-]*$/i.test(host);
+  for (const objection of shell.url.read(`http://${host}${port}/`).objections) {
+    shell.findings.object(isAlias && objection.code === 'url_not_public' ? { ...objection, risk: 'high' } : objection);
+  }
 }
 
 /** Where a repository or package comes from. Tells whether that is an address, rather than a name or a path. */

@@ -1,5 +1,5 @@
-import { type Arg, COMPUTED, HERE, mayBeOption, oneOf, PLAIN, quoted } from './arg.js';
-import { changes, isFileRole } from './files.js';
+import { changes, isFileRole } from './access.js';
+import { type Arg, COMPUTED, HERE, HOLE, mayBeOption, oneOf, PLAIN, quoted } from './arg.js';
 import type { Level, Network } from './findings.js';
 import { entryOf } from './lookup.js';
 import { type Grammar, type Options, parseOptions, wordsOf } from './options.js';
@@ -17,6 +17,8 @@ interface Run {
 }
 
 const RAISING: readonly Level[] = ['write', 'destructive', 'critical'];
+/** A format that could make plain output hold a flag or a command. */
+const SHAPES_OUTPUT = /[;&|$`<>\n\\]|%[nt]|(^\+|^-\w|[\s=])-/;
 const grammars = new WeakMap<Program, Grammar>();
 
 function grammarOf(program: Program): Grammar {
@@ -67,6 +69,10 @@ function useFlags(program: Program, options: Options, { name, args, shell }: Run
   const dashes = own.findIndex(({ text }) => text === '--');
   const hidden = mayWrite && own.some((arg, at) => (dashes < 0 || at < dashes) && mayBeOption(arg));
   if (unlisted || hidden) shell.findings.raise('write', name);
+  if (!mayWrite || program.is !== 'read' || own.length === 0) return;
+  // A variable from before the command could hold such a flag as well. That leaves a read, which asks.
+  for (const arg of options.operands)
+    if (arg.unknown === 'inherited' && arg.text[0] === HOLE) useAs(arg, 'look', shell);
 }
 
 /** Hands the run to its subcommand, if it has a known one. */
@@ -158,8 +164,10 @@ function useOperands(program: Program, call: Call): void {
   }
 }
 
-function outputOf({ prints }: Program, { operands, input }: Call): Arg {
+function outputOf({ prints }: Program, { operands, input, args }: Call): Arg {
   if (prints === 'names') return oneOf({ roots: operands.length > 0 ? operands : [HERE], followsLinks: true });
   if (prints === 'lines' && operands.length === 0 && input?.unknown === 'plain') return input;
-  return prints === 'plain' ? PLAIN : COMPUTED;
+  return prints === 'plain' && !args.some((arg) => arg.unknown === 'computed' || SHAPES_OUTPUT.test(arg.text))
+    ? PLAIN
+    : COMPUTED;
 }

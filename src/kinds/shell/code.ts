@@ -1,6 +1,7 @@
 import { useUrl } from './addresses.js';
 import type { Arg } from './arg.js';
 import { useFile } from './files.js';
+import { findGateCommand } from './gate-command.js';
 import type { Shell } from './types.js';
 
 const STRING = String.raw`[rbf]?(?:"[^"\n]{0,2000}"|'[^'\n]{0,2000}')`;
@@ -17,6 +18,7 @@ const REMOVES_TREE = /(^|\.)(rmtree|rm_rf|rm_r|remove_tree)$/;
  */
 export function useCode({ text }: Arg, shell: Shell): void {
   shell.findings.raise('write', 'a program');
+  findGateCommand([{ text }], shell);
   for (const [, name = '', list = ''] of text.matchAll(CALL)) {
     if (REMOVES_TREE.test(name)) shell.findings.raise('destructive', name);
     if (list.length < 3) continue;

@@ -1,37 +1,20 @@
-import { statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname } from 'node:path';
 import type { Objection } from '../../base/types.js';
 import { entryAt } from '../path/locate.js';
-import { within } from '../path/patterns.js';
-import type { Access, Reading } from '../types.js';
-import { type Arg, type FileSet, HOLE, quoted } from './arg.js';
+import type { Reading } from '../types.js';
+import { ACCESS, changes } from './access.js';
+import { type Arg, baseName, type FileSet, HOLE, quoted } from './arg.js';
 import { under } from './glob.js';
+import { exists, isFolder } from './places.js';
 import { findProtected } from './search.js';
 import type { FileRole, Shell } from './types.js';
 
-const ACCESS: Readonly<Record<Exclude<FileRole, 'mention'>, Access>> = {
-  look: 'read',
-  read: 'read',
-  search: 'read',
-  pack: 'read',
-  load: 'read',
-  run: 'run',
-  write: 'write',
-  into: 'write',
-  make: 'write',
-  delete: 'delete',
-  move: 'delete',
-};
-
 const DISK = /^\/dev\/([shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper\/|loop\d|block\/|root$)/;
+const DEVICE = /^\/dev\/(?!shm\/|pts\/|zero$)/;
 const STREAM = /^\/dev\/(null|tty|std(out|err)|fd\/\d+)$/;
 const SOCKET = /^\/dev\/(?:tcp|udp)\/([^/]+)\/([^/]+)$/;
-const VITAL_FOLDER = /^\/(bin|boot|dev|etc|home|lib\w*|opt|root|sbin|srv|usr|var|Users|System|Library|Applications)$/;
 /** Stands for any entry of a folder that is written into. */
 const ANY_ENTRY = '…';
-
-export const isFileRole = (role: string): role is FileRole => role === 'mention' || Object.hasOwn(ACCESS, role);
-export const changes = (role: FileRole): boolean => role !== 'mention' && /^(write|delete)$/.test(ACCESS[role]);
 
 /** Checks a file that a command names, from each folder that the shell may be in. */
 export function useFile(arg: Arg, role: FileRole, shell: Shell): void {
@@ -46,7 +29,11 @@ export function useFile(arg: Arg, role: FileRole, shell: Shell): void {
   }
   if (changes(role)) noteChange(arg, role, shell);
   const folders = text.startsWith('/') ? ['/'] : shell.scope.state.folders;
-  if (shell.remote) return;
+  if (shell.remote) {
+    // Only the name says anything about a file on another machine.
+    if (role === 'read' || role === 'search') mention(`./${baseName(text)}`, '/', shell);
+    return;
+  }
   if (arg.among) useSet(arg.among, role, shell);
   else if (arg.unknown) useUnknown(text, role, shell);
   else if (folders.length === 0) useUnknown(`${HOLE}/${text}`, role, shell);
@@ -54,38 +41,10 @@ export function useFile(arg: Arg, role: FileRole, shell: Shell): void {
   if (role === 'pack' && !arg.among && isFolder(arg, shell)) findProtected({ roots: [arg] }, role, shell);
 }
 
-/** Whether the path is a folder, seen from any of the folders that the shell may be in. */
-export function isFolder(arg: Arg, shell: Shell): boolean {
-  return placesOf(arg, shell).some((place) => {
-    try {
-      return statSync(place, { throwIfNoEntry: false })?.isDirectory();
-    } catch {
-      return false;
-    }
-  });
-}
-
-export const exists = (arg: Arg, shell: Shell): boolean => placesOf(arg, shell).some((place) => entryAt(place));
-
-export function placesOf({ text, unknown }: Arg, { scope }: Shell): string[] {
-  if (unknown || text === '') return [];
-  return text.startsWith('/') ? [text] : scope.state.folders.map((folder) => under(folder, text));
-}
-
-/** Whether the path is the root, a home or a folder that the system needs, or everything in one of them. */
-export function isVital(arg: Arg, shell: Shell): boolean {
-  if (arg.among && !arg.wildcard)
-    return arg.among.whole === true && arg.among.roots.some((root) => isVital(root, shell));
-  const holder = /^(|.*\/)\*+\/?$/s.exec(arg.wildcard ?? '')?.[1];
-  return placesOf(holder === undefined ? arg : { text: holder || '.' }, shell)
-    .map((place) => resolve(place))
-    .some((place) => VITAL_FOLDER.test(place) || within(place, shell.around.userHome));
-}
-
 function noteChange(arg: Arg, role: FileRole, { findings, settings }: Shell): void {
   const what = `Changing ${quoted(arg.text)}`;
   findings.raise(role === 'delete' && (arg.bulk || arg.unknown) ? 'destructive' : 'write', what);
-  if (DISK.test(arg.text)) findings.raise('critical', what);
+  if (DEVICE.test(arg.text)) findings.raise(DISK.test(arg.text) ? 'critical' : 'destructive', what);
   if (!arg.bulk || role === 'delete' || settings.unknownWrites === 'allow') return;
   const picked = arg.wildcard ? quoted(arg.wildcard) : 'a search or a list';
   const message = `The command changes every file picked by ${picked} (\`shell.unknownWrites\`). Name the files.`;
@@ -96,7 +55,7 @@ function useKnown(text: string, role: FileRole, folder: string, shell: Shell): v
   // The shell has expanded `~` wherever it means the home folder.
   const given = text.startsWith('~') || /^file:/i.test(text) ? `./${text}` : text;
   if (role === 'mention') {
-    shell.findings.include({ objections: shell.path.guardPlain({ operand: given }, folder) });
+    mention(given, folder, shell);
     return;
   }
   const isHolder = role === 'into' || role === 'make';
@@ -107,6 +66,13 @@ function useKnown(text: string, role: FileRole, folder: string, shell: Shell): v
     ? reading.paths?.map((use) => ({ ...use, given, real: dirname(use.real) })).filter(({ real }) => !entryAt(real))
     : reading.paths;
   shell.findings.include({ objections, paths });
+}
+
+function mention(text: string, folder: string, { path, findings }: Shell): void {
+  // A bare word such as `server.key` is plainly a path if there is such a file.
+  const isBare = text.length < 256 && !text.includes('/') && !text.startsWith('.');
+  const operand = isBare && entryAt(under(folder, text)) ? `./${text}` : text;
+  findings.include({ objections: path.guardPlain({ operand }, folder) });
 }
 
 /** Some uses show or change less of a file than the path check assumes. */
@@ -141,7 +107,7 @@ function useSet(files: FileSet, role: FileRole, shell: Shell): void {
   if (role === 'look') return;
   // A search for `.env` or `*.pem` is after secrets, whatever is there now.
   for (const name of files.include ?? []) {
-    if (name.length < 256) useKnown(`./${name.replace(/\*+$/, '').replaceAll('*', ANY_ENTRY)}`, 'mention', '/', shell);
+    if (name.length < 256) mention(`./${name.replace(/\*+$/, '').replaceAll('*', ANY_ENTRY)}`, '/', shell);
   }
   if (role !== 'search' || !shell.redacted) findProtected(files, role, shell);
 }

@@ -3,11 +3,11 @@ import { dirname } from 'node:path';
 import { type Arg, baseName, HOLE } from './arg.js';
 import type { Shell } from './types.js';
 
-const NAME = /^(npm:)?gatelatch(@.*|\.(cmd|exe|js))?$/i;
-const ENTRY_FILE = /\/(dist\/(cli|hook)[\w.-]*|src\/cli\/(bin|main)\.ts)$/;
+const NAME = /^(npm:)?gatelatch(@.*|\.(cmd|exe|c?js))?$/i;
+const ENTRY_FILE = /\/(dist\/(cli|hook|gatelatch)[\w.-]*|src\/cli\/(bin|main)\.ts)$/;
 /** `approvals` without `--json` takes decisions from a terminal. */
 const READ_ONLY =
-  /^(help|--version|-V|check|doctor|sessions|uncertain|grants|audit (list|verify|export|key)|policy (lint|test|replay)|pins list|approvals --json)( |$)|^(undo|halt|pins)( --json)?$|^([a-z-]+ ){0,2}(--help|-h)$|^$/;
+  /^(help|--version|-V|check|doctor|sessions|uncertain|grants|audit (list|verify|export|key)|policy (lint|test|replay)|pins list|hook status|approvals --json)( |$)|^(undo|halt|pins)( --json)?$|^([a-z][a-z-]* ){0,2}(--help|-h)$|^$/;
 /** What makes the word before it the gate's command, among the arguments of a launcher that is not known. */
 const VERB =
   /^(approve|approvals|reject|revoke|token|undo|settle|extend|halt|resume|pins|audit|policy|hook|init|serve|mcp|migrate|sign-in)$/;
@@ -48,8 +48,8 @@ export function useGate(args: readonly Arg[], shell: Shell): void {
 /** Looks for the gate's command among the arguments of a program that may launch them. */
 export function findGateCommand(args: readonly Arg[], shell: Shell): void {
   if (!args.some(({ text }) => /gatelatch|\bcli\.js/i.test(text))) return;
-  const words = args.flatMap(({ text }) => text.split(/[\s;&|"'`()=]+/)).map((text) => ({ text }));
-  shell.budget.spend(words.length >> 2);
+  for (const { text } of args) shell.budget.spend(text.length >> 6);
+  const words = args.flatMap(({ text }) => text.split(/[\s;&|"'`()=,[\]]+/)).map((text) => ({ text }));
   for (const [index, word] of words.entries()) {
     const verb = words[index + 1]?.text ?? '';
     if (!VERB.test(verb)) continue;

@@ -36,6 +36,10 @@ export function invoke(words: readonly Arg[], input: Arg | undefined, shell: She
   if (isScript) useFile(first, 'run', shell);
 
   const own = declared(isScript ? first.text : name, args, shell.settings);
+  if (own?.isForbidden) {
+    const message = `The policy refuses ${quoted(own.name)} (\`shell.programs\`).`;
+    shell.findings.object({ risk: 'critical', code: 'shell_forbidden', message });
+  }
   if (own) return apply(own.program, { name: own.name, args: args.slice(own.words - 1), input, shell });
   // A file that merely bears a known name may do anything, the known thing included.
   const exact = builtIn(name);
@@ -49,5 +53,6 @@ export function invoke(words: readonly Arg[], input: Arg | undefined, shell: She
 const plainName = (name: string): string =>
   name
     .slice(0, 100)
+    .trim()
     .toLowerCase()
     .replace(/\.exe$|(?<=^(mkfs|newfs))[._].*|-?[\d.]+$/, '');

@@ -54,6 +54,7 @@ interface Declared {
   readonly name: string;
   readonly words: number;
   readonly program: Program;
+  readonly isForbidden: boolean;
 }
 
 const MAX_DECLARED_WORDS = 8;
@@ -67,13 +68,13 @@ export function declared(first: string, args: readonly Arg[], { programs }: Shel
     if (!entry) continue;
     const { effect, operands, valueFlags, writeFlags, destructiveFlags, network } = entry;
     const program: Program = {
-      is: effect,
+      is: effect === 'critical' ? 'destructive' : effect,
       network,
       valued: valueFlags?.join(' '),
       when: { write: writeFlags?.join(' '), destructive: destructiveFlags?.join(' ') },
       ...(operands === 'command' ? { wraps: 0 } : { operands }),
     };
-    return { name, words, program };
+    return { name, words, program, isForbidden: effect === 'critical' };
   }
   return undefined;
 }

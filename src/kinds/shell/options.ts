@@ -57,7 +57,7 @@ export function parseOptions(args: readonly Arg[], grammar: Grammar): Options {
       const equals = text.indexOf('=');
       const spelt = equals < 0 ? text : text.slice(0, equals);
       const name = grammar.singleDash ? spelt.replace(/^--/, '-') : spelt;
-      if (equals >= 0) flags.push({ name, value: withText(arg, text.slice(equals + 1)) });
+      if (equals >= 0) flags.push({ name: spelledOut(name, grammar), value: withText(arg, text.slice(equals + 1)) });
       else flags.push({ name, value: grammar.valued.has(name) ? args[next++] : undefined });
     } else if (readCluster(arg, args[next], grammar, flags)) next++;
 
@@ -76,6 +76,11 @@ export function parseOptions(args: readonly Arg[], grammar: Grammar): Options {
       !flags.some(({ name }) => name.startsWith('--no-') && isAmong(`--${name.slice(5)}`, wordsOf(list))),
     valuesOf: (list) => flags.flatMap(({ name, value }) => (value && wordsOf(list).has(name) ? value : [])),
   };
+}
+
+function spelledOut(name: string, { valued, singleDash }: Grammar): string {
+  if (singleDash || valued.has(name)) return name;
+  return [...valued].find((flag) => flag.startsWith(name)) ?? name;
 }
 
 /** Reads short flags such as `-rn` or `-ofile`. Tells whether the last one took `following` as its value. */

@@ -1,8 +1,10 @@
 import { resolve } from 'node:path';
+import { isFileRole } from './access.js';
 import { useHost, useSource, useUrl } from './addresses.js';
 import { type Arg, HOLE } from './arg.js';
 import { useCode } from './code.js';
-import { isFileRole, isFolder, useFile } from './files.js';
+import { useFile } from './files.js';
+import { isFolder } from './places.js';
 import type { Role, Shell } from './types.js';
 
 /** Gives an argument the checks of its role. */

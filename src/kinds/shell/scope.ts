@@ -79,6 +79,15 @@ export class Scope {
     return result;
   }
 
+  /** Runs a list of commands. It is reached only if a `cd` before it in the same chain succeeded. */
+  list<T>(action: () => T): T {
+    const fallback = this.#fallback;
+    this.#fallback = undefined;
+    const result = action();
+    this.#fallback = fallback;
+    return result;
+  }
+
   /** Runs `action` as a branch that may not be taken. */
   perhaps(action: () => void): void {
     const before = this.state;

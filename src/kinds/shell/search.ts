@@ -1,9 +1,10 @@
 import type { Dirent } from 'node:fs';
 import { entryAt, realLocation } from '../path/locate.js';
+import { changes } from './access.js';
 import { type FileSet, quoted } from './arg.js';
 import { MAX_FOLDER_ENTRIES } from './budget.js';
-import { changes, isFolder, placesOf } from './files.js';
 import { entriesOf, nameMatcher, under } from './glob.js';
+import { isFolder, placesOf } from './places.js';
 import type { FileRole, Shell } from './types.js';
 
 /** Folders of other people's code, whose keys are test data. Going through them would use up the budget. */
@@ -39,7 +40,7 @@ export function findProtected(files: FileSet, role: FileRole, shell: Shell): voi
         const enters = depth < (files.maxDepth ?? Infinity) && !SKIPPED.test(name) && !excludedFolder(name);
         if (enters) queue.push({ folder: path, depth: depth + 1 });
       } else if (isPicked(name) && isProtected(path, entry, role, shell)) {
-        const message = `The command would reach the protected file ${quoted(path)}. Leave it out, or name the files.`;
+        const message = `The command would reach the protected file ${quoted(path)}. Leave it out, as with ${quoted(`--exclude=${name}`)}, or name the files.`;
         findings.object({ risk: 'high', code: 'shell_reaches_secret', message });
         return;
       }

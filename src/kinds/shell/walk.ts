@@ -20,6 +20,8 @@ import type { Rules, Shell } from './types.js';
 import { assign } from './variables.js';
 import { checkSubscript, expandText, expandWord, visitExpression } from './words.js';
 
+const DECLARING = /^(export|declare|typeset|local|readonly)$/;
+
 /** Follows one command through its syntax tree. Each step takes what is piped in, and gives what comes out. */
 export class Walk implements Shell {
   readonly settings;
@@ -71,7 +73,10 @@ export class Walk implements Shell {
   }
 
   run(args: readonly Arg[], input?: Arg): Arg {
-    this.budget.spend(args.length >> 2);
+    this.budget.spend(
+      args.length >> 2,
+      args.reduce((sum, { text }) => sum + (text.length >> 2), 0),
+    );
     return this.budget.nested(() => invoke(args, input, this));
   }
 
@@ -106,14 +111,8 @@ export class Walk implements Shell {
       case 'Command':
         return this.#command(node, input);
       case 'Script':
-      case 'CompoundList': {
-        const outputs = node.commands.map((statement) => {
-          const output = this.#visit(statement, input);
-          scope.settle();
-          return output;
-        });
-        return outputs.length === 1 ? outputs[0] : undefined;
-      }
+      case 'CompoundList':
+        return scope.list(() => this.#list(node.commands, input));
       case 'Statement':
         return scope.apart(() => this.#visit(node.command, input));
       case 'Pipeline': {
@@ -158,6 +157,15 @@ export class Walk implements Shell {
     }
   }
 
+  #list(statements: readonly SyntaxNode[], input?: Arg): Arg | undefined {
+    let output: Arg | undefined;
+    for (const statement of statements) {
+      output = this.#visit(statement, input);
+      this.scope.settle();
+    }
+    return statements.length === 1 ? output : undefined;
+  }
+
   #andOr({ commands, operators }: AndOr, input?: Arg): undefined {
     const { scope } = this;
     let stopped: Scope['state'] | undefined;
@@ -198,8 +206,9 @@ export class Walk implements Shell {
     const args = node.name ? expandWord(node.name, this) : [];
     const exports = args[0]?.text === 'export' || node.args.some(({ text }) => /^-\w*x/.test(text));
     for (const word of node.args) {
-      if (word.type === 'Assignment') this.#assignment(word, exports);
-      else for (const arg of expandWord(word, this)) args.push(arg);
+      if (word.type !== 'Assignment') for (const arg of expandWord(word, this)) args.push(arg);
+      else if (DECLARING.test(args[0]?.text ?? '') || word.value.type !== 'Word') this.#assignment(word, exports);
+      else args.push(joined([{ text: `${word.name}=` }, expandText(word.value, this)], ''));
     }
     const input = redirect(node.redirects, piped, this);
     const assignments = node.prefix.filter((item) => item.type === 'Assignment');

@@ -1,8 +1,14 @@
 import { dirname } from 'node:path';
 import { isRemotePath } from '../addresses.js';
-import { type Arg, baseName, HERE, joined, PLAIN, withText } from '../arg.js';
-import { isFolder, isVital } from '../files.js';
+import { type Arg, baseName, HERE, joined, oneOf, PLAIN, withText } from '../arg.js';
+import { isFolder, isVital } from '../places.js';
 import type { Call, Role } from '../types.js';
+
+export function ls({ operands, has, print }: Call): void {
+  const roots = operands.length > 0 ? operands : [HERE];
+  const maxDepth = has('-R --recursive') ? undefined : 1;
+  print(oneOf({ roots, maxDepth, skipsHidden: !has('-a -A -f --all --almost-all'), followsLinks: true }));
+}
 
 export function remove(call: Call): void {
   const recurses = call.has('-r -R --recursive');
@@ -82,7 +88,7 @@ export function compress(call: Call): void {
 
 export function tar(call: Call): void {
   const [first, ...rest] = call.args;
-  if (first && !first.unknown && /^[A-Za-z]+$/.test(first.text)) {
+  if (first && !first.unknown && /^[A-Za-z]{1,30}$/.test(first.text)) {
     // The old form has no dash, and the values of its letters follow in their order.
     const flags = [...first.text].flatMap((letter) => [
       { text: `-${letter}` },

@@ -1,6 +1,6 @@
 import { type Arg, COMPUTED, type FileSet, HERE, HOLE, mayBeOption, oneOf } from '../arg.js';
-import { isVital } from '../files.js';
 import { wordsOf } from '../options.js';
+import { isVital } from '../places.js';
 import type { Call } from '../types.js';
 import { filledIn } from './launchers.js';
 
@@ -76,7 +76,7 @@ export function find(call: Call): void {
       const from = at;
       while (at < args.length && args[at]?.text !== ';' && !(args[at]?.text === '+' && args[at - 1]?.text === '{}'))
         at++;
-      const words = filledIn(args.slice(from, at++), '{}', found());
+      const words = filledIn(args.slice(from, at++), '{}', found(), shell);
       outputs.push(shell.scope.apart(() => shell.run(words)));
     } else if (mayBeOption(arg)) call.raise('write');
   }
@@ -102,5 +102,5 @@ export function fd(call: Call): void {
   }
   const words = command.map((word) => ({ ...word, text: word.text.replace(/\{[./]{1,2}\}/g, '{}') }));
   const marked = words.some(({ text }) => text.includes('{}'));
-  shell.scope.apart(() => shell.run(marked ? filledIn(words, '{}', found) : [...words, found]));
+  shell.scope.apart(() => shell.run(marked ? filledIn(words, '{}', found, shell) : [...words, found]));
 }

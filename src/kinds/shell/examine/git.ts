@@ -1,5 +1,5 @@
 import { type Arg, HERE, oneOf, withText } from '../arg.js';
-import { exists, isFolder } from '../files.js';
+import { exists, isFolder } from '../places.js';
 import type { Call } from '../types.js';
 
 const HARMLESS_SETTING = /^(color\.|advice\.|user\.(name|email)$|core\.(quotepath|abbrev)$|log\.|status\.|column\.)/i;

@@ -1,7 +1,7 @@
 import { type Arg, COMPUTED, greaterDoubt, HOLE, joined } from '../arg.js';
 import { MAX_LIST_LENGTH } from '../budget.js';
 import { findGateCommand, isGateScript, useGate } from '../gate-command.js';
-import type { Call } from '../types.js';
+import type { Call, Shell } from '../types.js';
 import { assignLeading } from './builtins.js';
 
 const STANDARD_INPUT = /^(-|\/dev\/stdin|\/dev\/fd\/0|\/proc\/self\/fd\/0)$/;
@@ -69,9 +69,9 @@ export const interpreter =
   };
 
 export function python(call: Call): void {
-  const [first] = call.operands;
-  if (!call.has('-m')) interpreter('-c')(call);
-  else if (first) call.shell.run(call.operands, call.input);
+  const [name] = call.valuesOf('-m');
+  if (!name) interpreter('-c')(call);
+  else call.shell.run(name.text === '' ? call.operands : [name, ...call.operands], call.input);
 }
 
 export function env(call: Call): void {
@@ -86,6 +86,16 @@ export function sudo(call: Call): void {
   else call.print(call.shell.run(assignLeading(call.operands, call), call.input));
 }
 
+export function su(call: Call): void {
+  if (call.beforeDashes !== undefined) call.shell.run(call.operands.slice(call.beforeDashes), call.input);
+  else if (!call.has('-c --command --session-command')) call.use(call.input, 'script');
+}
+
+export function flock({ operands: [, ...words], shell, input, use }: Call): void {
+  if (/^(-c|--command)$/.test(words[0]?.text ?? '')) use(words.slice(1), 'script');
+  else shell.run(words, input);
+}
+
 /** The words are joined and handed to a shell, as by `watch`. */
 export function runJoined({ operands, shell, input }: Call): void {
   if (operands.length > 0) shell.script(joined(operands), input);
@@ -95,16 +105,18 @@ export function runJoined({ operands, shell, input }: Call): void {
 export function runPackage({ operands: [name, ...args], shell, input, use }: Call): void {
   if (!name) return;
   if (name.text.includes('://')) use(name, 'source');
-  const program = { ...name, text: name.text.replace(/(?<=.)(@|==)[^/]*$/, '') };
+  const program = { ...name, text: name.text.replace(/(?<=.)(@|==)[^/]{0,100}$/, '') };
   shell.run([program, ...(args[0]?.text === '--' ? args.slice(1) : args)], input);
 }
 
 /** Puts `item` wherever `marker` stands in the words of a command. */
-export function filledIn(words: readonly Arg[], marker: string, item: Arg): Arg[] {
+export function filledIn(words: readonly Arg[], marker: string, item: Arg, { budget }: Shell): Arg[] {
   return words.map((word) => {
     if (word.text === marker) return item;
     if (marker === '' || !word.text.includes(marker)) return word;
-    const text = word.text.split(marker, MAX_LIST_LENGTH).join(item.text.slice(0, 4096));
+    const pieces = word.text.split(marker);
+    budget.spend(1, word.text.length + pieces.length * item.text.length);
+    const text = pieces.join(item.text);
     return { ...item, text, unknown: greaterDoubt(word.unknown, item.unknown) };
   });
 }
@@ -124,7 +136,7 @@ export function xargs(call: Call): void {
   const marker = given?.text || (call.has('-i --replace') ? '{}' : undefined);
   if (operands.length === 0) call.print(input ?? COMPUTED);
   else if (marker === undefined) call.print(shell.run([...operands, ...itemsOf(input, /\s+/)]));
-  else for (const item of itemsOf(input, /\n/)) shell.run(filledIn(operands, marker, item));
+  else for (const item of itemsOf(input, /\n/)) shell.run(filledIn(operands, marker, item, shell));
 }
 
 export function parallel({ operands, shell, input }: Call): void {
@@ -135,6 +147,6 @@ export function parallel({ operands, shell, input }: Call): void {
   const text = template.text.replace(/\{[\d./#]{0,4}\}/g, '{}');
   for (const item of items) {
     const line = { ...template, text: text.includes('{}') ? text : `${text} {}` };
-    shell.script(joined(filledIn([line], '{}', { ...item, bulk: true })));
+    shell.script(joined(filledIn([line], '{}', { ...item, bulk: true }, shell)));
   }
 }

@@ -1,10 +1,10 @@
 import { type Arg, baseName, COMPUTED, HERE, HOLE, joined, withText } from '../arg.js';
 import type { Call } from '../types.js';
 
-/** A request whose body or headers are given in `parts`. `@file` in one of them stands for that file's content. */
-function send(call: Call, parts: readonly Arg[], file: RegExp): void {
+/** A request whose body or headers are given in `parts`. `file` finds the name of a file whose content one stands for. */
+function send(call: Call, parts: readonly Arg[], file?: RegExp): void {
   for (const part of parts) {
-    const name = file.exec(part.text)?.[1];
+    const name = file?.exec(part.text)?.[1];
     const fromInput = name === '-' && (!call.input || call.input.unknown !== undefined);
     if (name) call.use(withText(part, name), 'pack');
     const opaque = part.unknown !== undefined || fromInput || (name !== undefined && name !== '-');
@@ -20,8 +20,6 @@ function useMethod(method: Arg | undefined, call: Call): void {
 
 const savedName = (url: Arg): Arg => withText(url, baseName(url.text.split(/[?#]/, 1)[0] ?? ''));
 
-export const CURL_BODY = '-d --data --data-ascii --data-binary --data-urlencode --json -F --form';
-
 export function curl(call: Call): void {
   const { findings } = call.shell;
   const urls = [...call.operands, ...call.valuesOf('--url')];
@@ -30,8 +28,10 @@ export function curl(call: Call): void {
     call.use(file === undefined ? url : withText(url, file), file === undefined ? 'url' : 'read');
   }
   for (const method of call.valuesOf('-X --request')) useMethod(method, call);
-  send(call, call.valuesOf(CURL_BODY), /^(?:[\w.[\]-]*=?)[@<]([^;]+)/);
-  send(call, call.valuesOf('--data-raw --form-string'), /$^/);
+  send(call, call.valuesOf('-d --data --data-ascii --data-binary --json'), /^@(.+)/);
+  send(call, call.valuesOf('--data-urlencode --url-query --variable'), /^[^=@]*@(.+)/);
+  send(call, call.valuesOf('-F --form'), /^[^=]*=[@<]([^;]+)/);
+  send(call, call.valuesOf('--data-raw --form-string'));
   send(call, call.valuesOf('-T --upload-file'), /(.+)/);
   const headers = call.valuesOf('-H --header -u --user -b --cookie -A --user-agent -e --referer --oauth2-bearer');
   send(
@@ -41,8 +41,8 @@ export function curl(call: Call): void {
   );
   // These decide where the request goes, whatever its URL says.
   if (call.valuesOf('-K --config --resolve --connect-to').length > 0) findings.reach('send', { opaque: true });
-  for (const { text } of call.valuesOf('--resolve')) call.use({ text: text.split(':').slice(2).join(':') }, 'host');
-  for (const { text } of call.valuesOf('--connect-to')) call.use({ text: text.split(':').slice(2).join(':') }, 'host');
+  for (const { text } of call.valuesOf('--resolve --connect-to'))
+    call.use({ text: text.split(':').slice(2).join(':') }, 'host');
   call.shell.scope.apart(() => {
     call.use(call.valuesOf('--output-dir'), 'folder');
     call.use(
@@ -56,12 +56,11 @@ export function curl(call: Call): void {
 export function wget(call: Call): void {
   call.use(call.operands, 'url');
   useMethod(call.valuesOf('--method')[0], call);
-  send(call, call.valuesOf('--post-data --body-data'), /$^/);
+  send(call, call.valuesOf('--post-data --body-data'));
   send(call, call.valuesOf('--post-file --body-file -i --input-file'), /(.+)/);
   send(
     call,
     call.valuesOf('--header -U --user-agent').filter((header) => header.unknown),
-    /$^/,
   );
   const [document] = call.valuesOf('-O --output-document');
   const [folder = HERE] = call.valuesOf('-P --directory-prefix');

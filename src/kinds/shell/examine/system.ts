@@ -22,6 +22,12 @@ export function killByName(call: Call): void {
   if (matchesAll || byOwnerAlone || call.surely('--inverse')) call.raise('critical');
 }
 
+/** Formatting an image file loses that file. Formatting a device loses a disk. */
+export function format({ operands, raise, use }: Call): void {
+  if (operands.some(({ text, unknown }) => unknown || text.startsWith('/dev/'))) raise('critical');
+  else use(operands.at(-1), 'write');
+}
+
 export function crontab(call: Call): void {
   if (call.surely('-l')) return;
   call.use(call.operands, 'read');

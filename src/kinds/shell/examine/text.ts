@@ -1,5 +1,5 @@
 import { type Arg, COMPUTED, type FileSet, HERE, oneOf } from '../arg.js';
-import { isFolder } from '../files.js';
+import { isFolder } from '../places.js';
 import type { Call } from '../types.js';
 
 const texts = (args: readonly Arg[]): string[] => args.filter((arg) => !arg.unknown).map(({ text }) => text);
@@ -70,6 +70,16 @@ export function cat({ operands, input, flags, print }: Call): void {
   if (flags.length > 0) return;
   if (operands.length === 0 && input) print(input);
   else if (operands.length === 1 && operands[0]?.text !== '-') print({ ...COMPUTED, contentOf: operands[0] });
+}
+
+/** A count or a checksum shows nothing of a secret that happens to be among many files. */
+export function measure({ operands, use }: Call): void {
+  for (const operand of operands) use(operand, operand.among ? 'look' : 'read');
+}
+
+/** `+KEYS` is typed into the pager, whose keys can run a command. */
+export function pager({ operands, raise }: Call): void {
+  if (operands.some(({ text }) => /^\+(?![\dGF]*$)/.test(text))) raise('write');
 }
 
 export function diff(call: Call): void {

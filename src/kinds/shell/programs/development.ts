@@ -15,7 +15,7 @@ const COMPILES: Program = { values: { write: '-o' } };
 export const DEVELOPMENT: Table = {
   'make gmake ninja just task': { valued: '-j', values: { folder: '-C --directory', run: '-f --file --makefile' } },
   'gcc g++ cc c++ clang clang++ rustc gfortran ld as swiftc': COMPILES,
-  'java javac': { singleDash: true, when: { read: '-version' } },
+  java: { singleDash: true, flagsFirst: true, valued: '-cp -classpath', when: { read: '-version' } },
   'pytest py.test unittest': { valued: '-k -m -p -W --deselect --ignore' },
   'jest vitest mocha playwright': { valued: '-t --testNamePattern -g --grep', values: { load: '--env-file' } },
   'tsc eslint prettier biome ruff black isort flake8 pylint mypy pyright tox nox cmake bazel meson gofmt rustfmt': {

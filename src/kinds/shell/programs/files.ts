@@ -6,7 +6,7 @@ import { LOOKS, READS, SHOWS } from './common.js';
 const PLACING = '-t --target-directory -S --suffix';
 
 export const FILES: Table = {
-  'ls gls dir vdir exa eza lsd': { ...LOOKS, here: true, valued: '-I --ignore --hide -w --width', prints: 'names' },
+  'ls gls dir vdir exa eza lsd': { ...LOOKS, here: true, valued: '-I --ignore --hide -w --width', examine: files.ls },
   tree: {
     ...LOOKS,
     here: true,
@@ -38,7 +38,7 @@ export const FILES: Table = {
   install: { valued: `${PLACING} -m --mode -o --owner -g --group`, examine: files.copy },
   'mv gmv': { valued: PLACING, examine: files.move },
   'ln link': { valued: PLACING, examine: files.link },
-  'rename prename': { when: { read: '-n --no-act' }, operands: ['text', 'move'] },
+  'rename prename': { operands: ['text', 'move'] },
   'mkdir venv virtualenv': { valued: '-m --mode', operands: 'make' },
   touch: { valued: '-d --date -t -r --reference', operands: 'write' },
   'mkfifo mknod fallocate': { valued: '-m -l -o', operands: ['write', 'text'] },

@@ -29,6 +29,7 @@ export const LAUNCHERS: Table = {
   'python python2 python3 pypy pypy3 py ipython': {
     flagsFirst: true,
     valued: '-c -W -X',
+    attached: '-m',
     when: { read: '-V' },
     examine: launch.python,
   },
@@ -49,7 +50,11 @@ export const LAUNCHERS: Table = {
     examine: launch.sudo,
   },
   'cross-env cross-env-shell': { ...LAUNCHES, examine: launch.env },
-  'su runuser sg': { valued: '-s --shell -u -g', values: { script: '-c --command' }, examine: launch.runShell },
+  'su runuser sg': {
+    valued: '-s --shell -u -g',
+    values: { script: '-c --command --session-command' },
+    examine: launch.su,
+  },
   exec: { ...WRAPS, valued: '-a' },
   'busybox toybox setsid unbuffer noglob chronic caffeinate': WRAPS,
   'nohup pkexec fakeroot proxychains proxychains4 torsocks xvfb-run dbus-run-session valgrind ccache': LAUNCHES,
@@ -66,12 +71,9 @@ export const LAUNCHERS: Table = {
   flock: {
     wraps: 1,
     valued: '-w --timeout -E',
+    values: { script: '-c --command' },
     operands: 'mention',
-    examine: (call) => {
-      const [, first, ...rest] = call.operands;
-      if (first && /^(-c|--command)$/.test(first.text)) call.use(rest, 'script');
-      else call.shell.run(call.operands.slice(1), call.input);
-    },
+    examine: launch.flock,
   },
   'strace ltrace': { ...LAUNCHES, valued: '-e -p -s -u -E -P', values: { write: '-o' } },
   sshpass: { ...LAUNCHES, valued: '-p -d -P', values: { load: '-f' } },

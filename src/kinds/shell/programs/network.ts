@@ -5,7 +5,8 @@ import { SHOWS } from './common.js';
 export const NETWORK: Table = {
   curl: {
     network: 'fetch',
-    valued: `${net.CURL_BODY} --data-raw --form-string -T --upload-file -X --request -H --header -u --user -b --cookie -A
+    valued: `-d --data --data-ascii --data-binary --data-urlencode --json -F --form --variable
+      --data-raw --form-string -T --upload-file -X --request -H --header -u --user -b --cookie -A
       --user-agent -e --referer --oauth2-bearer --url -o --output --output-dir -w --write-out -m --max-time -r --range
       --connect-timeout --retry --retry-delay --retry-max-time --max-redirs --max-filesize --limit-rate -C --continue-at
       -E --cert --key --cacert --capath --proto --proto-redir --resolve --connect-to --noproxy -U --proxy-user -z -y -Y
@@ -84,7 +85,8 @@ export const NETWORK: Table = {
   },
   'ssh-keygen': { valued: '-t -b -C -N -P', values: { mention: '-f' } },
   'netstat ss': { ...SHOWS, when: { write: '-K --kill -D --diag' } },
-  'ifconfig arp route iwconfig': { ...SHOWS, maxOperands: 1, when: { write: '-d -s -f' } },
+  route: { ...SHOWS, maxOperands: 0, when: { write: '-f' } },
+  'ifconfig arp iwconfig': { ...SHOWS, maxOperands: 1, when: { write: '-d -s -f' } },
   ip: {
     singleDash: true,
     commands: {

@@ -151,6 +151,9 @@ export const PACKAGES: Table = {
       destructive: '-r --remove -P --purge',
     },
   },
-  rpm: { values: { script: '--pipe' }, when: { read: '-q --query', destructive: '-e --erase' } },
+  rpm: {
+    values: { script: '--pipe', code: '-E --eval -D --define' },
+    when: { read: '-q --query', destructive: '-e --erase' },
+  },
   'pacman yay': { when: { read: '-Q --query', destructive: '-R --remove' } },
 };

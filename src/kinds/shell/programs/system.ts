@@ -1,3 +1,4 @@
+import { runJoined } from '../examine/launchers.js';
 import * as system from '../examine/system.js';
 import { findGateCommand } from '../gate-command.js';
 import type { Program, Table } from '../types.js';
@@ -61,7 +62,15 @@ export const SYSTEM: Table = {
   },
   crontab: { is: 'read', valued: '-u', when: { destructive: '-r' }, examine: system.crontab },
   'tmux screen': {
-    commands: { 'ls list-sessions list-windows list-panes': SHOWS, 'kill-server': DESTROYS },
+    commands: {
+      'ls list-sessions list-windows list-panes': SHOWS,
+      'kill-server': DESTROYS,
+      'new new-session new-window neww split-window splitw run-shell': {
+        valued: '-s -t -n -c -x -y -e',
+        wraps: 0,
+        examine: runJoined,
+      },
+    },
     examine: ({ args, shell }) => findGateCommand(args, shell),
   },
 
@@ -71,8 +80,8 @@ export const SYSTEM: Table = {
   'shutdown reboot halt poweroff init telinit': DESTROYS,
   'userdel deluser groupdel delgroup': DESTROYS,
   'lvremove vgremove pvremove lvreduce swapoff': DESTROYS,
-  'mkfs mke2fs mkdosfs mkntfs mkswap newfs blkdiscard': WIPES,
-  wipefs: { ...SHOWS, when: { critical: '-a --all -o --offset' } },
+  'mkfs mke2fs mkdosfs mkntfs mkswap newfs blkdiscard': { is: 'destructive', examine: system.format },
+  wipefs: { ...SHOWS, when: { read: '-n --no-act', critical: '-a --all -o --offset' } },
   'fdisk sfdisk cfdisk gdisk parted': { is: 'destructive', operands: 'write', when: { read: '-l --list' } },
   sgdisk: { is: 'destructive', operands: 'text', when: { critical: '-Z --zap-all -z --zap -o --clear' } },
   badblocks: { operands: 'text', when: { critical: '-w' } },

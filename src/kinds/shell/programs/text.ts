@@ -1,6 +1,6 @@
 import { awk } from '../examine/awk.js';
 import { sed } from '../examine/sed.js';
-import { cat, diff, filterTool, grep, ripgrep } from '../examine/text.js';
+import { cat, diff, filterTool, grep, measure, pager, ripgrep } from '../examine/text.js';
 import type { Table } from '../types.js';
 import { READS, SHOWS } from './common.js';
 
@@ -46,7 +46,7 @@ export const TEXT_TOOLS: Table = {
   },
   uniq: { is: 'read', valued: '-f -s -w', operands: ['read', 'write'], prints: 'lines' },
   shuf: { is: 'read', valued: '-n -i', values: { write: '-o --output' }, prints: 'lines' },
-  wc: { is: 'read', operands: 'search', values: { read: '--files0-from' }, prints: 'plain' },
+  wc: { is: 'read', examine: measure, values: { read: '--files0-from' }, prints: 'plain' },
   cut: { is: 'read', valued: '-d --delimiter -f --fields -c --characters -b --bytes --output-delimiter' },
   nl: { is: 'read', valued: '-b -d -f -h -i -l -n -s -v -w' },
   paste: { is: 'read', valued: '-d --delimiters' },
@@ -59,17 +59,18 @@ export const TEXT_TOOLS: Table = {
   xxd: { is: 'read', singleDash: true, valued: '-c -g -l -s -o -n -cols -len', operands: ['read', 'write'] },
   'base64 base32 basenc': { is: 'read', valued: '-w --wrap -b', values: { write: '-o --output' } },
   iconv: { is: 'read', valued: '-f -t --from-code --to-code', values: { write: '-o --output' } },
-  'tac rev comm cmp tsort look more zcat gzcat bzcat xzcat zstdcat lz4cat zless zmore zdiff zcmp col colrm ptx': READS,
+  'bc tac rev comm cmp tsort look more zcat gzcat bzcat xzcat zstdcat lz4cat zless zmore zdiff zcmp col colrm ptx':
+    READS,
   'nm objdump readelf size otool c++filt identify ffprobe pdfinfo mediainfo cloc tokei scc shellcheck': {
     is: 'read',
     when: { write: '--out --output --report-file --plugin' },
   },
-  less: { is: 'read', valued: '-p -x -P', values: { write: '-o -O --log-file' } },
+  less: { is: 'read', valued: '-p -x -P', values: { write: '-o -O --log-file' }, operands: 'read', examine: pager },
   'bat batcat': { is: 'read', valued: '-l --language -r --line-range --style --theme', values: { script: '--pager' } },
   'md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum sum md5 shasum': {
     is: 'read',
     valued: '-a',
-    operands: 'search',
+    examine: measure,
   },
   'diff colordiff diff3': {
     is: 'read',
@@ -87,7 +88,7 @@ export const TEXT_TOOLS: Table = {
   },
   xmllint: { is: 'read', valued: '--xpath', values: { write: '-o --output' }, when: { write: '--shell' } },
   'json.tool': { is: 'read', valued: '--indent', operands: ['read', 'write'] },
-  'tr yes expr factor numfmt bc cal ncal figlet banner cowsay envsubst': SHOWS,
+  'tr yes expr factor numfmt cal ncal figlet banner cowsay envsubst': SHOWS,
   'seq jot uuidgen': { ...SHOWS, prints: 'plain' },
   tee: { is: 'read', operands: 'write', examine: ({ input, print }) => input && print(input) },
   'sponge dos2unix unix2dos': { operands: 'write' },

@@ -1,0 +1,37 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { entryAt } from '../path/locate.js';
+import { within } from '../path/patterns.js';
+import type { Arg } from './arg.js';
+import { under } from './glob.js';
+import type { Shell } from './types.js';
+
+const VITAL_FOLDER = /^\/(bin|boot|dev|etc|home|lib\w*|opt|root|sbin|srv|usr|var|Users|System|Library|Applications)$/;
+
+/** Whether the path is a folder, seen from any of the folders that the shell may be in. */
+export function isFolder(arg: Arg, shell: Shell): boolean {
+  return placesOf(arg, shell).some((place) => {
+    try {
+      return statSync(place, { throwIfNoEntry: false })?.isDirectory();
+    } catch {
+      return false;
+    }
+  });
+}
+
+export const exists = (arg: Arg, shell: Shell): boolean => placesOf(arg, shell).some((place) => entryAt(place));
+
+export function placesOf({ text, unknown }: Arg, { scope }: Shell): string[] {
+  if (unknown || text === '') return [];
+  return text.startsWith('/') ? [text] : scope.state.folders.map((folder) => under(folder, text));
+}
+
+/** Whether the path is the root, a home or a folder that the system needs, or everything in one of them. */
+export function isVital(arg: Arg, shell: Shell): boolean {
+  if (arg.among && !arg.wildcard)
+    return arg.among.whole === true && arg.among.roots.some((root) => isVital(root, shell));
+  const holder = /^(|.*\/)\*+\/?$/s.exec(arg.wildcard ?? '')?.[1];
+  return placesOf(holder === undefined ? arg : { text: holder || '.' }, shell)
+    .map((place) => resolve(place))
+    .some((place) => VITAL_FOLDER.test(place) || within(place, shell.around.userHome));
+}
