@@ -24,7 +24,7 @@ const sinceOf = ({ stepMs, steps }: (typeof RANGES)[Range], now: number): number
 
 /** What one entry counts towards. */
 function keysOf({ event, body }: ChainRow): string[] {
-  if (!/^(call\.|approval\.|limit\.shadow$)/.test(event)) return [];
+  if (!/^(call\.|approval\.|limit\.shadow$)/.test(event) || event === 'call.started') return [];
   let entry: { reasons?: { layer?: string }[]; code?: string; waitedMs?: unknown; checkMs?: unknown };
   try {
     entry = JSON.parse(body) ?? {};

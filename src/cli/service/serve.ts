@@ -1,8 +1,10 @@
 import { resolve } from 'node:path';
+import { openGate } from '../../gate/open.js';
+import type { LoadedPolicy } from '../../policy/types.js';
 import { LINK_MINUTES } from '../../server/identity/console-sessions.js';
 import { type RunningServer, type ServeOptions, startServer } from '../../server/index.js';
 import { policyToStartWith } from '../../server/policy/versions.js';
-import { type GateFlags, openFromFlags, operator, withGate } from '../open.js';
+import { type GateFlags, operator, policyFile } from '../open.js';
 import { styled } from '../output.js';
 
 export interface ServeFlags extends GateFlags, ServeOptions {
@@ -37,10 +39,16 @@ async function greeting(server: RunningServer, flags: ServeFlags, isShared: bool
   ].join('\n');
 }
 
+/** Asks the store with no policy loaded, so that nothing in a version that waits takes effect. */
+async function firstPolicy(file: string, store: string | undefined): Promise<LoadedPolicy> {
+  const gate = await openGate({ store, brief: true });
+  return policyToStartWith(gate.store, file).finally(() => gate.close());
+}
+
 export async function serve(flags: ServeFlags): Promise<void> {
-  const { store, policy: file } = flags;
-  const policy = file ? await withGate({ store }, (gate) => policyToStartWith(gate.store, resolve(file))) : undefined;
-  const gate = await openFromFlags({ store }, { policy });
+  const { store } = flags;
+  const file = policyFile(flags);
+  const gate = await openGate({ store, policy: file ? await firstPolicy(resolve(file), store) : undefined });
   try {
     const stopped = untilSignal();
     const server = await startServer(gate, { logLevel: process.stderr.isTTY ? 'warn' : 'info', ...flags });

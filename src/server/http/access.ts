@@ -51,26 +51,3 @@ export function authorize({ who, operator }: Route, caller: Caller, id: string):
   if (operator && caller.principal.tenant !== OPERATOR_TENANT)
     throw new GateError('forbidden', `this is for the tenant that runs the service, \`${OPERATOR_TENANT}\``);
 }
-
-/** Bounds the requests that one credential has open. */
-export class OpenRequests {
-  readonly #counts = new Map<string, number>();
-
-  constructor(
-    private readonly most: number,
-    private readonly what: string,
-  ) {}
-
-  enter({ credential }: Caller): void {
-    const count = this.#counts.get(credential) ?? 0;
-    if (count >= this.most)
-      throw new GateError('too_many_requests', `one token may have ${this.most} ${this.what} open at once`);
-    this.#counts.set(credential, count + 1);
-  }
-
-  leave({ credential }: Caller): void {
-    const count = this.#counts.get(credential) ?? 0;
-    if (count > 1) this.#counts.set(credential, count - 1);
-    else this.#counts.delete(credential);
-  }
-}

@@ -4,8 +4,9 @@ import { GateError } from '../../base/errors.js';
 import type { Caller } from '../identity/caller.js';
 import type { Service } from '../service.js';
 import { inRequestSpan } from '../spans.js';
-import { authenticate, authorize, OpenRequests } from './access.js';
+import { authenticate, authorize } from './access.js';
 import { inputOf } from './input.js';
+import { OpenRequests, type Ticket } from './open-requests.js';
 import { empty, json, problem } from './replies.js';
 import type { HttpContext, Route } from './route.js';
 import { checkSite, originOf } from './site.js';
@@ -35,9 +36,8 @@ export function createApp(service: Service, routes: readonly Route[]): Hono<{ Bi
 
   async function answer(route: Route, http: HttpContext): Promise<Response> {
     const began = performance.now();
-    const open = route.lasting ? lasting : requests;
     let caller: Caller | undefined;
-    let entered: Caller | undefined;
+    let ticket: Ticket | undefined;
     let response: Response;
     try {
       checkSite(http.env.incoming.headers, gate.policy.document.server);
@@ -45,15 +45,14 @@ export function createApp(service: Service, routes: readonly Route[]): Hono<{ Bi
       if (route.who !== 'anyone') {
         caller = await authenticate(service, http);
         authorize(route, caller, id);
-        open.enter(caller);
-        entered = caller;
+        ticket = (route.lasting ? lasting : requests).enter(caller.credential);
       }
-      const value = await route.handle({ service, gate, http, caller, id, input: await inputOf(route, http) });
+      const value = await route.handle({ service, gate, http, caller, id, input: await inputOf(route, http, ticket) });
       response = value instanceof Response ? value : value === undefined ? empty(204) : json(value);
     } catch (error) {
       response = refusal(error, http, route.name);
     }
-    if (entered) open.leave(entered);
+    ticket?.leave();
     if (service.stopping.aborted) http.env.outgoing.shouldKeepAlive = false;
     const { status } = response;
     const ms = performance.now() - began;

@@ -64,12 +64,14 @@ export async function streamed(http: HttpContext, headers: Fields, source: Async
   return RESPONSE_ALREADY_SENT;
 }
 
+const UNWANTED = new GateError('closed', 'the client has left, or the service is stopping');
+
 /** Aborts when the client leaves or shutdown begins. */
 export function whileWanted({ http, service: { stopping } }: Pick<Asked, 'http' | 'service'>): AbortController {
   const controller = new AbortController();
   const abort = (): void => {
     stopping.removeEventListener('abort', abort);
-    controller.abort();
+    controller.abort(UNWANTED);
   };
   stopping.addEventListener('abort', abort);
   http.env.outgoing.once('close', abort);

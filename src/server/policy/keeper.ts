@@ -32,6 +32,7 @@ export class PolicyKeeper {
   #loadedAt = Date.now();
   #problem?: string;
   #followed?: number;
+  #willFollow = false;
   #queue: Promise<unknown> = Promise.resolve();
   #timer?: NodeJS.Timeout;
   #stopWatching?: () => void;
@@ -47,7 +48,7 @@ export class PolicyKeeper {
     if (!this.#file) return;
     const changed = (): void => this.#readIn(SETTLE_MS);
     watchFile(this.#file, { interval: POLL_MS, persistent: false }, changed);
-    const stopFollowing = this.gate.store.watch(OPERATOR_TENANT, () => void this.#attempt(() => this.#follow()));
+    const stopFollowing = this.gate.store.watch(OPERATOR_TENANT, () => this.#followSoon());
     this.#stopWatching = () => {
       unwatchFile(this.#file, changed);
       stopFollowing();
@@ -94,6 +95,16 @@ export class PolicyKeeper {
     const done = this.#queue.then(async () => void (await work()));
     this.#queue = done.catch(() => {});
     return done;
+  }
+
+  /** Every event of the tenant wakes this, so a burst of them shares one look at the store. */
+  #followSoon(): void {
+    if (this.#willFollow) return;
+    this.#willFollow = true;
+    void this.#attempt(() => {
+      this.#willFollow = false;
+      return this.#follow();
+    });
   }
 
   #readIn(ms: number): void {

@@ -54,7 +54,11 @@ export const callRoutes = [
       }),
       reply: z.object({ id: z.string() }),
     },
-    async ({ gate, caller, input }) => ({ id: (await open(gate, caller, input)).id }),
+    async ({ gate, caller, input }) => {
+      // Resuming replaces the context, so the session must first prove to be the caller's.
+      if (input.id && input.context) await open(gate, caller, { ...input, context: undefined });
+      return { id: (await open(gate, caller, input)).id };
+    },
   ),
   route(
     'POST /v1/sessions/:id/tokens',
