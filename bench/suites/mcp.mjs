@@ -63,12 +63,10 @@ async function onHttp(args, headers) {
 
 async function httpClients() {
   const bin = (name) => file(`../node_modules/.bin/${name}`);
-  const token = process.env.SHIM
-    ? ''
-    : execFileSync(node, [CLI, 'token', '--role', 'agent'], { encoding: 'utf8' }).trim();
+  const token = execFileSync(node, [CLI, 'token', '--role', 'agent'], { encoding: 'utf8' }).trim();
   const superFlags = ['--outputTransport', 'streamableHttp', '--stateful', '--logLevel', 'none'];
   const [ours, mcpProxy, supergateway] = await Promise.all([
-    onHttp((port) => [process.env.SHIM ?? CLI, 'serve', ...port, '--policy', policyFor(0)], {
+    onHttp((port) => [CLI, 'serve', ...port, '--policy', policyFor(0)], {
       authorization: `Bearer ${token}`,
     }),
     onHttp((port) => [bin('mcp-proxy'), ...port, '--host', '127.0.0.1', '--', node, SERVER]),

@@ -1,15 +1,12 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
-import {
-  createMcpHandler,
-  type RequestId,
-  WebStandardStreamableHTTPServerTransport,
-} from '@modelcontextprotocol/server';
+import { createMcpHandler } from '@modelcontextprotocol/server';
 import { Gateway, type GatewayOptions } from './gateway.js';
 import { subscribeFor } from './peek.js';
 import { connectedPeer } from './peer.js';
 import type { Message } from './protocol.js';
 import type { Peer } from './scope.js';
 import { serverFor } from './server.js';
+import { SessionTransport } from './session-transport.js';
 
 /** One client of the endpoint, with its own gateway. */
 export interface HttpClient {
@@ -40,25 +37,19 @@ export async function openLegacy(options: Options, id: string, onDelete: () => P
   const peer = connectedPeer('legacy');
   const gateway = await (await Gateway.open({ ...options, era: 'legacy', peer })).started();
   const server = serverFor(gateway);
-  const transport = new WebStandardStreamableHTTPServerTransport({
-    sessionIdGenerator: () => id,
-    onsessionclosed: onDelete,
-  });
+  const transport = new SessionTransport({ sessionIdGenerator: () => id, onsessionclosed: onDelete });
   await server.connect(transport);
   const streams = streamCounter();
   return {
     gateway,
     isListening: streams.any,
     async handle(request, body) {
-      const response = await transport.handleRequest(request, { parsedBody: body });
+      const response = await transport.handle(request, body);
       if (request.method === 'GET' && response.ok) {
         // Only this stream can carry what belongs to no request.
         peer.open(server);
         streams.add(request);
       }
-      const { method, params } = (body ?? {}) as Message;
-      // A cancelled request gets no answer, so nothing else would end its stream.
-      if (method === 'notifications/cancelled') transport.closeSSEStream(params?.requestId as RequestId);
       return response;
     },
     async close(graceMs) {

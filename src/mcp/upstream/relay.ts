@@ -88,7 +88,9 @@ function send(client: Client, { method, params, tool }: Relayed, options: Reques
     const toolDefinition = { ...tool, outputSchema: undefined };
     return client.callTool(params as CallToolRequestParams, { ...options, toolDefinition });
   }
-  return client.request({ method: method as 'tools/call', params }, options);
+  // Without a schema the SDK looks for one on each call, by letting a validation fail.
+  if (tool) return client.request({ method, params }, specTypeSchemas.CallToolResult, options);
+  return client.request({ method: method as 'prompts/get', params }, options);
 }
 
 /** The gate must see a call's result, so it runs the task itself and gives the client an ordinary answer. */
