@@ -37,6 +37,14 @@ export const sqlite = {
       db.close();
     }
   },
+  async query(location, text) {
+    const db = new Sqlite(location);
+    try {
+      return db.prepare(text).all();
+    } finally {
+      db.close();
+    }
+  },
   unguard: ['update', 'delete', 'hiding'].map((name) => `DROP TRIGGER IF EXISTS audit_log_no_${name}`).join('; '),
 };
 
@@ -51,6 +59,7 @@ export function usePostgres() {
       return url.replace('postgres@', 'runtime@');
     },
     administer: (location, text) => sql(location.replace('runtime@', 'postgres@'), text),
+    query: (location, text) => backend.administer(location, text),
     unguard: 'ALTER TABLE audit_log DISABLE TRIGGER USER',
   };
   beforeAll(async () => {
