@@ -54,7 +54,7 @@ async function longSessions(report) {
   ]) {
     await both(`${name}, after 10,000 calls`, 'µs', 1, (session) => check(session, to, verdict), { within: 1.25 });
   }
-  // A hook starts with nothing in memory at every event.
+  // A hook starts with nothing in memory at every event. It reads the pages of vouchers, so this grows with them.
   const cold =
     ({ id }) =>
     async () => {
@@ -62,7 +62,7 @@ async function longSessions(report) {
       await check(await fresh.session({ id }), 'person48@example.com', 'allow')();
       await fresh.close();
     };
-  await both('opening a gate and one check, after 10,000 calls', 'ms', 1000, cold, { within: 2 });
+  await both('opening a gate and one check, after 10,000 calls', 'ms', 1000, cold);
   await gate.close();
 }
 
