@@ -7,7 +7,7 @@ import { build } from 'esbuild';
 
 const INLINED = [
   'better-sqlite3',
-  'canonicalize',
+  'safe-stable-stringify',
   'env-paths',
   'fastest-levenshtein',
   'ipaddr.js',

@@ -36,7 +36,15 @@ const PARTS = {
   library() {
     writeFileSync(join(cwd, 'empty.db'), '');
     writeFileSync(join(cwd, 'main.mts'), PROGRAM);
-    run(process.execPath, [own('typescript/bin/tsc'), '--strict', '--module', 'nodenext', '--types', 'node', 'main.mts']);
+    run(process.execPath, [
+      own('typescript/bin/tsc'),
+      '--strict',
+      '--module',
+      'nodenext',
+      '--types',
+      'node',
+      'main.mts',
+    ]);
     assert.equal(run(process.execPath, ['main.mjs']), 'ok,ok\n');
   },
 
@@ -86,7 +94,10 @@ const PARTS = {
 };
 
 writeFileSync(join(cwd, 'package.json'), '{ "private": true }');
-execFileSync('npm', ['install', '--no-audit', '--no-fund', '--loglevel=error', process.argv[2], '@types/node@20'], { cwd, stdio: 'inherit' });
+execFileSync('npm', ['install', '--no-audit', '--no-fund', '--loglevel=error', process.argv[2], '@types/node@20'], {
+  cwd,
+  stdio: 'inherit',
+});
 for (const [name, check] of Object.entries(PARTS)) {
   await check();
   console.log(`Node ${process.versions.node}: ${name} ok`);

@@ -31,18 +31,27 @@ function keysBelow(schema, path) {
 function table(keys) {
   const rows = [...new Set(keys.map(([key]) => key))].map((key) => {
     const same = keys.filter(([other]) => other === key);
-    const words = new Set([same.every(([, , required]) => required) && 'Required.', ...same.map(([, { description }]) => description)]);
+    const words = new Set([
+      same.every(([, , required]) => required) && 'Required.',
+      ...same.map(([, { description }]) => description),
+    ]);
     const meaning = [...words].filter(Boolean).join(' ').replaceAll('|', '\\|');
     return meaning && `| \`${key}\` | ${typeOf({ anyOf: same.map(([, schema]) => schema) })} | ${meaning} |`;
   });
   return ['| Key | Takes | Meaning |', '| --- | --- | --- |', ...rows.filter(Boolean)].join('\n');
 }
 
-const sections = Object.entries(policy.properties).map(([key, schema]) => ({ key, schema, keys: keysBelow(schema, key) }));
+const sections = Object.entries(policy.properties).map(([key, schema]) => ({
+  key,
+  schema,
+  keys: keysBelow(schema, key),
+}));
 const parts = [
   '# Policy reference',
   'Generated from the schema that validates a [policy](policy.md). `*` stands for a name of your choice, and `[]` for an item of a list.',
   table(sections.filter(({ keys }) => keys.length === 0).map(({ key, schema }) => [key, schema])),
-  ...sections.filter(({ keys }) => keys.length > 0).flatMap(({ key, schema, keys }) => [`## \`${key}\``, schema.description, table(keys)]),
+  ...sections
+    .filter(({ keys }) => keys.length > 0)
+    .flatMap(({ key, schema, keys }) => [`## \`${key}\``, schema.description, table(keys)]),
 ];
 console.log(parts.filter(Boolean).join('\n\n'));

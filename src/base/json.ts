@@ -11,9 +11,9 @@ export function forEachLeaf(
     visit(value, path);
     return;
   }
-  for (const [key, child] of Object.entries(value)) {
+  for (const key of Object.keys(value)) {
     path.push(key);
-    forEachLeaf(child, visit, path);
+    forEachLeaf((value as Record<string, unknown>)[key], visit, path);
     path.pop();
   }
 }

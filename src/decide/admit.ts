@@ -27,7 +27,7 @@ function enabledGroups(document: PolicyDocument, agent: string | undefined): Rea
 export function compileAdmission(document: PolicyDocument, agent: string | undefined): Admission {
   const own = document.agents?.[agent ?? ''];
   const groups = enabledGroups(document, agent);
-  const isListed = wildcardMatcher(own?.tools?.length ? own.tools : ['*']);
+  const isListed = own?.tools?.length ? wildcardMatcher(own.tools) : () => true;
   return (tool, principal) => {
     if (!groups.has(tool.group)) return `its group \`${tool.group}\` is not in \`groups\``;
     if (!isListed(tool.name)) return `it is not in \`agents.${agent}.tools\``;

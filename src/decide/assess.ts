@@ -79,9 +79,13 @@ export function assess(call: PreparedCall, requester: Requester): Assessment {
   return { base, raised, reasons, approverRoles };
 }
 
+/** No history can change such a decision. */
+export const isRefused = ({ base, raised }: Assessment): boolean => base === 'critical' || raised === 'critical';
+
 /** Whether the origin check looks at this call. A `low` call passes unless it reaches an outside party. */
-export function isWatched(call: PreparedCall, { base, raised }: Assessment): boolean {
-  if (base === 'critical' || raised === 'critical') return false;
+export function isWatched(call: PreparedCall, assessment: Assessment): boolean {
+  if (isRefused(assessment)) return false;
+  const { base, raised } = assessment;
   return (base !== 'low' || raised !== 'low' || reachesOut(call.tool.origin, call)) && watches(call.tool.origin, call);
 }
 

@@ -14,15 +14,11 @@ export const SEARCH_COLUMNS = ['category', 'event', 'session', 'tool', 'subject'
 const ESCAPED_SURROGATE = /\\\\|\\ud[89a-f]/g;
 
 function canonicalBody(entry: NewEntry): string {
-  try {
-    return canonicalJson(entry);
-  } catch {
-    // RFC 8785 has no form for half a surrogate pair, so it is spelt out: such text must not keep a call off the record.
-    const spelt = JSON.stringify(entry).replace(ESCAPED_SURROGATE, (found) =>
-      found === '\\\\' ? found : `\\${found}`,
-    );
-    return canonicalJson(JSON.parse(spelt));
-  }
+  const body = canonicalJson(entry);
+  if (!body.includes('\\ud')) return body;
+  // RFC 8785 has no form for half a surrogate pair, so it is spelt out: such text must not keep a call off the record.
+  const spelt = body.replace(ESCAPED_SURROGATE, (found) => (found === '\\\\' ? found : `\\${found}`));
+  return canonicalJson(JSON.parse(spelt));
 }
 
 /** What a field is found by. Half a surrogate pair is spelt as in the body, so that the body alone gives the columns. */

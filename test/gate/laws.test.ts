@@ -1,5 +1,7 @@
+import canonicalize from 'canonicalize';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { canonicalJson } from '../../src/base/digest.js';
 import { createGate } from '../../src/index.js';
 
 const RUNS = { numRuns: 60 };
@@ -101,4 +103,10 @@ test('key order does not change a fingerprint, and a value does', async () => {
     }),
   );
   await fc.assert(law, RUNS);
+});
+
+test('canonical JSON is what an RFC 8785 library gives', () => {
+  const value = fc.jsonValue({ stringUnit: 'binary' });
+  const withKey = fc.dictionary(fc.constantFrom('toJSON', '10', '9', 'é', '😀', '\uffff'), value);
+  fc.assert(fc.property(fc.oneof(value, withKey), (json) => canonicalJson(json) === canonicalize(json)));
 });

@@ -19,7 +19,11 @@ const proseOf = (page) => textOf(page).replace(/^```.*?^```/gms, '');
 
 const blocksOf = (language) =>
   PAGES.flatMap((page) =>
-    [...textOf(page).matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(([, code], index) => [page, index + 1, code]),
+    [...textOf(page).matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(([, code], index) => [
+      page,
+      index + 1,
+      code,
+    ]),
   );
 
 function standInFor(variable) {
@@ -33,7 +37,10 @@ test.each(blocksOf('yaml'))('%s: policy %i loads', async (_page, _index, code) =
   onTestFinished(() => void vi.unstubAllEnvs());
   const policy = loadPolicy(join(tempFolder({ 'gatelatch.yaml': code }), 'gatelatch.yaml'));
   // Without `audit`, since closing would send a checkpoint to its webhook.
-  const gate = await openGate({ store: ':memory:', policy: { ...policy, document: { ...policy.document, audit: undefined } } });
+  const gate = await openGate({
+    store: ':memory:',
+    policy: { ...policy, document: { ...policy.document, audit: undefined } },
+  });
   await gate.close();
   expect(Object.keys(policy.document)).not.toEqual([]);
 });
@@ -55,7 +62,10 @@ test.each(blocksOf('js'))('%s: program %i runs', async (_page, _index, code) => 
 test.each(PAGES)('%s: each link leads somewhere', (page) => {
   const anchorsOf = (target) =>
     [...proseOf(target).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
-      title.toLowerCase().replace(/[^\p{L}\d _-]/gu, '').replaceAll(' ', '-'),
+      title
+        .toLowerCase()
+        .replace(/[^\p{L}\d _-]/gu, '')
+        .replaceAll(' ', '-'),
     );
   const broken = [...proseOf(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].filter(([, file, anchor]) => {
     const target = file ? join(dirname(page), file) : page;

@@ -19,7 +19,8 @@ async function packagesLoadedBy(...args) {
   const loaded = readFileSync(join(folder, 'loaded'), 'utf8');
   return [...new Set(loaded.match(/(?<=\/node_modules\/)(?:@[^/]+\/)?[^/]+/g))].sort();
 }
-const running = (code) => packagesLoadedBy('--input-type=module', '-e', `import { createGate } from '${PACKAGE_URL}'; ${code}`);
+const running = (code) =>
+  packagesLoadedBy('--input-type=module', '-e', `import { createGate } from '${PACKAGE_URL}'; ${code}`);
 
 test('importing the library loads no other package', async () => {
   expect(await running('')).toEqual([]);
@@ -35,7 +36,9 @@ test('a gate loads only the parsers and the driver that it uses', async () => {
     await (await gate.session()).check({ tool: 'run', args: { command: 'ls' } });
     await gate.close();`);
   expect(loaded).toEqual(expect.arrayContaining(['better-sqlite3', 'unbash']));
-  expect(loaded.filter((name) => /^(pg|hono|undici|libpg-query|ajv|@polyglot|@modelcontext|@marcbachmann)/.test(name))).toEqual([]);
+  expect(
+    loaded.filter((name) => /^(pg|hono|undici|libpg-query|ajv|@polyglot|@modelcontext|@marcbachmann)/.test(name)),
+  ).toEqual([]);
 });
 
 test("--version gives the package's version", async () => {

@@ -8,7 +8,8 @@ import { hasPostgres, sql, startPostgres, startRelay } from '../support/postgres
 // The SQLite tools run their statements in a built script.
 const { createGate } = await import(PACKAGE_URL);
 
-const SHOP = "CREATE TABLE orders (id INTEGER PRIMARY KEY, note TEXT); INSERT INTO orders VALUES (1, 'a'), (2, 'b'), (3, 'c')";
+const SHOP =
+  "CREATE TABLE orders (id INTEGER PRIMARY KEY, note TEXT); INSERT INTO orders VALUES (1, 'a'), (2, 'b'), (3, 'c')";
 const ENDLESS = 'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)';
 
 let cluster;
@@ -72,7 +73,10 @@ describe.each(Object.keys(ENGINES).filter((name) => name === 'sqlite' || hasPost
   test('rows are cut at the cap, and an endless query ends at the time-out', async () => {
     const { query } = await open({ database: await create(), maxRows: 2, timeout: 3 });
     expect((await query(`${ENDLESS} SELECT i FROM n`)).value).toEqual({ rows: [{ i: 1 }, { i: 2 }], truncated: true });
-    expect(await query(`${ENDLESS} SELECT count(*) FROM n`)).toMatchObject({ status: 'failed', text: expect.stringContaining('timeout') });
+    expect(await query(`${ENDLESS} SELECT count(*) FROM n`)).toMatchObject({
+      status: 'failed',
+      text: expect.stringContaining('timeout'),
+    });
     expect((await query('SELECT id FROM orders WHERE id < 3')).value).toEqual({ rows: [{ id: 1 }, { id: 2 }] });
   });
 

@@ -33,7 +33,10 @@ test('a redirect is vetted like the first address', async () => {
   );
   const policy = { urls: { allowLoopback: true, denyHosts: [new URL(closed.url).host] } };
   expect((await get(`${site.url}/open`, policy)).value.body).toBe('"open"');
-  expect(await get(`${site.url}/closed`, policy)).toMatchObject({ status: 'failed', text: expect.stringContaining('denyHosts') });
+  expect(await get(`${site.url}/closed`, policy)).toMatchObject({
+    status: 'failed',
+    text: expect.stringContaining('denyHosts'),
+  });
   expect(closed.requests).toEqual([]);
 });
 

@@ -1,5 +1,5 @@
 import { GateError, messageOf, UncertainError } from '../../base/errors.js';
-import { assess, refused } from '../../decide/assess.js';
+import { assess, conclude, isRefused, NO_HISTORY, refused } from '../../decide/assess.js';
 import { argumentsFor, copyArguments } from '../../decide/compile.js';
 import type { Decision, DecisionReason } from '../../decide/types.js';
 import { checkedName } from '../inputs.js';
@@ -42,7 +42,9 @@ export async function check(seat: Seat, proposal: Proposal, options: CheckOption
       decision = call;
     } else {
       const assessment = assess(call, seat.requester);
-      decision = await seat.runtime.store.read(seat.tenant, (view) => judge(view, seat, call, assessment));
+      decision = isRefused(assessment)
+        ? conclude(call, assessment, NO_HISTORY, seat.terms.rulebook.policy.hash)
+        : await seat.runtime.store.read(seat.tenant, (view) => judge(view, seat, call, assessment));
       const changed = decision.verdict === 'allow' ? changedPaths(call) : [];
       if (changed.length > 0) decision = await withUndoCheck(seat.terms.rulebook, changed, decision);
     }

@@ -41,12 +41,15 @@ export async function prepare(
   let validate: Validator | undefined;
   let args: Args;
   try {
-    validate = await tool.validator;
+    // Each needless `await` would add a tenth to a check.
+    const compiled = tool.validator;
+    validate = compiled instanceof Promise ? await compiled : compiled;
   } catch (error) {
     return refuse('invalid_schema', `the schema of \`${tool.name}\` cannot be used`, error);
   }
   try {
-    args = await compileArguments(tool, validate, proposal.args, seat.requester);
+    const compiled = compileArguments(tool, validate, proposal.args, seat.requester);
+    args = compiled instanceof Promise ? await compiled : compiled;
   } catch (error) {
     return refuse('invalid_arguments', 'the arguments do not fit', error);
   }
@@ -75,7 +78,8 @@ export async function prepare(
           args,
           readings.map(({ at }) => at),
         );
-  for (const objection of await kinds.guard(untyped, cwd)) object(objection);
+  const guarded = kinds.guard(untyped, cwd);
+  for (const objection of guarded instanceof Promise ? await guarded : guarded) object(objection);
   if (effect !== 'read') for (const [argument, objection] of markersIn(args, rulebook)) object(objection, argument);
   return { tool, args, effect, readings, objections, rationale: remark(proposal.rationale) };
 }
