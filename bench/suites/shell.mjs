@@ -59,7 +59,7 @@ export default async function (report) {
   const heredoc = (start) => (bytes) => `${start}\n${LINE.repeat(bytes / LINE.length)}EOF`;
   const shapes = [
     ['heredoc', heredoc("cat > out.js <<'EOF'"), 1e6],
-    ['expanding heredoc', heredoc('cat > out.js <<EOF'), 1e6],
+    ['expanding heredoc', heredoc('cat > out.js <<EOF\n// Written on $(date)'), 1e6],
     ['heredoc to an interpreter', heredoc("node - <<'EOF'"), 1e6],
     ['list of commands', (bytes) => 'wc -l src/app.py | sort\n'.repeat(bytes / 24), 1e5],
   ];

@@ -32,6 +32,8 @@ export interface Reading {
   readonly network?: 'fetch' | 'send';
   /** An external command whose destination or payload is computed as it runs, so that `addresses` is incomplete. */
   readonly opaqueAddress?: boolean;
+  /** Each simple command that sends and names no address, such as `git push`, as its words joined by spaces. */
+  readonly unaddressed?: readonly string[];
   /** The string literals of an SQL write. */
   readonly literals?: readonly string[];
 }

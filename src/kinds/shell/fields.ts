@@ -62,10 +62,14 @@ export class Fields {
       text: open.arg.text + piece.text,
       unknown: greaterDoubt(open.arg.unknown, piece.unknown),
       bulk: open.arg.bulk || piece.bulk,
+      wildcard: derived(open.arg.wildcard ?? piece.wildcard),
     };
     this.#open = { arg, pattern: open.pattern + pattern, wild: open.wild || wild };
   }
 }
+
+/** A word made from a match, such as `$f.bak`, stands for as many files, but not for all that a folder holds. */
+const derived = (wildcard?: string): string | undefined => wildcard?.replace(/…?$/, '…');
 
 function matchFiles({ arg, pattern }: Field, scope: Scope, budget: Budget): Arg[] {
   const unmatched = [{ ...arg, bulk: true, wildcard: pattern }];

@@ -45,9 +45,11 @@ function noteChange(arg: Arg, role: FileRole, { findings, settings }: Shell): vo
   const what = `Changing ${quoted(arg.text)}`;
   findings.raise(role === 'delete' && (arg.bulk || arg.unknown) ? 'destructive' : 'write', what);
   if (DEVICE.test(arg.text)) findings.raise(DISK.test(arg.text) ? 'critical' : 'destructive', what);
-  if (!arg.bulk || role === 'delete' || settings.unknownWrites === 'allow') return;
+  // The matches of a wildcard are each checked. What a search or another command picks is not known.
+  const setting = arg.wildcard && !arg.unknown ? 'wildcardWrites' : 'unknownWrites';
+  if (!arg.bulk || role === 'delete' || settings[setting] === 'allow') return;
   const picked = arg.wildcard ? quoted(arg.wildcard) : 'a search or a list';
-  const message = `The command changes every file picked by ${picked} (\`shell.unknownWrites\`). Name the files.`;
+  const message = `The command changes every file picked by ${picked} (\`shell.${setting}\`). Name the files.`;
   findings.object({ risk: 'high', code: 'shell_bulk_write', message });
 }
 

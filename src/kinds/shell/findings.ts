@@ -1,6 +1,7 @@
 import { strongerEffect } from '../../base/levels.js';
 import type { Effect, Objection } from '../../base/types.js';
 import type { Dialect, PathUse, Reading } from '../types.js';
+import { type Arg, HOLE, joined } from './arg.js';
 
 /** An effect, or `critical` for what no approval should allow. */
 export type Level = Effect | 'critical';
@@ -18,6 +19,9 @@ export class Findings {
   readonly #paths = new Map<string, PathUse>();
   readonly #addresses = new Set<string>();
   readonly #literals: string[] = [];
+  readonly #unaddressed = new Set<string>();
+  /** What the innermost running program has done so far. */
+  #current = { sends: false, addressed: false };
 
   /** `what` names the part of the command, for a message. */
   raise(level: Level, what: string): void {
@@ -43,10 +47,23 @@ export class Findings {
     this.#effect = strongerEffect(this.#effect, 'write');
     if (this.#network !== 'send') this.#network = network;
     this.#opaqueAddress ||= opaque;
+    this.#current.sends ||= network === 'send';
   }
 
   address(address: string): void {
     this.#addresses.add(address);
+    this.#current.addressed = true;
+  }
+
+  /** Takes what `walk` finds as the doing of one program, so that another's address does not pass for its own. */
+  ofProgram(words: readonly Arg[], walk: () => Arg): Arg {
+    const outer = this.#current;
+    const own = { sends: false, addressed: false };
+    this.#current = own;
+    const output = walk();
+    this.#current = outer;
+    if (own.sends && !own.addressed) this.#unaddressed.add(joined(words).text.replaceAll(HOLE, '…'));
+    return output;
   }
 
   /** Takes in what another kind says of a path, URL or query in the command. */
@@ -54,7 +71,7 @@ export class Findings {
     this.#effect = strongerEffect(this.#effect, reading.effect ?? 'read');
     for (const objection of reading.objections) this.object(objection);
     for (const path of reading.paths ?? []) this.#paths.set(`${path.access} ${path.real}`, path);
-    for (const address of reading.addresses ?? []) this.#addresses.add(address);
+    for (const address of reading.addresses ?? []) this.address(address);
     for (const literal of reading.literals ?? []) this.#literals.push(literal);
   }
 
@@ -65,6 +82,7 @@ export class Findings {
       paths: [...this.#paths.values()],
       addresses: [...this.#addresses],
       ...(this.#literals.length > 0 && { literals: this.#literals }),
+      ...(this.#unaddressed.size > 0 && { unaddressed: [...this.#unaddressed] }),
       ...(this.#network && { external: true, network: this.#network, opaqueAddress: this.#opaqueAddress }),
     };
   }

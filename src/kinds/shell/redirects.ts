@@ -33,6 +33,6 @@ function follow(redirection: Redirection, shell: Shell): Arg | undefined {
 function hereDocument({ body, delimiter }: HereDoc, shell: Shell): Arg {
   shell.budget.spend(1, body.text.length);
   if (delimiter?.quoted) return { text: body.text };
-  if (body.parts) return expandText({ text: '', value: '', parts: body.parts }, shell);
+  if (/[$`]/.test(body.text) && body.parts) return expandText({ text: '', value: '', parts: body.parts }, shell);
   return { text: body.text.replace(/\\([$`\\])|\\\n/g, '$1') };
 }

@@ -77,7 +77,7 @@ export class Walk implements Shell {
       args.length >> 2,
       args.reduce((sum, { text }) => sum + (text.length >> 2), 0),
     );
-    return this.budget.nested(() => invoke(args, input, this));
+    return this.budget.nested(() => this.findings.ofProgram(args, () => invoke(args, input, this)));
   }
 
   elsewhere(action: () => void): void {

@@ -37,7 +37,8 @@ export const shell = z.strictObject({
     .describe('A read of a file whose name is known only as the command runs (`cat "$FILE"`). Default: `ask`.'),
   unknownWrites: askOrAllow
     .optional()
-    .describe('A change to files that are picked by a wildcard, or only as the command runs. Default: `ask`.'),
+    .describe('A change to files that are known only as the command runs (`> "$FILE"`, `xargs`). Default: `ask`.'),
+  wildcardWrites: askOrAllow.optional().describe('A change to the files that a wildcard matches, each of which is checked. Deleting them is destructive all the same. Default: `ask`.'),
 });
 
 export type ShellSettings = z.infer<typeof shell>;

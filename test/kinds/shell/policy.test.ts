@@ -32,11 +32,19 @@ test('a policy adds programs and replaces what is built in', async () => {
 });
 
 test('a policy can let unknown files pass, while secrets and bulk deletion still stand out', async () => {
-  const { verdict } = setUp({ unknownReads: 'allow', unknownWrites: 'allow' });
+  const { verdict } = setUp({ unknownReads: 'allow', unknownWrites: 'allow', wildcardWrites: 'allow' });
   expect(await verdict('cat "$FILE"')).toBe('read');
   expect(await verdict('sed -i s/a/b/ docs/*.txt "$FILE"')).toBe('write');
   expect(await verdict('cat "$DIR"/.env')).toBe('path_secret');
   expect(await verdict('rm "$FILE"')).toBe('destructive');
+});
+
+test('letting wildcards pass still checks each match, and lets no unknown file through', async () => {
+  const { verdict } = setUp({ wildcardWrites: 'allow' });
+  expect(await verdict('for f in docs/*; do sed -i s/a/b/ "$f"; cp "$f" "$f.bak"; done')).toBe('write');
+  expect(await verdict('sed -i s/a/b/ *.yml')).toBe('write path_config');
+  expect(await verdict('echo x > "$FILE"')).toBe('write shell_unknown_path');
+  expect(await verdict('find docs | xargs touch')).toBe('write shell_bulk_write');
 });
 
 test('no name stands twice in the tables, where the second would never be found', () => {

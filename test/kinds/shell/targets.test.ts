@@ -91,3 +91,9 @@ test.each(rows`
   expect([network, ...(opaqueAddress ? ['opaque'] : []), ...addresses].join(' ')).toBe(expected);
   expect(external).toBe(network !== 'local');
 });
+
+test('a program that sends without an address is not covered by the address of another', async () => {
+  const { read } = setUp();
+  const { unaddressed } = await read('curl -d a=1 example.com; sudo bash -c "git push"; git fetch; npm publish');
+  expect(unaddressed).toEqual(['git push', 'npm publish']);
+});
