@@ -1,4 +1,5 @@
-import { type KeyObject, sign, verify } from 'node:crypto';
+import { createPublicKey, type KeyObject, sign, verify } from 'node:crypto';
+import { GateError } from '../base/errors.js';
 import { isRecord } from '../base/json.js';
 
 /** Keeps a signature made for one purpose from passing for the other. */
@@ -25,4 +26,13 @@ export function isSigned(purpose: Purpose, value: unknown, key: KeyObject): bool
   return (
     typeof signature === 'string' && verify(null, message(purpose, statement), key, Buffer.from(signature, 'base64'))
   );
+}
+
+export function readPublicKey(pem: string): KeyObject {
+  try {
+    return createPublicKey(pem.trim());
+  } catch (cause) {
+    const message = 'the public key must be in PEM form, as `gatelatch audit key` prints it';
+    throw new GateError('invalid_key', message, { cause });
+  }
 }

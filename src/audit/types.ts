@@ -29,6 +29,8 @@ export interface VerifyOptions {
   readonly tenant?: string;
   /** Copies that were kept elsewhere, to check besides this host's own. */
   readonly checkpoints?: readonly Checkpoint[];
+  /** The key, in PEM form, that signed `checkpoints`. Default: this host's. */
+  readonly publicKey?: string;
   /** Called every 10,000 entries with the number so far. */
   readonly onProgress?: (entries: number) => void;
 }

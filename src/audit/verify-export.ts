@@ -1,9 +1,8 @@
-import { createHash, createPublicKey, type KeyObject } from 'node:crypto';
-import { GateError } from '../base/errors.js';
+import { createHash } from 'node:crypto';
 import { columnsOf, nextHash } from '../store/chain.js';
 import type { NewEntry } from '../store/types.js';
 import type { Seal } from './export.js';
-import { isSigned } from './signature.js';
+import { isSigned, readPublicKey } from './signature.js';
 import type { Verification } from './types.js';
 
 interface EntryLine {
@@ -17,14 +16,6 @@ interface EntryLine {
 
 /** `seal` is the signed last line, which says what the export was filtered by. */
 export type ExportVerification = Omit<Verification, 'checkpoints'> & { readonly seal?: Seal };
-
-function readKey(pem: string): KeyObject {
-  try {
-    return createPublicKey(pem.trim());
-  } catch (cause) {
-    throw new GateError('invalid_key', 'the public key must be in PEM form, as `publicKey()` gives it', { cause });
-  }
-}
 
 function parse(line: string): (EntryLine & { readonly seal?: Seal }) | undefined {
   try {
@@ -47,7 +38,7 @@ export async function verifyExport(
   lines: Iterable<string> | AsyncIterable<string>,
   publicKey: string,
 ): Promise<ExportVerification> {
-  const key = readKey(publicKey);
+  const key = readPublicKey(publicKey);
   const digest = createHash('sha256');
   let entries = 0;
   let seal: Seal | undefined;

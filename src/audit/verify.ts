@@ -2,7 +2,7 @@ import type { KeyObject } from 'node:crypto';
 import type { Store } from '../store/types.js';
 import { ChainCheck } from './chain-check.js';
 import type { CheckpointFiles } from './checkpoint-files.js';
-import { isSigned } from './signature.js';
+import { isSigned, readPublicKey } from './signature.js';
 import type { Checkpoint, Verification, VerifyOptions } from './types.js';
 
 const PROGRESS_STEP = 10_000;
@@ -22,12 +22,14 @@ export interface Plan {
 
 /** Covers each tenant that has entries or checkpoints, so one whose whole log was removed is not overlooked. */
 export async function planChecks({ store, files, key }: Evidence, options: VerifyOptions): Promise<Plan> {
-  // Read before the log is, so that none can be ahead of it.
+  const theirKey = options.publicKey === undefined ? undefined : readPublicKey(options.publicKey);
   const given = (options.checkpoints ?? []).map((content, index) => ({ file: `checkpoints[${index}]`, content }));
+  // Read before the log is, so that none can be ahead of it.
+  const own = files?.read(options.tenant) ?? [];
   const byTenant = new Map<string, Checkpoint[]>();
   let problem: string | undefined;
-  for (const { file, content } of [...(files?.read(options.tenant) ?? []), ...given]) {
-    if (isSigned('checkpoint', content, key())) {
+  for (const [index, { file, content }] of [...own, ...given].entries()) {
+    if (isSigned('checkpoint', content, (index >= own.length && theirKey) || key())) {
       const checkpoint = content as Checkpoint;
       const known = byTenant.get(checkpoint.tenant);
       if (known) known.push(checkpoint);

@@ -1,17 +1,12 @@
-import { createReadStream, readFileSync } from 'node:fs';
-import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
-import type { Checkpoint, Verification } from '../../audit/index.js';
-import { GateError } from '../../base/errors.js';
-import { visible } from '../../base/visible.js';
 import { type AuditEntry, type AuditQuery, CATEGORIES } from '../../store/types.js';
+import { verify, withExistingLog } from '../audit-verify.js';
 import { moment, positiveNumber, type StoreFlags, storeCommand } from '../flags.js';
 import { operator, withGate } from '../open.js';
 import { counted, print, progressLine, safeJson, table, timeOf } from '../output.js';
 
 type QueryFlags = StoreFlags & AuditQuery;
-type VerifyFlags = StoreFlags & { readonly file?: string; readonly key?: string; readonly checkpoints?: string };
 
 const DETAIL_WIDTH = 100;
 
@@ -35,35 +30,6 @@ function detailOf({ event, reasons, approver, args }: AuditEntry): string {
   return detail.length > DETAIL_WIDTH ? `${detail.slice(0, DETAIL_WIDTH - 1)}…` : detail;
 }
 
-function report(flags: StoreFlags, result: Omit<Verification, 'checkpoints'> & { checkpoints?: number }): void {
-  const { ok, entries, checkpoints, tenant, brokenAt, problem } = result;
-  const signed = checkpoints === undefined ? '' : `, ${counted(checkpoints, 'signed checkpoint')}`;
-  const place = brokenAt === undefined ? '' : ` at entry ${brokenAt} of tenant ${tenant}`;
-  if (!ok) process.exitCode = 1;
-  print(flags, result, () =>
-    ok
-      ? `The log is intact: ${counted(entries, 'entry', 'entries')}${signed}.`
-      : visible(`The log is broken${place}: ${problem}`),
-  );
-}
-
-async function verify(flags: VerifyFlags): Promise<void> {
-  if (flags.file) {
-    if (!flags.key) throw new GateError('invalid_input', '--file needs --key, as `gatelatch audit key` prints it');
-    const { verifyExport } = await import('../../audit/index.js');
-    const key = readFileSync(flags.key, 'utf8');
-    const lines = createInterface({ input: createReadStream(flags.file), crlfDelay: Number.POSITIVE_INFINITY });
-    return report(flags, await verifyExport(lines[Symbol.asyncIterator](), key));
-  }
-  const copies = flags.checkpoints && new TextDecoder().decode(readFileSync(flags.checkpoints)).trim().split('\n');
-  const checkpoints = copies ? copies.map((line): Checkpoint => JSON.parse(line)) : undefined;
-  const show = progressLine();
-  const onProgress = (entries: number): void => show(`Verified ${counted(entries, 'entry', 'entries')}`);
-  const result = await withGate(flags, (gate) => gate.audit.verify({ tenant: flags.tenant, checkpoints, onProgress }));
-  show();
-  report(flags, result);
-}
-
 async function* withProgress(lines: AsyncIterable<string>): AsyncGenerator<string> {
   const show = process.stdout.isTTY ? undefined : progressLine();
   let count = 0;
@@ -80,7 +46,7 @@ export function addAuditCommands(program: Command): void {
   withFilters(storeCommand(audit, 'list', 'show the newest entries'))
     .option('--limit <count>', 'at most this many (default 100)', positiveNumber)
     .action((flags: QueryFlags) =>
-      withGate(flags, async (gate) => {
+      withExistingLog(flags, async (gate) => {
         const entries = await gate.audit.query({ ...filtersOf(flags), limit: flags.limit });
         const rows = entries.map((entry) => [
           entry.seq,
@@ -99,7 +65,7 @@ export function addAuditCommands(program: Command): void {
   storeCommand(audit, 'verify', 'check the chain and its signed checkpoints; exits with 1 if the log is broken')
     .option('--checkpoints <file>', 'also check against these copies, one JSON checkpoint a line')
     .option('--file <export>', 'check an exported JSONL file instead, with no store')
-    .option('--key <file>', 'the public key for --file')
+    .option('--key <file>', 'the public key that signed --file or --checkpoints')
     .action(verify);
 
   withFilters(storeCommand(audit, 'export', 'write the log to standard output'))
@@ -109,7 +75,7 @@ export function addAuditCommands(program: Command): void {
         .default('jsonl'),
     )
     .action((flags: QueryFlags & { format: 'jsonl' | 'csv' }) =>
-      withGate(flags, (gate) => {
+      withExistingLog(flags, (gate) => {
         const lines = gate.audit.export({ ...filtersOf(flags), format: flags.format });
         return pipeline(withProgress(lines), process.stdout, { end: false });
       }),
@@ -134,7 +100,11 @@ export function addAuditCommands(program: Command): void {
   program
     .command('migrate')
     .description("create or upgrade the store's tables")
-    .requiredOption('--store <location>', 'a file, or a postgres:// URL with the role that owns the tables')
+    .addOption(
+      new Option('--store <location>', 'a file, or a postgres:// URL with the role that owns the tables')
+        .env('GATELATCH_STORE')
+        .makeOptionMandatory(),
+    )
     .option('--runtime-role <role>', 'a PostgreSQL role to give what a running gate needs, and no more')
     .action(async ({ store, runtimeRole }: { store: string; runtimeRole?: string }) => {
       const { location } = await (await import('../../store/open.js')).migrateStore(store, { runtimeRole });

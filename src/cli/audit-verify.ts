@@ -1,0 +1,83 @@
+import { createReadStream, existsSync, readFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import type { Checkpoint, Verification } from '../audit/index.js';
+import { GateError } from '../base/errors.js';
+import { visible } from '../base/visible.js';
+import type { OpenGate } from '../gate/api.js';
+import type { StoreFlags } from './flags.js';
+import { withGate } from './open.js';
+import { counted, print, progressLine, safeJson } from './output.js';
+
+type VerifyFlags = StoreFlags & { readonly file?: string; readonly key?: string; readonly checkpoints?: string };
+
+const UNSIGNED = 'Without one, a log that was cut off or wholly rewritten would pass too.';
+const RESET = 'If the store was emptied or restored, or the key replaced, on purpose: run `gatelatch audit reset`.';
+
+function existing(flag: string, file: string): string {
+  if (existsSync(file)) return file;
+  throw new GateError('invalid_input', `--${flag}: there is no file \`${file}\``);
+}
+
+/** Opening a misspelt file would make a new store, whose empty log passes every check. */
+export function withExistingLog<T>(flags: StoreFlags, use: (gate: OpenGate) => Promise<T>): Promise<T> {
+  if (flags.store && flags.store !== ':memory:' && !flags.store.includes('://')) existing('store', flags.store);
+  return withGate(flags, use);
+}
+
+function readCheckpoints(file: string): Checkpoint[] {
+  const lines = readFileSync(existing('checkpoints', file), 'utf8').split('\n');
+  const checkpoints = lines.flatMap((line, index): Checkpoint[] => {
+    try {
+      return line.trim() === '' ? [] : [JSON.parse(line.trim())];
+    } catch {
+      throw new GateError('invalid_input', `line ${index + 1} of \`${file}\` is not a checkpoint in JSON`);
+    }
+  });
+  if (checkpoints.length === 0) throw new GateError('invalid_input', `\`${file}\` holds no checkpoint`);
+  return checkpoints;
+}
+
+function brokenText(what: string, { tenant, brokenAt, problem }: Omit<Verification, 'checkpoints'>): string {
+  const place = brokenAt === undefined ? '' : ` at entry ${brokenAt} of tenant ${tenant}`;
+  return visible(`The ${what} is broken${place}: ${problem}`);
+}
+
+async function verifyFile(flags: VerifyFlags, file: string, publicKey: string | undefined): Promise<boolean> {
+  if (!publicKey) throw new GateError('invalid_input', '--file needs --key, as `gatelatch audit key` prints it');
+  const { verifyExport } = await import('../audit/index.js');
+  const lines = createInterface({ input: createReadStream(file), crlfDelay: Number.POSITIVE_INFINITY });
+  const result = await verifyExport(lines[Symbol.asyncIterator](), publicKey);
+  print(flags, result, () => {
+    if (!result.seal) return brokenText('export', result);
+    const { store, at, entries, digest, signature, ...filters } = { signature: '', ...result.seal };
+    const filtered = Object.keys(filters).length > 0 ? `, filtered by ${safeJson(filters)}` : '';
+    return `The export is intact: ${counted(entries, 'entry', 'entries')}${filtered}.`;
+  });
+  return result.ok;
+}
+
+async function verifyStore(flags: VerifyFlags, publicKey: string | undefined): Promise<boolean> {
+  if (publicKey && !flags.checkpoints) throw new GateError('invalid_input', '--key needs --file or --checkpoints');
+  const checkpoints = flags.checkpoints ? readCheckpoints(flags.checkpoints) : undefined;
+  const show = progressLine();
+  const onProgress = (entries: number): void => show(`Verified ${counted(entries, 'entry', 'entries')}`);
+  const options = { tenant: flags.tenant, checkpoints, publicKey, onProgress };
+  const result = await withExistingLog(flags, (gate) => gate.audit.verify(options));
+  show();
+  print(flags, result, () => {
+    const isOwnCheckpoint = !checkpoints && /checkpoint|cut off/.test(result.problem ?? '');
+    if (!result.ok) return `${brokenText('log', result)}${isOwnCheckpoint ? `\n${RESET}` : ''}`;
+    if (result.entries === 0) return 'The log is empty.';
+    const counts = `${counted(result.entries, 'entry', 'entries')}, ${counted(result.checkpoints, 'signed checkpoint')}`;
+    return `The log is intact: ${counts}.${result.checkpoints === 0 ? ` ${UNSIGNED}` : ''}`;
+  });
+  return result.ok;
+}
+
+export async function verify(flags: VerifyFlags): Promise<void> {
+  const publicKey = flags.key && readFileSync(existing('key', flags.key), 'utf8');
+  const isSound = flags.file
+    ? await verifyFile(flags, existing('file', flags.file), publicKey)
+    : await verifyStore(flags, publicKey);
+  if (!isSound) process.exitCode = 1;
+}
