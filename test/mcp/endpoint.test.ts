@@ -101,3 +101,24 @@ test("built-in tools and HTTP actions are served beside a server's", async () =>
   expect(textOf(await call('order_status', { id: 'A7' }))).toContain('/orders/A7');
   backend.close();
 });
+
+test('a quick call is answered as JSON, and a slow one as a stream that its cancellation ends', async () => {
+  const { http, workshop } = machine();
+  const { url, connect } = await http({ servers: { shop: workshop() } });
+  const { sessionId, protocolVersion } = (await connect()).transport;
+  const headers = { 'mcp-session-id': sessionId, 'mcp-protocol-version': protocolVersion };
+  const send = (message, more) => post(url, JSON.stringify({ jsonrpc: '2.0', ...message }), { ...headers, ...more });
+  const echo = { id: 'quick', method: 'tools/call', params: { name: 'echo', arguments: { text: 'Hello.' } } };
+  await eventually(async () => expect(textOf((await (await send(echo)).json()).result)).toContain('Hello.'));
+  const refused = [
+    send(echo, { accept: 'text/html' }),
+    send(echo, { 'mcp-protocol-version': '2025-01-01' }),
+    send({ ...echo, id: {} }),
+  ];
+  expect((await Promise.all(refused)).map(({ status }) => status)).toEqual([406, 400, 400]);
+
+  const slow = await send({ id: 'slow', method: 'tools/call', params: { name: 'hang' } });
+  expect(slow.headers.get('content-type')).toBe('text/event-stream');
+  await send({ method: 'notifications/cancelled', params: { requestId: 'slow' } });
+  expect(await slow.text()).not.toContain('result');
+});
