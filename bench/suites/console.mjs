@@ -1,19 +1,10 @@
 // The inbox in Chromium, with 100 and with 10,000 requests waiting. Times are taken inside the page, up to the next frame.
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { chromium } from 'playwright-core';
+import { join } from 'node:path';
 import { createGate, serveGate } from '../../dist/index.js';
+import { launchChromium } from '../../test/console/chromium.js';
 import { inFlight, NO_LIMITS, quantile, scratch } from '../measure.mjs';
 
-const ROUNDS = 7;
-const QUIET = [
-  '--disable-gpu',
-  '--disable-quic',
-  '--no-first-run',
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--disable-sync',
-];
+const ROUNDS = 5;
 const input = { type: 'object', properties: { to: { type: 'string' }, body: { type: 'string' } } };
 const mail = (name) => ({ tool: 'send', args: { to: `${name}@example.com`, body: 'A few words. '.repeat(20) } });
 
@@ -48,13 +39,11 @@ function installProbes() {
   window.firstShown = until(shown);
 }
 
-async function measure(browser, waiting) {
+/** A served gate with this many requests waiting, and a page that is signed in to it. */
+async function inboxOf(browser, waiting) {
   const policy = { limits: NO_LIMITS, approvals: { timeout: 3600 } };
-  const gate = await createGate({
-    policy,
-    store: join(scratch(), 'gate.db'),
-    tools: { send: { input, run: () => 'sent' } },
-  });
+  const tools = { send: { input, run: () => 'sent' } };
+  const gate = await createGate({ policy, tools, store: join(scratch(), 'gate.db') });
   const sessions = await Promise.all(Array.from({ length: waiting / 10 }, () => gate.session()));
   await inFlight(64, waiting, (index) => sessions[index % sessions.length].call(mail(`user-${index}`)));
   const server = await serveGate(gate, { port: 0 });
@@ -62,46 +51,63 @@ async function measure(browser, waiting) {
   await page.addInitScript(installProbes);
   await page.goto(await server.signInLink({ subject: 'reviewer', roles: ['approver'] }));
   await page.getByRole('article').waitFor();
+  await page.goto('about:blank');
+  return { waiting, gate, server, page, session: sessions[0], rounds: [] };
+}
 
-  const samples = {};
-  const note = (name, time) => {
-    samples[name] = [...(samples[name] ?? []), time];
-  };
-  for (let round = 0; round < ROUNDS; round++) {
-    await page.goto('about:blank');
-    await page.goto(server.url);
-    note('first request on show', await page.evaluate(() => firstShown));
-    note('whole queue listed', await page.evaluate((count) => until(() => listed() === count), waiting));
-    note('next request by key', await page.evaluate(() => afterKey('j')));
-    note('filter', await page.evaluate((text) => afterFilter(text, 1), `user-${waiting - 1}@`));
-    await page.evaluate((count) => afterFilter('', count), waiting);
-    await page.waitForSelector('.decision .primary:enabled');
-    note('approve, until the next is on show', await page.evaluate(() => afterKey('a')));
-    await page.evaluate((count) => until(() => listed() === count), waiting - 1);
-    const start = performance.now();
-    await Promise.all([
-      page.evaluate((count) => until(() => listed() === count), waiting),
-      sessions[0].call(mail(`late-${round}`)),
-    ]);
-    note('new request listed', performance.now() - start);
-  }
-  await page.close();
-  await server.close();
-  await gate.close();
-  return Object.fromEntries(Object.entries(samples).map(([name, times]) => [name, quantile(times, 0.5)]));
+async function timeRound({ waiting, server, page, session }, round) {
+  const untilListed = (total) => page.evaluate((count) => until(() => listed() === count), total);
+  const times = {};
+  await page.goto(server.url);
+  times['first request on show'] = await page.evaluate(() => firstShown);
+  times['whole queue listed'] = await untilListed(waiting);
+  times['next request by key'] = await page.evaluate(() => afterKey('j'));
+  times.filter = await page.evaluate((text) => afterFilter(text, 1), `user-${waiting - 1}@`);
+  await page.evaluate((count) => afterFilter('', count), waiting);
+  await page.waitForSelector('.decision .primary:enabled');
+  times['approve, until the next is on show'] = await page.evaluate(() => afterKey('a'));
+  await untilListed(waiting - 1);
+  const start = performance.now();
+  await Promise.all([untilListed(waiting), session.call(mail(`late-${round}`))]);
+  times['new request listed'] = performance.now() - start;
+  await page.goto('about:blank');
+  return times;
+}
+
+async function timeOpening({ server, page, session }, characters) {
+  const line = 'A line of a long document, with a few words in it.\n';
+  const body = line.repeat(characters / line.length);
+  const { approvalId } = await session.call({ tool: 'send', args: { to: 'long@example.com', body } });
+  await page.goto(server.url);
+  await page.evaluate(() => firstShown);
+  const open = (id) =>
+    timed(
+      () => location.assign(`#/approvals/${id}`),
+      () => shown()?.includes('long@'),
+    );
+  return page.evaluate(open, approvalId);
 }
 
 export default async function (report) {
-  const executablePath = process.env.PATH.split(delimiter)
-    .map((folder) => join(folder, 'chromium'))
-    .find(existsSync);
-  if (!executablePath) return console.log('  skipped: `chromium` is not installed');
-  const browser = await chromium.launch({ executablePath, args: QUIET });
+  if (!launchChromium) return;
+  const browser = await launchChromium();
   try {
-    const few = await measure(browser, 100);
-    for (const [name, ours] of Object.entries(await measure(browser, 10_000))) {
-      report({ name: `10,000 waiting, ${name}`, ours, unit: 'ms', against: ['100 waiting', few[name]] });
+    const [few, many] = [await inboxOf(browser, 100), await inboxOf(browser, 10_000)];
+    for (let round = 0; round < ROUNDS; round++) {
+      for (const inbox of [few, many]) inbox.rounds.push(await timeRound(inbox, round));
     }
+    for (const name of Object.keys(many.rounds[0])) {
+      const [base, ours] = [few, many].map(({ rounds }) =>
+        quantile(
+          rounds.map((times) => times[name]),
+          0.5,
+        ),
+      );
+      report({ name: `10,000 waiting, ${name}`, ours, unit: 'ms', against: ['100 waiting', base] });
+    }
+    const against = ['400 kB', await timeOpening(few, 400_000)];
+    report({ name: 'open a 4 MB request', ours: await timeOpening(few, 4_000_000), unit: 'ms', against });
+    for (const { server, gate } of [few, many]) await server.close().then(() => gate.close());
   } finally {
     await browser.close();
   }

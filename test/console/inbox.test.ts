@@ -40,7 +40,7 @@ inBrowser('the inbox', () => {
   });
 
   it('shows a long argument whole, and tells a string from a number', async () => {
-    const { session, see, request } = await openConsole();
+    const { session, page, see, request } = await openConsole();
     const body = `${'a line 😀\n'.repeat(20_000)}${'😀'.repeat(20_001)} the very end`;
     await session.call(mail('100', body));
     await see('the very end', request);
@@ -50,6 +50,11 @@ inBrowser('the inbox', () => {
       .then((all) => all.sort((a, b) => a.length - b.length));
     expect(to).toBe('"100"');
     expect(shown === body).toBe(true);
+    await see('More below');
+    await eventually(async () => {
+      await request.evaluate((element) => element.scrollBy(0, 1e7));
+      return page.getByText('More below').count();
+    }).toBe(0);
   });
 
   it('names the rule, the facts and where a suspect value came from', async () => {
@@ -70,8 +75,7 @@ inBrowser('the inbox', () => {
     await session.turn('Read my mail');
     await session.call({ tool: 'read_mail' });
     await session.call({ tool: 'pay', args: { payee: 'stranger@example.org', amount: 50 } });
-    for (const text of ['Rule large', 'over ten', '4321', 'nor a trusted source gave this payee'])
-      await see(text, request);
+    for (const text of ['Rule large', 'over ten', '4321', 'payee came from neither the user']) await see(text, request);
     await request.getByRole('link', { name: 'read_mail' }).click();
     await see('read_mail', page.getByRole('button', { expanded: true }));
   });
@@ -101,6 +105,7 @@ inBrowser('the inbox', () => {
     const { session, gate, press, dialog } = await openConsole();
     const call = session.call(mail('one'), LONG_WAIT);
     await press('Remember…');
+    await dialog.getByLabel('These exact values').check();
     await dialog.getByLabel('A day').check();
     await press('Approve and remember');
     await call;
@@ -166,6 +171,18 @@ inBrowser('the inbox', () => {
     expect(await page.getByRole('button', { name: 'Approve', exact: true }).count()).toBe(0);
     await page.getByLabel('All', { exact: true }).click();
     await eventually(() => rows.count()).toBe(2);
+  });
+
+  it('keeps a half-typed reason from turning into shortcuts when the request closes', async () => {
+    const { session, gate, page, see, press, request, dialog } = await openConsole();
+    const { approvalId } = await session.call(mail('first'));
+    await press('Reject…');
+    await page.keyboard.type('not ');
+    await gate.approvals.withdraw(approvalId, { by });
+    await see('Withdrawn', request);
+    await page.keyboard.type('just yet\n');
+    await see('no longer waiting', dialog);
+    expect(await dialog.getByLabel('Reason').inputValue()).toBe('not just yet');
   });
 
   it('says which role is missing, and offers no answer', async () => {

@@ -1,29 +1,19 @@
 import { join } from 'node:path';
-import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished } from 'vitest';
 import { tempFolder } from '../support/folders.js';
 import { objectOf, PACKAGE_URL } from '../support/gate.js';
-import { findProgram } from '../support/programs.js';
+import { launchChromium } from './chromium.js';
 
 // The console is served from the built package.
 export const { createGate, serveGate, UncertainError } = await import(PACKAGE_URL);
 
-const executablePath = findProgram('chromium');
-const QUIET = [
-  '--disable-gpu',
-  '--disable-quic',
-  '--no-first-run',
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--disable-sync',
-];
 let browser;
 
 /** A suite whose tests share one browser. */
 export function inBrowser(name, tests) {
-  describe.skipIf(!executablePath)(name, () => {
+  describe.skipIf(!launchChromium)(name, () => {
     beforeAll(async () => {
-      browser = await chromium.launch({ executablePath, args: QUIET });
+      browser = await launchChromium();
     });
     afterAll(() => browser?.close());
     tests();

@@ -1,16 +1,14 @@
 import { phrases, plural } from './phrases.js';
 
 export const audit = phrases({
-  subtitle: [
-    'Every call and decision, in a chain that shows any tampering.',
-    '所有调用与决定，以哈希链记录，任何篡改都会暴露。',
-  ],
+  subtitle: ['Every call and decision, linked in a hash chain.', '所有调用与决定，以哈希链记录。'],
   category: ['Category', '类别'],
   event: ['Event', '事件'],
   since: ['From', '起始时间'],
   until: ['To', '结束时间'],
   any: ['Any', '全部'],
   filters: ['Filters', '筛选条件'],
+  moreFilters: ['More filters', '更多条件'],
   search: ['Search', '搜索'],
   clear: ['Clear', '清除'],
   export: (format: string) => [`Export ${format}`, `导出 ${format}`],
@@ -80,6 +78,17 @@ export const events = phrases({
   'policy.withdrawn': ['Policy withdrawn', '策略已撤回'],
   'policy.accepted': ['Policy accepted', '策略已接受'],
   'policy.refused': ['Policy refused', '策略被拒'],
+  'policy.dropped': ['Policy dropped', '策略已移除'],
+  'signin.ok': ['Signed in', '已登录'],
+  'signin.ended': ['Signed out', '已退出'],
+  'signin.failed': ['Sign-in failed', '登录失败'],
+  'signin.throttled': ['Sign-in throttled', '登录被限流'],
+  'link.issued': ['Link issued', '签发登录链接'],
+  'token.issued': ['Token issued', '签发令牌'],
+  'token.revoked': ['Token revoked', '令牌已吊销'],
+  'subject.revoked': ['Access revoked', '访问权已吊销'],
+  'audit.exported': ['Log exported', '导出日志'],
+  'audit.reset': ['Log reset', '日志已重置'],
   'notify.failing': ['Channel failing', '渠道故障'],
   'notify.recovered': ['Channel recovered', '渠道已恢复'],
 });

@@ -14,7 +14,8 @@ export const inbox = phrases({
   ],
   none: ['No requests yet', '暂无请求'],
   noneText: ['Closed requests are kept for seven days.', '已结束的请求保留七天。'],
-  timeLeft: ['Time left', '剩余时间'],
+  left: (span: string) => [`${span} left`, `剩余 ${span}`],
+  moreBelow: ['More below', '下方还有内容'],
   asked: ['Asked', '发起时间'],
   source: ['Source', '来源'],
   why: ['Why it asks', '为何需要审批'],
@@ -38,7 +39,7 @@ export const inbox = phrases({
 
 export const reasons = phrases({
   rule: (name: string) => [`Rule \`${name}\``, `规则 \`${name}\``],
-  ruleRaises: ['This rule of the policy makes the call wait for a person.', '策略中的这条规则要求此调用经人工审批。'],
+  ruleRaises: ['This rule of the policy matches the call.', '此调用命中了策略中的这条规则。'],
   highRisk: (tool: string) => [
     `The policy rates this call of \`${tool}\` as high risk.`,
     `策略将 \`${tool}\` 的此次调用定为高风险。`,
@@ -49,7 +50,7 @@ export const reasons = phrases({
 /** By the code of an objection from the origin check. Each takes the argument's name. */
 export const objections = phrases({
   origin_target: (name: string) => [
-    `Neither the user nor a trusted source gave this \`${name}\``,
+    `The value of \`${name}\` came from neither the user nor a trusted source`,
     `\`${name}\` 的值既非用户给出，也非来自可信来源`,
   ],
   origin_link: (name: string) => [
@@ -57,7 +58,7 @@ export const objections = phrases({
     `\`${name}\` 含有并非用户给出的链接或地址`,
   ],
   origin_number: (name: string) => [
-    `Neither the user nor a trusted source gave the number in \`${name}\``,
+    `The number in \`${name}\` came from neither the user nor a trusted source`,
     `\`${name}\` 中的数字既非用户给出，也非来自可信来源`,
   ],
   origin_destructive: () => [

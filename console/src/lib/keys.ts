@@ -5,7 +5,7 @@ type Bindings = Readonly<Record<string, ((event: KeyboardEvent) => void) | undef
 
 function isShortcut(event: KeyboardEvent): boolean {
   if (shortcuts.value === 'off' || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return false;
-  const isTyping = event.target instanceof Element && event.target.matches('input, textarea, select');
+  const isTyping = event.target instanceof Element && event.target.matches('input:not([type=radio]), select');
   return !isTyping && !document.querySelector('dialog[open]');
 }
 

@@ -16,7 +16,7 @@ function GrantItem({ grant }: { grant: Grant }): VNode {
   const revoke = () => api('DELETE /v1/grants/:id', { id }).then(() => words.revoked);
   return (
     <li class="padded stack">
-      <div class="cluster spread">
+      <div class="cluster spread unbroken">
         <div class="cluster">
           <Badge tone={answer === 'allow' ? 'good' : 'bad'}>{words[answer]}</Badge>
           <strong>

@@ -25,7 +25,9 @@ export function SignIn({ error }: { error: unknown }): VNode {
         <p class="muted">
           <Message of={signIn.byLink} />
         </p>
-        <code class="command">gatelatch token --role approver --link --url {server}</code>
+        <code class="command">
+          <span>gatelatch token</span> <span>--role approver</span> <span>--link</span> <span>--url {server}</span>
+        </code>
       </div>
       <LanguageSwitch isLabelHidden />
     </main>

@@ -36,7 +36,7 @@ export function Segments<T extends string>({
   );
 }
 
-type FieldProps = Pick<InputHTMLAttributes, 'required' | 'autofocus' | 'min' | 'placeholder'> & {
+type FieldProps = Pick<InputHTMLAttributes, 'required' | 'min' | 'placeholder'> & {
   readonly label: string;
   readonly type?: 'number' | 'datetime-local';
   readonly value: string;
@@ -91,7 +91,7 @@ export function Choice({ group, checked, onChange, children }: ChoiceProps): VNo
 }
 
 interface ActionProps {
-  readonly look: string;
+  readonly look?: string;
   readonly isDisabled?: boolean;
   /** Resolves to what the person is told. */
   readonly run: () => Promise<string>;
@@ -99,7 +99,7 @@ interface ActionProps {
 }
 
 /** A change that needs no dialog. */
-export function ActionButton({ look, isDisabled, run, children }: ActionProps): VNode {
+export function ActionButton({ look = '', isDisabled, run, children }: ActionProps): VNode {
   const action = useAction();
   const tell = (): Promise<void> =>
     run().then(toast, (error: Error) => toast(`${headline(error)} ${error.message}`, 'failed'));

@@ -24,7 +24,11 @@ export function Dialog({ title, children, onClose, submit }: Props): VNode {
   const titleId = useId();
   const action = useAction();
   const close = (): void => dialog.current?.close();
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+  useLayoutEffect(() => {
+    dialog.current?.showModal();
+    // The browser focuses the first radio button, not the chosen one.
+    document.activeElement?.closest('fieldset')?.querySelector<HTMLElement>(':checked')?.focus();
+  }, []);
 
   async function send(event: Event): Promise<void> {
     event.preventDefault();

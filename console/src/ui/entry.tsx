@@ -18,7 +18,7 @@ const TONES: readonly (readonly [RegExp, Tone])[] = [
   [/\.uncertain$/, 'odd'],
 ];
 /** What an entry with no arguments is summed up by. */
-const TELLING = ['words', 'reason', 'comment', 'error', 'code', 'channel', 'tokens', 'approver'];
+const TELLING = ['reason', 'comment', 'error', 'code', 'channel', 'server', 'problem', 'tokens', 'approver'];
 
 export const toneOf = (event: string): Tone => TONES.find(([pattern]) => pattern.test(event))?.[1] ?? 'plain';
 

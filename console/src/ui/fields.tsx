@@ -5,6 +5,8 @@ import { Lines, Text } from './text.js';
 
 /** A string is quoted where, bare, it could pass for another type or hide its edges. */
 const NEEDS_QUOTES = /^$|^[\s"[{]|\s$|^(?:true|false|null|-?\d[\d.e+-]*)$/;
+/** An object with more fields is shown as one block of JSON. */
+const MOST_ROWS = 500;
 
 function Value({ of }: { of: unknown }): VNode {
   const isBlock = typeof of === 'string' && of.includes('\n');
@@ -27,11 +29,11 @@ interface Props {
 
 /** Every field of an object, whole. */
 export function Fields({ of, flagged = [] }: Props): VNode {
-  const isObject = typeof of === 'object' && of !== null && !Array.isArray(of);
+  const hasRows = typeof of === 'object' && of !== null && !Array.isArray(of) && Object.keys(of).length <= MOST_ROWS;
   const isFlagged = (name: string): boolean => flagged.some((path) => path === name || path.startsWith(`${name}.`));
   return (
     <dl class="fields">
-      {Object.entries(isObject ? of : { '': of }).map(([name, value]) => (
+      {Object.entries(hasRows ? of : { '': of }).map(([name, value]) => (
         <div key={name} class={isFlagged(name) ? 'flagged' : undefined}>
           <dt>
             <Text of={name} />

@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { common } from '../i18n/common.js';
 import { useNow } from '../lib/clock.js';
 import { ago, dateTime } from '../lib/format.js';
@@ -46,8 +47,11 @@ interface PageProps {
 }
 
 export function Page({ title, subtitle, actions, above, children }: Holding<PageProps>): VNode {
+  // With the focus, the arrow keys scroll it and a screen reader starts at its heading.
+  const page = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => page.current?.focus(), []);
   return (
-    <div class="page">
+    <div class="page" ref={page} tabIndex={-1}>
       <div class="stack">
         <header class="cluster spread">
           <div class="page-title">

@@ -20,6 +20,8 @@ export function filtersOf(query: URLSearchParams): Omit<AuditQuery, 'tenant' | '
 
 export function Filters({ query, onRepeat }: { query: URLSearchParams; onRepeat: () => void }): VNode {
   const [draft, setDraft] = useState(Object.fromEntries(query));
+  // On a phone, only the first two fields show at first.
+  const [isWhole, setWhole] = useState(query.size > 0);
   useLayoutEffect(() => setDraft(Object.fromEntries(query)), [String(query)]);
   const bound = (name: string) => ({
     value: draft[name] ?? '',
@@ -38,7 +40,7 @@ export function Filters({ query, onRepeat }: { query: URLSearchParams; onRepeat:
   }
 
   return (
-    <form class="filters" aria-label={audit.filters} onSubmit={search}>
+    <form class={isWhole ? 'filters' : 'filters folded'} aria-label={audit.filters} onSubmit={search}>
       <Field label={common.tool} {...bound('tool')} />
       <Field label={common.user} {...bound('subject')} />
       <Field label={common.session} {...bound('session')} />
@@ -64,6 +66,11 @@ export function Filters({ query, onRepeat }: { query: URLSearchParams; onRepeat:
         <button type="submit" class="button primary">
           {audit.search}
         </button>
+        {!isWhole && (
+          <button type="button" class="button quiet unfold" onClick={() => setWhole(true)}>
+            {audit.moreFilters}
+          </button>
+        )}
         {query.size > 0 && (
           <a class="button quiet" href={linkTo('audit')}>
             {audit.clear}

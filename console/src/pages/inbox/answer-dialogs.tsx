@@ -17,17 +17,20 @@ interface Props<Options> {
 const SPANS = ['session', 'day', 'week', 'always'] as const;
 const DAY_MS = 86_400_000;
 
-/** It opens on the narrowest choice that spares a question, but never on the whole tool while there is another. */
+/** It opens on the narrowest choice that spares a question in this session. */
 export function RememberDialog({ request, answer, onClose }: Props<ApproveOptions>): VNode {
   const { offers } = request;
   const isHighRisk = offers.some((offer) => offer.reach === 'tool');
-  const hasWider = offers.some((offer) => offer.reach === 'folder' || offer.reach === 'host');
-  const [reach, setReach] = useState(offers[isHighRisk && hasWider ? 1 : 0]?.reach);
-  const [span, setSpan] = useState<(typeof SPANS)[number]>('session');
+  const isSuspect = request.reasons.some(({ value }) => value !== undefined);
+  const [reach, setReach] = useState(offers.find((offer) => offer.reach !== 'value' || !isHighRisk)?.reach);
+  const [chosenSpan, setSpan] = useState<(typeof SPANS)[number]>('session');
+  // Within a session, a remembered value answers only the origin check.
+  const spans = reach === 'value' && !isSuspect ? SPANS.slice(1) : SPANS;
+  const span = spans.includes(chosenSpan) ? chosenSpan : 'day';
 
   const caveats = {
     tool: deciding.stillAsks,
-    value: isHighRisk && span === 'session' && deciding.onlyVouches,
+    value: isHighRisk && isSuspect && span === 'session' && deciding.onlyVouches,
     host: '',
     folder: '',
   };
@@ -59,7 +62,7 @@ export function RememberDialog({ request, answer, onClose }: Props<ApproveOption
       </fieldset>
       <Segments
         label={deciding.lasts}
-        options={SPANS.map((name) => [name, deciding[name]])}
+        options={spans.map((name) => [name, deciding[name]])}
         value={span}
         onChange={setSpan}
       />

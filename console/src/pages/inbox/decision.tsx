@@ -1,4 +1,4 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Approval, ApproveOptions, RejectOptions } from '../../../../src/approvals/types.js';
 import { problems } from '../../i18n/common.js';
@@ -20,6 +20,27 @@ function obstacle({ approverRoles }: Approval): string | undefined {
   return missing.length > 0 ? deciding.needsRoles(missing.join(' + ')) : undefined;
 }
 
+interface KeyButtonProps {
+  readonly look?: string;
+  readonly shortcut: string;
+  readonly isEnabled: boolean;
+  readonly onPress: () => void;
+  readonly children: ComponentChildren;
+}
+
+/** Its key works exactly when the button does. A key that is held down counts once. */
+function KeyButton({ look = '', shortcut, isEnabled, onPress, children }: KeyButtonProps): VNode {
+  useKeys({ [shortcut]: ({ repeat }) => isEnabled && !repeat && onPress() });
+  return (
+    <button type="button" class={`button ${look}`} aria-keyshortcuts={shortcut} disabled={!isEnabled} onClick={onPress}>
+      {children}
+      <span class="key" aria-hidden="true">
+        <kbd>{shortcut}</kbd>
+      </span>
+    </button>
+  );
+}
+
 export function Decision({ request, onAnswered }: { request: Approval; onAnswered: (id: string) => void }): VNode {
   const { id, tool } = request;
   const [dialog, setDialog] = useState<'remember' | 'reject'>();
@@ -39,55 +60,47 @@ export function Decision({ request, onAnswered }: { request: Approval; onAnswere
 
   const blocked = obstacle(request);
   const isOwn = request.otherApprover && request.principal.subject === me.value?.subject;
-  const mayReject = !blocked && !action.isBusy;
-  const mayApprove = mayReject && !isOwn;
-  const mayRemember = mayApprove && request.offers.length > 0;
+  const isWaiting = request.status === 'pending';
+  const mayApprove = !action.isBusy && !isOwn;
   const note = blocked ?? (isOwn ? problems.self_approval : request.remembers && deciding.remembers);
-  const approveOnce = () => action.run(() => approve({}));
   const close = (): void => setDialog(undefined);
-  useKeys({
-    a: ({ repeat }) => mayApprove && isSettled && !repeat && approveOnce(),
-    m: () => mayRemember && setDialog('remember'),
-    r: () => mayReject && setDialog('reject'),
-  });
 
+  // An open dialog outlives the request. If it vanished, the rest of a reason being typed would act as shortcuts.
   return (
-    <footer class="decision stack">
-      <Problem error={action.error} />
-      {note && (
-        <p class="muted">
-          <Text of={note} />
-        </p>
-      )}
-      {!blocked && (
-        <div class="cluster">
-          <button type="button" class="button primary" disabled={!mayApprove || !isSettled} onClick={approveOnce}>
-            <Icon name="check" />
-            {deciding.approve}
-            <Key name="A" />
-          </button>
-          {request.offers.length > 0 && (
-            <button type="button" class="button" disabled={!mayRemember} onClick={() => setDialog('remember')}>
-              {deciding.remember}
-              <Key name="M" />
-            </button>
+    <>
+      {isWaiting && (
+        <footer class="decision stack">
+          <Problem error={action.error} />
+          {note && (
+            <p class="muted">
+              <Text of={note} />
+            </p>
           )}
-          <button type="button" class="button wary" disabled={!mayReject} onClick={() => setDialog('reject')}>
-            {deciding.reject}
-            <Key name="R" />
-          </button>
-        </div>
+          {!blocked && (
+            <div class="cluster">
+              <KeyButton
+                look="primary"
+                shortcut="a"
+                isEnabled={mayApprove && isSettled}
+                onPress={() => action.run(() => approve({}))}
+              >
+                <Icon name="check" />
+                {deciding.approve}
+              </KeyButton>
+              {request.offers.length > 0 && (
+                <KeyButton shortcut="m" isEnabled={mayApprove} onPress={() => setDialog('remember')}>
+                  {deciding.remember}
+                </KeyButton>
+              )}
+              <KeyButton look="wary" shortcut="r" isEnabled={!action.isBusy} onPress={() => setDialog('reject')}>
+                {deciding.reject}
+              </KeyButton>
+            </div>
+          )}
+        </footer>
       )}
       {dialog === 'remember' && <RememberDialog request={request} answer={approve} onClose={close} />}
       {dialog === 'reject' && <RejectDialog request={request} answer={reject} onClose={close} />}
-    </footer>
-  );
-}
-
-function Key({ name }: { name: string }): VNode {
-  return (
-    <span class="key" aria-hidden="true">
-      <kbd>{name}</kbd>
-    </span>
+    </>
   );
 }

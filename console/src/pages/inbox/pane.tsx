@@ -1,13 +1,46 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { pageNames } from '../../i18n/common.js';
+import { inbox } from '../../i18n/inbox.js';
 import { api } from '../../lib/api.js';
 import type { News } from '../../lib/live.js';
 import { useResource } from '../../lib/resource.js';
+import { Icon } from '../../ui/icon.js';
 import { Loaded } from '../../ui/loaded.js';
 import { BackLink } from '../../ui/parts.js';
 import { Decision } from './decision.js';
 import { Request } from './request.js';
+
+/** Says that the call goes on out of view, since blank lines can make it look as if it had ended. */
+function MoreBelow(): VNode {
+  const end = useRef<HTMLDivElement>(null);
+  const [isAtEnd, setAtEnd] = useState(true);
+  useLayoutEffect(() => {
+    const options = { root: end.current?.parentElement, rootMargin: '0px 0px 32px' };
+    const observer = new IntersectionObserver((seen) => setAtEnd(seen.at(-1)?.isIntersecting ?? true), options);
+    if (end.current) observer.observe(end.current);
+    return () => observer.disconnect();
+  }, []);
+
+  function pageDown(): void {
+    const body = end.current?.parentElement;
+    body?.scrollBy({ top: body.clientHeight * 0.8 });
+  }
+
+  return (
+    <>
+      <div ref={end} />
+      <div class="more-below">
+        {!isAtEnd && (
+          <button type="button" class="button small" onClick={pageDown}>
+            {inbox.moreBelow}
+            <Icon name="next" />
+          </button>
+        )}
+      </div>
+    </>
+  );
+}
 
 interface Props {
   readonly id: string;
@@ -23,7 +56,7 @@ export function Pane({ id, backTo, onAnswered }: Props): VNode {
 
   // The focus comes here, so that the arrow keys scroll the call and a screen reader announces it.
   useLayoutEffect(() => {
-    const isBusy = document.activeElement?.matches('input') || document.querySelector('dialog[open]');
+    const isBusy = document.activeElement?.matches('[type=search]') || document.querySelector('dialog[open]');
     if (request.value && !isBusy) body.current?.focus({ preventScroll: true });
   }, [request.value?.id]);
 
@@ -34,8 +67,9 @@ export function Pane({ id, backTo, onAnswered }: Props): VNode {
           <BackLink to={backTo}>{pageNames.approvals}</BackLink>
           <Loaded from={request}>{(value) => <Request request={value} />}</Loaded>
         </div>
+        <MoreBelow />
       </article>
-      {request.value?.status === 'pending' && <Decision request={request.value} onAnswered={onAnswered} />}
+      {request.value && <Decision request={request.value} onAnswered={onAnswered} />}
     </div>
   );
 }

@@ -14,14 +14,16 @@ function Heading({ request }: { request: Approval }): VNode {
   const { effect, preview, principal, source } = request;
   return (
     <header class="stack">
-      <div class="cluster">
+      <div class="cluster request-title">
         <h2>
           <Text of={request.tool} />
         </h2>
-        <Badge tone={effect === 'destructive' ? 'bad' : 'plain'}>{effects[effect]}</Badge>
-        <Badge>{risks[request.risk]}</Badge>
-        {preview?.undoable === true && <Badge tone="good">{inbox.undoable}</Badge>}
-        {preview?.undoable === false && <Badge tone="bad">{inbox.notUndoable}</Badge>}
+        <div class="cluster">
+          <Badge tone={effect === 'destructive' ? 'bad' : 'plain'}>{effects[effect]}</Badge>
+          <Badge>{risks[request.risk]}</Badge>
+          {preview?.undoable === true && <Badge tone="good">{inbox.undoable}</Badge>}
+          {preview?.undoable === false && <Badge tone="bad">{inbox.notUndoable}</Badge>}
+        </div>
         {request.status === 'pending' && <Standing of={request} />}
       </div>
       <Facts

@@ -4,7 +4,6 @@ import { statuses } from '../../i18n/common.js';
 import { inbox } from '../../i18n/inbox.js';
 import { useNow } from '../../lib/clock.js';
 import { countdown } from '../../lib/format.js';
-import { Icon } from '../../ui/icon.js';
 import { Badge, type Tone } from '../../ui/parts.js';
 
 const SHORT_MS = 60_000;
@@ -24,11 +23,5 @@ export function Standing({ of: { status, expiresAt } }: { of: Pick<Approval, 'st
   if (status !== 'pending')
     return <Badge tone={STATUS_TONES[status]}>{statuses[status === 'spent' ? 'approved' : status]}</Badge>;
   if (left <= 0) return <Badge>{statuses.expired}</Badge>;
-  return (
-    <span class={left < SHORT_MS ? 'time-left short' : 'time-left'} title={inbox.timeLeft}>
-      <Icon name="clock" />
-      <span class="unseen">{inbox.timeLeft}</span>
-      <time>{countdown(left)}</time>
-    </span>
-  );
+  return <time class={left < SHORT_MS ? 'time-left short' : 'time-left'}>{inbox.left(countdown(left))}</time>;
 }

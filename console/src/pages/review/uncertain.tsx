@@ -58,9 +58,7 @@ export function UncertainCard({ call }: { call: UncertainCall }): VNode {
               {review[as]}…
             </button>
           ))}
-          <ActionButton look="quiet" run={lookUp}>
-            {review.lookUp}
-          </ActionButton>
+          <ActionButton run={lookUp}>{review.lookUp}</ActionButton>
         </footer>
       )}
       {settling && <SettleDialog id={call.callId} as={settling} onClose={() => setSettling(undefined)} />}
