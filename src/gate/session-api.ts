@@ -36,6 +36,8 @@ export interface Proposal {
   readonly args?: unknown;
   /** The model's own account of the call: shown to the approver, never trusted. */
   readonly rationale?: string;
+  /** The host's own tool wants a person to approve this call, whatever its risk. */
+  readonly needsApproval?: boolean;
 }
 
 export interface CheckOptions {
@@ -150,4 +152,9 @@ export interface Session {
   /** Adds to the turn's and the run's tokens. A repeated `id` is ignored. */
   usage(usage: { readonly tokens: number; readonly id?: string }): Promise<void>;
   limits(): Promise<LimitStatus>;
+  /** Short texts that a door keeps by name between requests, as long as the session lives. The gate never reads them. */
+  readonly notes: {
+    get(names: readonly string[]): Promise<(string | undefined)[]>;
+    set(entries: readonly (readonly [name: string, text: string])[]): Promise<void>;
+  };
 }

@@ -11,6 +11,7 @@ import { after, before, call, check } from './call/index.js';
 import { callIdOf, calls, newCallId } from './call/records.js';
 import { request } from './call/request.js';
 import { checkedAmount, checkedName, checkedPrincipal, optionalName } from './inputs.js';
+import { notesOf } from './notes.js';
 import type { Runtime } from './runtime.js';
 import { Seat } from './seat.js';
 import type { ListedTool, Observation, Session, SessionOptions } from './session-api.js';
@@ -48,6 +49,7 @@ export async function openSession(runtime: Runtime, options: SessionOptions): Pr
     after: (report) => runtime.track(after(seat, report)),
     observe: (observation) => runtime.track(observe(seat, observation)),
     usage: ({ tokens, id: usageId }) => addUsage(seat, tokens, usageId),
+    notes: notesOf(seat),
     limits: () => runtime.store.read(seat.tenant, (view) => limitStatus(view, id, seat.terms.limits)),
   };
 }

@@ -23,7 +23,7 @@ export interface ScreenConfig {
 const NO_RESULT = 'The tool finished and returned nothing.';
 const WITHHELD = 'The tool ran, but its result was withheld because it looks like a prompt injection (`scan: block`).';
 
-const presentPlainly: Presenter = (result, screener) => {
+export const presentPlainly: Presenter = (result, screener) => {
   const value = screener.value(result);
   if (value === undefined) return { text: NO_RESULT };
   return { text: screener.wrap(typeof value === 'string' ? value : JSON.stringify(value)), value };

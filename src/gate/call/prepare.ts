@@ -9,6 +9,8 @@ import type { Rulebook } from '../rulebook.js';
 import type { Seat } from '../seat.js';
 import type { Proposal } from '../session-api.js';
 
+const TOOL_ASKS: Objection = { code: 'tool_asks', risk: 'high', message: 'the tool itself asks for approval' };
+
 /** A decision for a proposal that never became a call. */
 export function refusal(seat: Seat, reason: DecisionReason, effect: Effect = 'write'): Decision {
   const policyHash = seat.runtime.rulebook.policy.hash;
@@ -81,6 +83,7 @@ export async function prepare(
   const guarded = kinds.guard(untyped, cwd);
   for (const objection of guarded instanceof Promise ? await guarded : guarded) object(objection);
   if (effect !== 'read') for (const [argument, objection] of markersIn(args, rulebook)) object(objection, argument);
+  if (proposal.needsApproval) object(TOOL_ASKS);
   return { tool, args, effect, readings, objections, rationale: remark(proposal.rationale) };
 }
 
