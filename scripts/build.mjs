@@ -32,8 +32,8 @@ await build({
 chmodSync('dist/cli.js', 0o755);
 
 const run = (...args) => execFileSync(process.execPath, args, { stdio: 'inherit' });
-if (existsSync('scripts/build-hook.mjs')) run('scripts/build-hook.mjs');
+run('scripts/build-hook.mjs');
 if (!process.argv.includes('--code')) {
   run('node_modules/typescript/bin/tsc');
-  if (existsSync('console')) run('node_modules/vite/bin/vite.js', 'build', 'console', '--logLevel', 'warn');
+  run('node_modules/vite/bin/vite.js', 'build', 'console', '--logLevel', 'warn');
 }

@@ -42,7 +42,7 @@ export function policyText(existing: string, servers: readonly Surveyed[]): stri
   if (folders.length > 0) {
     section(document, 'workspace', []);
     const known = document.get('workspace');
-    const all = distinct([...listOf(isSeq(known) ? known.toJSON() : (known ?? [])), ...folders]);
+    const all = distinct([...listOf(document.toJS().workspace), ...folders]);
     if (!isSeq(known) || known.items.length < all.length) document.set('workspace', document.createNode(all));
   }
 
