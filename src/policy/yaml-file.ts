@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { type Document, isNode, isScalar, isSeq, LineCounter, type Pair, parseDocument, visit } from 'yaml';
 import { messageOf } from '../base/errors.js';
 import { policyError } from './problems.js';
 
@@ -12,34 +12,67 @@ export interface YamlFile {
   lineOf(path: readonly PropertyKey[]): number | undefined;
 }
 
+function readText(file: string): string {
+  const stats = statSync(file);
+  if (!stats.isFile()) throw new Error('it is not a file');
+  if (stats.size > MOST_BYTES) throw new Error(`it is larger than ${MOST_BYTES} bytes`);
+  // The parser ends no line at a lone CR, so a first line of comment would swallow the whole policy.
+  return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file)).replace(/\r\n?/g, '\n');
+}
+
+/** Each map's entries by key. The parser's own test for a repeated key takes quadratic time. */
+function indexMaps(
+  document: Document,
+  onRepeat: (name: string, key: unknown) => never,
+): Map<unknown, Map<string, Pair>> {
+  const maps = new Map<unknown, Map<string, Pair>>();
+  visit(document, {
+    Map(_, map) {
+      const pairs = new Map<string, Pair>();
+      for (const pair of map.items) {
+        const name = String(isScalar(pair.key) ? pair.key.value : pair.key);
+        if (pairs.has(name)) onRepeat(name, pair.key);
+        pairs.set(name, pair);
+      }
+      maps.set(map, pairs);
+    },
+  });
+  return maps;
+}
+
 /** Reads a YAML or JSON file. Throws `policy_invalid` with the file and line. */
 export function readYamlFile(file: string): YamlFile {
   const refuse = (message: string, line?: number): Error => policyError(file, [{ path: [], message, line }]);
-  const lineCounter = new LineCounter();
   let text: string;
   try {
-    const stats = statSync(file);
-    if (!stats.isFile()) throw new Error('it is not a file');
-    if (stats.size > MOST_BYTES) throw new Error(`it is larger than ${MOST_BYTES} bytes`);
-    text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
+    text = readText(file);
   } catch (error) {
     throw refuse(`cannot be read as UTF-8 text: ${messageOf(error)}`);
   }
 
-  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
+  const lineCounter = new LineCounter();
+  const lineAt = (node: unknown): number | undefined =>
+    isNode(node) && node.range ? lineCounter.linePos(node.range[0]).line : undefined;
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false });
   const fault = document.errors[0] ?? document.warnings[0];
-  if (fault) throw refuse(fault.message, lineCounter.linePos(fault.pos[0]).line);
+  if (fault) {
+    const message = fault.code === 'RESOURCE_EXHAUSTION' ? 'the file is nested too deeply' : fault.message;
+    throw refuse(message, lineCounter.linePos(fault.pos[0]).line);
+  }
+  const maps = indexMaps(document, (name, key) => {
+    throw refuse(`\`${name}\` is given twice: keys must be unique`, lineAt(key));
+  });
 
   const lineOf = (path: readonly PropertyKey[]): number | undefined => {
     let node: unknown = document.contents;
     let found: unknown;
     for (const step of path) {
-      const pair = isMap(node) && node.items.find(({ key }) => isScalar(key) && String(key.value) === String(step));
+      const pair = maps.get(node)?.get(String(step));
       const item = isSeq(node) && node.items[Number(step)];
       if (!pair && !item) break;
       [found, node] = pair ? [pair.key, pair.value] : [item, item];
     }
-    return isNode(found) && found.range ? lineCounter.linePos(found.range[0]).line : undefined;
+    return lineAt(found);
   };
   try {
     return { value: document.toJS({ maxAliasCount: MOST_ALIASES }), lineOf };

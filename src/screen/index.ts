@@ -8,8 +8,6 @@ import { scanText } from './scan/index.js';
 import { Screening, type Setup } from './screening.js';
 import type { Detector, Presented, Presenter, Screen, Screened, ScreenOptions } from './types.js';
 
-export { wasAltered } from './markers.js';
-
 export interface ScreenConfig {
   readonly settings?: ScreenSettings;
   readonly scan: 'none' | 'observe' | 'ask' | 'block';

@@ -51,6 +51,7 @@ const AS_JSON = { rules: [{ name: 'large', tools: ['issue_refund'], risk: 'criti
 test.each([
   ['a BOM', `\ufeff${CLEAN}`, 'a.yaml'],
   ['CRLF', CLEAN.replaceAll('\n', '\r\n'), 'a.yaml'],
+  ['CR alone, after a comment', `# refunds\n${CLEAN}`.replaceAll('\n', '\r'), 'a.yaml'],
   ['blank sections', `limits:\n${CLEAN}agents:\n`, '策略.yml'],
   ['JSON with tabs and a BOM', `\ufeff${JSON.stringify(AS_JSON, null, '\t')}`, 'a.json'],
 ])('a file with %s is the same policy', async (_, text, name) => {
@@ -66,7 +67,7 @@ test.each([
   ['UTF-16', Buffer.from(`\ufeff${CLEAN}`, 'utf16le'), 'UTF-8'],
   ['too many bytes', `# ${'x'.repeat(3e6)}`, 'larger than'],
   ['deep nesting', `tools: ${'['.repeat(200)}${']'.repeat(200)}`, 'nested more than'],
-  ['very deep nesting', `tools: ${'['.repeat(50_000)}${']'.repeat(50_000)}`, 'gatelatch.yaml'],
+  ['very deep nesting', `tools: ${'['.repeat(50_000)}${']'.repeat(50_000)}`, 'nested too deeply'],
   ['aliases that multiply', `k0: &a0 [x]\n${aliasBomb}`, 'alias'],
 ])('a file with %s is refused with its cause', async (_, content, cause) => {
   await expect(testGate({ policy: fileOf(content) })).rejects.toMatchObject({

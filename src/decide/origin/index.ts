@@ -2,4 +2,4 @@ export { checkOrigin, watches } from './check.js';
 export { compileOrigin, type OriginRules } from './rules.js';
 export { reachesOut, targetsOf } from './targets.js';
 export { trustedMatcher } from './trusted-list.js';
-export type { OriginCall, OriginLabels, OriginObjection, OriginState, Source } from './types.js';
+export type { OriginCall, OriginState, Source } from './types.js';

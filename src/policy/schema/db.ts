@@ -12,5 +12,3 @@ export const db = z
     timeout: seconds.describe('Seconds that one statement may run. Default 30.'),
   })
   .partial();
-
-export type DbSettings = z.infer<typeof db>;

@@ -6,5 +6,3 @@ export const files = z
     maxEntries: z.int().positive().describe('The most entries that `file_list` gives. Default 5000.'),
   })
   .partial();
-
-export type FileSettings = z.infer<typeof files>;

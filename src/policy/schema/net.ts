@@ -8,5 +8,3 @@ export const net = z
       .describe('Bytes of a page that `http_get` reads, after decompression; the rest is cut. Default 2,000,000.'),
   })
   .partial();
-
-export type NetSettings = z.infer<typeof net>;

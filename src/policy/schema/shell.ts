@@ -38,7 +38,11 @@ export const shell = z.strictObject({
   unknownWrites: askOrAllow
     .optional()
     .describe('A change to files that are known only as the command runs (`> "$FILE"`, `xargs`). Default: `ask`.'),
-  wildcardWrites: askOrAllow.optional().describe('A change to the files that a wildcard matches, each of which is checked. Deleting them is destructive all the same. Default: `ask`.'),
+  wildcardWrites: askOrAllow
+    .optional()
+    .describe(
+      'A change to the files that a wildcard matches, each of which is checked. Deleting them is destructive all the same. Default: `ask`.',
+    ),
 });
 
 export type ShellSettings = z.infer<typeof shell>;

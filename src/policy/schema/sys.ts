@@ -24,5 +24,3 @@ export const sys = z
     maxOutputBytes: z.int().positive().describe("The most kept of each of a command's two streams. Default 262144."),
   })
   .partial();
-
-export type SysSettings = z.infer<typeof sys>;
