@@ -53,9 +53,8 @@ export async function inFlight(width, total, action) {
   return { rate: total / ((performance.now() - start) / 1000), latencies };
 }
 
+const scratchRoot = realpathSync(mkdtempSync(join(tmpdir(), 'gatelatch-bench-')));
+process.once('exit', () => rmSync(scratchRoot, { recursive: true, force: true }));
+
 /** A folder that is removed when the process ends. */
-export function scratch() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'gatelatch-bench-')));
-  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
+export const scratch = () => mkdtempSync(join(scratchRoot, 'part-'));
