@@ -50,7 +50,11 @@ export async function compileRulebook(options: DoorOptions, home: string, store:
   const env = { policy, home, around, screen, path: kinds.path, url: kinds.url, onClose: releases.push.bind(releases) };
   const toolbox = await Toolbox.open(env, await compileRules(policy), options.tools ?? {}, options.tokenProvider);
   const notifier =
-    document.notify && (await import('../approvals/notify/index.js')).createNotifier(store, document.notify);
+    document.notify &&
+    (await import('../approvals/notify/index.js')).createNotifier(store, {
+      consoleUrl: document.server?.url,
+      ...document.notify,
+    });
   const realPattern = (pattern: string): string => {
     const fixed = pattern.replace(/[^/]*\*.*/s, '');
     const real = kinds.path.read(fixed || '.', 'read').paths?.[0]?.real ?? fixed;

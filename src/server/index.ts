@@ -104,6 +104,9 @@ export async function startServer(gate: OpenGate, options: ServeOptions = {}): P
     throw error;
   }
   log.info({ url, policyHash: gate.policy.hash }, 'listening');
+  const { notify, server: settings } = gate.policy.document;
+  if (notify?.channels && !(notify.consoleUrl ?? settings?.url) && url !== `http://127.0.0.1:${DEFAULT_PORT}`)
+    log.warn({ url }, 'links in notifications lead to the default port; set `server.url` to this service');
   let closing: Promise<void> | undefined;
   return {
     url,

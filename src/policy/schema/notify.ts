@@ -60,7 +60,9 @@ const channel = z.discriminatedUnion('type', [unsignedChat, signedChat, webhook,
 
 export const notify = z
   .strictObject({
-    consoleUrl: webUrl.describe('Where approvers reach the console. Default `http://127.0.0.1:7437`.'),
+    consoleUrl: webUrl.describe(
+      'Where approvers reach the console. Default: `server.url`, else `http://127.0.0.1:7437`.',
+    ),
     channels: z.record(name, channel).describe('Where waiting requests are announced, by name. Default: nowhere.'),
   })
   .partial();
