@@ -36,7 +36,9 @@ function scaled(units: Readonly<Record<string, number>>): (value: number) => str
       maximumSignificantDigits: 2,
       roundingPriority: 'morePrecision',
     } as const;
-    return { size, write: numbers({ style: 'unit', unit, ...rounding }) };
+    // The short form of this one unit has no plural: "34 byte".
+    const unitDisplay = unit === 'byte' ? 'long' : 'short';
+    return { size, write: numbers({ style: 'unit', unit, unitDisplay, ...rounding }) };
   });
   return (value) => {
     const step = steps.find(({ size }) => value >= size) ?? steps.at(-1);

@@ -5,12 +5,15 @@ import { Lines } from './text.js';
 const KINDS: Readonly<Record<string, string>> = { '+': 'added', '-': 'removed', '@': 'hunk' };
 /** A diff with more changes than this is shown whole, but in one colour. */
 const MOST_RUNS = 4000;
+/** A file that keeps its name is named once. */
+const SAME_FILE = /^--- (.+)\n\+\+\+ \1\n(?=@@)/;
 
 /** Neighbouring lines of one kind. Whatever comes before the first hunk is a heading, or the tool's own description. */
 function runsOf(diff: string): { kind: string; lines: string[] }[] {
   const runs: { kind: string; lines: string[] }[] = [];
   let inHunks = !/^@@/m.test(diff);
-  for (const line of diff.replace(/\n$/, '').split('\n')) {
+  const text = inHunks ? diff : diff.replace(SAME_FILE, '$1\n');
+  for (const line of text.replace(/\n$/, '').split('\n')) {
     inHunks ||= line.startsWith('@@');
     const kind = inHunks ? (KINDS[line.charAt(0)] ?? 'same') : 'heading';
     const last = runs.at(-1);

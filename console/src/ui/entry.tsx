@@ -48,8 +48,8 @@ function Details({ steps, isInSession }: Pick<Props, 'steps' | 'isInSession'>): 
       {messages.map((message) => (
         <Message of={message} />
       ))}
-      {isInSession && args ? <Fields of={args} /> : null}
-      {isInSession && args ? (
+      {args ? <Fields of={args} /> : null}
+      {args ? (
         <details>
           <summary class="muted">{audit.record}</summary>
           <Fields of={newest} />

@@ -15,7 +15,9 @@ export function rowOf({ id, status, tool, effect, createdAt, expiresAt, ...reque
   const line = gist(request.args);
   const rules = request.reasons.flatMap(({ rule }) => rule ?? []);
   const isSuspect = request.reasons.some(({ layer }) => layer === 'origin');
-  const words = [id, tool, who, request.session, line, ...rules].join(' ').toLowerCase();
+  const words = [id, tool, who, request.session, line, gist(request.args, { wholePaths: true }), ...rules]
+    .join(' ')
+    .toLowerCase();
   return { id, status, tool, effect, createdAt, expiresAt, who, gist: line, isSuspect, words };
 }
 
