@@ -61,6 +61,17 @@ describe.each(useBackends())('$name', (backend) => {
     expect((await approve('a')).status).toBe('approved');
   });
 
+  test('the result of a write is kept only if its caller can come back for it', async () => {
+    const store = await backend.create();
+    const gate = await testGate({ store, tools: { note: { risk: 'low', run: ({ text }) => text } } });
+    const session = await gate.session();
+    await session.call({ tool: 'note', args: { text: 'passing' } });
+    await session.call({ id: 'named', tool: 'note', args: { text: 'lasting' } });
+    const kept = await backend.query(store, "SELECT value FROM records WHERE kind = 'call'");
+    expect(kept.map(({ value }) => JSON.parse(value).outcome.value)).toEqual(['lasting']);
+    expect(await gate.audit.query({ event: 'call.ok' })).toHaveLength(2);
+  });
+
   test('once its time has passed, nothing is left of a session but the log and the latest event', async () => {
     const { nodes, store } = await cluster({ topK: 1 });
     const [gate] = nodes;

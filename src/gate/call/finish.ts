@@ -106,7 +106,7 @@ function digestOf(parts: readonly unknown[]): { sha256: string; bytes: number } 
   return { sha256: sha256(text), bytes: Buffer.byteLength(text) };
 }
 
-function keepOutcome(tx: Transaction, { record, call }: Ended, outcome: Outcome, cause: string | undefined): void {
+function keepOutcome(tx: Transaction, { record, run, call }: Ended, outcome: Outcome, cause: string | undefined): void {
   const { facts } = record;
   if (outcome.status === 'uncertain') {
     tx.put(calls, facts.callId, { ...record, state: 'uncertain', outcome, cause });
@@ -114,12 +114,9 @@ function keepOutcome(tx: Transaction, { record, call }: Ended, outcome: Outcome,
     return;
   }
   const isRead = call.effect === 'read';
-  tx.put(calls, facts.callId, {
-    ...record,
-    state: isRead ? 'read' : 'finished',
-    run: undefined,
-    outcome: isRead ? undefined : outcome,
-  });
+  const ended = isRead ? ({ state: 'read', outcome: undefined } as const) : ({ state: 'finished', outcome } as const);
+  if (run.oneOff) tx.delete(calls, facts.callId);
+  else tx.put(calls, facts.callId, { ...record, ...ended, run: undefined });
   if (!isRead) releaseAction(tx, facts);
 }
 

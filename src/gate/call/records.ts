@@ -53,6 +53,8 @@ export interface Run {
   readonly call?: OriginCall;
   readonly context?: Args;
   readonly mayDrop?: boolean;
+  /** Nobody can come back for its outcome, so only the log keeps it. */
+  readonly oneOff?: boolean;
 }
 
 export const calls = recordKind<CallRecord>('call', ({ state, facts, named, at }) => {

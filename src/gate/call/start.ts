@@ -31,10 +31,11 @@ export function start(
   const run: Run = { decision, reasons, deadline, mayDrop };
   const approver = isAtHostPrompt ? 'host' : approval?.decidedBy?.subject;
   const begun = { facts, named, at: tx.now, approvalId: approval?.id, approver };
+  const oneOff = !isHosted && !named && !approval && !tx.get(calls, callId);
 
   if (effect === 'read' && !isHosted) {
     const record: CallRecord = { state: 'read', ...begun };
-    if (named || approval || tx.get(calls, callId)) tx.put(calls, callId, record);
+    if (!oneOff) tx.put(calls, callId, record);
     return { ...record, run };
   }
 
@@ -43,7 +44,7 @@ export function start(
   const record: CallRecord = {
     state: 'running',
     ...begun,
-    run: { ...run, ...whole, runner: isHosted ? undefined : thisRunner() },
+    run: { ...run, ...whole, oneOff, runner: isHosted ? undefined : thisRunner() },
   };
   tx.put(calls, callId, record);
   tx.append(
