@@ -35,7 +35,11 @@ function warningRounds(signer: Signer): () => Promise<void> {
   return async () => {
     const problem = await signer
       .round()
-      .then(({ problems: [first] }) => (first ? `tenant \`${first.tenant}\`: ${first.problem}; see \`gatelatch audit verify\`` : ''), messageOf);
+      .then(
+        ({ problems: [first] }) =>
+          first ? `tenant \`${first.tenant}\`: ${first.problem}; see \`gatelatch audit verify\`` : '',
+        messageOf,
+      );
     if (problem !== '' && problem !== told) process.emitWarning(visible(`audit log: ${problem}`), 'GatelatchWarning');
     told = problem;
   };

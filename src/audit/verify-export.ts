@@ -60,6 +60,8 @@ export async function verifyExport(
     if (!line) return broken(`line ${entries + 1} is not an entry`);
     if (line.seal) {
       seal = line.seal;
+      // The digest does not cover this line, so anything else in it would pass unsigned.
+      if (text !== JSON.stringify({ seal })) return broken('the line of the seal was changed');
       continue;
     }
     const { tenant, seq } = line;

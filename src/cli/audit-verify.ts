@@ -1,11 +1,11 @@
 import { createReadStream, existsSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import type { Checkpoint, Verification } from '../audit/index.js';
+import type { AuditLog, Checkpoint, Verification } from '../audit/index.js';
 import { GateError } from '../base/errors.js';
+import { stateFolder } from '../base/state-folder.js';
 import { visible } from '../base/visible.js';
-import type { OpenGate } from '../gate/api.js';
 import type { StoreFlags } from './flags.js';
-import { withGate } from './open.js';
+import { policyOf } from './open.js';
 import { counted, print, progressLine, safeJson } from './output.js';
 
 type VerifyFlags = StoreFlags & { readonly file?: string; readonly key?: string; readonly checkpoints?: string };
@@ -13,19 +13,32 @@ type VerifyFlags = StoreFlags & { readonly file?: string; readonly key?: string;
 const UNSIGNED = 'Without one, a log that was cut off or wholly rewritten would pass too.';
 const RESET = 'If the store was emptied or restored, or the key replaced, on purpose: run `gatelatch audit reset`.';
 
-function existing(flag: string, file: string): string {
+function existing(what: string, file: string): string {
   if (existsSync(file)) return file;
-  throw new GateError('invalid_input', `--${flag}: there is no file \`${file}\``);
+  throw new GateError('invalid_input', `there is no ${what} \`${file}\``);
 }
 
-/** Opening a misspelt file would make a new store, whose empty log passes every check. */
-export function withExistingLog<T>(flags: StoreFlags, use: (gate: OpenGate) => Promise<T>): Promise<T> {
-  if (flags.store && flags.store !== ':memory:' && !flags.store.includes('://')) existing('store', flags.store);
-  return withGate(flags, use);
+/** Opens the log with no gate around it, so that it adds no entry, clears no record and signs nothing unasked. */
+export async function withLog<T>(flags: StoreFlags, use: (log: AuditLog) => Promise<T>): Promise<T> {
+  const { namedStore, openStore, storeLocation } = await import('../store/open.js');
+  const { openAuditLog } = await import('../audit/index.js');
+  const named = namedStore(flags.store);
+  // Opening a misspelt file would make a new store, whose empty log passes every check.
+  if (named && named !== ':memory:' && !named.includes('://')) existing('store', named);
+  const policy = await policyOf(flags);
+  const home = stateFolder();
+  const store = await openStore(storeLocation(named, home), { brief: true });
+  try {
+    return await use(
+      openAuditLog(store, { home, folder: policy?.folder ?? '.', settings: policy?.document.audit, brief: true }),
+    );
+  } finally {
+    await store.close();
+  }
 }
 
 function readCheckpoints(file: string): Checkpoint[] {
-  const lines = readFileSync(existing('checkpoints', file), 'utf8').split('\n');
+  const lines = readFileSync(existing('file of checkpoints', file), 'utf8').split('\n');
   const checkpoints = lines.flatMap((line, index): Checkpoint[] => {
     try {
       return line.trim() === '' ? [] : [JSON.parse(line.trim())];
@@ -62,7 +75,7 @@ async function verifyStore(flags: VerifyFlags, publicKey: string | undefined): P
   const show = progressLine();
   const onProgress = (entries: number): void => show(`Verified ${counted(entries, 'entry', 'entries')}`);
   const options = { tenant: flags.tenant, checkpoints, publicKey, onProgress };
-  const result = await withExistingLog(flags, (gate) => gate.audit.verify(options));
+  const result = await withLog(flags, (log) => log.verify(options));
   show();
   print(flags, result, () => {
     const isOwnCheckpoint = !checkpoints && /checkpoint|cut off/.test(result.problem ?? '');
@@ -75,9 +88,9 @@ async function verifyStore(flags: VerifyFlags, publicKey: string | undefined): P
 }
 
 export async function verify(flags: VerifyFlags): Promise<void> {
-  const publicKey = flags.key && readFileSync(existing('key', flags.key), 'utf8');
+  const publicKey = flags.key && readFileSync(existing('key file', flags.key), 'utf8');
   const isSound = flags.file
-    ? await verifyFile(flags, existing('file', flags.file), publicKey)
+    ? await verifyFile(flags, existing('export', flags.file), publicKey)
     : await verifyStore(flags, publicKey);
   if (!isSound) process.exitCode = 1;
 }

@@ -17,11 +17,14 @@ export function operator(flags: { readonly role?: readonly string[]; readonly te
 export const policyFile = (flags: GateFlags): string | undefined =>
   flags.policy || process.env.GATELATCH_POLICY || undefined;
 
+export async function policyOf(flags: GateFlags): Promise<DoorOptions['policy']> {
+  const file = policyFile(flags);
+  return file ? (await import('../policy/load.js')).loadPolicy(file) : undefined;
+}
+
 export async function openFromFlags(flags: GateFlags, options: DoorOptions = {}): Promise<OpenGate> {
   const { openGate } = await import('../gate/open.js');
-  const file = policyFile(flags);
-  const policy = file ? (await import('../policy/load.js')).loadPolicy(file) : undefined;
-  return openGate({ policy, store: flags.store, ...options });
+  return openGate({ policy: await policyOf(flags), store: flags.store, ...options });
 }
 
 /** Runs one short command on the gate, and closes it. */

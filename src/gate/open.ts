@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { openAuditLog } from '../audit/index.js';
-import { privateFolder, stateFolder } from '../base/state-folder.js';
+import { stateFolder } from '../base/state-folder.js';
 import { DEFAULT_TENANT } from '../base/types.js';
 import { embeddingScorer, lexicalScores } from '../decide/rank.js';
-import { openStore } from '../store/open.js';
+import { openStore, storeLocation } from '../store/open.js';
 import type { DoorOptions, OpenGate } from './api.js';
 import { PathLocks } from './call/path-locks.js';
 import { eventsAfter, Wakeups } from './events.js';
@@ -21,7 +21,7 @@ import { openSession } from './session.js';
 /** Opens the store, compiles the policy, and puts the gate's parts together. */
 export async function openGate(given: DoorOptions): Promise<OpenGate> {
   const home = given.home ? resolve(given.home) : stateFolder();
-  const location = given.store || process.env.GATELATCH_STORE || join(privateFolder(home), 'gate.db');
+  const location = storeLocation(given.store, home);
   const options = { ...given, store: location };
   const { brief } = options;
   const store = await openStore(location, { brief });

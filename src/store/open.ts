@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import { GateError } from '../base/errors.js';
+import { privateFolder } from '../base/state-folder.js';
 import { storeOver } from './sql-store.js';
 import type { Store } from './types.js';
 
@@ -13,6 +15,13 @@ export interface MigrateOptions {
   /** A PostgreSQL role to be given what a running gate needs, and no more. */
   readonly runtimeRole?: string;
 }
+
+/** The store that was named, by an option or the environment. */
+export const namedStore = (given: string | undefined): string | undefined =>
+  given || process.env.GATELATCH_STORE || undefined;
+
+export const storeLocation = (given: string | undefined, home: string): string =>
+  namedStore(given) ?? join(privateFolder(home), 'gate.db');
 
 /** Opens a SQLite file, `:memory:` or a `postgres://` URL, and brings its schema up to date. */
 export async function openStore(location: string, options: StoreOptions = {}): Promise<Store> {

@@ -11,7 +11,10 @@ async function signedLog() {
   const log = await openLog(sqlite);
   await log.append(5);
   const { signed } = await log.audit.checkpoint();
-  const cwd = tempFolder({ 'key.pem': log.audit.publicKey(), 'copies.jsonl': `\uFEFF${JSON.stringify(signed[0])}\r\n\r\n` });
+  const cwd = tempFolder({
+    'key.pem': log.audit.publicKey(),
+    'copies.jsonl': `\uFEFF${JSON.stringify(signed[0])}\r\n\r\n`,
+  });
   const as =
     (home) =>
     (...args) =>
@@ -40,6 +43,19 @@ test('an export verifies with no store, names its filters, and fails once it is 
   expect(await check()).toMatchObject(says(1, 'The export is broken at entry 3'));
 });
 
+test('reading the log changes nothing in the store, and signs nothing until asked', async () => {
+  const { location, append } = await openLog(sqlite);
+  await append(2);
+  const home = tempFolder();
+  const audit = (...args) => runCli(['audit', ...args], { env: { GATELATCH_HOME: home, GATELATCH_STORE: location } });
+  expect(await audit('list')).toMatchObject(says(0, 'tool1'));
+  expect(await audit('verify')).toMatchObject(says(0, '2 entries, 0 signed checkpoints'));
+  expect([readdirSync(home), await sqlite.query(location, 'SELECT kind FROM records')]).toEqual([[], []]);
+  expect(await audit('checkpoint')).toMatchObject(says(0, 'Signed entry 2 of tenant t.'));
+  await sqlite.administer(location, `${sqlite.unguard}; DELETE FROM audit_log WHERE seq = 2`);
+  expect(await audit('checkpoint')).toMatchObject(says(1, 'cut off'));
+});
+
 test('a lost key is reported with the way out, which is itself recorded', async () => {
   const { operator, home, audit } = await signedLog();
   await audit.close();
@@ -51,7 +67,9 @@ test('a lost key is reported with the way out, which is itself recorded', async 
 
 test('a misspelt or unreadable file is refused, and no store is made', async () => {
   const { operator, cwd } = await signedLog();
-  expect(await operator('verify', '--store', 'typo.db')).toMatchObject(says(2, 'no file `typo.db`'));
+  expect(await operator('verify', '--store', 'typo.db')).toMatchObject(says(2, 'no store `typo.db`'));
+  const fromVariable = await runCli(['audit', 'verify'], { cwd, env: { GATELATCH_STORE: 'typo.db' } });
+  expect(fromVariable).toMatchObject(says(2, 'no store `typo.db`'));
   expect(existsSync(join(cwd, 'typo.db'))).toBe(false);
   expect(await operator('verify', '--checkpoints', 'key.pem')).toMatchObject(says(2, 'line 1 of `key.pem`'));
 });

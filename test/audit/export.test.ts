@@ -29,6 +29,10 @@ test.each([
   ['a cut-off end', (lines) => lines.slice(0, 3)],
   ['an addition', (lines) => [...lines, lines[0]]],
   ['an edited seal', (lines) => lines.with(5, lines[5].replace('"entries":5', '"entries":4'))],
+  [
+    'an entry slipped into the line of the seal',
+    (lines) => lines.with(5, `${lines[0].trim().slice(0, -1)},${lines[5].slice(1)}`),
+  ],
   ['an empty file', () => []],
   ['a line that is not JSON', (lines) => lines.with(0, 'nonsense')],
 ])('detects %s', async (_, change, brokenAt) => {
@@ -50,7 +54,7 @@ test('any entry survives the way out', async () => {
   });
   const property = fc.asyncProperty(text, fc.jsonValue(), async (name, args) => {
     const { audit, append } = await inMemory();
-    await append(1, { tool: name, subject: name, args, hash: name, [`x${name}`]: Number.NaN }, name);
+    await append(1, { tool: name, subject: name, args, hash: name, [`x${name}`]: -0 }, name);
     const lines = await collect(audit.export({ format: 'jsonl' }));
     expect(await verifyExport(lines, audit.publicKey())).toMatchObject({ ok: true, entries: 1 });
   });

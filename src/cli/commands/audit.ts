@@ -1,7 +1,8 @@
 import { pipeline } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
+import { visible } from '../../base/visible.js';
 import { type AuditEntry, type AuditQuery, CATEGORIES } from '../../store/types.js';
-import { verify, withExistingLog } from '../audit-verify.js';
+import { verify, withLog } from '../audit-verify.js';
 import { moment, positiveNumber, type StoreFlags, storeCommand } from '../flags.js';
 import { operator, withGate } from '../open.js';
 import { counted, print, progressLine, safeJson, table, timeOf } from '../output.js';
@@ -46,9 +47,10 @@ export function addAuditCommands(program: Command): void {
   withFilters(storeCommand(audit, 'list', 'show the newest entries'))
     .option('--limit <count>', 'at most this many (default 100)', positiveNumber)
     .action((flags: QueryFlags) =>
-      withExistingLog(flags, async (gate) => {
-        const entries = await gate.audit.query({ ...filtersOf(flags), limit: flags.limit });
+      withLog(flags, async (log) => {
+        const entries = await log.query({ ...filtersOf(flags), limit: flags.limit });
         const rows = entries.map((entry) => [
+          entry.tenant,
           entry.seq,
           timeOf(entry.at),
           entry.event,
@@ -57,7 +59,7 @@ export function addAuditCommands(program: Command): void {
           detailOf(entry),
         ]);
         print(flags, entries, () =>
-          table(['SEQ', 'TIME', 'EVENT', 'SUBJECT', 'TOOL', 'DETAIL'], rows.reverse(), 'No entries.'),
+          table(['TENANT', 'SEQ', 'TIME', 'EVENT', 'SUBJECT', 'TOOL', 'DETAIL'], rows.reverse(), 'No entries.'),
         );
       }),
     );
@@ -75,16 +77,30 @@ export function addAuditCommands(program: Command): void {
         .default('jsonl'),
     )
     .action((flags: QueryFlags & { format: 'jsonl' | 'csv' }) =>
-      withExistingLog(flags, (gate) => {
-        const lines = gate.audit.export({ ...filtersOf(flags), format: flags.format });
+      withLog(flags, (log) => {
+        const lines = log.export({ ...filtersOf(flags), format: flags.format });
         return pipeline(withProgress(lines), process.stdout, { end: false });
       }),
     );
 
   storeCommand(audit, 'key', 'print the public key that verifies checkpoints and exports').action((flags: StoreFlags) =>
-    withGate(flags, async (gate) =>
-      print(flags, { publicKey: gate.audit.publicKey() }, () => gate.audit.publicKey().trimEnd()),
-    ),
+    withLog(flags, async (log) => print(flags, { publicKey: log.publicKey() }, () => log.publicKey().trimEnd())),
+  );
+
+  storeCommand(
+    audit,
+    'checkpoint',
+    "sign each tenant's log now; exits with 1 if one cannot be signed or delivered",
+  ).action((flags: StoreFlags) =>
+    withLog(flags, async (log) => {
+      const round = await log.checkpoint();
+      const lines = [
+        ...round.signed.map(({ tenant, seq }) => `Signed entry ${seq} of tenant ${tenant}.`),
+        ...round.problems.map(({ tenant, problem }) => `Tenant ${tenant}: ${problem}`),
+      ];
+      print(flags, round, () => lines.map(visible).join('\n') || 'Nothing new to sign.');
+      if (round.problems.length > 0) process.exitCode = 1;
+    }),
   );
 
   storeCommand(audit, 'reset', 'set the checkpoints aside, after the store was emptied or restored on purpose').action(
