@@ -101,6 +101,16 @@ inBrowser('the inbox', () => {
     expect((await session.check(write('docs/b.txt'))).verdict).toBe('ask');
   });
 
+  it('lists a file by the end of its path, and says in Chinese why changing it asks', async () => {
+    const { session, page, see, request } = await openConsole({
+      policy: { groups: ['files'] },
+      device: { locale: 'zh-CN' },
+    });
+    await session.call({ tool: 'file_write', args: { path: 'deploy/app.yml', content: 'port: 1' } });
+    await see('将修改配置文件', request);
+    await see('…/deploy/app.yml', page.getByRole('listitem'));
+  });
+
   it('gives a standing grant that ends', async () => {
     const { session, gate, press, dialog } = await openConsole();
     const call = session.call(mail('one'), LONG_WAIT);

@@ -106,6 +106,23 @@ test('pages hold each item once, and end early when items are large', async () =
   expect(new Set((await pagesOf('/v1/audit?event=call.pending&limit=3')).flat().map(({ seq }) => seq)).size).toBe(8);
 });
 
+test('a long page joins several reads, and the last page says so', async () => {
+  const { approver, gate } = await desk();
+  await Promise.all(Array.from({ length: 129 }, () => gate.session()));
+  const first = (await approver('GET /v1/sessions?limit=120')).body;
+  const last = (await approver(`GET /v1/sessions?limit=120&after=${first.next}`)).body;
+  expect([first.items.length, last.items.length, last.next]).toEqual([120, 10, undefined]);
+  expect(new Set([...first.items, ...last.items].map(({ id }) => id)).size).toBe(130);
+});
+
+test('a halt that names both a session and an agent is refused, not half done', async () => {
+  const { approver, path } = await desk();
+  const session = path.split('/').at(-1);
+  expect((await approver('POST /v1/halts', { session, agent: 'support' })).body.detail).toContain('not both');
+  expect((await approver('GET /v1/halts')).body.items).toEqual([]);
+  expect((await approver('POST /v1/halts', { session })).status).toBe(204);
+});
+
 test('bad input is a problem that names its cause', async () => {
   const { agent, approver, path } = await desk();
   const chunked = { 'transfer-encoding': 'chunked' };

@@ -1,10 +1,13 @@
+import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { json } from 'node:stream/consumers';
+import { expect, onTestFinished, test } from 'vitest';
 import { tempFolder } from '../support/folders.js';
 import { CLI, runCli, testGate } from '../support/gate.js';
 import { findProgram } from '../support/programs.js';
-import { client, eventually, send, shopTools, signedIn, started } from './support.js';
+import { client, eventually, send, sessionOf, shopTools, signedIn, started } from './support.js';
 
 const python = findProgram('python3');
 const LINK = /http:\S+sign-in\S+/;
@@ -75,6 +78,26 @@ test('a shared service prints no link, and restarts with the accepted policy eve
   const auditor = client(url, await token('--role', 'auditor'));
   const { body } = await auditor('GET /v1/policy', undefined, { host: 'gate.example' });
   expect(body.problem).toContain('p.yaml:1');
+});
+
+test("a request is announced with a link to the service's own address", async () => {
+  const messages = [];
+  const chat = createServer(async (request, response) => {
+    messages.push((await json(request)).text);
+    response.end('ok');
+  }).listen(0, '127.0.0.1');
+  await once(chat, 'listening');
+  onTestFinished(() => void chat.close());
+  const policy = {
+    server: { url: 'https://gate.example' },
+    notify: { channels: { chat: { type: 'slack', url: `http://127.0.0.1:${chat.address().port}/` } } },
+    tools: { pay: { effect: 'write', input: { type: 'object' } } },
+  };
+  const { url } = await serve('--policy', join(tempFolder({ 'p.json': JSON.stringify(policy) }), 'p.json'));
+  const agent = client(url, await token('--role', 'agent'));
+  const { approvalId } = (await agent(`POST ${await sessionOf(agent)}/before`, { tool: 'pay' })).body;
+  const link = `https://gate.example/#/approvals/${approvalId}`;
+  await eventually(() => expect(messages).toEqual([expect.stringContaining(link)]));
 });
 
 test.runIf(python)('the Python example drives a call through approval', async () => {

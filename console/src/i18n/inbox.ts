@@ -47,6 +47,27 @@ export const reasons = phrases({
   firstSeen: ['It first appeared in the result of', '它最早出现在此调用的结果中：'],
 });
 
+/** By the code of an objection to a path, URL, command or statement. The server's own message gives the details. */
+export const concerns = phrases({
+  path_config: ['It changes a configuration file', '将修改配置文件'],
+  path_runs_later: ['It changes what runs later', '将修改日后会自动执行的内容'],
+  path_new_env: ['It creates an environment file', '将新建环境变量文件'],
+  path_outside: ['It reaches outside the workspace', '涉及工作区之外的路径'],
+  path_system: ['It reaches a system folder', '涉及系统目录'],
+  path_secret: ['It reaches a file of secrets', '涉及机密文件'],
+  path_link: ['It names a link to a protected place', '涉及指向受保护位置的链接'],
+  path_wildcard: ['It may change many files', '可能修改多个文件'],
+  path_root: ['It acts on a whole workspace', '将作用于整个工作区'],
+  url_not_public: ['It reaches a host that is not public', '将访问非公网主机'],
+  shell_unparsed: ['The command cannot be parsed', '无法解析此命令'],
+  shell_unknown_program: ['What the command runs is not known', '无法确定此命令会执行什么'],
+  shell_unknown_path: ['Which files the command touches is not known', '无法确定此命令涉及哪些文件'],
+  shell_unknown_sql: ['Which SQL the command runs is not known', '无法确定此命令会执行哪些 SQL'],
+  shell_bulk_write: ['It may change many files', '可能修改多个文件'],
+  shell_reaches_secret: ['It may read a file of secrets', '可能读取机密文件'],
+  sql_function: ['It calls a function that is not known to be harmless', '调用了无法确认无害的函数'],
+});
+
 /** By the code of an objection from the origin check. Each takes the argument's name. */
 export const objections = phrases({
   origin_target: (name: string) => [

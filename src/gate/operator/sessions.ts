@@ -50,7 +50,9 @@ export function haltsApi(runtime: Runtime): Pick<Gate, 'halt' | 'resume' | 'halt
   ): Promise<void> {
     const by = actorOf(options);
     const session = optionalName('session', target.session);
-    const agent = session === undefined ? optionalName('agent', target.agent) : undefined;
+    const agent = optionalName('agent', target.agent);
+    if (session !== undefined && agent !== undefined)
+      throw new GateError('invalid_input', 'name a session or an agent, not both');
     const named = optionalName('tenant', target.tenant) ?? by.tenant;
     if (by.tenant !== undefined && named !== by.tenant)
       throw new GateError('not_found', `there is no tenant \`${named}\``);

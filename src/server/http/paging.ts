@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { GateError } from '../../base/errors.js';
 import type { Page, Paging } from '../contract.js';
+import type { Asked } from './route.js';
 
 const PAGE_CHARACTERS = 4 * 1024 * 1024;
+const STEP = 50;
 
 export const name = z.string().min(1).max(512);
 export const wholeNumber = z.coerce.number().int().nonnegative();
@@ -12,21 +14,44 @@ export const paging = z.strictObject({
 });
 export const sessionPaging = paging.extend({ session: name.optional() });
 
-/** The page for what a query with this limit found. It ends early once its items are large, but holds at least one. */
-export function pageOf<T>(found: readonly T[], limit: number, cursorOf: (item: T, index: number) => string): Page<T> {
-  let room = PAGE_CHARACTERS;
+type Wanted = z.infer<typeof paging>;
+
+/**
+ * Fills a page from a list. It ends early once its items are large, but holds at least one. The list is read a few
+ * items at a time, because one item may hold megabytes of arguments.
+ */
+export async function pageFrom<T>(
+  wanted: Wanted,
+  list: (step: Wanted) => Promise<readonly T[]>,
+  cursorOf: (item: T) => string,
+): Promise<Page<T>> {
   const items: T[] = [];
-  for (const item of found) {
-    items.push(item);
-    room -= JSON.stringify(item).length;
-    if (room < 0) break;
+  let room = PAGE_CHARACTERS;
+  let { after } = wanted;
+  while (items.length < wanted.limit) {
+    const limit = Math.min(STEP, wanted.limit - items.length);
+    const found = await list({ after, limit });
+    for (const item of found) {
+      items.push(item);
+      after = cursorOf(item);
+      room -= JSON.stringify(item).length;
+      if (room < 0) return { items, next: after };
+    }
+    if (found.length < limit) return { items };
   }
-  const last = items.at(-1);
-  const mayGoOn = last !== undefined && (items.length < found.length || found.length === limit);
-  return { items, next: mayGoOn ? cursorOf(last, items.length - 1) : undefined };
+  return { items, next: after };
 }
 
-export const byCursor = ({ cursor }: { readonly cursor: string }): string => cursor;
+/** A page of one of the gate's lists, cut to the caller's tenant. */
+export const pageOf = <Q extends Wanted, T extends { readonly cursor: string }>(
+  { caller, input }: Asked<Q>,
+  list: (query: Q & { tenant: string }) => Promise<readonly T[]>,
+): Promise<Page<T>> =>
+  pageFrom(
+    input,
+    (step) => list({ ...input, ...step, tenant: caller.principal.tenant }),
+    ({ cursor }) => cursor,
+  );
 
 /** For lists whose cursor is a number. */
 export function numberAfter({ after }: Paging): number | undefined {
@@ -35,8 +60,9 @@ export function numberAfter({ after }: Paging): number | undefined {
   throw new GateError('invalid_query', '`after` must be the `next` of the page before');
 }
 
-/** A page of a list that the gate gives whole. */
-export function sliceOf<T>(all: readonly T[], query: z.infer<typeof paging>): Page<T> {
-  const from = numberAfter(query) ?? 0;
-  return pageOf(all.slice(from, from + query.limit), query.limit, (_, index) => String(from + index + 1));
+/** A page of a list of small items that the gate gives whole. */
+export function sliceOf<T>(all: readonly T[], wanted: Wanted): Page<T> {
+  const from = numberAfter(wanted) ?? 0;
+  const end = from + wanted.limit;
+  return { items: all.slice(from, end), next: end < all.length ? String(end) : undefined };
 }

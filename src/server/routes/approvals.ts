@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { calls } from '../../gate/call/records.js';
 import { acceptPinChange, listPinChanges } from '../../pins/changes.js';
 import { CHANGES } from '../../pins/records.js';
-import { byCursor, pageOf, paging, sessionPaging, sliceOf } from '../http/paging.js';
+import { pageOf, paging, sessionPaging, sliceOf } from '../http/paging.js';
 import { APPROVERS, PEOPLE, route } from '../http/route.js';
 import { OPERATOR_TENANT } from '../identity/caller.js';
 import * as shapes from './shapes.js';
@@ -43,10 +43,10 @@ export const approvalRoutes = [
       input: sessionPaging.extend({ status: shapes.approvalStatus.optional() }),
       reply: shapes.page(shapes.approval).extend({ total: z.number() }),
     },
-    async ({ gate, caller, input }) => {
-      const query = { ...input, tenant: caller.principal.tenant };
-      const found = await gate.approvals.list(query);
-      return { ...pageOf(found, input.limit, byCursor), total: await gate.approvals.count(query) };
+    async (asked) => {
+      const { list, count } = asked.gate.approvals;
+      const page = await pageOf(asked, list);
+      return { ...page, total: await count({ ...asked.input, tenant: asked.caller.principal.tenant }) };
     },
   ),
   route(
@@ -94,8 +94,7 @@ export const approvalRoutes = [
   route(
     'GET /v1/uncertain',
     { summary: 'List writes whose result is not known', who: PEOPLE, input: sessionPaging, reply: shapes.page() },
-    async ({ gate, caller, input }) =>
-      pageOf(await gate.uncertain.list({ ...input, tenant: caller.principal.tenant }), input.limit, byCursor),
+    (asked) => pageOf(asked, asked.gate.uncertain.list),
   ),
   route(
     'POST /v1/uncertain/:id/settle',
@@ -118,8 +117,7 @@ export const approvalRoutes = [
   route(
     'GET /v1/pins',
     { summary: 'List MCP tools that are hidden as new or changed', who: PEOPLE, input: paging, reply: shapes.page() },
-    async ({ gate, caller, input }) =>
-      pageOf(await listPinChanges(gate.store, { ...input, tenant: caller.principal.tenant }), input.limit, byCursor),
+    (asked) => pageOf(asked, (query) => listPinChanges(asked.gate.store, query)),
   ),
   route(
     'POST /v1/pins/:id/accept',

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { undoRecords } from '../../gate/call/records.js';
 import { type AuditEntry, type AuditQuery, CATEGORIES } from '../../store/types.js';
 import type { Page } from '../contract.js';
-import { name, numberAfter, pageOf, paging, wholeNumber } from '../http/paging.js';
+import { name, numberAfter, pageFrom, paging, wholeNumber } from '../http/paging.js';
 import { streamed, whileWanted } from '../http/replies.js';
 import { type Asked, PEOPLE, route } from '../http/route.js';
 import * as shapes from './shapes.js';
@@ -22,12 +22,16 @@ const filters = z
   })
   .partial();
 
-async function search(
+function search(
   { gate, caller }: Asked<unknown>,
   query: AuditQuery & z.infer<typeof paging>,
 ): Promise<Page<AuditEntry>> {
-  const found = await gate.audit.query({ ...query, before: numberAfter(query), tenant: caller.principal.tenant });
-  return pageOf(found, query.limit, ({ seq }) => String(seq));
+  const { tenant } = caller.principal;
+  return pageFrom(
+    query,
+    (step) => gate.audit.query({ ...query, limit: step.limit, before: numberAfter(step), tenant }),
+    ({ seq }) => String(seq),
+  );
 }
 
 export const auditRoutes = [

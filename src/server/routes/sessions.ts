@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { GateError } from '../../base/errors.js';
 import type { SessionSummary } from '../../gate/api.js';
-import { byCursor, name, pageOf, paging, sessionPaging, sliceOf } from '../http/paging.js';
+import { name, pageOf, paging, sessionPaging, sliceOf } from '../http/paging.js';
 import { APPROVERS, type Asked, EVERYONE, PEOPLE, route } from '../http/route.js';
 import { remark } from './approvals.js';
 import { sessionOf } from './calls.js';
@@ -21,8 +21,7 @@ export const sessionRoutes = [
   route(
     'GET /v1/sessions',
     { summary: 'List sessions, newest first', who: PEOPLE, input: paging, reply: shapes.page(shapes.session) },
-    async ({ gate, caller, input }) =>
-      pageOf(await gate.sessions.list({ ...input, tenant: caller.principal.tenant }), input.limit, byCursor),
+    (asked) => pageOf(asked, asked.gate.sessions.list),
   ),
   route('GET /v1/sessions/:id', { summary: 'Get one session', who: PEOPLE, reply: shapes.session }, summaryOf),
   route(
@@ -68,8 +67,7 @@ export const sessionRoutes = [
   route(
     'GET /v1/undo',
     { summary: 'List calls that can be undone, newest first', who: PEOPLE, input: sessionPaging, reply: shapes.page() },
-    async ({ gate, caller, input }) =>
-      pageOf(await gate.undoable({ ...input, tenant: caller.principal.tenant }), input.limit, byCursor),
+    (asked) => pageOf(asked, asked.gate.undoable),
   ),
   route(
     'POST /v1/undo',

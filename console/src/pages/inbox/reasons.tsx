@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import type { Approval } from '../../../../src/approvals/types.js';
 import type { DecisionReason } from '../../../../src/decide/types.js';
-import { objections, reasons as words } from '../../i18n/inbox.js';
+import { concerns, objections, reasons as words } from '../../i18n/inbox.js';
+import { phraseFor } from '../../i18n/phrases.js';
 import { linkTo } from '../../lib/route.js';
 import { Notice } from '../../ui/parts.js';
 import { Code, Message } from '../../ui/text.js';
@@ -43,8 +44,10 @@ function Reason({ reason, request }: { reason: DecisionReason; request: Approval
       </Notice>
     );
   }
+  const concern = phraseFor(concerns, code);
   return (
     <Notice tone={layer === 'risk' ? 'plain' : 'warn'} icon={layer === 'risk' ? 'info' : 'warning'}>
+      {concern && <strong>{concern}</strong>}
       <Message of={code === 'risk_high' ? words.highRisk(request.tool) : message} />
     </Notice>
   );
