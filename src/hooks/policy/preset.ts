@@ -6,6 +6,7 @@ import { HOSTS, userFolderOf } from '../hosts.js';
 
 const GATE_PORT = 7437;
 const DAY_SECONDS = 86_400;
+const MANAGED_SETTINGS = ['/etc/claude-code', '/Library/Application Support/ClaudeCode', '/etc/codex'];
 
 /** Both hosts' settings: by name in any folder, and by where the user's and the project's really lie. */
 function hookSettings(project: string): string[] {
@@ -28,9 +29,10 @@ export function codingPreset(project: string, program: string): PolicyDocument {
       writeSystem: 'ask',
       writeConfig: 'allow',
       createEnv: 'ask',
-      readOnly: { add: [...hookSettings(project), program] },
+      readOnly: { add: [...hookSettings(project), ...MANAGED_SETTINGS, program] },
     },
     urls: { allowLoopback: true, denyHosts: [`localhost:${GATE_PORT}`] },
+    shell: { wildcardWrites: 'allow' },
     sql: { drop: 'ask' },
     limits: {
       turn: { calls: 10_000, seconds: DAY_SECONDS },

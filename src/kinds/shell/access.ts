@@ -1,7 +1,7 @@
 import type { Access } from '../types.js';
 import type { FileRole } from './types.js';
 
-export const ACCESS: Readonly<Record<Exclude<FileRole, 'mention'>, Access>> = {
+export const ACCESS: Readonly<Record<Exclude<FileRole, 'mention' | 'handle'>, Access>> = {
   look: 'read',
   read: 'read',
   search: 'read',
@@ -15,6 +15,7 @@ export const ACCESS: Readonly<Record<Exclude<FileRole, 'mention'>, Access>> = {
   move: 'delete',
 };
 
-export const isFileRole = (role: string): role is FileRole => role === 'mention' || Object.hasOwn(ACCESS, role);
+export const isUnsure = (role: string): role is 'mention' | 'handle' => role === 'mention' || role === 'handle';
+export const isFileRole = (role: string): role is FileRole => isUnsure(role) || Object.hasOwn(ACCESS, role);
 export const changes = (role: FileRole): boolean =>
-  role !== 'mention' && (ACCESS[role] === 'write' || ACCESS[role] === 'delete');
+  !isUnsure(role) && (ACCESS[role] === 'write' || ACCESS[role] === 'delete');

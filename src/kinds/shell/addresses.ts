@@ -5,6 +5,9 @@ const SCHEME = /^[a-z][a-z\d+.-]{0,30}:\/\//i;
 /** `user@host:path` or `host.name:path`, as git, scp and rsync take them. */
 const REMOTE_PATH = /^(?:[^@/:\s]+@)?(\[[\da-f:.]+\]|[^@/:\s]+):/i;
 
+const LOOPBACK_URL = /^(\w+:\/\/)?(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$)/;
+
+export const isLoopbackUrl = ({ text }: Arg): boolean => LOOPBACK_URL.test(text);
 export const isRemotePath = (text: string): boolean => SCHEME.test(text) || REMOTE_PATH.test(text);
 
 /** A URL that a program requests. Without a scheme it is taken for http, as curl and wget do. */
@@ -12,7 +15,7 @@ export function useUrl(arg: Arg, shell: Shell): void {
   const { findings } = shell;
   const url = SCHEME.test(arg.text) || /^file:/i.test(arg.text) ? arg.text : `http://${arg.text}`;
   findings.reach('fetch', { opaque: arg.unknown !== undefined });
-  if (shell.remote && /^\w+:\/\/(localhost|127\.0\.0\.1)([:/]|$)/.test(url)) return;
+  if (shell.remote && isLoopbackUrl(arg)) return;
   if (!arg.unknown) {
     findings.include(shell.url.read(url));
     return;

@@ -29,6 +29,8 @@ export interface Arg {
   readonly unknown?: Doubt;
   /** It comes from a wildcard or a list, so the command acts on many things. */
   readonly bulk?: boolean;
+  /** Each unknown part is a number or a time that the command cannot choose, such as `$$`. */
+  readonly stamped?: boolean;
   /** The pattern that it was matched by. */
   readonly wildcard?: string;
   /** It names one of these files. */
@@ -39,6 +41,7 @@ export interface Arg {
 
 export const COMPUTED: Arg = { text: HOLE, unknown: 'computed' };
 export const PLAIN: Arg = { text: HOLE, unknown: 'plain' };
+export const STAMP: Arg = { ...PLAIN, stamped: true };
 export const INHERITED: Arg = { text: HOLE, unknown: 'inherited' };
 export const HERE: Arg = { text: '.' };
 

@@ -1,6 +1,7 @@
 import { changes, isFileRole } from './access.js';
 import { type Arg, COMPUTED, HERE, HOLE, mayBeOption, oneOf, PLAIN, quoted } from './arg.js';
 import type { Level, Network } from './findings.js';
+import { findGateCommand } from './gate-command.js';
 import { entryOf } from './lookup.js';
 import { type Grammar, type Options, parseOptions, wordsOf } from './options.js';
 import { useAs } from './roles.js';
@@ -39,7 +40,8 @@ function grammarOf(program: Program): Grammar {
 /** Holds a run of a program against its table entry, and gives its output. */
 export function apply(program: Program, run: Run): Arg {
   const { args, shell } = run;
-  if (args.length === 1 && /^--(help|version)$/.test(args[0]?.text ?? '')) return COMPUTED;
+  const [sole] = args.length === 1 ? args : [];
+  if (sole && (/^--(help|version)$/.test(sole.text) || wordsOf(program.alone).has(sole.text))) return COMPUTED;
   const options = parseOptions(args, grammarOf(program));
   const act = (): Arg => {
     useFlags(program, options, run);
@@ -153,9 +155,12 @@ function perform(program: Program, options: Options, run: Run): Arg {
 function useOperands(program: Program, call: Call): void {
   const { operands } = call;
   const roles = program.operands ?? (program.is === 'read' && !program.commands ? 'read' : 'mention');
-  if (roles === 'mention') {
+  if (roles === 'mention' || roles === 'handle') {
     const { valued } = grammarOf(program);
-    for (const { name, value } of call.flags) if (!valued.has(name)) call.use(value, 'mention');
+    const loose = call.flags.flatMap(({ name, value }) => (value && !valued.has(name) ? value : []));
+    call.use(loose, roles);
+    // What a program does with such words is not known, so it may run them.
+    if (program.is !== 'read') findGateCommand([...loose, ...operands], call.shell);
   }
   const given = operands.length === 0 && program.here ? [HERE] : operands;
   for (const [index, operand] of given.entries()) {
@@ -166,6 +171,7 @@ function useOperands(program: Program, call: Call): void {
 
 function outputOf({ prints }: Program, { operands, input, args }: Call): Arg {
   if (prints === 'names') return oneOf({ roots: operands.length > 0 ? operands : [HERE], followsLinks: true });
+  if (prints === 'setup') return args.every(({ text }) => /^[\w.-]*$/.test(text)) ? { text: ':' } : COMPUTED;
   if (prints === 'lines' && operands.length === 0 && input?.unknown === 'plain') return input;
   return prints === 'plain' && !args.some((arg) => arg.unknown === 'computed' || SHAPES_OUTPUT.test(arg.text))
     ? PLAIN

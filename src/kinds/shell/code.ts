@@ -1,31 +1,46 @@
 import { useUrl } from './addresses.js';
 import type { Arg } from './arg.js';
-import { useFile } from './files.js';
-import { findGateCommand } from './gate-command.js';
-import type { Shell } from './types.js';
+import { spareReadOnly, useFile } from './files.js';
+import { findGateCommand, refuseGateCommand } from './gate-command.js';
+import type { FileRole, Shell } from './types.js';
 
 const STRING = String.raw`[rbf]?(?:"[^"\n]{0,2000}"|'[^'\n]{0,2000}')`;
 const CALL = new RegExp(String.raw`\b([\w.]{1,40})\(\s{0,20}(\[?(?:\s{0,20}${STRING},?){0,20})`, 'g');
 
-const OPENS = /(^|\.)(open|Path|read|readFile|readFileSync|file_get_contents|writeFile|writeFileSync|appendFileSync)$/;
+const OPENS = /(^|\.)(open|Path|read|readFile|readFileSync|file_get_contents)$/;
+const WRITES = /(^|\.)((write|append)File(Sync)?|file_put_contents|File\.write)$/;
+const REMOVES = /^os\.(remove|unlink)$|(^|\.)(unlinkSync|rmSync|File\.delete)$/;
 const RUNS = /^(os\.)?(system|popen)$|(^|\.)(execSync|spawnSync|shell_exec)$|^subprocess\.|^child_process\.exec$/;
 const REQUESTS = /(^|\.)(urlopen|urlretrieve|fetch)$|^(requests|httpx|axios|https?)\.(get|post|put|patch|delete)$/;
-const REMOVES_TREE = /(^|\.)(rmtree|rm_rf|rm_r|remove_tree)$/;
+
+/** Python, Ruby and Perl; Node; Perl on a pattern or on each line of its input; PowerShell. */
+const REMOVES_MANY =
+  /\b(rmtree|rm_rf|rm_r|remove_tree)(\(| ["'$])|\brm(dir)?(Sync)?\([^\n]{0,200}?recursive: ?true|\bunlink( glob\b| <|;? ?$)|\bRemove-Item\b[^\n;]{0,200} -r/i;
+const CHANGES_FILES = /write|dump\(|unlink|remove|rename|replace\(|rmSync|truncate|copy|move\(/i;
+const DRIVES_GATE = /\.approvals\.(approve|reject)\(|\b(require|import)\(["'`][^"'`\n]{0,300}gatelatch\/dist\//;
+/** What stands between the parts of a path in `join("a", "b")` and `Path("a") / "b"`. */
+const JOINT = /["']\)? ?[,/] ?["']/g;
+const MAX_NAMED_PATHS = 200;
 
 /**
  * A program in another language, given in the command itself. It is a write whatever it holds. Its calls on literal
  * files, commands and URLs are checked as well, which catches a slip but not a disguise.
  */
 export function useCode({ text }: Arg, shell: Shell): void {
-  shell.findings.raise('write', 'a program');
+  shell.findings.raise(REMOVES_MANY.test(text) ? 'destructive' : 'write', 'a program');
   findGateCommand([{ text }], shell);
-  for (const [, name = '', list = ''] of text.matchAll(CALL)) {
-    if (REMOVES_TREE.test(name)) shell.findings.raise('destructive', name);
+  if (text.includes('gatelatch') && DRIVES_GATE.test(text)) refuseGateCommand(shell);
+  const atHome = (path: string): Arg => ({ text: path.replace(/^~\//, `${shell.around.userHome}/`) });
+
+  for (const { 0: whole, 1: name = '', 2: list = '', index } of text.matchAll(CALL)) {
     if (list.length < 3) continue;
     const strings = [...list.matchAll(/"([^"]*)"|'([^']*)'/g)].map((match) => ({ text: match[1] ?? match[2] ?? '' }));
-    const [first] = strings;
+    const [first, second] = strings;
     if (!first || first.text.endsWith('\\')) continue;
-    if (OPENS.test(name)) useFile({ text: first.text.replace(/^~\//, `${shell.around.userHome}/`) }, 'mention', shell);
+    const after = text.slice(index + whole.length, index + whole.length + 10);
+    const role = roleIn(name, second?.text, after);
+    const isWhole = (list.endsWith(',') || second || after.startsWith(')')) && !/[{$%]/.test(first.text);
+    if (role) useFile(atHome(first.text), isWhole ? role : 'mention', shell);
     else if (RUNS.test(name))
       shell.scope.apart(() => (list.startsWith('[') ? shell.run(strings) : shell.script(first)));
     else if (REQUESTS.test(name) && /^https?:\/\/[^{$]*$/.test(first.text)) {
@@ -33,4 +48,24 @@ export function useCode({ text }: Arg, shell: Shell): void {
       shell.findings.reach('send');
     }
   }
+  if (CHANGES_FILES.test(text)) for (const path of pathsIn(text)) spareReadOnly(atHome(path), shell);
+}
+
+/** What a call does to the file that its first argument names. `after` is the text that follows its strings. */
+function roleIn(name: string, mode = '', after: string): FileRole | undefined {
+  if (REMOVES.test(name)) return 'delete';
+  if (WRITES.test(name)) return 'write';
+  if (!OPENS.test(name)) return undefined;
+  return /^([wax]|r\+)[bt+]?$/.test(mode) || after.startsWith(').write_') ? 'write' : 'mention';
+}
+
+/** The strings with a slash in them, which may reach a call through a variable. */
+function pathsIn(text: string): Set<string> {
+  const paths = new Set<string>();
+  for (const source of [text, text.replace(JOINT, '/')]) {
+    for (const [, path = ''] of source.matchAll(/["']([\w.~/-]{3,255})(?=["'])/g)) {
+      if (path.includes('/') && paths.size < MAX_NAMED_PATHS) paths.add(path);
+    }
+  }
+  return paths;
 }

@@ -62,6 +62,7 @@ export class Fields {
       text: open.arg.text + piece.text,
       unknown: greaterDoubt(open.arg.unknown, piece.unknown),
       bulk: open.arg.bulk || piece.bulk,
+      stamped: [open.arg, piece].every(({ unknown, stamped }) => !unknown || stamped),
       wildcard: derived(open.arg.wildcard ?? piece.wildcard),
     };
     this.#open = { arg, pattern: open.pattern + pattern, wild: open.wild || wild };

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import type { Objection } from '../../base/types.js';
 import { entryAt } from '../path/locate.js';
 import type { Reading } from '../types.js';
-import { ACCESS, changes } from './access.js';
+import { ACCESS, changes, isUnsure } from './access.js';
 import { type Arg, baseName, type FileSet, HOLE, quoted } from './arg.js';
 import { under } from './glob.js';
 import { exists, isFolder } from './places.js';
@@ -21,6 +21,11 @@ export function useFile(arg: Arg, role: FileRole, shell: Shell): void {
   const { text } = arg;
   if (text === '' || (text === '-' && !changes(role)) || (role === 'write' && STREAM.test(text))) return;
   shell.budget.spend(2);
+  if (role === 'handle') {
+    useFile(arg, 'mention', shell);
+    spareReadOnly(arg, shell);
+    return;
+  }
   const [, host, port] = SOCKET.exec(text) ?? [];
   if (host) {
     shell.findings.reach('send', { opaque: true });
@@ -35,15 +40,29 @@ export function useFile(arg: Arg, role: FileRole, shell: Shell): void {
     return;
   }
   if (arg.among) useSet(arg.among, role, shell);
+  else if (isStamped(arg) && folders.length > 0) for (const folder of folders) useStamped(text, role, folder, shell);
   else if (arg.unknown) useUnknown(text, role, shell);
   else if (folders.length === 0) useUnknown(`${HOLE}/${text}`, role, shell);
   else for (const folder of folders) useKnown(text, role, folder, shell);
   if (role === 'pack' && !arg.among && isFolder(arg, shell)) findProtected({ roots: [arg] }, role, shell);
 }
 
+const isStamped = ({ unknown, stamped, bulk }: Arg): boolean => unknown !== undefined && stamped === true && !bulk;
+
+/** Asks before something that may or may not change a file is let near a read-only one. */
+export function spareReadOnly({ text, unknown }: Arg, shell: Shell): void {
+  if (unknown || shell.remote || text.length > 255 || !/^[^\s:]*[./][^\s:]*$/.test(text)) return;
+  if (!shell.scope.state.folders.some((folder) => readOnlyRefusal(text, folder, shell))) return;
+  const message = `The command might change ${quoted(text)}, which is read-only (\`paths.readOnly\`). Read it with \`cat\` or \`jq\`.`;
+  shell.findings.object({ risk: 'high', code: 'shell_may_change', message });
+}
+
+const readOnlyRefusal = (text: string, folder: string, { path }: Shell): Objection | undefined =>
+  path.readOperand(text, 'write', folder).objections.find(({ code }) => code === 'path_read_only');
+
 function noteChange(arg: Arg, role: FileRole, { findings, settings }: Shell): void {
   const what = `Changing ${quoted(arg.text)}`;
-  findings.raise(role === 'delete' && (arg.bulk || arg.unknown) ? 'destructive' : 'write', what);
+  findings.raise(role === 'delete' && (arg.bulk || (arg.unknown && !isStamped(arg))) ? 'destructive' : 'write', what);
   if (DEVICE.test(arg.text)) findings.raise(DISK.test(arg.text) ? 'critical' : 'destructive', what);
   // The matches of a wildcard are each checked. What a search or another command picks is not known.
   const setting = arg.wildcard && !arg.unknown ? 'wildcardWrites' : 'unknownWrites';
@@ -53,10 +72,15 @@ function noteChange(arg: Arg, role: FileRole, { findings, settings }: Shell): vo
   findings.object({ risk: 'high', code: 'shell_bulk_write', message });
 }
 
-function useKnown(text: string, role: FileRole, folder: string, shell: Shell): void {
+/** `out-$$.log` is judged as `out-0.log`, and as `out-.log` in case the stamp is empty. Undo cannot know the file. */
+function useStamped(text: string, role: FileRole, folder: string, shell: Shell): void {
+  for (const stamp of ['0', '']) useKnown(text.replaceAll(HOLE, stamp) || '0', role, folder, shell, false);
+}
+
+function useKnown(text: string, role: FileRole, folder: string, shell: Shell, isExact = true): void {
   // The shell has expanded `~` wherever it means the home folder.
   const given = text.startsWith('~') || /^file:/i.test(text) ? `./${text}` : text;
-  if (role === 'mention') {
+  if (isUnsure(role)) {
     mention(given, folder, shell);
     return;
   }
@@ -67,7 +91,7 @@ function useKnown(text: string, role: FileRole, folder: string, shell: Shell): v
   const paths = isHolder
     ? reading.paths?.map((use) => ({ ...use, given, real: dirname(use.real) })).filter(({ real }) => !entryAt(real))
     : reading.paths;
-  shell.findings.include({ objections, paths });
+  shell.findings.include({ objections, paths: isExact ? paths : [] });
 }
 
 function mention(text: string, folder: string, { path, findings }: Shell): void {
@@ -94,6 +118,8 @@ function useUnknown(text: string, role: FileRole, shell: Shell): void {
   if (start && role !== 'mention') useKnown(start, changes(role) ? 'into' : 'look', folder, shell);
   if (text !== HOLE && role !== 'look') useKnown(text.replaceAll(HOLE, ANY_ENTRY), 'mention', folder, shell);
   if (role === 'mention' || role === 'run') return;
+  const refusal = changes(role) && readOnlyRefusal(text.replaceAll(HOLE, ANY_ENTRY), folder, shell);
+  if (refusal) findings.object(refusal);
   const setting = changes(role) ? 'unknownWrites' : 'unknownReads';
   if (settings[setting] === 'allow') return;
   const message = `The file ${quoted(text)} is known only as the command runs (\`shell.${setting}\`). Name it.`;

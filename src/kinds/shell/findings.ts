@@ -12,6 +12,8 @@ const MAX_OBJECTIONS_PER_CODE = 5;
 /** What the parts of one command add up to. */
 export class Findings {
   readonly queries: { readonly text: string; readonly dialect: Dialect }[] = [];
+  /** A part of the command looks for the gate's processes. */
+  seeksGate = false;
   #effect: Effect = 'read';
   #network: Network | undefined;
   #opaqueAddress = false;

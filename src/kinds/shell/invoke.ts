@@ -11,8 +11,7 @@ const SYSTEM_PROGRAM = /^\/(usr\/(local\/)?|opt\/homebrew\/)?s?bin\/[^/]+$/;
 const UNKNOWN: Program = {
   valued: '--exclude --ignore --ignore-pattern --message --title --body',
   values: { load: '--env-file --dotenv' },
-  examine: ({ args, shell }) => findGateCommand(args, shell),
-  operands: 'mention',
+  operands: 'handle',
 };
 
 /** Walks one program with its arguments, and gives its output. */

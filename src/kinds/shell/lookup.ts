@@ -8,6 +8,7 @@ import { DEVELOPMENT } from './programs/development.js';
 import { FILES } from './programs/files.js';
 import { GIT } from './programs/git.js';
 import { LAUNCHERS } from './programs/launchers.js';
+import { MIGRATIONS } from './programs/migrations.js';
 import { NETWORK } from './programs/network.js';
 import { PACKAGES } from './programs/packages.js';
 import { SYSTEM } from './programs/system.js';
@@ -27,6 +28,7 @@ export const TABLES: readonly Table[] = [
   SYSTEM,
   CONTAINERS,
   DATABASES,
+  MIGRATIONS,
   CLOUD,
 ];
 

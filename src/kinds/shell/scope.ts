@@ -2,6 +2,8 @@ import { type Arg, COMPUTED, PLAIN } from './arg.js';
 import type { Budget } from './budget.js';
 
 const MAX_FOLDERS = 8;
+/** Folders that the command is taken to share with the gate, where the gate's own environment names them. */
+const SHARED_VARIABLES = ['TMPDIR', 'GATELATCH_HOME', 'CLAUDE_CONFIG_DIR', 'CODEX_HOME'];
 
 /** What is known of the shell at one point. Never changed in place, so a branch keeps it by reference. */
 export interface State {
@@ -27,6 +29,8 @@ export class Scope {
 
   get(name: string): readonly Arg[] | undefined {
     const { variables, folders } = this.state;
+    const shared = !variables.has(name) && SHARED_VARIABLES.includes(name) && process.env[name];
+    if (shared) return [{ text: shared }];
     if (name !== 'PWD' || variables.has(name)) return variables.get(name);
     return [folders.length === 1 && folders[0] ? { text: folders[0] } : PLAIN];
   }

@@ -29,7 +29,9 @@ export type FileRole =
   /** Settings that the program loads without showing them, as with `--env-file`. */
   | 'load'
   /** Perhaps a file, perhaps not: checked only against the secret files and those of the gate. */
-  | 'mention';
+  | 'mention'
+  /** As `mention`, for a program that nothing is known of. It may change the file, so a read-only one asks. */
+  | 'handle';
 
 /** What an argument is to its program. */
 export type Role =
@@ -68,6 +70,8 @@ export interface Program {
   readonly singleDash?: boolean;
   /** Flags that change what it is. Those under `read` list or rehearse, and outweigh the rest. */
   readonly when?: Readonly<Partial<Record<Level, string>>>;
+  /** Besides `--version`, flags that on their own only show something, such as its version. */
+  readonly alone?: string;
   /** It is a read only if each flag is here or takes a value. */
   readonly only?: string;
   /** It is a read only with at most so many operands. */
@@ -81,8 +85,11 @@ export interface Program {
   readonly project?: boolean;
   /** Flags end at the first operand: the rest belongs to a script. */
   readonly flagsFirst?: boolean;
-  /** Its output: `plain` words, some of the `lines` of its input, or the `names` of files below its operands. */
-  readonly prints?: 'plain' | 'lines' | 'names';
+  /**
+   * Its output: `plain` words, some of the `lines` of its input, the `names` of files below its operands, or the
+   * `setup` of its own environment, for `eval`.
+   */
+  readonly prints?: 'plain' | 'lines' | 'names' | 'setup';
   /** For what the fields above cannot say. It sees to the operands, unless `operands` is set. */
   readonly examine?: (call: Call) => void;
 }

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { forEachChild, type ParameterExpansionPart, parse, type SyntaxNode, type Word, type WordPart } from 'unbash';
-import { type Arg, COMPUTED, HOLE, INHERITED, joined, PLAIN, quoted } from './arg.js';
+import { type Arg, COMPUTED, HOLE, INHERITED, joined, PLAIN, quoted, STAMP } from './arg.js';
 import { braceChoices } from './braces.js';
 import { Fields } from './fields.js';
 import type { Shell } from './types.js';
@@ -176,7 +176,8 @@ function addValues(values: readonly Arg[], fields: Fields, shell: Shell, inQuote
 }
 
 function variable(name: string, { scope }: Shell, whole = false): readonly Arg[] {
-  if (/^([?$!#]|RANDOM|SECONDS|LINENO|E?UID|PPID|BASHPID|PIPESTATUS)$/.test(name)) return [PLAIN];
+  if (name === '$' || (name === 'RANDOM' && !scope.get(name))) return [STAMP];
+  if (/^([?!#]|RANDOM|SECONDS|LINENO|E?UID|PPID|BASHPID|PIPESTATUS)$/.test(name)) return [PLAIN];
   // The shell fills these from earlier parts of the command.
   if (/^(_|BASH_REMATCH|BASH_COMMAND|BASH_EXECUTION_STRING|OPTARG)$/.test(name)) return [COMPUTED];
   if (name === '@' || name === '*') return scope.get('@') ?? [{ ...INHERITED, bulk: true }];

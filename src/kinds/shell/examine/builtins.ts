@@ -1,4 +1,5 @@
 import { type Arg, COMPUTED, HOLE, INHERITED, joined, PLAIN, withText } from '../arg.js';
+import { findGateCommand } from '../gate-command.js';
 import { enter } from '../roles.js';
 import type { Call } from '../types.js';
 import { checkSubscript } from '../words.js';
@@ -105,7 +106,10 @@ export function test({ args, shell }: Call): void {
 export function alias(call: Call): void {
   for (const arg of call.operands) {
     const equals = arg.text.indexOf('=');
-    if (equals > 0) call.use(withText(arg, arg.text.slice(equals + 1)), 'script');
+    if (equals < 1) continue;
+    call.use(withText(arg, arg.text.slice(equals + 1)), 'script');
+    // Any words may follow an alias when it is used.
+    findGateCommand([arg, { text: 'approve' }], call.shell);
   }
 }
 

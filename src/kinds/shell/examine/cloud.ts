@@ -1,8 +1,9 @@
 import { type Arg, withText } from '../arg.js';
 import type { Call } from '../types.js';
+import { otherSql } from './databases.js';
 
 const REMOVING =
-  /(^|[-:])(delete|destroy|terminate|purge|remove|rm|rb|drop|deregister|teardown|deletion|reset)([-:]|$)/;
+  /(^|[-:])(delete|del|deletefile|destroy|terminate|purge|prune|forget|wipe|remove|rm|rmr|rb|drop|deregister|teardown|deletion|reset|uninstall)([-:_]|$)|^(down|cleanup|close-account|release-address)$/;
 const SHOWING =
   /^(list|ls|describe|get|show|status|logs?|info|view|whoami|version|help|head|search|wait|cat|du)([-:]|$)/;
 /** Subcommands stand first. What comes later is a name, which may be any word. */
@@ -12,7 +13,7 @@ const MAX_VERB_POSITION = 5;
 export function cloudCommand(call: Call): void {
   const words = call.operands
     .slice(0, MAX_VERB_POSITION)
-    .map(({ text }) => (/^[a-z\d:-]{1,80}$/.test(text) ? text : ''));
+    .map(({ text }) => (/^[a-z\d:_-]{1,80}$/.test(text) ? text : ''));
   const verb = words.find((word) => REMOVING.test(word) || SHOWING.test(word));
   const shows = verb !== undefined && SHOWING.test(verb);
   call.shell.findings.reach(shows ? 'fetch' : 'send');
@@ -26,9 +27,17 @@ export function cloudCommand(call: Call): void {
   }
   if (call.name === 'rclone' && words[copying] === 'sync') call.raise('destructive');
   for (const arg of call.args) call.use(attachedFile(arg), 'pack');
+  for (const command of call.valuesOf('--command')) call.shell.elsewhere(() => call.shell.script(command));
+  if (call.name === 'bq' && words[0] === 'query') otherSql('', 1)(call);
 }
 
 function attachedFile(arg: Arg): Arg | undefined {
   const name = /(?:^|=)fileb?:\/\/(.+)/.exec(arg.text)?.[1];
   return name === undefined ? undefined : withText(arg, name);
+}
+
+/** `ansible HOSTS -a COMMAND`, with the default module or one that takes a command. */
+export function ansible({ valuesOf, shell }: Call): void {
+  if (!/(^|\.)(shell|command|raw)$/.test(valuesOf('-m --module-name')[0]?.text ?? 'command')) return;
+  for (const command of valuesOf('-a --args')) shell.elsewhere(() => shell.script(command));
 }

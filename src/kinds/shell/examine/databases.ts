@@ -39,6 +39,20 @@ export const sqlClient =
     useServer(call);
   };
 
+/** A client whose dialect the gate cannot parse, so only the verb that opens each statement is judged. */
+export const otherSql =
+  (inline: string, firstStatement = Infinity) =>
+  (call: Call): void => {
+    const given = [
+      ...call.valuesOf(inline),
+      ...call.operands.slice(firstStatement),
+      ...(call.input ? [call.input] : []),
+    ];
+    if (given.some(({ text }) => /(^|;)\s{0,100}(drop|truncate|delete)\s/im.test(text))) call.raise('destructive');
+    call.use(call.operands.slice(0, firstStatement), 'mention');
+    useServer(call);
+  };
+
 /** A database on this machine is ordinary for a client. One elsewhere is an address. */
 export function useServer(call: Call): void {
   const urls = [...call.operands, ...call.valuesOf('-d --dbname -u --uri')].filter(({ text }) => text.includes('://'));

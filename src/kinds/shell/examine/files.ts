@@ -1,7 +1,10 @@
 import { dirname } from 'node:path';
 import { isRemotePath } from '../addresses.js';
 import { type Arg, baseName, HERE, joined, oneOf, PLAIN, withText } from '../arg.js';
-import { isFolder, isVital } from '../places.js';
+import { spareReadOnly } from '../files.js';
+import { isGateEntry, refuseGateCommand } from '../gate-command.js';
+import { entriesOf, under } from '../glob.js';
+import { isFolder, isVital, placesOf } from '../places.js';
 import type { Call, Role } from '../types.js';
 
 export function ls({ operands, has, print }: Call): void {
@@ -29,7 +32,23 @@ function place(call: Call): readonly Arg[] {
   const isHolder = folder || sources.length > 1 || target.text.endsWith('/') || isFolder(target, call.shell);
   if (!isHolder || call.has('-T --no-target-directory')) call.use(target, 'write');
   else for (const source of sources) placeIn(target, source, call);
+  // Under another name, the gate's command would not be known for what it is.
+  if (sources.some((source) => isGateEntry(source, call.shell))) refuseGateCommand(call.shell);
   return sources;
+}
+
+/** A folder that is laid over another may replace the settings that both keep in a hidden folder. */
+function overlay(source: Arg, target: Arg | undefined, { shell }: Call): void {
+  if (!target || target.unknown) return;
+  for (const from of placesOf(source, shell)) {
+    for (const { name } of entriesOf(from, shell.budget)) {
+      const over = under(target.text, name);
+      if (!name.startsWith('.') || !isFolder({ text: over }, shell)) continue;
+      for (const inner of entriesOf(under(from, name), shell.budget)) {
+        if (inner.isFile()) spareReadOnly({ text: under(over, inner.name) }, shell);
+      }
+    }
+  }
 }
 
 function placeIn(folder: Arg, source: Arg, call: Call): void {
@@ -40,7 +59,12 @@ function placeIn(folder: Arg, source: Arg, call: Call): void {
 
 export function copy(call: Call): void {
   if (call.name === 'install' && call.has('-d --directory')) call.use(call.operands, 'make');
-  else call.use(place(call), call.has('-r -R -a --recursive --archive') ? 'pack' : 'read');
+  else if (!call.has('-r -R -a --recursive --archive')) call.use(place(call), 'read');
+  else {
+    const sources = place(call);
+    call.use(sources, 'pack');
+    for (const source of sources) overlay(source, call.operands.at(-1), call);
+  }
 }
 
 export function move(call: Call): void {
@@ -61,6 +85,11 @@ export function link(call: Call): void {
     }
     call.use(sources, 'load');
   });
+}
+
+/** One file that is emptied, or one empty folder that is removed, is an edit. Many at once are a clean-out. */
+export function destroysInBulk({ operands, raise }: Call): void {
+  if (operands.some((arg) => arg.bulk)) raise('destructive');
 }
 
 /** `chmod`, `chown` and the like: a mode or an owner, then files. */
@@ -133,6 +162,12 @@ export function transfer(call: Call): void {
     else {
       call.use(operand, 'host');
       if (isTarget) shell.findings.reach('send');
+    }
+    if (local === 'into' && !isRemotePath(operand.text)) {
+      for (const source of operands.slice(0, -1)) {
+        if (isFolder(source, shell)) overlay(source, operand, call);
+        else if (!isRemotePath(source.text)) placeIn(operand, source, call);
+      }
     }
     if (isTarget && call.has('--delete') && isVital(operand, shell)) call.raise('critical');
   }

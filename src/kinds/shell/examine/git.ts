@@ -1,4 +1,6 @@
+import { dirname } from 'node:path';
 import { type Arg, HERE, oneOf, withText } from '../arg.js';
+import { under } from '../glob.js';
 import { exists, isFolder } from '../places.js';
 import type { Call } from '../types.js';
 
@@ -85,11 +87,28 @@ export const listsOrMakes =
   (listing: string) =>
   (call: Call): void => {
     if (call.operands.length > 0 && !call.surely(listing)) call.raise('write');
-    if (call.has('-d --delete') && call.has('-f --force')) call.raise('destructive');
+    const isSweeping = call.has('-f --force') || (call.name === 'git tag' && call.operands.some((arg) => arg.bulk));
+    if (call.has('-d --delete') && isSweeping) call.raise('destructive');
   };
 
 export function remove(call: Call): void {
   if (call.surely('--cached')) return;
   if (call.has('-r -f --force') || call.operands.some(({ text }) => /[*?]/.test(text))) call.raise('destructive');
   call.use(call.operands, 'delete');
+}
+
+/** Follows `cd "$(git rev-parse --show-toplevel)"`. */
+export function topLevel({ args, shell, print }: Call): void {
+  const { scope } = shell;
+  let [folder] = scope.state.folders;
+  if (args.length !== 1 || args[0]?.text !== '--show-toplevel' || scope.state.folders.length > 1) return;
+  if (!folder || scope.get('GIT_DIR') || scope.get('GIT_WORK_TREE')) return;
+  while (folder !== '/' && !exists({ text: under(folder, '.git') }, shell)) folder = dirname(folder);
+  if (folder !== '/') print({ text: folder });
+}
+
+/** `--check` and `--stat` keep a patch from being applied, unless `--apply` follows. */
+export function applyPatch(call: Call): void {
+  if (!call.surely('--check --stat --numstat --summary') || call.has('--apply --build-fake-ancestor'))
+    call.raise('write');
 }

@@ -1,6 +1,6 @@
 import { type Arg, COMPUTED, greaterDoubt, HOLE, joined } from '../arg.js';
 import { MAX_LIST_LENGTH } from '../budget.js';
-import { findGateCommand, isGateScript, useGate } from '../gate-command.js';
+import { findGateCommand, isGateScript, refuseGateCommand, useGate } from '../gate-command.js';
 import type { Call, Shell } from '../types.js';
 import { assignLeading } from './builtins.js';
 
@@ -45,7 +45,7 @@ function runFile({ operands: [script, ...args], shell, use, raise }: Call): void
     if (/(^|\/)(manage\.py|artisan|console)$/.test(script.text)) shell.run([{ text: 'manage.py' }, ...args]);
     use(
       args.filter((arg, index) => !arg.text.startsWith('-') && args[index - 1]?.text !== '--env-file'),
-      'mention',
+      'handle',
     );
     findGateCommand(args, shell);
   }
@@ -57,10 +57,14 @@ export const interpreter =
   (call: Call): void => {
     const { input, operands } = call;
     const [script] = operands;
+    const loaded = [...call.valuesOf('-r --require --import'), ...(input?.contentOf ? [input.contentOf] : [])];
+    const readsProgram = !script || STANDARD_INPUT.test(script.text);
+    if (loaded.some((file) => (readsProgram || file !== input?.contentOf) && isGateScript(file, call.shell)))
+      refuseGateCommand(call.shell);
     if (call.valuesOf(inline).length > 0) {
       call.use(call.valuesOf(inline), 'code');
-      call.use(operands, call.has('-i') && /^(perl|ruby)/.test(call.name) ? 'write' : 'mention');
-    } else if (script && !STANDARD_INPUT.test(script.text)) runFile(call);
+      call.use(operands, call.has('-i') && /^(perl|ruby)/.test(call.name) ? 'write' : 'handle');
+    } else if (!readsProgram) runFile(call);
     else if (input?.contentOf) call.use(input.contentOf, 'run');
     else if (input?.text === HOLE) {
       const message = 'An interpreter is given a program that is computed as it runs. Save it to a file first.';
@@ -101,10 +105,34 @@ export function runJoined({ operands, shell, input }: Call): void {
   if (operands.length > 0) shell.script(joined(operands), input);
 }
 
+export function runJoinedElsewhere(call: Call): void {
+  call.shell.elsewhere(() => runJoined(call));
+}
+
+/** Keys that are typed into another terminal. With Enter they may be a command for its shell. */
+export function typeKeys(call: Call): void {
+  const operands = call.operands.filter(({ text }) => !/^(Enter|C-m)$/.test(text));
+  findGateCommand(operands, call.shell);
+  if (operands.length < call.operands.length) call.use(joined(operands), 'script');
+}
+
+/** The command stands after a marker, as in `doppler run -- make`. */
+export const runAfter =
+  (marker: RegExp) =>
+  ({ args, operands, shell, input, use }: Call): void => {
+    const at = args.findIndex(({ text }) => marker.test(text));
+    if (at >= 0) shell.scope.apart(() => shell.run(args.slice(at + 1), input));
+    else {
+      use(operands, 'mention');
+      findGateCommand(args, shell);
+    }
+  };
+
 /** A package's program, as in `npx prettier@3 --write .`. */
 export function runPackage({ operands: [name, ...args], shell, input, use }: Call): void {
   if (!name) return;
   if (name.text.includes('://')) use(name, 'source');
+  if (/^\.{1,2}\/?$/.test(name.text) && isGateScript(name, shell)) useGate(args, shell);
   const program = { ...name, text: name.text.replace(/(?<=.)(@|==)[^/]{0,100}$/, '') };
   shell.run([program, ...(args[0]?.text === '--' ? args.slice(1) : args)], input);
 }

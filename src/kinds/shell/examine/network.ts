@@ -1,14 +1,22 @@
+import { isLoopbackUrl } from '../addresses.js';
 import { type Arg, baseName, COMPUTED, HERE, HOLE, joined, withText } from '../arg.js';
 import type { Call } from '../types.js';
 
+/** Whether `curl` talks to this machine alone. A computed word that the shell splits could add another URL. */
+function staysHere({ name, args, operands, valuesOf }: Call): boolean {
+  const urls = [...operands, ...valuesOf('--url')];
+  return name === 'curl' && urls.length > 0 && urls.every(isLoopbackUrl) && !args.some((arg) => arg.bulk);
+}
+
 /** A request whose body or headers are given in `parts`. `file` finds the name of a file whose content one stands for. */
 function send(call: Call, parts: readonly Arg[], file?: RegExp): void {
+  const leaves = parts.length > 0 && !staysHere(call);
   for (const part of parts) {
     const name = file?.exec(part.text)?.[1];
     const fromInput = name === '-' && (!call.input || call.input.unknown !== undefined);
     if (name) call.use(withText(part, name), 'pack');
     const opaque = part.unknown !== undefined || fromInput || (name !== undefined && name !== '-');
-    call.shell.findings.reach('send', { opaque });
+    call.shell.findings.reach('send', { opaque: opaque && leaves });
   }
 }
 
@@ -84,6 +92,16 @@ export function httpie(call: Call): void {
 /** Whatever is piped into it goes to the other side. */
 export function sendsInput({ input, shell }: Call): void {
   shell.findings.reach('send', { opaque: input?.unknown !== undefined });
+}
+
+/** `nc HOST PORT` */
+export function netcat(call: Call): void {
+  const [host, port] = call.operands;
+  call.use(
+    host && port && /^\d+$/.test(port.text) && !host.text.includes(':') ? joined([host, port], ':') : host,
+    'host',
+  );
+  sendsInput(call);
 }
 
 export function ssh(call: Call): void {

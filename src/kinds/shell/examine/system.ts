@@ -1,3 +1,4 @@
+import { STAMP } from '../arg.js';
 import { refuseGateCommand } from '../gate-command.js';
 import type { Call } from '../types.js';
 
@@ -6,10 +7,15 @@ export function spareGate({ operands, shell }: Call): void {
   if (operands.some(({ text }) => /gatelatch/i.test(text))) refuseGateCommand(shell);
 }
 
+export function findProcesses({ operands, shell }: Call): void {
+  shell.findings.seeksGate ||= operands.some(({ text }) => /gatelatch/i.test(text));
+}
+
 export function kill(call: Call): void {
   const words = call.args.map(({ text }) => text);
   if (/^-[lL0]$/.test(words[0] ?? '')) return;
   call.raise('write');
+  if (call.shell.findings.seeksGate && call.args.some((arg) => arg.unknown)) refuseGateCommand(call.shell);
   const signalWords = /^-[sn]$/.test(words[0] ?? '') ? 2 : Number(words.length > 1 && words[0]?.startsWith('-'));
   if (words.slice(signalWords).some((word) => word === '-1' || word === '1')) call.raise('critical');
 }
@@ -34,10 +40,19 @@ export function crontab(call: Call): void {
   call.use({ text: 'crontab' }, 'write');
 }
 
-export function date({ operands, raise }: Call): void {
+export function date({ operands, flags, raise, print }: Call): void {
+  const isStamp = /^\+(%[YymdHMSsNFT][-_T]?)+Z?$/.test(operands[0]?.text ?? '');
+  if (isStamp && flags.every(({ name }) => name === '-u')) print(STAMP);
   if (operands.some(({ text }) => /^\d/.test(text))) raise('write');
 }
 
 export function sysctl({ operands, raise }: Call): void {
   if (operands.some(({ text, unknown }) => unknown || text.includes('='))) raise('write');
+}
+
+/** `service NAME status` */
+export function service(call: Call): void {
+  if (call.operands[1]?.text === 'status' || (call.operands.length === 0 && call.surely('--status-all'))) return;
+  call.raise('write');
+  spareGate(call);
 }

@@ -1,6 +1,7 @@
 import { type Arg, COMPUTED, type FileSet, HERE, oneOf } from '../arg.js';
 import { isFolder } from '../places.js';
 import type { Call } from '../types.js';
+import { findProcesses } from './system.js';
 
 const texts = (args: readonly Arg[]): string[] => args.filter((arg) => !arg.unknown).map(({ text }) => text);
 
@@ -27,6 +28,7 @@ const filesOf = (call: Call): readonly Arg[] =>
   call.valuesOf('-e --regexp -f --file').length > 0 ? call.operands : call.operands.slice(1);
 
 export function grep(call: Call): void {
+  if (call.input) findProcesses(call);
   const recurses =
     call.name === 'rgrep' ||
     call.has('-r -R --recursive --dereference-recursive') ||
@@ -106,4 +108,17 @@ export function filterTool(call: Call): void {
   const filterIsFile = call.has('-f --from-file') || (call.name === 'yq' && operands.length === 1 && !call.input);
   const files = call.has('--args --jsonargs') ? [] : operands.slice(filterIsFile ? 0 : 1);
   call.use(files, call.has('-i --inplace --in-place') ? 'write' : 'read');
+}
+
+/** `pdftotext IN [OUT]`. With no `OUT` it writes beside `IN`, and with `-` to its output. */
+export function convert({ operands: [from, to], use, raise }: Call): void {
+  use(from, 'read');
+  if (!to) raise('write');
+  else if (to.text !== '-') use(to, 'write');
+}
+
+/** `dasel put -f FILE` and `json -I -f FILE` */
+export function editsDocument(call: Call): void {
+  const inPlace = call.has('-I --in-place') || /^(put|delete)$/.test(call.operands[0]?.text ?? '');
+  call.use(call.valuesOf('-f --file'), inPlace ? 'write' : 'read');
 }

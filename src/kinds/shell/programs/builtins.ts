@@ -31,6 +31,7 @@ export const BUILTINS: Table = {
   hash: { ...SHOWS, when: { write: '-p' } },
   history: { ...SHOWS, when: { write: '-a -w -d -s', destructive: '-c' } },
   jobs: { ...SHOWS, when: { write: '-x' }, prints: 'plain' },
+  compgen: { ...SHOWS, only: '-a -b -c -d -e -f -g -k -u -v', valued: '-A' },
   'umask ulimit': { ...SHOWS, maxOperands: 0 },
   ': true false exit return break continue wait sleep dirs help times caller unalias logout clear tput': SHOWS,
 };

@@ -1,10 +1,10 @@
-import { cloudCommand } from '../examine/cloud.js';
+import { ansible, cloudCommand } from '../examine/cloud.js';
 import type { Program, Table } from '../types.js';
 import { DESTROYS, DESTROYS_REMOTE, FETCHES, QUERIES, SHOWS } from './common.js';
 
 const CLOUD_CLIENT: Program = {
   valued: `--profile --region --output -o --query --project --zone --format --filter --name -n --resource-group -g
-    --subscription --app -a --exclude --include --acl`,
+    --subscription --app -a --exclude --include --acl --command`,
   values: { url: '--endpoint-url', pack: '--body --file --data-file --source' },
   when: { read: '--dry-run --dryrun', destructive: '--delete --delete-unmatched-destination-objects' },
   examine: cloudCommand,
@@ -17,6 +17,14 @@ export const CLOUD: Table = {
     CLOUD_CLIENT,
   'heroku fly flyctl vercel netlify wrangler firebase railway supabase serverless sls sam cdk amplify': CLOUD_CLIENT,
   'vault consul nomad argocd flux velero stripe pscale neonctl turso databricks restic borg': CLOUD_CLIENT,
+  'azcopy mc s5cmd b2 kopia kops kubeadm helmfile istioctl linkerd cdktf sst copilot eb civo vultr-cli exo render':
+    CLOUD_CLIENT,
+  'etcdctl rabbitmqctl rabbitmqadmin influx rpk nats temporal': CLOUD_CLIENT,
+  'skaffold tilt': { commands: { 'delete down': DESTROYS_REMOTE } },
+  celery: { valued: '-A --app -b --broker', commands: { purge: DESTROYS } },
+  'kafka-topics kafka-topics.sh kafka-consumer-groups kafka-consumer-groups.sh': { when: { destructive: '--delete' } },
+  'kafka-delete-records kafka-delete-records.sh': DESTROYS,
+  'hdfs hadoop': { singleDash: true, when: { destructive: '-rm -rmr -expunge -format' }, operands: 'text' },
   'terraform tofu terragrunt': {
     network: 'send',
     singleDash: true,
@@ -26,7 +34,7 @@ export const CLOUD: Table = {
       'fmt validate graph': LOCAL,
       'init get providers': FETCHES,
       'plan show output': QUERIES,
-      'apply run-all': {
+      'apply run run-all': {
         ...APPLIES,
         operands: 'text',
         examine: ({ operands, raise }) => raise(operands[0]?.text === 'destroy' ? 'destructive' : 'write'),
@@ -38,7 +46,9 @@ export const CLOUD: Table = {
   pulumi: { ...CLOUD_CLIENT, commands: { down: DESTROYS_REMOTE } },
   'ansible ansible-playbook': {
     network: 'send',
-    valued: '-i -m -a -e -l -u -t',
+    valued: '-i -m --module-name -a --args -e -l -u -t',
     values: { load: '--vault-password-file' },
+    operands: 'mention',
+    examine: ansible,
   },
 };

@@ -16,3 +16,5 @@ export const DESTROYS_REMOTE: Program = { is: 'destructive', network: 'send', op
 export const WRAPS: Program = { is: 'read', wraps: 0 };
 /** Runs the command that follows, after setting something up. */
 export const LAUNCHES: Program = { wraps: 0 };
+/** Prints the variables and functions that its users `eval`. */
+export const SETS_UP: Program = { operands: 'text', prints: 'setup' };

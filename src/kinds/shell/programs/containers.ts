@@ -1,4 +1,5 @@
 import { copyAcross, runInside } from '../examine/containers.js';
+import { destroysInBulk } from '../examine/files.js';
 import type { Program, Table } from '../types.js';
 import { DESTROYS, DESTROYS_REMOTE, FETCHES, QUERIES, SENDS, SHOWS } from './common.js';
 
@@ -17,7 +18,7 @@ const BUILDS: Program = {
 };
 /** Removing one stopped container or one image loses nothing that cannot be made again. */
 const REMOVES: Program = {
-  when: { destructive: '-f --force -v --volumes -a --all' },
+  when: { destructive: '-f --force -v --volumes -a --all --prune' },
   examine: ({ operands, raise }) => raise(operands.some((arg) => arg.bulk || arg.unknown) ? 'destructive' : 'write'),
 };
 
@@ -44,6 +45,7 @@ const CONTAINER_COMMANDS: Table = {
   'push login': SENDS,
   'rm rmi remove': REMOVES,
   'prune reset': DESTROYS,
+  kill: { examine: destroysInBulk },
 };
 
 const CLUSTER_FLAGS = '-n --namespace --context --kube-context --kubeconfig --cluster --user --as --token -v';
@@ -55,13 +57,13 @@ const APPLIES: Program = {
 };
 
 export const CONTAINERS: Table = {
-  'docker podman nerdctl': {
+  'docker podman nerdctl crictl buildah finch': {
     valued: '--context -c --config --log-level -l',
     values: { source: '-H --host' },
     when: { read: '-v' },
     commands: {
       ...CONTAINER_COMMANDS,
-      'container image system builder buildx network context': { commands: CONTAINER_COMMANDS },
+      'container image pod system builder buildx network context': { commands: CONTAINER_COMMANDS },
       'volume service stack secret config node swarm machine': {
         commands: { 'ls list ps inspect logs': SHOWS, 'rm remove prune leave': DESTROYS },
       },
@@ -77,6 +79,10 @@ export const CONTAINERS: Table = {
       'get describe logs top explain events version cluster-info api-resources api-versions diff wait': QUERIES,
       'apply create replace': APPLIES,
       'delete drain delete-project': { ...DESTROYS_REMOTE, when: { read: '--dry-run' } },
+      scale: {
+        valued: `${CLUSTER_FLAGS} --replicas`,
+        examine: ({ valuesOf, raise }) => valuesOf('--replicas')[0]?.text === '0' && raise('destructive'),
+      },
       'exec run debug': { valued: `${CLUSTER_FLAGS} -c --container --image`, examine: runInside },
       cp: { valued: `${CLUSTER_FLAGS} -c`, examine: copyAcross },
       'rollout auth': { commands: { 'status history can-i whoami': QUERIES } },

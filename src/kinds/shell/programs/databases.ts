@@ -1,4 +1,4 @@
-import { mongo, redis, sqlClient, sqlite, useServer } from '../examine/databases.js';
+import { mongo, otherSql, redis, sqlClient, sqlite, useServer } from '../examine/databases.js';
 import type { Table } from '../types.js';
 import { DESTROYS, SHOWS } from './common.js';
 
@@ -26,6 +26,11 @@ export const DATABASES: Table = {
     values: { run: '-init' },
     when: { write: '-A -append' },
     examine: sqlite,
+  },
+  duckdb: { singleDash: true, valued: '-cmd -c', values: { run: '-init -f' }, examine: otherSql('-c -cmd', 1) },
+  'clickhouse-client cqlsh sqlcmd snowsql trino usql cockroach': {
+    valued: '-h --host -u --user -d --database -q -Q --query -e --execute -c',
+    examine: otherSql('-q -Q --query -e --execute -c'),
   },
   'pg_dump pg_dumpall': { valued: `${POSTGRES} -t -T -n -F -j`, values: { write: '-f --file' }, examine: useServer },
   pg_restore: { valued: POSTGRES, when: { destructive: '-c --clean' }, operands: 'read', examine: useServer },

@@ -30,10 +30,10 @@ export const FILES: Table = {
   'rm grm': { when: { destructive: '-r -R --recursive' }, examine: files.remove },
   'unlink trash trash-put': { operands: 'delete' },
   // It removes only what is empty.
-  rmdir: { operands: 'move' },
+  rmdir: { operands: 'move', examine: files.destroysInBulk },
   'rimraf del-cli srm wipe trash-empty': { is: 'destructive', operands: 'delete' },
   shred: { is: 'destructive', valued: '-n --iterations -s --size', operands: 'write' },
-  truncate: { valued: '-s --size -r --reference', operands: 'write' },
+  truncate: { valued: '-s --size -r --reference', operands: 'write', examine: files.destroysInBulk },
   'cp gcp': { valued: PLACING, examine: files.copy },
   install: { valued: `${PLACING} -m --mode -o --owner -g --group`, examine: files.copy },
   'mv gmv': { valued: PLACING, examine: files.move },
@@ -66,6 +66,16 @@ export const FILES: Table = {
   },
   zip: { valued: '-x -i -P', when: { destructive: '-m --move' }, operands: ['write', 'pack'] },
   unzip: { valued: '-d -P', when: { read: '-l -t -p -v -Z' }, examine: files.unzip },
+  '7z 7za 7zz unrar rar': {
+    is: 'read',
+    commands: {
+      'l t v': { ...READS, operands: ['read', 'text'] },
+      'a u': { operands: ['write', 'pack'] },
+      'd rn': { operands: ['write', 'text'] },
+    },
+  },
+  'jar ar': { is: 'read', commands: { 'tf tvf t tv p': { ...READS, operands: ['read', 'text'] } }, only: '' },
+  zipgrep: { ...READS, operands: ['text', 'read', 'text'] },
   zipinfo: { ...READS, operands: ['read', 'text'] },
   rsync: {
     valued: '--exclude --include --filter -f --port --bwlimit --timeout --chmod --chown --max-size --min-size',

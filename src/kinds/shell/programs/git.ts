@@ -2,7 +2,7 @@ import { move } from '../examine/files.js';
 import * as git from '../examine/git.js';
 import { runJoined } from '../examine/launchers.js';
 import type { Program, Table } from '../types.js';
-import { DESTROYS, DESTROYS_REMOTE, FETCHES, LAUNCHES, QUERIES, SENDS, SHOWS, WRITES } from './common.js';
+import { DESTROYS, DESTROYS_REMOTE, FETCHES, LAUNCHES, QUERIES, READS, SENDS, SHOWS, WRITES } from './common.js';
 
 const MESSAGE = '-m --message --author --date';
 const HISTORY: Program = {
@@ -22,11 +22,16 @@ const LISTING = `-l --list ${FILTERS} --sort --format --column --no-column --col
 
 const COMMANDS: Table = {
   'log show diff whatchanged shortlog blame annotate diff-tree diff-index diff-files range-diff cat-file': HISTORY,
-  'rev-parse rev-list merge-base describe name-rev': { ...SHOWS, values: { write: '--output' }, prints: 'plain' },
+  'rev-parse rev-list merge-base describe name-rev': {
+    ...SHOWS,
+    values: { write: '--output' },
+    prints: 'plain',
+    examine: git.topLevel,
+  },
   'ls-files': { ...SHOWS, valued: '-x --exclude', prints: 'names' },
   'status ls-tree show-ref show-branch for-each-ref count-objects cherry check-ignore check-attr check-ref-format':
     SHOWS,
-  'var version verify-commit verify-tag verify-pack patch-id stripspace check-mailmap': SHOWS,
+  'show-index var version verify-commit verify-tag verify-pack patch-id stripspace check-mailmap': SHOWS,
   help: { ...SHOWS, when: { write: '-w --web' } },
   fsck: { ...SHOWS, when: { write: '--lost-found' } },
   'hash-object': { is: 'read', valued: '-t', when: { write: '-w' } },
@@ -95,7 +100,10 @@ const COMMANDS: Table = {
   commit: { valued: `${MESSAGE} -c -C --fixup --squash --trailer`, values: { read: '-F --file -t --template' } },
   'merge cherry-pick revert': { valued: `${MESSAGE} -s -X`, values: { read: '-F --file' }, operands: 'text' },
   rebase: { valued: '--onto -s -X', values: { script: '-x --exec' }, operands: 'text' },
-  'apply am': { operands: 'read' },
+  am: { operands: 'read' },
+  apply: { is: 'read', valued: '-p -C --exclude --include --directory', operands: 'read', examine: git.applyPatch },
+  rerere: { commands: { 'status diff remaining': SHOWS } },
+  bundle: { commands: { 'verify list-heads': READS, create: { operands: ['write', 'text'] } } },
   init: { valued: '-b --initial-branch', operands: 'into' },
   mv: { examine: move },
   rm: { when: { read: '-n --dry-run' }, examine: git.remove },
@@ -115,7 +123,8 @@ const COMMANDS: Table = {
   prune: { is: 'destructive', when: { read: '-n --dry-run' } },
   'filter-branch filter-repo': DESTROYS,
   'difftool mergetool': { values: { script: '-x --extcmd' } },
-  'archive format-patch': { values: { write: '--output', source: '--remote' } },
+  archive: { values: { write: '-o --output', source: '--remote' } },
+  'format-patch': { values: { write: '--output', into: '-o --output-directory' }, operands: 'text' },
   credential: { commands: { fill: { examine: ({ use }) => use({ text: './.git-credentials' }, 'load') } } },
 
   clone: { ...REMOTE, values: { script: '-u --upload-pack' }, operands: ['source', 'into'], project: false },
@@ -134,7 +143,7 @@ const FORGE_OBJECT: Program = {
   valued: '-R --repo',
   commands: {
     'list ls view status diff checks watch download checkout clone get': { ...QUERIES, values: { into: '-D --dir' } },
-    'delete delete-asset remove': DESTROYS_REMOTE,
+    'delete delete-asset remove archive': DESTROYS_REMOTE,
     'create edit comment review merge close upload set note': {
       valued: '-t --title -b --body -n --notes -m --message -d --description -c --comment -l --label',
       values: { pack: '-F --body-file --notes-file -f --env-file' },
@@ -158,6 +167,7 @@ export const GIT: Table = {
     commands: {
       'pr mr issue repo release run workflow gist label secret variable cache project ssh-key gpg-key codespace ci':
         FORGE_OBJECT,
+      'version completion': { ...SHOWS, network: 'none' },
       'search status browse': QUERIES,
       auth: {
         commands: { status: QUERIES, token: { examine: ({ use }) => use({ text: './.config/gh/hosts.yml' }, 'read') } },
@@ -189,9 +199,11 @@ export const GIT: Table = {
       'commit ci': { valued: MESSAGE },
     },
   },
+  jj: { commands: { 'abandon restore': DESTROYS, git: { commands: { 'fetch clone': FETCHES, push: SENDS } } } },
+  'bfg git-filter-repo': DESTROYS,
   svn: {
     commands: {
-      'status st': SHOWS,
+      'status st diff di': { ...SHOWS, when: { write: '--diff-cmd --config-option' } },
       'checkout co update up log export info list ls': FETCHES,
       'commit ci import': { ...SENDS, valued: MESSAGE },
       'delete del rm remove': DESTROYS,

@@ -1,3 +1,4 @@
+import { codingAgent } from '../examine/agents.js';
 import * as launch from '../examine/launchers.js';
 import type { Program, Table } from '../types.js';
 import { LAUNCHES, SHOWS, WRAPS } from './common.js';
@@ -35,7 +36,7 @@ export const LAUNCHERS: Table = {
   },
   'node nodejs tsx ts-node vite-node zx': NODE,
   perl: interprets('-e -E', { attached: '-i -I -M -m -F -x -C -d -D', when: { read: '-v -V' } }),
-  ruby: interprets('-e', { attached: '-i -F -x', valued: '-r -I -C' }),
+  ruby: interprets('-e', { attached: '-i -F -x', valued: '-r -I -C', alone: '-v' }),
   php: interprets('-r', { valued: '-d -c -S -t', when: { read: '-v -l -m' } }),
   'lua luajit Rscript R julia osascript groovy elixir tclsh': interprets('-e'),
   'pwsh powershell': interprets('-c -Command -command', { singleDash: true }),
@@ -58,10 +59,26 @@ export const LAUNCHERS: Table = {
   exec: { ...WRAPS, valued: '-a' },
   'busybox toybox setsid unbuffer noglob chronic caffeinate': WRAPS,
   'nohup pkexec fakeroot proxychains proxychains4 torsocks xvfb-run dbus-run-session valgrind ccache': LAUNCHES,
-  'unshare nsenter firejail systemd-run setpriv prlimit hyperfine entr': {
+  'unshare nsenter firejail systemd-run setpriv prlimit entr': {
     ...LAUNCHES,
     valued: '-t --target -u --unit -p',
   },
+  hyperfine: {
+    valued: '-w --warmup -r --runs -n',
+    values: { script: '-p --prepare -s --setup -c --cleanup' },
+    operands: 'script',
+  },
+  'doppler op infisical aws-vault chamber dotenvx envchain': { examine: launch.runAfter(/^--$/) },
+  'shx sudo-rs run0': LAUNCHES,
+  'nix-shell': { values: { script: '--run --command' } },
+  nix: {
+    commands: {
+      'develop shell': { examine: launch.runAfter(/^(-c|--command)$/) },
+    },
+  },
+  'nix-collect-garbage': { when: { destructive: '-d --delete-old --delete-older-than' } },
+  claude: { valued: '--settings --setting-sources --model', examine: codingAgent('.claude/settings.json') },
+  codex: { valued: '-c --config --disable --enable -m --model', examine: codingAgent('.codex/config.toml') },
   'timeout gtimeout': { is: 'read', wraps: 1, valued: '-s --signal -k --kill-after' },
   'time gtime': { ...WRAPS, valued: '-f --format', values: { write: '-o --output' } },
   nice: { ...WRAPS, valued: '-n --adjustment' },

@@ -52,8 +52,7 @@ export const NETWORK: Table = {
   'nc ncat netcat telnet': {
     valued: '-p -w -s -i -q -x -X',
     values: { script: '-e -c --exec --sh-exec', write: '-o' },
-    operands: ['host', 'text'],
-    examine: net.sendsInput,
+    examine: net.netcat,
   },
   socat: { singleDash: true, examine: net.socat },
   'ping ping6 traceroute tracepath mtr': { network: 'fetch', valued: '-c -i -W -w -s -t -m -p -I', operands: 'host' },
@@ -77,7 +76,14 @@ export const NETWORK: Table = {
     commands: {
       'version list ciphers': SHOWS,
       s_client: { singleDash: true, values: { host: '-connect' }, examine: net.sendsInput },
-      'x509 dgst sha256 sha1 md5 base64 enc rand verify rsa pkey req genrsa': {
+      'x509 dgst sha256 sha512 sha1 md5 base64 rand verify crl': {
+        is: 'read',
+        singleDash: true,
+        valued: '-inform -outform -checkend -ext',
+        values: { read: '-in -CAfile', write: '-out -writerand', load: '-key -signkey -sign -CAkey' },
+        when: { write: '-CAcreateserial -CAserial -CA -engine -provider -provider-path' },
+      },
+      'enc rsa ec pkey pkcs12 req genrsa genpkey': {
         singleDash: true,
         values: { read: '-in', write: '-out -keyout', load: '-key' },
       },
@@ -97,6 +103,22 @@ export const NETWORK: Table = {
       netns: { is: 'read', commands: { list: SHOWS, exec: { wraps: 1 } } },
     },
   },
-  'iptables ip6tables': { when: { read: '-L --list -S --list-rules', destructive: '-F --flush -X --delete-chain' } },
+  'iptables ip6tables': {
+    when: { read: '-L --list -S --list-rules', destructive: '-F --flush -X --delete-chain' },
+    examine: ({ has, shell }) => has('-Z --zero') && shell.findings.raise('write', 'iptables'),
+  },
+  'iptables-save ip6tables-save': { ...SHOWS, only: '-c -t' },
+  'ssh-add': { when: { read: '-l -L' } },
+  'ssh-agent': { maxOperands: 0, prints: 'setup', operands: 'mention' },
+  'gpg gpg2': {
+    values: { write: '-o --output' },
+    when: {
+      read: '-k --list-keys --list-public-keys -K --list-secret-keys --fingerprint',
+      destructive: '--delete-secret-keys --delete-secret-and-public-keys',
+    },
+    operands: 'mention',
+    examine: ({ has, use }) =>
+      has('--export-secret-keys --export-secret-subkeys') && use({ text: './secring.gpg' }, 'read'),
+  },
   'ufw nft': { commands: { 'status list': SHOWS, 'disable reset flush delete': { is: 'destructive' } } },
 };

@@ -1,10 +1,36 @@
-import { runPackage } from '../examine/launchers.js';
+import { joined } from '../arg.js';
+import { destroysInBulk } from '../examine/files.js';
+import { runAfter, runPackage } from '../examine/launchers.js';
 import { findGateCommand, isGateName, refuseGateCommand } from '../gate-command.js';
 import type { Call, Program, Table } from '../types.js';
-import { DESTROYS, DESTROYS_REMOTE, FETCHES, LAUNCHES, QUERIES, SENDS, SHOWS, WRITES } from './common.js';
+import { DESTROYS, DESTROYS_REMOTE, FETCHES, LAUNCHES, QUERIES, SENDS, SETS_UP, SHOWS } from './common.js';
+import { runsTask } from './migrations.js';
+
+/** Programs from npm that the tables know more of. Any other word may as well be a script of the project's. */
+const KNOWN_BIN =
+  /^(node|tsx|ts-node|rimraf|del-cli|shx|prisma|drizzle-kit|knex|sequelize(-cli)?|typeorm|supabase|wrangler|vercel|netlify|firebase|cdk|sst|serverless)$/;
 
 /** Yarn, pnpm and bun run a package's program when the word is none of their commands. */
-const mayLaunch = ({ args, shell }: Call): void => findGateCommand(args, shell);
+function mayLaunch(call: Call): void {
+  const { args, operands, shell, input } = call;
+  findGateCommand(args, shell);
+  runsTask(call);
+  const words = operands[0]?.text === 'run' ? operands.slice(1) : operands;
+  if (call.name !== 'npm' && KNOWN_BIN.test(words[0]?.text ?? '')) shell.run(words, input);
+}
+
+/** `npm explore PACKAGE -- command` */
+function explore({ operands: [name, ...words], shell, use }: Call): void {
+  shell.scope.apart(() => {
+    use(name && { ...name, text: `node_modules/${name.text}` }, 'folder');
+    use(joined(words), 'script');
+  });
+}
+
+/** Installing something else under the gate's name removes it. */
+function spareGateName({ operands, shell }: Call): void {
+  if (operands.some(({ text }) => /^gatelatch@(npm:|file:|link:|[./])/i.test(text))) refuseGateCommand(shell);
+}
 
 const RUNS_PACKAGE: Program = {
   ...LAUNCHES,
@@ -21,8 +47,14 @@ const UNINSTALLS: Program = {
 const NODE_PACKAGES: Table = {
   'ls list ll la why explain root prefix bin help': SHOWS,
   'view info show search outdated ping whoami': QUERIES,
-  'install i ci add update up upgrade audit dedupe create': { ...FETCHES, values: { url: '--registry' } },
-  'uninstall remove rm un unlink': UNINSTALLS,
+  'install i ci add update up upgrade audit dedupe create': {
+    ...FETCHES,
+    values: { url: '--registry' },
+    examine: spareGateName,
+  },
+  'uninstall remove rm r un uni unlink': UNINSTALLS,
+  global: { commands: { 'list dir bin': SHOWS, add: FETCHES, remove: UNINSTALLS } },
+  explore: { examine: explore },
   'exec x dlx': RUNS_PACKAGE,
   'publish deprecate dist-tag owner access login adduser token': { ...SENDS, values: { url: '--registry' } },
   unpublish: DESTROYS_REMOTE,
@@ -56,6 +88,7 @@ const PIP: Program = {
     },
     'install download wheel sync compile': PIP_INSTALL,
     'index search': QUERIES,
+    uninstall: { valued: '-r --requirement', examine: destroysInBulk },
     'config cache': { commands: { 'list get dir info': SHOWS } },
   },
 };
@@ -63,6 +96,11 @@ const RUNS_IN_ENVIRONMENT: Program = {
   ...LAUNCHES,
   valued: '-n --name -p --prefix --python --extra --group --package --project -e --environment',
   values: { source: '--with', load: '--env-file', folder: '--directory --cwd' },
+};
+const VERSION_MANAGER: Table = {
+  'list ls current show versions version which prefix root': SHOWS,
+  'install update': FETCHES,
+  'init env activate virtualenv-init': SETS_UP,
 };
 const SYSTEM_PACKAGES: Table = {
   'list show policy depends rdepends info search provides deps leaves outdated madison': SHOWS,
@@ -92,6 +130,7 @@ export const PACKAGES: Table = {
   'poetry pipenv pdm hatch rye pixi pipx': {
     commands: {
       'show list graph': SHOWS,
+      env: { commands: { 'info list show': SHOWS } },
       run: RUNS_IN_ENVIRONMENT,
       'install add update lock sync upgrade': FETCHES,
       publish: SENDS,
@@ -100,6 +139,7 @@ export const PACKAGES: Table = {
   'conda mamba micromamba': {
     commands: {
       'list info': SHOWS,
+      'shell shell.bash shell.zsh shell.posix': SETS_UP,
       run: RUNS_IN_ENVIRONMENT,
       'install create update search': { ...FETCHES, values: { source: '-c --channel' } },
       'remove uninstall': { when: { destructive: '--all' } },
@@ -139,12 +179,28 @@ export const PACKAGES: Table = {
       ef: { commands: { database: { commands: { drop: DESTROYS } } } },
     },
   },
-  'rustup nvm fnm pyenv rbenv asdf mise volta': {
-    commands: { 'list ls current show versions version which': SHOWS, 'install update': FETCHES, exec: WRITES },
+  'pyenv rbenv nodenv goenv jenv asdf': { commands: { ...VERSION_MANAGER, exec: LAUNCHES } },
+  'rustup nvm fnm volta': {
+    commands: {
+      ...VERSION_MANAGER,
+      'exec run': { wraps: 1 },
+      'toolchain target component': { commands: { list: SHOWS, 'add install': FETCHES } },
+    },
+    operands: 'mention',
     examine: mayLaunch,
   },
+  'mise opam': { commands: { ...VERSION_MANAGER, 'exec x': { examine: runAfter(/^--$/) } } },
   'apt apt-get apt-cache aptitude dnf yum zypper apk snap flatpak port': { valued: '-o -t', commands: SYSTEM_PACKAGES },
-  brew: { when: { read: '--prefix --cellar' }, commands: { ...SYSTEM_PACKAGES, 'info search': QUERIES } },
+  brew: {
+    when: { read: '--prefix --cellar' },
+    commands: {
+      ...SYSTEM_PACKAGES,
+      'info search': QUERIES,
+      shellenv: SETS_UP,
+      services: { commands: { 'list info': SHOWS } },
+    },
+  },
+  'apt-mark': { commands: { 'showhold showauto showmanual': SHOWS } },
   'dpkg dpkg-query': {
     when: {
       read: '-l --list -L --listfiles -s --status -S --search -W --show --get-selections --print-architecture',
@@ -154,6 +210,9 @@ export const PACKAGES: Table = {
   rpm: {
     values: { script: '--pipe', code: '-E --eval -D --define' },
     when: { read: '-q --query', destructive: '-e --erase' },
+    operands: 'mention',
+    // Beside these, `-q` means quiet.
+    examine: ({ has, shell }) => has('-U --upgrade -F --freshen --install') && shell.findings.raise('write', 'rpm'),
   },
   'pacman yay': { when: { read: '-Q --query', destructive: '-R --remove' } },
 };

@@ -1,14 +1,24 @@
-import { runJoined } from '../examine/launchers.js';
+import { runJoined, runJoinedElsewhere, typeKeys } from '../examine/launchers.js';
 import * as system from '../examine/system.js';
 import { findGateCommand } from '../gate-command.js';
 import type { Program, Table } from '../types.js';
 import { DESTROYS, SHOWS } from './common.js';
 
 const WIPES: Program = { is: 'critical', operands: 'text' };
-const STOPS: Program = { examine: system.spareGate };
+const STOPS: Program = { operands: 'mention', examine: system.spareGate };
 
 export const SYSTEM: Table = {
-  'whoami id groups logname uname arch nproc tty getconf pgrep pidof': { ...SHOWS, prints: 'plain' },
+  'whoami id groups logname uname arch nproc tty getconf': { ...SHOWS, prints: 'plain' },
+  'pgrep pidof': { ...SHOWS, prints: 'plain', examine: system.findProcesses },
+  fuser: { ...SHOWS, when: { write: '-k --kill' }, prints: 'plain' },
+  'atq getenforce sestatus lsns lslocks lslogins lsipc lsdev acpi pbpaste ioreg runlevel neofetch tload pidstat': SHOWS,
+  sensors: { ...SHOWS, when: { write: '-s --set' } },
+  dmidecode: { ...SHOWS, values: { write: '--dump-bin' } },
+  smartctl: { ...SHOWS, only: '-a -x -i -H -A -c --all --info --health --scan' },
+  stty: { ...SHOWS, maxOperands: 0, only: '-a -g --all' },
+  ldconfig: { when: { read: '-p --print-cache' } },
+  'xcode-select': { when: { read: '-p --print-path -v' } },
+  'nginx httpd apache2 apachectl': { alone: '-v -V' },
   'ps pstree top htop free uptime w who users last lastlog finger vmstat iostat mpstat lsof df findmnt': SHOWS,
   'lsblk blkid lscpu lsusb lspci lsmod lshw lsmem lsb_release sw_vers vm_stat system_profiler locale modinfo': SHOWS,
   'lvs vgs pvs lvdisplay vgdisplay pvdisplay pwdx pmap hostid ipcs': SHOWS,
@@ -45,8 +55,10 @@ export const SYSTEM: Table = {
       'poweroff reboot halt kexec rescue emergency isolate suspend hibernate': DESTROYS,
     },
   },
-  'launchctl supervisorctl pm2': { commands: { 'list status print': SHOWS, 'stop delete kill unload bootout': STOPS } },
-  service: STOPS,
+  'launchctl supervisorctl pm2': {
+    commands: { 'list ls status print describe': SHOWS, 'stop delete kill unload bootout': STOPS },
+  },
+  service: { is: 'read', examine: system.service },
   'timedatectl hostnamectl localectl loginctl': {
     is: 'read',
     commands: { 'status show list-sessions list-timezones': SHOWS },
@@ -61,9 +73,19 @@ export const SYSTEM: Table = {
     },
   },
   crontab: { is: 'read', valued: '-u', when: { destructive: '-r' }, examine: system.crontab },
-  'tmux screen': {
+  screen: {
+    wraps: 0,
+    valued: '-S -t -p -c',
+    alone: '-v -ls -list',
+    examine: ({ args, operands, shell }) => {
+      findGateCommand(args, shell);
+      shell.run(operands);
+    },
+  },
+  tmux: {
     commands: {
-      'ls list-sessions list-windows list-panes': SHOWS,
+      'ls list-sessions list-windows list-panes has-session': SHOWS,
+      'send send-keys': { valued: '-t -N', examine: typeKeys },
       'kill-server': DESTROYS,
       'new new-session new-window neww split-window splitw run-shell': {
         valued: '-s -t -n -c -x -y -e',
@@ -79,6 +101,7 @@ export const SYSTEM: Table = {
   killall5: WIPES,
   'shutdown reboot halt poweroff init telinit': DESTROYS,
   'userdel deluser groupdel delgroup': DESTROYS,
+  'passwd usermod': { when: { destructive: '-d --delete -L --lock' }, operands: 'text' },
   'lvremove vgremove pvremove lvreduce swapoff': DESTROYS,
   'mkfs mke2fs mkdosfs mkntfs mkswap newfs blkdiscard': { is: 'destructive', examine: system.format },
   wipefs: { ...SHOWS, when: { read: '-n --no-act', critical: '-a --all -o --offset' } },
@@ -88,17 +111,25 @@ export const SYSTEM: Table = {
   hdparm: { operands: 'text', when: { critical: '--security-erase --security-erase-enhanced --trim-sector-ranges' } },
   mdadm: { operands: 'text', when: { destructive: '--zero-superblock -C --create -S --stop' } },
   nvme: { commands: { list: SHOWS, 'format sanitize': WIPES } },
-  cryptsetup: { commands: { 'status luksDump': SHOWS, 'luksFormat erase luksErase': WIPES } },
+  cryptsetup: {
+    commands: { 'status luksDump': SHOWS, 'luksFormat erase luksErase': WIPES, 'luksKillSlot luksRemoveKey': DESTROYS },
+  },
   diskutil: {
     commands: {
       'list info': SHOWS,
       'eraseDisk eraseVolume zeroDisk randomDisk secureErase partitionDisk reformat': WIPES,
+      apfs: { commands: { list: SHOWS, 'deleteVolume deleteContainer eraseVolume deleteSnapshot': DESTROYS } },
     },
   },
   'zfs zpool': { commands: { 'list status get': SHOWS, 'destroy rollback labelclear': DESTROYS } },
   btrfs: { commands: { subvolume: { commands: { 'list show': SHOWS, delete: DESTROYS } } } },
   tmutil: { commands: { 'delete deletelocalsnapshots': DESTROYS } },
-  'virsh VBoxManage vagrant multipass': {
+  'wsl wsl.exe': { when: { read: '-l --list', destructive: '--unregister' } },
+  xcrun: { commands: { simctl: { commands: { list: SHOWS, 'erase delete': DESTROYS } } } },
+  adb: { valued: '-s', commands: { devices: SHOWS, shell: { wraps: 0, examine: runJoinedElsewhere } } },
+  fastboot: { commands: { devices: SHOWS, 'erase format flash flashall': DESTROYS }, when: { destructive: '-w' } },
+  gio: { commands: { 'list info': SHOWS, 'trash remove': { when: { destructive: '--empty' }, operands: 'delete' } } },
+  'virsh VBoxManage vagrant multipass lxc incus qm pct': {
     commands: { 'list status': SHOWS, 'destroy undefine unregistervm delete purge vol-delete': DESTROYS },
   },
 };

@@ -1,6 +1,6 @@
 import { awk } from '../examine/awk.js';
 import { sed } from '../examine/sed.js';
-import { cat, diff, filterTool, grep, measure, pager, ripgrep } from '../examine/text.js';
+import { cat, convert, diff, editsDocument, filterTool, grep, measure, pager, ripgrep } from '../examine/text.js';
 import type { Table } from '../types.js';
 import { READS, SHOWS } from './common.js';
 
@@ -78,6 +78,15 @@ export const TEXT_TOOLS: Table = {
     values: { read: '-X --from-file --to-file', script: '--diff-program' },
     examine: diff,
   },
+  'wdiff dwdiff diffstat': { ...READS, only: '-s -n -w -p -1 -2 -3' },
+  'csvlook csvcut csvstat csvgrep csvsort csvjson in2csv': { ...READS, valued: '-c -C -d -m -r -e -f' },
+  'xsv qsv': {
+    is: 'read',
+    commands: { 'stats headers count table frequency flatten': { ...READS, values: { write: '-o --output' } } },
+  },
+  pdftotext: { is: 'read', singleDash: true, valued: '-f -l -enc', examine: convert },
+  sd: { valued: '-f --flags -n', when: { read: '-p --preview' }, operands: ['text', 'text', 'write'] },
+  'dasel json': { valued: '-f --file -e -r -w -t -v', examine: editsDocument },
   sdiff: { is: 'read', valued: '-w', values: { write: '-o --output', script: '--diff-program' } },
   'jq gojq': { is: 'read', valued: '--indent -L', examine: filterTool },
   yq: {
@@ -99,6 +108,6 @@ export const TEXT_TOOLS: Table = {
     when: { read: '--dry-run' },
     operands: ['write', 'read'],
   },
-  'vi vim nvim ex ed nano emacs pico': { valued: '-c --cmd -u -S --eval', operands: 'write' },
+  'vi vim nvim ex ed nano emacs pico': { valued: '-u -S', values: { code: '-c --cmd --eval' }, operands: 'write' },
   'man info apropos whatis': { ...SHOWS, only: '-k -f -w -a -s', operands: 'mention' },
 };

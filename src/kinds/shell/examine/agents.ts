@@ -1,0 +1,29 @@
+import { quoted } from '../arg.js';
+import { findGateCommand, refuseGateCommand } from '../gate-command.js';
+import type { Call } from '../types.js';
+
+const TURNS_HOOKS_OFF = /disableAllHooks|^(features\.)?(codex_)?hooks(=|$)/;
+const OTHER_SETTINGS = `--settings --setting-sources --bare --dangerously-skip-permissions --config --disable
+  --ignore-user-config --dangerously-bypass-approvals-and-sandbox --yolo`;
+const MOVES_SETTINGS = ['HOME', 'CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'GATELATCH_HOME', 'GATELATCH_STORE'];
+
+/** A coding agent's own command, which can edit `settings` (a file in the home) or start an agent that has no hook. */
+export const codingAgent =
+  (settings: string) =>
+  (call: Call): void => {
+    const { shell, operands } = call;
+    const { userHome } = shell.around;
+    const verbs = operands.slice(0, 2).map(({ text }) => text);
+    if (/^(config (set|add|remove|rm)|features (enable|disable))$/.test(verbs.join(' ')))
+      call.use({ text: `${userHome}/${settings}` }, 'write');
+    if (/^(mcp add|plugin install)/.test(verbs.join(' '))) call.use({ text: '.mcp.json' }, 'write');
+    if (call.flags.some(({ value }) => TURNS_HOOKS_OFF.test(value?.text ?? ''))) refuseGateCommand(shell);
+    findGateCommand(call.args, shell);
+
+    const isMoved = MOVES_SETTINGS.some(
+      (name) => (shell.scope.state.variables.get(name)?.[0]?.text ?? userHome) !== userHome,
+    );
+    if (!isMoved && !call.has(OTHER_SETTINGS) && call.valuesOf('-c').length === 0) return;
+    const message = `${quoted(call.name)} would start with other settings, which may leave the hook out.`;
+    shell.findings.object({ risk: 'high', code: 'shell_unguarded_agent', message });
+  };
