@@ -82,9 +82,14 @@ const backupOf = ({ file, text }: Settings): string =>
 
 /** The settings without what `remove` takes out: byte for byte as they once were, if nobody has edited them since. */
 export function takenBack(settings: Settings, remove: (settings: Settings) => Settings): Settings {
-  const removed = remove(settings);
-  if (removed.text === settings.text || !existsSync(backupOf(settings))) return removed;
-  return remove(parsed(settings.file, textOf(backupOf(settings))));
+  // The text before may hold an earlier form of the same change.
+  for (let current = settings, seen = new Set<string>(); ; ) {
+    const removed = remove(current);
+    const backup = backupOf(current);
+    if (removed.text === current.text || seen.has(backup) || !existsSync(backup)) return removed;
+    seen.add(backup);
+    current = parsed(current.file, textOf(backup));
+  }
 }
 
 export function showDiff(before: Text, after: Text, hide: readonly string[] = []): void {

@@ -36,7 +36,7 @@ async function load(dialect: Dialect): Promise<Engine> {
   const walk =
     dialect === 'postgres'
       ? await (await import('./postgres.js')).loadPostgres()
-      : (await import('./loose.js')).looseWalker(dialect);
+      : await (await import('./loose.js')).looseWalker(dialect);
   const engine = { walk, isHarmless: wildcardMatcher(harmlessFunctions(dialect)), writes: WRITING_FUNCTION };
   engines.set(dialect, engine);
   return engine;

@@ -1,4 +1,4 @@
-import { Dialect, parse } from '@polyglot-sql/sdk';
+import { Dialect, init, parse } from '@polyglot-sql/sdk';
 import { messageOf } from '../../base/errors.js';
 import { explained, headOf, readCommand } from './commands.js';
 import { Facts, type Walker } from './facts.js';
@@ -141,7 +141,9 @@ function noteLiterals(statement: readonly Token[], facts: Facts): void {
 }
 
 /** SQLite and MySQL share a parser. */
-export function looseWalker(dialect: LooseDialect): Walker {
+export async function looseWalker(dialect: LooseDialect): Promise<Walker> {
+  // The parser's CommonJS build, which the hook loads, does not start by itself.
+  await init();
   return (text, facts) => {
     const { tokens, conditional } = tokenize(text, dialect);
     if (conditional) facts.note('opaque', '/*! */');
