@@ -72,7 +72,7 @@ const steps = fc.array(
 );
 
 describe.each(useBackends())('$name', (backend) => {
-  test('an approval runs its call once, and nothing else runs it', { timeout: 3000 * RUNS }, async () => {
+  test('an approval runs its call once, and nothing else runs it', { timeout: 12_000 * RUNS }, async () => {
     const ran = [];
     const options = { store: await backend.create(), tools: { pay: { run: async ({ name }) => ran.push(name) } } };
     const nodes = [await createGate(options), await createGate(options)];

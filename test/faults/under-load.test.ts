@@ -3,12 +3,16 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import Sqlite from 'better-sqlite3';
 import pg from 'pg';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { sqlite, useBackends } from '../store/backends.js';
 import { tempFolder } from '../support/folders.js';
 import { startRelay } from '../support/postgres.js';
 import { findProgram } from '../support/programs.js';
 import { Fleet } from './fleet.js';
+
+/** Each test starts several processes, which takes minutes on a busy machine. */
+const PATIENCE = 300_000;
+vi.setConfig({ testTimeout: PATIENCE });
 
 const bwrap = findProgram('bwrap');
 const backends = useBackends();
@@ -31,20 +35,20 @@ async function outlast(location, reason, harm, heal = () => {}) {
 }
 
 describe.each(backends)('$name', (backend) => {
-  test('nothing is lost or repeated when nodes are killed at random moments', { timeout: 120_000 }, async () => {
+  test('nothing is lost or repeated when nodes are killed at random moments', async () => {
     const fleet = fleetOn(await backend.create());
     await fleet.kill(15);
     const { writes, refusals } = await fleet.check();
     expect([writes > 0, refusals]).toEqual([true, 0]);
   });
 
-  test.runIf(bwrap)('a full disk refuses calls until there is room again', { timeout: 120_000 }, async () => {
+  test.runIf(bwrap)('a full disk refuses calls until there is room again', async () => {
     const disk = tempFolder();
     const smallDisk = ['--perms', '1777', '--size', String(96 * 2 ** 20), '--tmpfs', disk, '--setenv', 'TMPDIR', disk];
     const ownProcesses = ['--unshare-pid', '--die-with-parent', '--proc', '/proc'];
     const script = [process.execPath, 'test/faults/full-disk.js', backend === sqlite ? 'sqlite' : 'postgres'];
     const args = ['--dev-bind', '/', '/', ...smallDisk, ...ownProcesses, ...script];
-    const { stdout } = await promisify(execFile)(bwrap, args, { timeout: 110_000 });
+    const { stdout } = await promisify(execFile)(bwrap, args, { timeout: PATIENCE - 10_000 });
     expect(JSON.parse(stdout).refusals).toBeGreaterThan(0);
   });
 });

@@ -34,7 +34,8 @@ describe.runIf(hasPostgres)('PostgreSQL', () => {
     await sql(url, 'INSERT INTO gatelatch_schema VALUES (99)');
     await expect(openStore(url)).rejects.toMatchObject({ code: 'store_too_new' });
     const taken = await cluster.createDatabase();
-    await sql(taken, 'CREATE TABLE events (id int)');
+    await sql(taken, `CREATE TABLE events (id int); REVOKE ALL ON DATABASE ${taken.split('/').at(-1)} FROM PUBLIC`);
+    await expect(openStore(taken.replace('postgres@', 'runtime@'))).rejects.toThrow('unavailable: permission denied');
     await expect(openStore(taken)).rejects.toThrow('of its own');
     await expect(openStore(await cluster.createDatabase("ENCODING 'LATIN1' TEMPLATE template0"))).rejects.toThrow(
       'UTF8',

@@ -79,7 +79,10 @@ export function addAuditCommands(program: Command): void {
     .action((flags: QueryFlags & { format: 'jsonl' | 'csv' }) =>
       withLog(flags, (log) => {
         const lines = log.export({ ...filtersOf(flags), format: flags.format });
-        return pipeline(withProgress(lines), process.stdout, { end: false });
+        return pipeline(withProgress(lines), process.stdout, { end: false }).catch((error) => {
+          // A reader such as `head` has seen enough.
+          if (error.code !== 'EPIPE') throw error;
+        });
       }),
     );
 

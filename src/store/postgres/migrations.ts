@@ -57,15 +57,19 @@ function explained(location: string, error: unknown): GateError {
 
 /** Returns the schema that holds the tables. Nodes that start together take turns; an up-to-date one takes no lock. */
 export async function migrate(server: Server, location: string): Promise<string> {
-  try {
-    return await server.use(async (connection) => {
+  const upToDate = async (connection: Connection): Promise<string> => {
+    try {
       const { schema, version } = await inspect(connection, location);
       if (version < MIGRATIONS.length) await upgrade(connection, location);
       return schema;
-    });
-  } catch (error) {
-    throw explained(location, error);
-  }
+    } catch (error) {
+      throw explained(location, error);
+    }
+  };
+  // A role that may not connect gets the same SQLSTATE as one that may not create tables, and no migration mends that.
+  return server.use(upToDate).catch((error) => {
+    throw unavailable(location, error);
+  });
 }
 
 /** Lets `role` run a gate. It can add to the log, and can neither change it nor lift a trigger or a policy. */
