@@ -9,7 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { compare, NO_LIMITS, scratch } from '../measure.mjs';
+import { compare, NO_LIMITS, quantile, scratch } from '../measure.mjs';
 
 const file = (path) => fileURLToPath(new URL(path, import.meta.url));
 const [CLI, SERVER] = [file('../../dist/cli.js'), file('../mcp/server.mjs')];
@@ -30,14 +30,33 @@ async function clientOn(transport, mode = 'legacy') {
 
 const onStdio = (...args) => clientOn(new StdioClientTransport({ command: node, args, env: process.env }));
 
+function stdioCommands(moreTools) {
+  const direct = [SERVER, String(moreTools)];
+  const floor = [file('../mcp/pass-through.mjs'), node, ...direct];
+  return { direct, floor, ours: [CLI, 'mcp', '--policy', policyFor(moreTools)] };
+}
+
 async function stdioClients(moreTools) {
-  const server = [SERVER, String(moreTools)];
-  const [direct, floor, ours] = await Promise.all([
-    onStdio(...server),
-    onStdio(file('../mcp/pass-through.mjs'), node, ...server),
-    onStdio(CLI, 'mcp', '--policy', policyFor(moreTools)),
-  ]);
-  return { direct, floor, ours };
+  const clients = {};
+  for (const [name, args] of Object.entries(stdioCommands(moreTools))) clients[name] = await onStdio(...args);
+  return clients;
+}
+
+/** Milliseconds from starting each command to its first list of tools. */
+async function startUp(moreTools) {
+  const commands = Object.entries(stdioCommands(moreTools));
+  const samples = commands.map(() => []);
+  for (let round = 0; round < 5; round++) {
+    for (const [index, [, args]] of commands.entries()) {
+      const began = performance.now();
+      const client = await onStdio(...args);
+      const { tools } = await client.listTools();
+      samples[index].push(performance.now() - began);
+      await client.close();
+      if (tools.length <= moreTools) throw new Error(`only ${tools.length} tools were listed`);
+    }
+  }
+  return Object.fromEntries(commands.map(([name], index) => [name, quantile(samples[index], 0.5)]));
 }
 
 /** Starts a proxy on a free loopback port, and gives a function that connects a client to it. */
@@ -109,7 +128,7 @@ export default async function (report) {
   overFloor('added to a 5 MB result on stdio', await added(few, large, { rounds: 3 }));
 
   const { legacy, modern } = await httpClients();
-  const web = await added({ direct: few.direct, ...legacy, ...modern }, echo, { warmUp: 800, rounds: 15 });
+  const web = await added({ direct: few.direct, ...legacy, ...modern }, echo, { warmUp: 2000, rounds: 15 });
   say('added to a call over HTTP', web.ours, ['mcp-proxy', web.mcpProxy], { faster: 2 });
   say('added to a call over HTTP', web.ours, ['supergateway', web.supergateway], { faster: 1 });
   say('added to a modern call over HTTP', web.oursModern, ['mcp-proxy', web.mcpProxyModern], { faster: 2 });
@@ -119,8 +138,13 @@ export default async function (report) {
   await closeAll(few);
 
   const many = await stdioClients(1000);
-  overFloor('added to a list of 1,000 tools', await added(many, (client) => client.listTools(), { rounds: 5 }));
-  const anyTool = (client) => echo(client, `lookup_${calls % 1000}`);
-  overFloor('added to a call of any of 1,000 tools', await added(many, anyTool, { warmUp: 3000 }), { within: 2 });
+  const inTurn = (count) => (client) => echo(client, `lookup_${calls % count}`);
+  const ofMany = await added(many, inTurn(20), { warmUp: 3000, rounds: 15 });
+  overFloor('added to a call with 1,000 tools, 20 of them in use', ofMany, { within: 2 });
+  // The rate limit keeps a count for each tool that was called in the last minute.
+  overFloor('added to a call with 1,000 tools, all in use', await added(many, inTurn(1000), { warmUp: 2000 }));
   await closeAll(many);
+
+  overFloor('from start to the first list', await startUp(0));
+  overFloor('from start to the first list of 1,000 tools', await startUp(1000));
 }

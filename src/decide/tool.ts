@@ -61,7 +61,16 @@ export class Tool {
 
   get origin(): OriginRules {
     const { args = {}, external = false, output = 'untrusted', trustedFields = [], sensitiveFields = [] } = this.labels;
-    this.#origin ??= compileOrigin({ input: this.input, args, external, output, trustedFields, sensitiveFields });
+    const { input, labels } = this;
+    this.#origin ??= compileOrigin({
+      input,
+      args,
+      external,
+      onFiles: labels.onFiles,
+      output,
+      trustedFields,
+      sensitiveFields,
+    });
     return this.#origin;
   }
 

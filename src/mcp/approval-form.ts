@@ -26,9 +26,7 @@ export function approvalForm({
   const server = source ? ` of ${visible(source.replace(/#\w+$/, ''))}` : '';
   const message = [
     `gatelatch: allow ${name}${server}? (${effect}, ${risk} risk)`,
-    ...reasons.map(({ message, firstSeen }) =>
-      visible(`- ${message}${firstSeen ? ` (first seen in a result of ${firstSeen.tool})` : ''}`),
-    ),
+    ...reasons.map(({ message }) => visible(`- ${message}`)),
     '',
     visibleLines(JSON.stringify(args, null, 2)),
     ...(preview?.diff ? ['', visibleLines(preview.diff)] : []),

@@ -9,7 +9,8 @@ import type { Approver } from './approver.js';
 import type { Catalog, Served } from './catalog.js';
 import { redacted } from './content.js';
 import type { Exchange } from './exchange.js';
-import type { Fields } from './protocol.js';
+import { withFullPaths } from './file-server.js';
+import { type Fields, ignore } from './protocol.js';
 import type { Scope } from './scope.js';
 import { relay } from './upstream/relay.js';
 
@@ -17,6 +18,7 @@ import { relay } from './upstream/relay.js';
 const URL_ELICITATION_REQUIRED = -32_042;
 const NO_FIT =
   'The tool ran. Its structured result no longer fits its schema once redacted or cut, so it is given as text.';
+const NO_FOLDER = 'The server did not say where a relative path starts, so nothing was run. Give the path in full.';
 
 const validators = new WeakMap<JsonSchema, Promise<Validator | undefined>>();
 
@@ -32,6 +34,11 @@ export async function callTool(parts: CallParts, name: string, args: unknown, ex
   const known = catalog.find(name);
   if (known && catalog.settled(known.upstream)) await catalog.settled(known.upstream);
   const served = catalog.find(name);
+  // With a workspace, the gate itself starts a relative path there and hands it on in full.
+  const placed =
+    served?.definition.onFiles && scope.gate.workspace.length === 0
+      ? await withFullPaths(served.upstream, args ?? {}, exchange.signal).catch(ignore)
+      : (args ?? {});
   let refusedBy: ProtocolError | undefined;
 
   const run = async (checked: Args, { signal }: RunContext): Promise<Fields> => {
@@ -40,6 +47,7 @@ export async function callTool(parts: CallParts, name: string, args: unknown, ex
         throw new Error('The tool has changed, and was not run.');
     };
     stillValid();
+    if (!placed) throw new Error(NO_FOLDER);
     const { upstream, tool } = served as Served;
     const request = { method: 'tools/call', params: { name: tool.name, arguments: checked }, tool, stillValid };
     try {
@@ -52,7 +60,7 @@ export async function callTool(parts: CallParts, name: string, args: unknown, ex
     }
   };
 
-  const outcome = await approver.call({ tool: name, args: args ?? {} }, exchange, served && run);
+  const outcome = await approver.call({ tool: name, args: placed ?? args }, exchange, served && run);
   if (refusedBy && outcome.status === 'failed') {
     const { code, data } = refusedBy;
     throw new ProtocolError(

@@ -8,6 +8,7 @@ const code = z.custom((value) => typeof value === 'function', 'must be a functio
 const definition = toolLabels.omit({ http: true }).extend({
   input: z.custom((value) => Object(value) === value, 'must be a JSON Schema or a Zod schema').optional(),
   source: z.string().optional(),
+  onFiles: z.boolean().optional(),
   ...{ run: code, normalize: code, check: code, preview: code, lookUp: code, present: code },
 });
 

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { tempFolder } from '../support/folders.js';
 import { commandLine, eventually, filesystem, machine, statusOf, textOf, unwrapped } from './support.js';
 
 const by = { subject: 'operator' };
@@ -87,8 +88,13 @@ describe.each(['legacy', 'modern'])('a %s client', (sdk) => {
       args: commandLine(filesystem(folder)),
       answers: { 'elicitation/create': answer },
     });
+    const texts = ['new.config', 'new, see https://example.org/spec', 'new@example.org'];
+    let edits = 0;
     const edit = (name) =>
-      call('edit_file', { path: join(folder, name), edits: [{ oldText: 'old', newText: `new ${name.length}` }] });
+      call('edit_file', {
+        path: ++edits % 2 ? name : join(folder, name),
+        edits: [{ oldText: 'old', newText: texts[edits % 3] }],
+      });
     for (const [index, name] of files.entries()) {
       expect(statusOf(await call('read_text_file', { path: join(folder, name) }))).toBe('ok');
       if (index % 2) expect(statusOf(await edit(name))).toBe('ok');
@@ -118,6 +124,17 @@ describe.each(['legacy', 'modern'])('a %s client', (sdk) => {
     await eventually(() => expect(prompts).toEqual([expect.stringContaining('ops\\u{202e}')]));
     expect(journal()).toEqual([]);
   });
+});
+
+test('with no workspace, a relative path is judged where the file server will take it', async () => {
+  const { env, stdio } = machine();
+  const home = env.GATELATCH_HOME;
+  writeFileSync(join(home, 'kept.txt'), 'Of the gate.');
+  const other = tempFolder({ 'kept.txt': 'Of the user.' });
+  const { call } = await stdio({ args: commandLine(filesystem(dirname(home))) });
+  const read = (folder) => call('read_text_file', { path: join(basename(folder), 'kept.txt') });
+  expect((await read(home))._meta['gatelatch/outcome'].codes).toEqual(['path_gate_file']);
+  expect(unwrapped(textOf(await read(other)))).toBe('Of the user.');
 });
 
 test('a dialog that is answered after the hold still counts, and is shown once', async () => {

@@ -48,5 +48,4 @@ test('every conformance scenario that the fixture passes directly also passes th
   const passing = (all) => Object.keys(all).filter((name) => all[name].failed === 0);
   expect(passing(direct).length).toBeGreaterThanOrEqual(30);
   expect(passing(guarded)).toEqual(passing(direct));
-  console.log(direct, guarded);
 }, 180_000);

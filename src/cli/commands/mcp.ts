@@ -67,9 +67,9 @@ export function addMcpCommands(program: Command): void {
 }
 
 async function runGateway(server: string[], flags: GatewayFlags): Promise<void> {
-  const [gate, { serveOnStdio }, { commandLineUpstream, policyUpstreams }] = await Promise.all([
+  const [gate, { launchAhead }, { commandLineUpstream, policyUpstreams }] = await Promise.all([
     openFromFlags(flags),
-    import('../../mcp/stdio.js'),
+    import('../../mcp/upstream/launch.js'),
     import('../../mcp/upstream/spec.js'),
   ]);
   try {
@@ -84,7 +84,11 @@ async function runGateway(server: string[], flags: GatewayFlags): Promise<void> 
       );
     }
     const settings = { ...(flags.hold !== undefined && { hold: flags.hold }), ...(!flags.elicit && { elicit: false }) };
-    await serveOnStdio({ gate, specs, settings, caller: { principal: operator(flags), agent: flags.agent } });
+    const caller = { principal: operator(flags), agent: flags.agent };
+    const endUnused = launchAhead(specs.map((spec) => spec.settings));
+    await import('../../mcp/stdio.js')
+      .then(({ serveOnStdio }) => serveOnStdio({ gate, specs, settings, caller }))
+      .finally(endUnused);
   } finally {
     await gate.close();
   }

@@ -1,7 +1,7 @@
 import { type Document, isMap, isSeq, parseDocument } from 'yaml';
 import { distinct, listOf } from '../../base/lists.js';
 import { visible } from '../../base/visible.js';
-import { servesFiles } from '../../mcp/labels.js';
+import { servesFiles } from '../../mcp/file-server.js';
 import { qualifiedName } from '../../mcp/names.js';
 import { propose } from './propose.js';
 import type { Surveyed } from './survey.js';

@@ -1,5 +1,5 @@
 import type { Tool } from '@modelcontextprotocol/client';
-import { isRecord } from '../../base/json.js';
+import { FREE_TEXT, stringsIn } from '../../mcp/labels.js';
 import type { ArgumentLabels, ToolLabels } from '../../policy/schema/tool.js';
 import type { ToolDefinition } from '../../tools/types.js';
 
@@ -9,24 +9,11 @@ const WRITES = new Set(
   move or pay post publish purge push put remove rename replace reset restart save send set start stop submit sync
   update upload write`.split(/\s+/),
 );
-const FREE_TEXT =
-  /^(content|body|text|message|description|title|subject|summary|comment|notes?|(old|new)_?(text|str(ing)?))$/i;
-const MOST_DEPTH = 4;
 
 export interface Proposed {
   readonly labels: ToolLabels;
   /** What a reader should check. */
   readonly note?: string;
-}
-
-/** Each free-form string in a schema, by dot path. Lists are entered, as the gate does. */
-function* stringsIn(schema: unknown, path: string[] = [], depth = 0): Generator<[string[], Record<string, unknown>]> {
-  if (!isRecord(schema) || schema.enum || depth > MOST_DEPTH) return;
-  if (schema.type === 'string') yield [path, schema];
-  yield* stringsIn(schema.items, path, depth + 1);
-  for (const [name, child] of Object.entries(isRecord(schema.properties) ? schema.properties : {})) {
-    if (/^[\w-]+$/.test(name)) yield* stringsIn(child, [...path, name], depth + 1);
-  }
 }
 
 /** `about` is all that is said of the tool and its server. */

@@ -20,7 +20,7 @@ function isFileWork(rules: OriginRules, { readings }: OriginCall): boolean {
   const staysHere = readings.every(
     ({ kind, external, network }) => (kind === 'path' || kind === 'shell') && (!external || network === 'fetch'),
   );
-  return !rules.external && readings.length > 0 && staysHere;
+  return !rules.external && (readings.length > 0 || rules.onFiles === true) && staysHere;
 }
 
 /** False when `checkOrigin` could not object whatever the session has seen, so that its state need not be loaded. */
@@ -137,7 +137,9 @@ function writeObjections(
   const faults = unvouched(state, 'origin_target', targets);
   if (isFileWork(rules, call)) {
     // A place that the operator or an approver accepts counts as part of the workspace. One merely mentioned does not.
-    const mentioned = targets.some((target) => target.path && !target.listed && isVouched(state, target));
+    const mentioned = targets.some(
+      (target) => (target.path || rules.onFiles) && !target.listed && isVouched(state, target),
+    );
     const isEdit = withRole(values, 'shell').length === 0;
     return explainAll(state, mentioned && isEdit ? [...faults, ...linkFaults(rules, state, values)] : faults);
   }

@@ -16,6 +16,7 @@ export interface OriginRules {
   /** The shortest path first, so that the most exact label is applied last. */
   readonly args: readonly ArgumentRule[];
   readonly external: boolean;
+  readonly onFiles?: boolean;
   readonly trustedOutput: boolean;
   readonly trustedFields: readonly (readonly string[])[];
   readonly sensitiveFields: readonly (readonly string[])[];
@@ -34,6 +35,7 @@ export function compileOrigin(labels: OriginLabels): OriginRules {
     shape: shapeOf(labels.input ?? {}),
     args: args.sort((a, b) => a.path.length - b.path.length),
     external: labels.external,
+    onFiles: labels.onFiles,
     trustedOutput: labels.output === 'trusted',
     trustedFields: labels.trustedFields.map(split),
     sensitiveFields: labels.sensitiveFields.map(split),

@@ -9,6 +9,7 @@ export interface OriginLabels {
   /** Keyed by argument name or dot path. A label on a list or an object covers what is in it. */
   readonly args: Readonly<Record<string, { kind?: Kind; trusted?: readonly string[]; from?: string }>>;
   readonly external: boolean;
+  readonly onFiles?: boolean;
   readonly output: 'trusted' | 'untrusted';
   readonly trustedFields: readonly string[];
   readonly sensitiveFields: readonly string[];
