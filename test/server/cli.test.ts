@@ -71,7 +71,7 @@ test('a shared service prints no link, and restarts with the accepted policy eve
     'p.yaml',
   );
   const first = await serve('--policy', policy);
-  await first.printed(/gatelatch token/);
+  await first.printed(/gatelatch token .* --url https:\/\/gate\.example/);
   expect(first.output.stdout).not.toMatch(LINK);
   writeFileSync(policy, 'server: [');
   const { url } = await serve('--policy', policy);

@@ -26,10 +26,11 @@ function untilSignal(): Promise<void> {
   });
 }
 
-async function greeting(server: RunningServer, flags: ServeFlags, isShared: boolean): Promise<string> {
+async function greeting(server: RunningServer, flags: ServeFlags, sharedAt?: string): Promise<string> {
   const listening = `gatelatch is listening on ${server.url}`;
   // A shared service's output goes to logs that many can read.
-  if (isShared) return `${listening}\nFor a link to the console, run: gatelatch token --role approver --link`;
+  if (sharedAt)
+    return `${listening}\nFor a link to the console, run: gatelatch token --role approver --link --url ${sharedAt}`;
   const link = await server.signInLink(operator({ role: ['approver', ...(flags.role ?? [])] }));
   return [
     listening,
@@ -57,7 +58,8 @@ export async function serve(flags: ServeFlags): Promise<void> {
       const isLocal = isLoopback(flags.host);
       if (!isLocal && !url?.startsWith('https:'))
         console.error('gatelatch: tokens cross the network in the clear. Put TLS in front, and set `server.url`.');
-      console.log(await greeting(server, flags, !isLocal || (url ?? oidc) !== undefined));
+      const isShared = !isLocal || (url ?? oidc) !== undefined;
+      console.log(await greeting(server, flags, isShared ? (url ?? server.url) : undefined));
       await stopped;
     } finally {
       await server.close();
