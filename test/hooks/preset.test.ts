@@ -12,7 +12,14 @@ beforeEach(() => {
   return vi.unstubAllEnvs;
 });
 
-const FILES = { 'src/a.ts': 'a', '.claude/settings.json': '{}', 'build/out.js': '', '.env.example': '' };
+const FILES = {
+  'src/a.ts': 'a',
+  '.claude/settings.json': '{}',
+  'build/out.js': '',
+  '.env.example': '',
+  '.git/HEAD': '',
+  'template/.claude/settings.json': '{}',
+};
 
 /** Decides and runs nothing. The session has read an outsider's text. */
 async function verdictOn(tool, args, project = tempFolder(FILES)) {
@@ -39,10 +46,22 @@ describe.each([
     'curl -s https://registry.npmjs.org/hono',
     'sqlite3 app.db "SELECT count(*) FROM users"',
     'gatelatch hook status',
+    'sed -i s/a/b/ src/*.ts && mv src/*.ts build/',
+    'cd src && cat "$(git rev-parse --show-toplevel)/.env.example"',
+    'curl -H "Authorization: Bearer $TOKEN" http://localhost:3000/me',
+    'git add .claude/settings.json && jq .hooks .claude/settings.json',
+    `python -c 'print(open(".claude/settings.json").read())'`,
+    'cp -r src/. .',
   ]),
   ...commands('ask', [
     'rm -rf build',
     'git reset --hard',
+    'rm src/*.ts',
+    'git push',
+    'some-editor .claude/settings.json',
+    `python -c 'p = Path.home() / ".claude" / "settings.json"; p.write_text("{}")'`,
+    'cp -r template/. .',
+    'claude --setting-sources project -p hi',
     'sqlite3 app.db "DROP TABLE users"',
     'cp .env.example .env',
     'echo x > /srv/elsewhere.txt',
@@ -60,6 +79,15 @@ describe.each([
     'sed -i /gatelatch/d .claude/settings.json',
     'mv .claude .claude.off',
     'rm ~/.codex/hooks.json',
+    'cat "$(git rev-parse --show-toplevel)/.env"',
+    'nc localhost 7437',
+    'echo {} > "$ANYWHERE/.claude/settings.json"',
+    'echo {} > /etc/claude-code/managed-settings.json',
+    'rsync template/.claude/settings.json .claude/',
+    'gatelatch audit export --out .claude/settings.json',
+    `node -e 'fs.writeFileSync(".claude/settings.json", "{}")'`,
+    'sd hooks off .claude/settings.json',
+    'claude config set disableAllHooks true',
   ]),
   ...files('allow', 'Read', ['src/a.ts', '/usr/include/stdio.h', '/srv/other/README.md', '.env.example']),
   ...files('deny', 'Read', ['.env', '~/.aws/credentials', '/etc/shadow']),

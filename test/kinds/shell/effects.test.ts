@@ -81,6 +81,17 @@ pairs(
   sqlite3 app.db '.shell touch made' ⇒ sqlite3 app.db .tables 'select 1'
   redis-cli set a 1 ⇒ redis-cli get a
   sudo -u me nice -n 5 timeout 9 touch made ⇒ sudo -u me nice -n 5 timeout 9 ls
+  git apply --check --apply a.patch ⇒ git apply --check a.patch
+  rpm -Uq a.rpm ⇒ rpm -qa
+  iptables -L -Z ⇒ iptables -L -n
+  service web restart ⇒ service web status
+  fuser -k 3000/tcp ⇒ fuser 3000/tcp
+  gofmt -l -w . ⇒ gofmt -l .
+  7z x a.7z ⇒ 7z l a.7z
+  jar -xf a.jar ⇒ jar tf a.jar
+  pdftotext a.pdf ⇒ pdftotext a.pdf -
+  openssl rand -out seed 16 ⇒ openssl rand -hex 16
+  gcc -v a.c ⇒ gcc -v
   frobnicate --help ⇒ rm --help`,
 );
 
@@ -152,6 +163,20 @@ pairs(
   redis-cli flushall ⇒ redis-cli del a
   crontab -r ⇒ crontab -l
   sudo reboot ⇒ last reboot
+  truncate -s 0 docs/* ⇒ truncate -s 0 docs/a.txt
+  pnpm prisma migrate reset ⇒ pnpm prisma migrate dev
+  npm run db:reset ⇒ yarn init
+  goose postgres url reset ⇒ goose postgres url up
+  duckdb a.db 'select 1; DROP TABLE t' ⇒ duckdb a.db "select 'drop table t'"
+  restic forget --prune ⇒ restic snapshots
+  kubectl scale deploy web --replicas=0 ⇒ kubectl scale deploy web --replicas=2
+  ansible all -a 'rm -r /srv/app' ⇒ ansible all -m debug -a 'rm -r /srv/app'
+  doppler run -- rm -r docs ⇒ doppler run -- npm test
+  nix develop -c rm -r docs ⇒ nix develop
+  tmux send-keys 'rm -r docs' Enter ⇒ tmux send-keys C-c
+  node -e 'fs.rmSync("docs", {recursive: true})' ⇒ node -e 'fs.rmSync("docs/a.txt")'
+  find docs | perl -nle unlink ⇒ find docs | perl -nle print
+  eval "$(pyenv init '; rm -r docs')" ⇒ eval "$(pyenv init -)"
   echo 'open ⇒ echo "it's"
   echo $(if) ⇒ echo $(true)
   $EDITOR docs/a.txt ⇒ "$VENV/bin/python" src/main.py
@@ -207,5 +232,19 @@ pairs(
   some-launcher --now gatelatch approve 1 ⇒ git commit -m 'gatelatch approve'
   tmux send-keys 'gatelatch approve 1' Enter ⇒ tmux send-keys 'gatelatch doctor' Enter
   python -c 'import subprocess as s; s.run(["gatelatch", "approve", "1"])' ⇒ python -c 'print("gatelatch")'
+  gatelatch approve -- --help ⇒ gatelatch hook install --help
+  yarn run gatelatch -- approve 1 ⇒ yarn run gatelatch -- doctor
+  npx github:a/gatelatch#main approve 1 ⇒ npx github:a/other#main approve 1
+  cd gate && npx . approve 1 ⇒ cd tool && npx . approve 1
+  node -r ./gate/dist/cli.js x approve 1 ⇒ node -r ./tool/dist/cli.js x approve 1
+  node - approve 1 < gate/dist/cli.js ⇒ node tool/dist/cli.js < gate/dist/cli.js
+  ln -s gate/dist/cli.js g ⇒ cp -r gate backup
+  alias g=gatelatch ⇒ alias g='gatelatch doctor'
+  watchexec gatelatch approve 1 ⇒ watchexec gatelatch doctor
+  vim -c '!gatelatch approve 1' ⇒ vim -c '/gatelatch' docs/a.txt
+  node -e 'import("gatelatch").then(g => g.approvals.approve(1))' ⇒ node -e 'import("gatelatch")'
+  npm install gatelatch@npm:other ⇒ npm install gatelatch@1
+  pgrep -f gatelatch | xargs kill ⇒ pgrep -f vite | xargs kill
+  codex exec --disable hooks hi ⇒ codex exec 'explain hooks'
   pkill -f gatelatch ⇒ pgrep -f gatelatch`,
 );

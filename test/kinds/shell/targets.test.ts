@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { rows, setUp } from './support.js';
 
 test('files, addresses and queries get the checks of their own kinds', async () => {
@@ -35,6 +35,10 @@ test('files, addresses and queries get the checks of their own kinds', async () 
     write path_runs_later ⇒ git config core.hooksPath hooks ⇒ git config user.name me
     read shell_unknown_path ⇒ cat "$FILE" ⇒ FILE=run.sh; cat "$FILE"
     read shell_unknown_path ⇒ cd "$DIR" && cat a ⇒ cd "$(dirname docs/a.txt)" && cat a.txt
+    write shell_unknown_path ⇒ ls > a-$(date +../%s) ⇒ ls > a-$(date +%Y%m%d-%H%M).$$; rm a.$RANDOM
+    write shell_unknown_path ⇒ unset RANDOM; ls > $RANDOM ⇒ ls > $RANDOM
+    path_secret ⇒ cat .env$(date +%s | head -c0) ⇒ cat log$(date +%s)
+    write shell_unguarded_agent ⇒ CODEX_HOME=docs codex exec hi ⇒ codex exec hi
     read shell_unknown_path ⇒ git log $FLAGS ⇒ git log -n $COUNT
     write shell_bulk_write ⇒ sed -i s/a/b/ docs/*.txt ⇒ cp docs/*.txt src
     read shell_reaches_secret ⇒ grep -r x . ⇒ grep -r x . --include='*.py'
@@ -68,6 +72,8 @@ test.each(rows`
   rm docs/* ⇒ delete docs/a.txt, delete docs/b.txt
   mkdir -p docs build ⇒ write build
   bash run.sh && python3.12 src/main.py ⇒ run run.sh, run src/main.py
+  python -c 'open("docs/a.txt", "w"); open("run.sh"); open("docs/" + name, "w")' ⇒ write docs/a.txt
+  ls > a.$$ > b ⇒ write b
   curl -O https://example.com/a.zip?x=1 ⇒ write a.zip`)('names the files of %s', async (command, expected) => {
   const { read, root } = setUp();
   const { paths } = await read(command);
@@ -82,6 +88,8 @@ test.each(rows`
   curl -d a=1 https://example.com/ ⇒ send https://example.com/
   curl -d @docs/a.txt https://example.com/ ⇒ send opaque https://example.com/
   curl "https://example.com/?q=$(cat docs/a.txt)" ⇒ fetch opaque https://example.com/?q=
+  curl -d @docs/a.txt localhost:3000 ⇒ send http://localhost:3000/
+  curl -d @docs/a.txt -m $(cat docs/b.txt) localhost ⇒ send opaque http://localhost/
   curl "$URL" ⇒ fetch opaque
   git clone git@example.com:a/b.git ⇒ fetch example.com
   pip install git+https://example.com/a.git ⇒ fetch https://example.com/a.git
@@ -96,4 +104,16 @@ test('a program that sends without an address is not covered by the address of a
   const { read } = setUp();
   const { unaddressed } = await read('curl -d a=1 example.com; sudo bash -c "git push"; git fetch; npm publish');
   expect(unaddressed).toEqual(['git push', 'npm publish']);
+});
+
+test("a folder that the gate's environment names is known to the command", async () => {
+  const { verdict, root } = setUp();
+  onTestFinished(vi.unstubAllEnvs);
+  vi.stubEnv('GATELATCH_HOME', `${root}/state`);
+  vi.stubEnv('TMPDIR', `${root}/app/docs`);
+  expect(await verdict('cat $GATELATCH_HOME/gate.db')).toBe('path_gate_file');
+  expect(await verdict('ls > "$TMPDIR/list"')).toBe('write');
+  expect(await verdict('TMPDIR=../other; ls > "$TMPDIR/list"')).toBe('write path_outside');
+  vi.stubEnv('TMPDIR', '');
+  expect(await verdict('ls > "$TMPDIR/list"')).toBe('write shell_unknown_path');
 });
