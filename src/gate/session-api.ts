@@ -136,8 +136,11 @@ export interface Session {
    * Throws `policy_invalid` if the policy names an argument that one of them lacks.
    */
   useTools(tools: Readonly<Record<string, ToolDefinition>>): Promise<void>;
-  /** Changes nothing and opens no connection, so it runs no business check and counts against no limit. */
-  check(proposal: Proposal, options?: CheckOptions): Promise<Decision>;
+  /**
+   * Changes nothing and opens no connection, so it runs no business check and counts against no limit.
+   * With `hosted` it judges as `before` does, for a host that runs the tool itself.
+   */
+  check(proposal: Proposal, options?: CheckOptions & { readonly hosted?: boolean }): Promise<Decision>;
   call(proposal: Proposal, options?: CallOptions): Promise<Outcome>;
   /** Files the call's request if it needs one, and returns its approval in whatever state. Runs nothing; safe to repeat. */
   request(proposal: Proposal, options?: CheckOptions): Promise<Approval | undefined>;

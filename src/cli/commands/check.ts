@@ -58,7 +58,7 @@ async function check(name: string | undefined, text: string | undefined, flags: 
   await withWorkbench(flags, { ...options, needed: [tool] }, async ({ gate }) => {
     const principal = { ...operator(flags), ...(flags.subject && { subject: flags.subject }) };
     const session = await stage(gate, { ...flags, principal });
-    const decision = await session.check({ tool, args });
+    const decision = await session.check({ tool, args }, flags.coding ? { cwd: process.cwd(), hosted: true } : {});
     print(flags, decision, () => explain(gate, session, tool, decision));
     process.exitCode = EXIT_CODES[decision.verdict];
   });

@@ -73,7 +73,7 @@ test.each(rows`
   mkdir -p docs build ⇒ write build
   bash run.sh && python3.12 src/main.py ⇒ run run.sh, run src/main.py
   python -c 'open("docs/a.txt", "w"); open("run.sh"); open("docs/" + name, "w")' ⇒ write docs/a.txt
-  ls > a.$$ > b ⇒ write b
+  echo x > a.$$ > b ⇒ write b
   curl -O https://example.com/a.zip?x=1 ⇒ write a.zip`)('names the files of %s', async (command, expected) => {
   const { read, root } = setUp();
   const { paths } = await read(command);

@@ -32,6 +32,7 @@ export const BUILTINS: Table = {
   history: { ...SHOWS, when: { write: '-a -w -d -s', destructive: '-c' } },
   jobs: { ...SHOWS, when: { write: '-x' }, prints: 'plain' },
   compgen: { ...SHOWS, only: '-a -b -c -d -e -f -g -k -u -v', valued: '-A' },
+  bind: { ...SHOWS, maxOperands: 0, only: '-l -p -P -s -S -v -V -X' },
   'umask ulimit': { ...SHOWS, maxOperands: 0 },
   ': true false exit return break continue wait sleep dirs help times caller unalias logout clear tput': SHOWS,
 };

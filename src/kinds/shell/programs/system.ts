@@ -5,6 +5,11 @@ import type { Program, Table } from '../types.js';
 import { DESTROYS, SHOWS } from './common.js';
 
 const WIPES: Program = { is: 'critical', operands: 'text' };
+/** `;` starts another command, and `#(…)` in a format runs one. */
+const TMUX_SHOWS: Program = {
+  is: 'read',
+  examine: ({ args, raise }) => args.some(({ text }) => /;$|#\(/.test(text)) && raise('write'),
+};
 const STOPS: Program = { operands: 'mention', examine: system.spareGate };
 
 export const SYSTEM: Table = {
@@ -84,7 +89,8 @@ export const SYSTEM: Table = {
   },
   tmux: {
     commands: {
-      'ls list-sessions list-windows list-panes has-session': SHOWS,
+      'ls list-sessions list-windows list-panes has-session show-options show-environment': TMUX_SHOWS,
+      'capture-pane capturep': TMUX_SHOWS,
       'send send-keys': { valued: '-t -N', examine: typeKeys },
       'kill-server': DESTROYS,
       'new new-session new-window neww split-window splitw run-shell': {
