@@ -21,7 +21,8 @@ function connect(location: string): Sqlite.Database {
   const db = new Sqlite(location, { timeout: 0 });
   try {
     migrate(db);
-    db.exec('PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 33554432');
+    // A checkpoint stops the event loop. Rarer ones save work, and make the slowest calls slower.
+    db.exec('PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432');
     return db;
   } catch (error) {
     db.close();
