@@ -31,3 +31,12 @@ export function mapStrings(
     Object.entries(value).map(([key, item]) => [key, mapStrings(item, change, [...path, key])]),
   );
 }
+
+/** The object or list that a text holds as JSON, if it does. */
+export function parsedJson(text: string): unknown {
+  try {
+    return /^\s*[[{]/.test(text) ? JSON.parse(text) : undefined;
+  } catch {
+    return undefined;
+  }
+}

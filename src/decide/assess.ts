@@ -10,6 +10,9 @@ import type { Decision, DecisionReason } from './types.js';
 const DEFAULT_RISK: Record<Effect, Risk> = { read: 'low', write: 'high', destructive: 'high' };
 const EFFECT_WORDS: Record<Effect, string> = { read: 'a read', write: 'a write', destructive: 'destructive' };
 
+/** Ends the reason of a call that counts as a write only because nobody said what its tool does. */
+export const NO_EFFECT = ' (the tool has no `effect` label)';
+
 /** What the policy alone makes of a call, before its session's history is considered. */
 export interface Assessment {
   /** From the tool's labels and the call's effect. */
@@ -103,7 +106,9 @@ export function conclude(call: PreparedCall, assessment: Assessment, history: Hi
   const objected = higherRisk(raised, isSuspect || history.objections.length > 0 ? 'high' : 'low');
   const risk = higherRisk(base, objected);
   if (risk === base) {
-    const message = `this call of \`${call.tool.name}\` is ${EFFECT_WORDS[effect]}, and its risk is ${base}`;
+    const { name, labels, typed } = call.tool;
+    const note = labels.effect || labels.risk || typed.length > 0 ? '' : NO_EFFECT;
+    const message = `this call of \`${name}\` is ${EFFECT_WORDS[effect]}, and its risk is ${base}${note}`;
     reasons.push({ layer: 'risk', code: `risk_${base}`, message });
   }
   const decision = { effect, risk, reasons, approverRoles, policyHash };

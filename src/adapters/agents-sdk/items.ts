@@ -1,0 +1,20 @@
+import type { AgentInputItem } from '@openai/agents';
+import { type Entry, userEntries } from '../shared/history.js';
+import { type Block, textOf } from '../shared/present.js';
+
+/** The results of tools that are not functions. */
+const OTHER_RESULT = /^hosted_tool_call$|_call_(result|output)$/;
+
+export function entriesOf(items: readonly AgentInputItem[]): Entry[] {
+  return items.flatMap((item): Entry | Entry[] => {
+    if ('role' in item) return item.role === 'user' ? userEntries(item.content) : [];
+    if (item.type === 'function_call') return { is: 'call', id: item.callId, tool: item.name, args: item.arguments };
+    if (item.type === 'function_call_result') {
+      const { callId: id, output } = item;
+      return { is: 'result', id, value: typeof output === 'string' ? output : textOf([output].flat() as Block[]) };
+    }
+    if (!OTHER_RESULT.test(item.type ?? '')) return [];
+    const { name = item.type, output = '' } = item as { name?: string; output?: unknown };
+    return { is: 'outside', source: String(name), text: typeof output === 'string' ? output : JSON.stringify(output) };
+  });
+}

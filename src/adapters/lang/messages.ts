@@ -1,0 +1,18 @@
+import { AIMessage, type BaseMessage, HumanMessage, ToolMessage } from '@langchain/core/messages';
+import { type Entry, userEntries } from '../shared/history.js';
+import { textOf } from '../shared/present.js';
+
+/** Middleware puts its summaries, and a graph its workers' reports, into human messages that it marks or names. */
+const isFromUser = ({ name, additional_kwargs: marks }: BaseMessage): boolean => !name && !marks.lc_source;
+
+export function entriesOf(messages: readonly BaseMessage[]): Entry[] {
+  return messages.flatMap((message): Entry | Entry[] => {
+    const { content } = message;
+    if (ToolMessage.isInstance(message)) return { is: 'result', id: message.tool_call_id, value: textOf(content) };
+    if (AIMessage.isInstance(message))
+      return (message.tool_calls ?? []).map(({ id = '', name, args }) => ({ is: 'call', id, tool: name, args }));
+    if (!HumanMessage.isInstance(message)) return [];
+    if (isFromUser(message)) return userEntries(content, message.id);
+    return { is: 'outside', source: message.name ?? 'a summary', text: textOf(content) };
+  });
+}

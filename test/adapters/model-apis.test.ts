@@ -1,0 +1,4 @@
+import { keepsTheContract } from './contract.js';
+import { drivers } from './drivers/model-apis.js';
+
+keepsTheContract(drivers);
