@@ -5,7 +5,8 @@ import { objectOf, PACKAGE_URL } from '../support/gate.js';
 import { launchChromium } from './chromium.js';
 
 // The console is served from the built package.
-export const { createGate, serveGate, UncertainError } = await import(PACKAGE_URL);
+const built = await import(PACKAGE_URL);
+export const { serveGate, UncertainError } = built;
 
 let browser;
 
@@ -39,7 +40,7 @@ export async function openConsole({ policy = {}, tools = {}, files = {}, roles =
     run: (args) => sent.push(args),
   };
   const store = join(folder, 'gate.db');
-  const gate = await createGate({ policy: join(folder, 'gatelatch.yaml'), store, tools: { send, ...tools } });
+  const gate = await built.createGate({ policy: join(folder, 'gatelatch.yaml'), store, tools: { send, ...tools } });
   const server = await serveGate(gate, { port: 0, logLevel: 'silent' });
   const context = await browser.newContext({ locale: 'en-GB', ...device });
   const faults = [];

@@ -20,7 +20,7 @@ const TONES: readonly (readonly [RegExp, Tone])[] = [
 /** What an entry with no arguments is summed up by. */
 const TELLING = ['reason', 'comment', 'error', 'code', 'channel', 'server', 'problem', 'tokens', 'approver'];
 
-export const toneOf = (event: string): Tone => TONES.find(([pattern]) => pattern.test(event))?.[1] ?? 'plain';
+const toneOf = (event: string): Tone => TONES.find(([pattern]) => pattern.test(event))?.[1] ?? 'plain';
 
 function EventBadge({ event }: { event: string }): VNode {
   return <Badge tone={toneOf(event)}>{phraseFor(events, event) ?? <Text of={event} />}</Badge>;

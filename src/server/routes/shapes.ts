@@ -14,7 +14,7 @@ const gauge = z.object({ used: z.number(), limit: z.number() });
 export const anyObject = z.record(z.string(), z.unknown());
 export const approvalStatus = z.enum(['pending', 'approved', 'rejected', 'expired', 'withdrawn', 'spent']);
 export const reach = z.enum(['tool', 'value', 'host', 'folder']);
-export const findings = z.array(z.looseObject({ code: text }));
+const findings = z.array(z.looseObject({ code: text }));
 export const page = (item: z.ZodType = anyObject) =>
   z.object({ items: z.array(item), next: text.optional().describe('Pass it as `after`. Absent on the last page.') });
 
