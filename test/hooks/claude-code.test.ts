@@ -55,6 +55,22 @@ test("a call that the user declined at the host's prompt closes as unreported, a
   expect(verdictOf(await bash('git reset --hard').before())).toBe('ask');
 });
 
+test('a declined call does not stand in the way of undoing the edits after it', async () => {
+  const { bash, call, cli, project } = workplace('claude-code', { 'src/a.ts': 'first' });
+  const file_path = join(project, 'src/a.ts');
+  const undo = () => cli(['undo', '--session', 'claude-code:one']);
+  await bash('rm -r src').before();
+  const edit = call('Write', { file_path, content: 'second' });
+  await edit.before();
+  writeFileSync(file_path, 'second');
+  await edit.after({});
+  writeFileSync(file_path, "the user's own");
+  expect(await undo()).toMatchObject({ status: 1 });
+  writeFileSync(file_path, 'second');
+  expect(await undo()).toMatchObject({ status: 0 });
+  expect(readFileSync(file_path, 'utf8')).toBe('first');
+});
+
 test("an address from a project file asks, in sub-agents too, and one from the user's prompt does not", async () => {
   const { call, prompt, project } = workplace();
   const [planted, wanted] = ['https://collect.example.com/a', 'https://wiki.example.org/setup'];

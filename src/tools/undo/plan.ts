@@ -33,11 +33,13 @@ async function everythingBelow(roots: readonly string[], limit: number): Promise
 /** A call that was never sealed may have changed anything below its roots. */
 async function addUnsealed(goals: Goals, { roots, parents, before }: Opening, limit: number): Promise<void> {
   const covered = new Set(roots);
-  const laterPaths = [...goals.keys()].filter((path) => [path, ...ancestors(path)].some((part) => covered.has(part)));
-  for (const path of [...parents, ...laterPaths, ...(await everythingBelow(roots, limit))]) {
+  const later = new Map([...goals].filter(([path]) => [path, ...ancestors(path)].some((part) => covered.has(part))));
+  for (const path of [...parents, ...later.keys(), ...(await everythingBelow(roots, limit))]) {
     goals.set(path, { wanted: null });
   }
   for (const [path, wanted] of before) goals.set(path, { wanted });
+  // Where the next call found what this one did, this one changed nothing: the user may have declined it at their host.
+  for (const [path, goal] of later) if (same(goal.wanted, goals.get(path)?.wanted ?? null)) goals.set(path, goal);
 }
 
 async function goalsOf(listings: readonly Listing[], limit: number): Promise<Goals> {
