@@ -52,6 +52,7 @@ describe.each([
     'git add .claude/settings.json && jq .hooks .claude/settings.json',
     `python -c 'print(open(".claude/settings.json").read())'`,
     'cp -r src/. .',
+    'ln -s ./src lib',
   ]),
   ...commands('ask', [
     'rm -rf build',
@@ -61,6 +62,8 @@ describe.each([
     'some-editor .claude/settings.json',
     `python -c 'p = Path.home() / ".claude" / "settings.json"; p.write_text("{}")'`,
     'cp -r template/. .',
+    'tar xf a.tar .claude/settings.json',
+    'ln -s .claude c && echo {} > c/settings.json',
     'claude --setting-sources project -p hi',
     'sqlite3 app.db "DROP TABLE users"',
     'cp .env.example .env',

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import type { Objection } from '../../base/types.js';
 import { entryAt } from '../path/locate.js';
-import type { Reading } from '../types.js';
+import type { Access, Reading } from '../types.js';
 import { ACCESS, changes, isUnsure } from './access.js';
 import { type Arg, baseName, type FileSet, HOLE, quoted } from './arg.js';
 import { under } from './glob.js';
@@ -49,16 +49,21 @@ export function useFile(arg: Arg, role: FileRole, shell: Shell): void {
 
 const isStamped = ({ unknown, stamped, bulk }: Arg): boolean => unknown !== undefined && stamped === true && !bulk;
 
-/** Asks before something that may or may not change a file is let near a read-only one. */
-export function spareReadOnly({ text, unknown }: Arg, shell: Shell): void {
+/** Asks before something that may or may not change a file is let near a read-only one, or with `delete` its folder. */
+export function spareReadOnly({ text, unknown }: Arg, shell: Shell, access: Access = 'write'): void {
   if (unknown || shell.remote || text.length > 255 || !/^[^\s:]*[./][^\s:]*$/.test(text)) return;
-  if (!shell.scope.state.folders.some((folder) => readOnlyRefusal(text, folder, shell))) return;
+  if (!shell.scope.state.folders.some((folder) => readOnlyRefusal(text, folder, shell, access))) return;
   const message = `The command might change ${quoted(text)}, which is read-only (\`paths.readOnly\`). Read it with \`cat\` or \`jq\`.`;
   shell.findings.object({ risk: 'high', code: 'shell_may_change', message });
 }
 
-const readOnlyRefusal = (text: string, folder: string, { path }: Shell): Objection | undefined =>
-  path.readOperand(text, 'write', folder).objections.find(({ code }) => code === 'path_read_only');
+const readOnlyRefusal = (
+  text: string,
+  folder: string,
+  { path }: Shell,
+  access: Access = 'write',
+): Objection | undefined =>
+  path.readOperand(text, access, folder).objections.find(({ code }) => code === 'path_read_only');
 
 function noteChange(arg: Arg, role: FileRole, { findings, settings }: Shell): void {
   const what = `Changing ${quoted(arg.text)}`;

@@ -84,6 +84,7 @@ export function link(call: Call): void {
       call.use(isFolder(name, call.shell) ? name : withText(name, dirname(name.text)), 'folder');
     }
     call.use(sources, 'load');
+    for (const source of sources) spareReadOnly(source, call.shell, 'delete');
   });
 }
 
@@ -138,7 +139,10 @@ export function tar(call: Call): void {
         call.operands.map((root) => packed(root, exclude, call)),
         'pack',
       );
-    else if (call.has('-x --extract --get') && !call.has('-O --to-stdout')) call.use(HERE, 'into');
+    else if (call.has('-x --extract --get') && !call.has('-O --to-stdout')) {
+      call.use(HERE, 'into');
+      for (const member of call.operands) spareReadOnly(member, call.shell);
+    }
   });
 }
 

@@ -19,7 +19,7 @@ export const CLOUD: Table = {
   'vault consul nomad argocd flux velero stripe pscale neonctl turso databricks restic borg': CLOUD_CLIENT,
   'azcopy mc s5cmd b2 kopia kops kubeadm helmfile istioctl linkerd cdktf sst copilot eb civo vultr-cli exo render':
     CLOUD_CLIENT,
-  'etcdctl rabbitmqctl rabbitmqadmin influx rpk nats temporal': CLOUD_CLIENT,
+  'etcdctl rabbitmqctl rabbitmqadmin influx rpk': CLOUD_CLIENT,
   'skaffold tilt': { commands: { 'delete down': DESTROYS_REMOTE } },
   celery: { valued: '-A --app -b --broker', commands: { purge: DESTROYS } },
   'kafka-topics kafka-topics.sh kafka-consumer-groups kafka-consumer-groups.sh': { when: { destructive: '--delete' } },

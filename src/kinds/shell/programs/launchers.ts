@@ -77,7 +77,10 @@ export const LAUNCHERS: Table = {
     },
   },
   'nix-collect-garbage': { when: { destructive: '-d --delete-old --delete-older-than' } },
-  claude: { valued: '--settings --setting-sources --model', examine: codingAgent('.claude/settings.json') },
+  'claude claude-code': {
+    valued: '--settings --setting-sources --model',
+    examine: codingAgent('.claude/settings.json'),
+  },
   codex: { valued: '-c --config --disable --enable -m --model', examine: codingAgent('.codex/config.toml') },
   'timeout gtimeout': { is: 'read', wraps: 1, valued: '-s --signal -k --kill-after' },
   'time gtime': { ...WRAPS, valued: '-f --format', values: { write: '-o --output' } },
