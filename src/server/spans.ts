@@ -1,5 +1,5 @@
 import { context, propagation, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
-import type { Outcome } from '../gate/session-api.js';
+import type { Outcome, Session } from '../gate/session-api.js';
 import type { HttpContext, Route } from './http/route.js';
 
 const tracer = trace.getTracer('gatelatch');
@@ -24,7 +24,7 @@ export function inRequestSpan(route: Route, http: HttpContext, answer: () => Pro
 }
 
 /** A tool is named only once it was admitted: until then its name is the model's own text. */
-export function inToolSpan<T extends Outcome>(tool: string, call: () => Promise<T>): Promise<T> {
+function inToolSpan<T extends Outcome>(tool: string, call: () => Promise<T>): Promise<T> {
   const span = tracer.startSpan('execute_tool');
   if (!span.isRecording()) return call();
   return context.with(trace.setSpan(context.active(), span), async () => {
@@ -49,3 +49,10 @@ export function inToolSpan<T extends Outcome>(tool: string, call: () => Promise<
     }
   });
 }
+
+/** The same session, with a span around each call. */
+export const traced = (session: Session): Session => ({
+  ...session,
+  call: (proposal, options) => inToolSpan(proposal.tool, () => session.call(proposal, options)),
+  before: (proposal, options) => inToolSpan(proposal.tool, () => session.before(proposal, options)),
+});

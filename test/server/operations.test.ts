@@ -1,6 +1,7 @@
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { trace } from '@opentelemetry/api';
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-base';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { serveGate } from '../../src/index.js';
 import { testGate } from '../support/gate.js';
 import { client, eventually, follow, send, sessionOf, shopTools, testServer } from './support.js';
@@ -39,6 +40,11 @@ test('metrics, logs and spans tell of calls, and hold nothing that the model wro
   for (const tool of ['look', 'pay', 'marker_tool']) await agent(calls, { tool, args: { note: 'marker' } });
   await agent(calls, { tool: 'look', args: { marker: 1 } });
   await agent(calls, '{"marker');
+  const mcp = new Client({ name: 'test', version: '1' });
+  const requestInit = { headers: agent.headers };
+  await mcp.connect(new StreamableHTTPClientTransport(new URL('/mcp', server.url), { requestInit }));
+  await mcp.callTool({ name: 'look', arguments: { note: 'marker' } });
+  await mcp.close();
   vi.spyOn(gate, 'session').mockRejectedValueOnce(new TypeError('cannot read\nmarker'));
   const fault = await agent(calls, { tool: 'look' });
   const metrics = (await auditor('GET /metrics')).body;
@@ -50,7 +56,7 @@ test('metrics, logs and spans tell of calls, and hold nothing that the model wro
   });
 
   expect(fault.body).toMatchObject({ status: 500, code: 'internal_error' });
-  expect(metrics).toMatch(/gatelatch_calls_total\{tool="look",verdict="allow",status="ok".*\} 1/);
+  expect(metrics).toMatch(/gatelatch_calls_total\{tool="look",verdict="allow",status="ok".*\} 2/);
   expect(metrics).toContain('gatelatch_approvals_pending{tenant="default"} 1');
   const lines = log
     .trim()
@@ -59,9 +65,22 @@ test('metrics, logs and spans tell of calls, and hold nothing that the model wro
   expect(lines).toContainEqual(expect.objectContaining({ route: 'POST /v1/sessions/:id/calls', status: 200 }));
   expect(lines).toContainEqual(expect.objectContaining({ error: 'TypeError' }));
   expect(spans.find(({ name }) => name === 'execute_tool pay').attributes['gatelatch.verdict']).toBe('ask');
+  expect(spans.filter(({ attributes }) => attributes['gatelatch.status'] === 'ok')).toHaveLength(2);
   expect(spans.map(({ name }) => name)).toContain('POST /v1/sessions/:id/calls');
   for (const text of [metrics, log, JSON.stringify(spans), JSON.stringify(fault.body)]) {
     expect(text).not.toContain('marker');
     expect(text).not.toContain(token);
   }
+});
+
+test('one token opens only so many sessions in a second', async () => {
+  const { as } = await testServer();
+  const [eager, other] = [await as('agent'), await as('agent')];
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => void vi.useRealTimers());
+  for (let count = 0; count < 500; count++) expect((await eager('POST /v1/sessions', {})).status).toBe(200);
+  expect((await eager('POST /v1/sessions', {})).body).toMatchObject({ status: 429, code: 'too_many_requests' });
+  expect((await other('POST /v1/sessions', {})).status).toBe(200);
+  vi.advanceTimersByTime(1000);
+  expect((await eager('POST /v1/sessions', {})).status).toBe(200);
 });

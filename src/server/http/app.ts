@@ -8,6 +8,7 @@ import { authenticate, authorize } from './access.js';
 import { inputOf } from './input.js';
 import { OpenRequests, type Ticket } from './open-requests.js';
 import { empty, json, problem } from './replies.js';
+import { requestRate } from './request-rate.js';
 import type { HttpContext, Route } from './route.js';
 import { checkSite, originOf } from './site.js';
 
@@ -24,6 +25,7 @@ export function createApp(service: Service, routes: readonly Route[]): Hono<{ Bi
   const { gate, log, metrics } = service;
   const requests = new OpenRequests(1000, 'requests');
   const lasting = new OpenRequests(32, 'streams');
+  const rates = new Map(routes.map((route) => [route, route.perSecond ? requestRate(route.perSecond) : undefined]));
 
   function refusal(error: unknown, http: HttpContext, route?: string): Response {
     const response = problem(error);
@@ -45,6 +47,7 @@ export function createApp(service: Service, routes: readonly Route[]): Hono<{ Bi
       if (route.who !== 'anyone') {
         caller = await authenticate(service, http);
         authorize(route, caller, id);
+        rates.get(route)?.(caller.credential);
         ticket = (route.lasting ? lasting : requests).enter(caller.credential);
       }
       const value = await route.handle({ service, gate, http, caller, id, input: await inputOf(route, http, ticket) });

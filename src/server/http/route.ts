@@ -45,6 +45,8 @@ interface Description<W, Input> {
   readonly large?: boolean;
   /** It holds its connection or the processor for long, so few may be open at once. */
   readonly lasting?: boolean;
+  /** It adds to the store and no budget counts it, so one token may use it only so often. */
+  readonly perSecond?: number;
 }
 
 export interface Route extends Description<Who, unknown> {

@@ -7,10 +7,12 @@ import { name } from '../http/paging.js';
 import { whileWanted } from '../http/replies.js';
 import { type Asked, CALLERS, HOST, route } from '../http/route.js';
 import type { Caller } from '../identity/caller.js';
-import { inToolSpan } from '../spans.js';
+import { traced } from '../spans.js';
 import * as shapes from './shapes.js';
 
 const LONGEST_WAIT_MS = 300_000;
+const OPENINGS_A_SECOND = 500;
+const REPORTS_A_SECOND = 2000;
 
 const onceId = name.optional().describe('A repeat of this id is ignored.');
 const proposal = z.strictObject({
@@ -46,6 +48,7 @@ export const callRoutes = [
     {
       summary: "Open a session for the token's subject and agent, or resume one",
       who: HOST,
+      perSecond: OPENINGS_A_SECOND,
       large: true,
       input: z.strictObject({
         id: name.optional(),
@@ -65,6 +68,7 @@ export const callRoutes = [
     {
       summary: 'Issue a token that only makes calls in this session',
       who: HOST,
+      perSecond: OPENINGS_A_SECOND,
       input: z.strictObject({ seconds: z.number().int().min(1).max(86_400).default(3600) }),
       reply: z.object({ id: z.string(), token: z.string(), expiresAt: z.number() }),
     },
@@ -75,6 +79,7 @@ export const callRoutes = [
     {
       summary: "Start a turn with the user's own words",
       who: HOST,
+      perSecond: REPORTS_A_SECOND,
       large: true,
       input: z.strictObject({
         text: z.string(),
@@ -89,6 +94,7 @@ export const callRoutes = [
     {
       summary: "Add the model's tokens to the budgets",
       who: HOST,
+      perSecond: REPORTS_A_SECOND,
       input: z.strictObject({ tokens: z.number().nonnegative(), id: onceId }),
     },
     async (asked) => (await sessionOf(asked)).usage(asked.input),
@@ -123,10 +129,7 @@ export const callRoutes = [
       input: waitingProposal,
       reply: shapes.outcome,
     },
-    async (asked) => {
-      const session = await sessionOf(asked);
-      return inToolSpan(asked.input.tool, () => session.call(asked.input, waiting(asked)));
-    },
+    async (asked) => traced(await sessionOf(asked)).call(asked.input, waiting(asked)),
   ),
   route(
     'POST /v1/sessions/:id/before',
@@ -137,11 +140,7 @@ export const callRoutes = [
       input: waitingProposal.extend({ cwd }),
       reply: shapes.clearance,
     },
-    async (asked) => {
-      const session = await sessionOf(asked);
-      const { input } = asked;
-      return inToolSpan(input.tool, () => session.before(input, { ...waiting(asked), cwd: input.cwd }));
-    },
+    async (asked) => traced(await sessionOf(asked)).before(asked.input, { ...waiting(asked), cwd: asked.input.cwd }),
   ),
   route(
     'POST /v1/sessions/:id/after',
@@ -165,6 +164,7 @@ export const callRoutes = [
     {
       summary: 'Screen outside content that reaches the model without a call',
       who: HOST,
+      perSecond: REPORTS_A_SECOND,
       large: true,
       input: z.strictObject({ source: name, value: z.unknown(), id: onceId }),
       reply: shapes.outcome.pick({ text: true, value: true, findings: true }).extend({ withheld: z.boolean() }),

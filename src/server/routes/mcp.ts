@@ -1,11 +1,18 @@
 import { GateError } from '../../base/errors.js';
+import type { OpenGate } from '../../gate/api.js';
 import { type Asked, CALLERS, route } from '../http/route.js';
 import { originOf } from '../http/site.js';
+import { traced } from '../spans.js';
 import * as shapes from './shapes.js';
+
+function tracing(gate: OpenGate): OpenGate {
+  const session: OpenGate['session'] = async (options) => traced(await gate.session(options));
+  return Object.create(gate, { session: { value: session } });
+}
 
 async function passOn({ service, gate, http, caller }: Asked): Promise<Response> {
   if (service.stopping.aborted) throw new GateError('closed', 'the service is stopping');
-  service.mcp ??= import('../../mcp/http.js').then(({ createMcpEndpoint }) => createMcpEndpoint(gate));
+  service.mcp ??= import('../../mcp/http.js').then(({ createMcpEndpoint }) => createMcpEndpoint(tracing(gate)));
   return (await service.mcp).handle(http.req.raw, caller);
 }
 
