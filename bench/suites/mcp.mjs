@@ -9,7 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { compare, NO_LIMITS, quantile, scratch } from '../measure.mjs';
+import { inFlight, NO_LIMITS, quantile, scratch } from '../measure.mjs';
 
 const file = (path) => fileURLToPath(new URL(path, import.meta.url));
 const [CLI, SERVER] = [file('../../dist/cli.js'), file('../mcp/server.mjs')];
@@ -101,12 +101,15 @@ async function httpClients() {
   };
 }
 
-/** Milliseconds over the `direct` client's. */
-async function added(clients, action, { warmUp = 0, ...options } = {}) {
-  const actions = Object.entries(clients).map(([name, client]) => [name, () => action(client)]);
-  for (const [, run] of actions) for (let left = warmUp; left > 0; left--) await run();
-  const times = await compare(Object.fromEntries(actions), options);
-  return Object.fromEntries(Object.entries(times).map(([name, time]) => [name, (time - times.direct) / 1000]));
+/** The median call's milliseconds over the `direct` client's. The clients take turns, so that noise hits all alike. */
+async function added(clients, action, { warmUp = 2, turn = 100, rounds = 15 } = {}) {
+  const entries = Object.entries(clients).map(([name, client]) => ({ name, run: () => action(client), times: [] }));
+  for (const { run } of entries) await inFlight(1, warmUp, run);
+  for (let round = 0; round < rounds; round++) {
+    for (const { run, times } of entries) times.push(...(await inFlight(1, turn, run)).latencies);
+  }
+  const median = Object.fromEntries(entries.map(({ name, times }) => [name, quantile(times, 0.5) / 1000]));
+  return Object.fromEntries(entries.map(({ name }) => [name, median[name] - median.direct]));
 }
 
 async function call(client, name, args, leastLength) {
@@ -124,22 +127,22 @@ export default async function (report) {
   const overFloor = (name, { ours, floor }, goal) => say(name, ours, ['an unguarded pass-through', floor], goal);
 
   const few = await stdioClients(0);
-  overFloor('added to a call on stdio', await added(few, echo, { warmUp: 3000, rounds: 15 }), { within: 2 });
-  overFloor('added to a 5 MB result on stdio', await added(few, large, { rounds: 3 }));
+  overFloor('added to a call on stdio', await added(few, echo, { warmUp: 3000 }), { within: 2 });
+  overFloor('added to a 5 MB result on stdio', await added(few, large, { turn: 1, rounds: 7 }));
 
   const { legacy, modern } = await httpClients();
-  const web = await added({ direct: few.direct, ...legacy, ...modern }, echo, { warmUp: 2000, rounds: 15 });
+  const web = await added({ direct: few.direct, ...legacy, ...modern }, echo, { warmUp: 2000, turn: 50 });
   say('added to a call over HTTP', web.ours, ['mcp-proxy', web.mcpProxy], { faster: 2 });
   say('added to a call over HTTP', web.ours, ['supergateway', web.supergateway], { faster: 1 });
   say('added to a modern call over HTTP', web.oursModern, ['mcp-proxy', web.mcpProxyModern], { faster: 2 });
-  const bulk = await added({ direct: few.direct, ...legacy }, large, { rounds: 3 });
+  const bulk = await added({ direct: few.direct, ...legacy }, large, { turn: 1, rounds: 7 });
   say('added to a 5 MB result over HTTP', bulk.ours, ['the faster peer', Math.min(bulk.mcpProxy, bulk.supergateway)]);
   await closeAll({ ...legacy, ...modern });
   await closeAll(few);
 
   const many = await stdioClients(1000);
   const inTurn = (count) => (client) => echo(client, `lookup_${calls % count}`);
-  const ofMany = await added(many, inTurn(20), { warmUp: 3000, rounds: 15 });
+  const ofMany = await added(many, inTurn(20), { warmUp: 3000 });
   overFloor('added to a call with 1,000 tools, 20 of them in use', ofMany, { within: 2 });
   // The rate limit keeps a count for each tool that was called in the last minute.
   overFloor('added to a call with 1,000 tools, all in use', await added(many, inTurn(1000), { warmUp: 2000 }));

@@ -39,6 +39,7 @@ test('guards local and remote servers under their own names, copies no secret, a
   const { home, text, json, init, start } = user({ [FILE]: original });
   const { status, stdout } = await init('--yes');
   expect([status, stdout.includes(TOKEN)]).toEqual([0, false]);
+  expect(json(FILE).mcpServers.web.args.join(' ')).not.toContain(url);
   expect(text(FILE)).toMatch(/^\ufeff\/\/ Ours\.\r\n/);
 
   expect(text('project/gatelatch.yaml')).not.toContain(TOKEN);
@@ -82,6 +83,19 @@ test('without consent it starts nothing and writes nothing', async () => {
   });
   expect([journal(), text('.cursor/mcp.json')]).toEqual([[], original]);
   expect(existsSync(join(home, '.cursor/gatelatch.yaml'))).toBe(false);
+});
+
+test('the terminal shows no secret that stands among the arguments', async () => {
+  const args = [
+    '--api-key',
+    'first-secret',
+    'postgres://me:second-secret@db/app',
+    'Authorization: Bearer third-secret',
+  ];
+  const mcpServers = { shop: { command: 'a-server', args: [...args, '--region', 'north-west-1'] } };
+  const { stdout } = await user({ '.cursor/mcp.json': JSON.stringify({ mcpServers }) }).init('--dry-run');
+  expect(stdout).toContain('north-west-1');
+  expect(stdout).not.toContain('-secret');
 });
 
 test("a later run adds to the user's policy, and taking back keeps the user's later edits", async () => {

@@ -1,4 +1,8 @@
-import { expect, test } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
+import { expect, onTestFinished, test } from 'vitest';
+import { workshopServer } from './fixtures/workshop.mjs';
 import { eventually, jsonOf, machine, remote, statusOf, textOf, unwrapped } from './support.js';
 
 const fronts = ['stdio', 'http'].flatMap((transport) => ['v1', 'legacy', 'modern'].map((sdk) => [sdk, transport]));
@@ -48,4 +52,19 @@ test.each(fronts)('a %s client on %s reaches servers of both eras on both transp
     await expect(call(`${name}__refuse`)).rejects.toMatchObject({ code: -31_555, data: { order: 7 } });
     expect(unwrapped(textOf(await call(`${name}__echo`, { text: '你好 🙂' })))).toBe('你好 🙂');
   }
+});
+
+test.each([undefined, 'sse'])('a server on the older HTTP transport is reached with the type %s', async (type) => {
+  let stream;
+  const listener = createServer((request, response) => {
+    if (request.url.startsWith('/messages')) return stream.handlePostMessage(request, response);
+    if (request.method !== 'GET') return response.writeHead(404).end();
+    stream = new SSEServerTransport('/messages', response);
+    return workshopServer().connect(stream);
+  });
+  await once(listener.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void listener.close().closeAllConnections());
+  const url = `http://127.0.0.1:${listener.address().port}/sse`;
+  const { call } = await (await machine().http({ servers: { shop: { url, type } } })).connect();
+  expect(unwrapped(textOf(await call('echo', { text: 'Hello.' })))).toBe('Hello.');
 });

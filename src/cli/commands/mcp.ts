@@ -14,6 +14,7 @@ interface GatewayFlags extends GateFlags, ServerFlags {
   readonly tenant?: string;
   readonly hold?: number;
   readonly elicit: boolean;
+  readonly remote?: boolean;
 }
 
 const WHY: Record<PinChange['reason'], string> = {
@@ -42,6 +43,7 @@ export function addMcpCommands(program: Command): void {
     .option('--hold <seconds>', 'how long a call waits for a person (default: 50)', holdSeconds)
     .option('--no-elicit', "never ask for approval in the client's own dialog")
     .option('--name <name>', 'serve only the server after --; the policy and the log call its tools NAME__TOOL')
+    .option('--remote', 'guard the server at $MCP_URL, for an address that holds a secret')
     .addOption(new Option('--type <type>', "a URL's transport").choices(['http', 'streamable-http', 'sse']))
     .option('--header <name>', 'send a URL this header, with the value of $MCP_HEADER_<NAME>', repeatable)
     .passThroughOptions()
@@ -66,13 +68,14 @@ export function addMcpCommands(program: Command): void {
     .action(signInTo);
 }
 
-async function runGateway(server: string[], flags: GatewayFlags): Promise<void> {
-  const [gate, { launchAhead }, { commandLineUpstream, policyUpstreams }] = await Promise.all([
+async function runGateway(words: string[], flags: GatewayFlags): Promise<void> {
+  const [gate, { launchAhead }, { commandLineUpstream, policyUpstreams, remoteCommandLine }] = await Promise.all([
     openFromFlags(flags),
     import('../../mcp/upstream/launch.js'),
     import('../../mcp/upstream/spec.js'),
   ]);
   try {
+    const server = flags.remote ? remoteCommandLine(words) : words;
     const specs = [
       ...(flags.name ? [] : policyUpstreams(gate.policy)),
       ...(server.length > 0 ? [commandLineUpstream(server, gate.policy, flags)] : []),

@@ -13,6 +13,9 @@ import { type Surveyed, survey } from './survey.js';
 import { isGuarded, isWrapped, launchOf, unwrapped, wrapped } from './wrap.js';
 
 const SHORTEST_SECRET = 8;
+/** A URL's password, or what follows a name such as `--api-key`, `token=` or `Bearer`. */
+const SECRET_IN_WORDS =
+  /(?<=:\/\/[^:/@]{0,200}:)[^@/ ]+(?=@)|(?<=(?:key|token|secret|password|bearer)(?:[= ]|: ?))[^& ]+/gi;
 
 export interface InitFlags extends Consent {
   readonly policy?: string;
@@ -48,10 +51,7 @@ function secretsIn(settings: Settings): string[] {
   const found = new Set<string>();
   for (const { value } of entriesIn(settings)) {
     forEachLeaf([value.env, value.headers], (leaf) => String(leaf).includes('${') || found.add(String(leaf)));
-    forEachLeaf([value.url, value.args], (leaf) => {
-      for (const [secret] of String(leaf).matchAll(/(?<=:\/\/[^:/@]{0,200}:)[^@/]+|(?<=(key|token|secret)=)[^&]+/gi))
-        found.add(secret);
-    });
+    for (const [secret] of [value.url, value.args].flat().join(' ').matchAll(SECRET_IN_WORDS)) found.add(secret);
   }
   return [...found].filter((text) => text.length >= SHORTEST_SECRET).sort((a, b) => b.length - a.length);
 }

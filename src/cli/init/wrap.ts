@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { headerVariable } from '../../mcp/upstream/spec.js';
+import { headerVariable, URL_VARIABLE } from '../../mcp/upstream/spec.js';
 import { type Settings, withValue } from '../settings-edit.js';
 import type { Entry } from './clients.js';
 
@@ -18,6 +18,7 @@ const remote = z.strictObject({
   type: z.enum(['http', 'streamable-http', 'sse']).optional(),
   url: z.string(),
   headers: variables.default({}),
+  disabled: z.literal(false).optional(),
   timeout: z.number().optional(),
   description: z.string().optional(),
   gallery: z.unknown().optional(),
@@ -35,12 +36,17 @@ const argsOf = ({ value }: Entry): string[] => (Array.isArray(value.args) ? valu
 export function isGuarded(entry: Entry): boolean {
   const words = [String(entry.value.command), ...argsOf(entry)];
   const before = words[words.indexOf('mcp') - 1] ?? '';
-  return isWrapped(entry) || /gatelatch(\.cmd|.*cli\.js)?$/.test(before);
+  return isWrapped(entry) || /gatelatch(\.cmd|\.cjs|.*cli\.js)?$/.test(before);
 }
 
 export function isWrapped(entry: Entry): boolean {
   const args = argsOf(entry);
-  return args[1] === 'mcp' && args[2] === '--policy' && args[4] === '--name' && args.includes('--');
+  return (
+    args[1] === 'mcp' &&
+    args[2] === '--policy' &&
+    args[4] === '--name' &&
+    (args.includes('--') || args[6] === '--remote')
+  );
 }
 
 /** Sets only the keys that differ, so that the rest of the entry keeps its lines and comments. */
@@ -54,32 +60,35 @@ export function wrapped(settings: Settings, entry: Entry, launch: Launch, policy
   if ('command' in launch)
     return withKeys(settings, entry, { command, args: [...gateway, '--', launch.command, ...launch.args] });
 
-  // Any user of the machine can read a command line, so the headers' values travel in the environment.
+  // Any user of the machine can read a command line, and an address may hold a key too, so both travel in the environment.
   const headers = Object.entries(launch.headers);
   const flags = [...(launch.type ? ['--type', launch.type] : []), ...headers.flatMap(([name]) => ['--header', name])];
   return withKeys(settings, entry, {
     ...(launch.type && { type: 'stdio' }),
     command,
-    args: [...gateway, ...flags, '--', launch.url],
-    ...(headers.length > 0 && { env: Object.fromEntries(headers.map(([name, text]) => [headerVariable(name), text])) }),
+    args: [...gateway, '--remote', ...flags],
+    env: {
+      [URL_VARIABLE]: launch.url,
+      ...Object.fromEntries(headers.map(([name, text]) => [headerVariable(name), text])),
+    },
     url: undefined,
     headers: undefined,
   });
 }
 
 export function unwrapped(settings: Settings, entry: Entry): Settings {
-  const all = argsOf(entry);
-  const flags = all.slice(0, all.indexOf('--'));
-  const [command = '', ...args] = all.slice(flags.length + 1);
+  const flags = argsOf(entry);
+  if (flags.includes('--')) {
+    const [command, ...args] = flags.slice(flags.indexOf('--') + 1);
+    return withKeys(settings, entry, { command, args: args.length > 0 ? args : undefined });
+  }
   const valuesOf = (flag: string): string[] => flags.filter((_, index) => flags[index - 1] === flag);
   const [type] = valuesOf('--type');
   const env = variables.safeParse(entry.value.env).data ?? {};
   const headers = valuesOf('--header').map((name) => [name, env[headerVariable(name)]]);
-  if (!type && headers.length === 0 && !/^https?:\/\//.test(command))
-    return withKeys(settings, entry, { command, args: args.length > 0 ? args : undefined });
   return withKeys(settings, entry, {
     type,
-    url: command,
+    url: env[URL_VARIABLE],
     headers: headers.length > 0 ? Object.fromEntries(headers) : undefined,
     command: undefined,
     args: undefined,

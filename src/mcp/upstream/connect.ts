@@ -41,7 +41,11 @@ export async function connect(spec: UpstreamSpec, options: ConnectOptions): Prom
     // Some legacy servers exit on the modern era's opening.
     const mayHaveChoked = options.era === 'modern' && spec.settings.command !== undefined;
     if (options.signal?.aborted || !(wrongEra || mayHaveChoked)) throw error;
-    return attempt(spec, options, wrongEra ? modern : 'legacy').catch(() => Promise.reject(error));
+    // Some clients' files do not say that a server uses the older HTTP transport.
+    const overSse = { ...spec, settings: { ...spec.settings, type: 'sse' as const } };
+    return attempt(spec, options, wrongEra ? modern : 'legacy')
+      .catch(() => (spec.settings.url && !type ? attempt(overSse, options, 'legacy') : Promise.reject(error)))
+      .catch(() => Promise.reject(error));
   }
 }
 

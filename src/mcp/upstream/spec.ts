@@ -46,6 +46,7 @@ export interface ServerFlags {
   readonly header?: readonly string[];
 }
 
+export const URL_VARIABLE = 'MCP_URL';
 export const headerVariable = (header: string): string => `MCP_HEADER_${header.toUpperCase().replace(/\W/g, '_')}`;
 
 /**
@@ -59,10 +60,12 @@ export function commandLineUpstream(
 ): UpstreamSpec {
   const standing = { group: undefined, standsAlone: name !== undefined };
   if (/^https?:\/\//.test(command)) {
+    if (!URL.canParse(command)) throw new GateError('invalid_input', "the server's URL is malformed");
     const headers = Object.fromEntries(header.map((key) => [key, headerValue(key)]));
     return { ...namedUpstream(name ?? new URL(command).hostname, { url: command, type, headers }, '.'), ...standing };
   }
-  if (type || header.length > 0) throw new GateError('invalid_input', '--type and --header need a URL after `--`');
+  if (type || header.length > 0)
+    throw new GateError('invalid_input', '--type and --header need a URL after `--`, or --remote');
   const program = (RUNNER.test(basename(command)) && args.find((text) => !text.startsWith('-'))) || command;
   const stem = basename(program.replace(/([\\/](dist|build|src))?[\\/](index|main|server)\.\w+$/, ''));
   const spec = namedUpstream(name ?? stem, { command, args }, '.');
@@ -70,6 +73,13 @@ export function commandLineUpstream(
     ([key, value]) => !key.startsWith('GATELATCH_') && !policy.secrets.includes(value),
   );
   return { ...spec, ...standing, settings: { ...spec.settings, env: Object.fromEntries(given) } };
+}
+
+/** The server of `--remote`, in the form of one after `--`. */
+export function remoteCommandLine(given: readonly string[]): string[] {
+  const url = process.env[URL_VARIABLE] ?? '';
+  if (given.length === 0 && /^https?:\/\//.test(url)) return [url];
+  throw new GateError('invalid_input', `--remote needs an http(s) URL in $${URL_VARIABLE}, and no server after \`--\``);
 }
 
 function headerValue(header: string): string {
