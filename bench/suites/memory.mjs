@@ -1,7 +1,9 @@
-// The heap after a fifth of the work, and after all of it.
+// The largest heap over a fifth of the work, and over all of it. Caches empty in steps, so one sample would say little.
 import assert from 'node:assert/strict';
 import { createGate } from '../../dist/index.js';
 import { inFlight, NO_LIMITS, scratch } from '../measure.mjs';
+
+const SAMPLES = 100;
 
 function heapMegabytes() {
   globalThis.gc();
@@ -18,21 +20,23 @@ export default async function (report) {
   const call = async (session, order) =>
     assert.equal((await session.call({ tool: 'lookup', args: { order } })).status, 'ok');
   const growth = async (name, total, action) => {
-    await inFlight(64, total * 0.2, action);
-    const early = heapMegabytes();
-    await inFlight(64, total * 0.8, (count) => action(total + count));
+    const heaps = [];
+    for (let done = 0; done < total; done += total / SAMPLES) {
+      await inFlight(64, total / SAMPLES, (count) => action(done + count));
+      heaps.push(heapMegabytes());
+    }
     report({
       name,
-      ours: heapMegabytes(),
+      ours: Math.max(...heaps),
       unit: 'MB',
-      against: ['after a fifth of them', early],
+      against: ['over the first fifth', Math.max(...heaps.slice(0, SAMPLES / 5))],
       goal: { within: 1.25 },
     });
   };
 
   const one = await gate.session();
-  await growth('heap after a million calls', 1_000_000, (order) => call(one, order));
-  await growth('heap after 100,000 sessions', 100_000, async (order) => {
+  await growth('largest heap over a million calls', 1_000_000, (order) => call(one, order));
+  await growth('largest heap over 100,000 sessions', 100_000, async (order) => {
     const session = await gate.session();
     await session.turn(`Tell customer-${order} where the order is.`);
     await call(session, order);
