@@ -223,7 +223,7 @@ export function keepsTheContract(drivers, { seesModel = true, declines = false }
       const execute = () => Promise.reject(new Error(`bad token ${SECRET}`));
       const app = await start([['inbox', {}]], { change: { inbox: { execute } } });
       await app.send('Read my mail');
-      expect(app.model.told).toMatch(/The call failed: .*bad token/s);
+      expect(app.model.told).toMatch(/The call failed: <untrusted:.*(bad token|An error occurred)/s);
       expect(app.model.told).not.toContain(SECRET);
       expect(await app.logged('call.failed')).toHaveLength(1);
     });

@@ -28,3 +28,6 @@ export const stored = (value) => JSON.parse(JSON.stringify(value));
 
 export const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value, name)]));
+
+/** Whether the tests run against the packages in `latest/`. */
+export const IS_LATEST = process.env.FRAMEWORKS === 'latest';

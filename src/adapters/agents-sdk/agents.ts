@@ -14,8 +14,8 @@ type Details = NonNullable<Parameters<FunctionTool['invoke']>[2]>;
 /** One of the gate's own tools has no `invoke`. */
 type Original = Omit<FunctionTool, 'invoke'> & Partial<Pick<FunctionTool, 'invoke'>>;
 
-/** The SDK catches what a tool throws, and returns it after these words. */
-const CAUGHT = 'An error occurred while running the tool. Please try again. Error: ';
+/** The SDK catches what a tool throws, and returns these words instead. */
+const CAUGHT = 'An error occurred while running the tool. Please try again.';
 
 const hostTool = (tool: Tool): HostTool =>
   tool.type === 'function'
@@ -27,6 +27,19 @@ const ownTool = ({ name, description, input }: ListedTool): Original => ({
   needsApproval: async () => false,
   isEnabled: async () => true,
 });
+
+/** The tool's own code that looks at a result gets the screened value, and not the text that the model reads. */
+function readersOf(tool: Original, delivered: ReadonlyMap<string | undefined, unknown>): Partial<FunctionTool> {
+  const { outputGuardrails, customDataExtractor } = tool;
+  const untagged = <Data extends { toolCall: { callId: string }; output: unknown }>(data: Data): Data => ({
+    ...data,
+    output: delivered.get(data.toolCall.callId) ?? data.output,
+  });
+  return {
+    outputGuardrails: outputGuardrails?.map((rail) => ({ ...rail, run: (data) => rail.run(untagged(data)) })),
+    customDataExtractor: customDataExtractor && ((data) => customDataExtractor(untagged(data))),
+  };
+}
 
 /** Makes the guarded copies of the agents of one run. */
 export class AgentGuard {
@@ -89,10 +102,9 @@ export class AgentGuard {
     const needsApproval: FunctionTool['needsApproval'] = async (context, args, id) =>
       (await door.request(await callOf(context, args, id)))?.status === 'pending';
 
-    // The application reads these results as well as the model, so they keep their form and go without the tag.
-    const keepsForm =
-      agent.toolUseBehavior !== 'run_llm_again' ||
-      Boolean(tool.outputSchema ?? tool.customDataExtractor ?? tool.outputGuardrails?.length);
+    // Such a result may be the run's final output, or must fit a schema, so it keeps its form and goes without the tag.
+    const keepsForm = agent.toolUseBehavior !== 'run_llm_again' || tool.outputSchema !== undefined;
+    const delivered = new Map<string | undefined, unknown>();
     const invoke: FunctionTool['invoke'] = async (context, input, details: Details = {}) => {
       const { toolCall, signal, resumeState } = details;
       let result: unknown;
@@ -103,19 +115,22 @@ export class AgentGuard {
           if (!signal.aborted) thrown = { error };
           throw error;
         });
-        if (typeof result === 'string' && result.startsWith(CAUGHT)) throw new Error(result.slice(CAUGHT.length));
-        const blocks = splitMedia([result].flat());
-        media = blocks.media;
-        return media.length > 0 ? blocks.content : result;
+        if (typeof result === 'string' && result.startsWith(CAUGHT)) throw new Error(result);
+        const blocks = [result].flat();
+        const parts = splitMedia(blocks);
+        media = parts.media;
+        return parts.content === blocks || (keepsForm && media.length === 0) ? result : parts.content;
       };
       const call = { ...(await callOf(context, input, toolCall?.callId)), leg: resumeState && sha256(resumeState) };
       const outcome = await door.execute(call, { run: tool.invoke && run, signal });
       // Only a tool with `errorFunction: null` throws, and its author wants that to end the run.
       if (thrown) throw thrown.error;
       if (!isDelivered(outcome)) return outcome.text;
+      delivered.set(toolCall?.callId, resultOf(outcome, result));
       if (media.length > 0) return [{ type: 'text', text: outcome.text }, ...media];
-      return keepsForm ? resultOf(outcome, result) : outcome.text;
+      return keepsForm ? delivered.get(toolCall?.callId) : outcome.text;
     };
-    return copyWith(tool, { ...changes, ...(parameters && { parameters }), needsApproval, invoke }) as FunctionTool;
+    const guarded = { ...changes, ...(parameters && { parameters }), ...readersOf(tool, delivered) };
+    return copyWith(tool, { ...guarded, needsApproval, invoke }) as FunctionTool;
   }
 }

@@ -8,6 +8,7 @@ import type { Outcome } from '../../gate/session-api.js';
 import { wrapUntrusted } from '../../screen/wrap.js';
 import { type Call, type Door, isDelivered } from '../shared/door.js';
 import type { Placer } from '../shared/history.js';
+import { advise } from '../shared/options.js';
 import { resultOf } from '../shared/present.js';
 import type { Changes, HostTool } from '../shared/toolset.js';
 import { type Conversation, conversationOf } from './messages.js';
@@ -16,6 +17,9 @@ type Options = Parameters<NonNullable<Tool['execute']>>[1];
 type Site = Pick<Options, 'toolCallId' | 'messages'>;
 type Position = { readonly place: Placer } & Pick<Conversation, 'paused'>;
 type ModelOutput = ToolResultPart['output'];
+
+const NOT_PREPARED =
+  "the guard's `prepareStep` did not run, so no tokens are counted: spread all that `guard` returns, and pass your own `prepareStep` to it";
 
 /** The `error` of a `tool-error` part, for a call that was refused or failed. The model reads its message. */
 export class GuardedCallError extends Error {
@@ -79,10 +83,13 @@ export class ToolGuard {
   readonly #written = new WeakMap<object, unknown>();
   readonly #read = new WeakMap<object, { last?: ModelMessage; position: Promise<Position> }>();
 
+  #isPrepared = false;
+
   constructor(readonly door: Door) {}
 
   /** The SDK passes the same messages to every callback of a step, and they are read once. */
   read(messages: ModelMessage[], asking = false): Promise<Position> {
+    this.#isPrepared ||= asking;
     const last = messages.at(-1);
     const earlier = asking ? undefined : this.#read.get(messages);
     // On resume the list is the caller's own, which may have grown since.
@@ -140,6 +147,7 @@ export class ToolGuard {
   async #callAt(name: string, input: unknown, { toolCallId, messages }: Site) {
     const { place, paused } = await this.read(messages);
     const resumed = paused.has(toolCallId);
+    if (!resumed && !this.#isPrepared) advise(NOT_PREPARED);
     const args = resumed ? paused.get(toolCallId) : (this.#written.get(input as object) ?? input);
     return { call: place(toolCallId, name, args), resumed };
   }
@@ -155,9 +163,13 @@ export class ToolGuard {
     let result: unknown;
     let cause: unknown;
     const run = async (args: Args, { signal }: { signal: AbortSignal }): Promise<unknown> => {
+      let reporting: NodeJS.Immediate | undefined;
       try {
         const returned = await tool.execute?.(args, { ...options, abortSignal: signal });
-        for await (result of isIterable(returned) ? returned : [returned]) report?.(result);
+        for await (result of isIterable(returned) ? returned : [returned])
+          reporting = report && setImmediate(report, result);
+        // The last value is the result, which is screened before anyone sees it.
+        clearImmediate(reporting);
         return result;
       } catch (error) {
         cause = error;

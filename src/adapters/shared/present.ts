@@ -31,21 +31,27 @@ export function textOf(content: string | readonly Block[] | null | undefined): s
 }
 
 const MEDIA = /^(input_)?(image|audio|video|file|document)(_url)?$/;
-const isMedia = (block: Block | undefined): boolean => MEDIA.test(block?.type ?? '');
-const PAYLOADS = ['image', 'image_url', 'input_audio', 'file', 'file_data', 'file_id', 'source', 'data', 'url'];
-const carriesMedia = (block: Block): boolean => isMedia(block) && PAYLOADS.some((key) => key in block);
+const TEXT = /^(input_)?text$/;
+/** The fields that content blocks have, over all the frameworks. */
+const FIELDS = new Set(
+  `type text image image_url input_audio file file_data file_id fileId file_url filename source source_type data url
+  mimeType mime_type mediaType detail cache_control citations annotations providerData`.split(/\s+/),
+);
+
+const isMedia = (block: Block): boolean => MEDIA.test(block.type);
+const isBlock = (block: Block | undefined): boolean =>
+  typeof block?.type === 'string' &&
+  (isMedia(block) || (TEXT.test(block.type) && isText(block))) &&
+  Object.keys(block).every((field) => FIELDS.has(field));
 
 /**
  * Splits content blocks into their text, which is screened, and their images and files, which pass as they are.
  * Anything else, such as a folder listing whose entries have `type: 'file'`, is data to screen whole.
  */
 export function splitMedia(result: unknown): { readonly content: unknown; readonly media: readonly Block[] } {
-  const blocks: Block[] = Array.isArray(result) ? result : [];
-  const isContent = blocks.length > 0 && blocks.every((block) => block?.type && (carriesMedia(block) || isBare(block)));
-  return isContent ? { content: textOf(blocks), media: blocks.filter(isMedia) } : { content: result, media: [] };
+  if (!Array.isArray(result) || result.length === 0 || !result.every(isBlock)) return { content: result, media: [] };
+  return { content: textOf(result), media: result.filter(isMedia) };
 }
-
-const isBare = (block: Block): boolean => /^(input_)?text$/.test(block.type) && isText(block);
 
 /** The tool's own object, with its dates and classes, unless screening took something out of it. */
 export function resultOf({ value }: { readonly value?: unknown }, original: unknown): unknown {

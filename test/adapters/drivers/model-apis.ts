@@ -62,6 +62,7 @@ export const chat = {
 
 const functionCall = ({ id, tool, args }) => ({
   type: 'function_call',
+  id: `item_${id}`,
   call_id: id,
   name: tool,
   arguments: JSON.stringify(args),
@@ -77,7 +78,7 @@ export const responses = {
     id,
     object: 'response',
     output: text
-      ? [{ type: 'message', role: 'assistant', content: [{ type: 'output_text', text }] }]
+      ? [{ type: 'message', id: `item_${id}`, role: 'assistant', content: [{ type: 'output_text', text }] }]
       : calls.map(functionCall),
     usage: { total_tokens: 15 },
   }),
