@@ -1,4 +1,6 @@
 // Whole gates that share nothing but their store. On PostgreSQL they use the runtime role, which owns no table.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { tempFolder } from '../support/folders.js';
 import { by, codesOf, testGate } from '../support/gate.js';
@@ -59,6 +61,15 @@ describe.each(useBackends())('$name', (backend) => {
     const approve = (tenant) => nodes[1].approvals.approve(approvalId, { by: { ...by, tenant } });
     await expect(approve('b')).rejects.toMatchObject({ code: 'not_found' });
     expect((await approve('a')).status).toBe('approved');
+  });
+
+  test('a change made on one node is undone on another, if they share their snapshots', async () => {
+    const workspace = tempFolder({ 'notes.txt': 'draft' });
+    const { nodes } = await cluster({ groups: ['files'], workspace, undo: { folder: tempFolder() } });
+    const session = await nodes[0].session();
+    const { callId } = await session.call({ tool: 'file_write', args: { path: 'notes.txt', content: 'oops' } });
+    await nodes[1].undo(callId, { by });
+    expect(readFileSync(join(workspace, 'notes.txt'), 'utf8')).toBe('draft');
   });
 
   test('the result of a write is kept only if its caller can come back for it', async () => {
