@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
+import { parsedJson } from '../base/json.js';
 import type { Presented, Screener } from '../screen/types.js';
 import type { ToolDefinition } from '../tools/types.js';
 import { screenBlock, screenDetails } from './content.js';
@@ -37,12 +38,4 @@ function presentShaped({ content = [], structuredContent, isError }: CallToolRes
   const data = structuredContent ?? parsedJson(texts[0] ?? '') ?? texts.join('\n');
   const text = screener.wrap(JSON.stringify(screener.value(data) ?? null));
   return { text, value: { content: [{ type: 'text', text }], isError } };
-}
-
-function parsedJson(text: string): unknown {
-  try {
-    return /^\s*[[{]/.test(text) ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
 }

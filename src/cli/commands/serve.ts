@@ -27,7 +27,7 @@ export function addServeCommands(program: Command): void {
   program
     .command('serve')
     .description('serve the HTTP API, /mcp and the approval console')
-    .option('--policy <file>', "the policy, reloaded when it changes (default: $GATELATCH_POLICY, else none)")
+    .option('--policy <file>', 'the policy, reloaded when it changes (default: $GATELATCH_POLICY, else none)')
     .option('--store <location>', 'a file or postgres:// URL (default: $GATELATCH_STORE, else the state folder)')
     .option('--port <number>', 'with 0, any free port', port, DEFAULT_PORT)
     .option('--host <address>', 'the address to listen on', '127.0.0.1')
