@@ -29,10 +29,17 @@ class ChildTransport extends LineTransport {
     this.#launched = launch(this.settings);
     const { child } = this.#launched;
     if (child.pid === undefined) await once(child, 'spawn');
+    const ending = (): string =>
+      child.signalCode ? `was ended by ${child.signalCode}` : `exited with status ${child.exitCode}`;
+    if (child.exitCode !== null || child.signalCode !== null) {
+      child.stdout.destroy();
+      this.onEnd(ending());
+      throw new Error(ending());
+    }
     this.pid = child.pid;
     this.attach(child.stdout, child.stdin);
-    child.once('exit', (code, signal) => {
-      this.onEnd(signal ? `was ended by ${signal}` : `exited with status ${code}`);
+    child.once('exit', () => {
+      this.onEnd(ending());
       // Something that it started may hold the pipe open.
       setTimeout(() => child.stdout.destroy(), PARTING_MS).unref();
     });

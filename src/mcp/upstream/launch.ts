@@ -44,11 +44,11 @@ function launchAnew({ command = '', args = [], cwd, env }: UpstreamSettings): La
   return { child, endGroup };
 }
 
-/** Takes the process that was started ahead, if it still runs. */
+/** Takes the process that was started ahead, if there is one. It may have exited since. */
 export function launch(settings: UpstreamSettings): Launched {
   const early = ahead.get(settings);
   ahead.delete(settings);
-  return early?.child.exitCode === null && early.child.signalCode === null ? early : launchAnew(settings);
+  return early ?? launchAnew(settings);
 }
 
 /** Starts the local servers before a client has spoken. Gives the function that ends those which nobody took. */
