@@ -1,7 +1,7 @@
 // A model is `async ({ messages, tools }) => ({ message, tokens })`, in the shapes of the Chat Completions API.
 
 /** Any OpenAI-compatible endpoint. */
-export function chatModel({ baseUrl, apiKey, model }) {
+function chatModel({ baseUrl, apiKey, model }) {
   return async ({ messages, tools }) => {
     const functions = tools.map(({ name, description, input }) => ({
       type: 'function',
