@@ -104,7 +104,11 @@ async function httpClients() {
 /** The median call's milliseconds over the `direct` client's. The clients take turns, so that noise hits all alike. */
 async function added(clients, action, { warmUp = 2, turn = 100, rounds = 15 } = {}) {
   const entries = Object.entries(clients).map(([name, client]) => ({ name, run: () => action(client), times: [] }));
-  for (const { run } of entries) await inFlight(1, warmUp, run);
+  // The client's `fetch` keeps a listener for each request until a full collection.
+  for (let left = warmUp; left > 0; left -= 1000) {
+    for (const { run } of entries) await inFlight(1, Math.min(left, 1000), run);
+    globalThis.gc();
+  }
   for (let round = 0; round < rounds; round++) {
     for (const { run, times } of entries) times.push(...(await inFlight(1, turn, run)).latencies);
   }

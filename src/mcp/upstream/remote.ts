@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import {
   type JSONRPCMessage,
   SdkHttpError,
@@ -31,10 +32,20 @@ class RemoteTransport extends StreamableHTTPClientTransport {
   }
 }
 
+/** Requests share one signal, and `fetch` lets go of it only at a full collection. Node would warn of each past 1,500. */
+function quietFetch(url: string | URL, init?: RequestInit): Promise<Response> {
+  if (init?.signal) setMaxListeners(Number.POSITIVE_INFINITY, init.signal);
+  return fetch(url, init);
+}
+
 /** It sends the server's own headers and tokens, and nothing of the client's. */
 export function remoteTransport(settings: UpstreamSettings, home: string): Transport {
   const url = new URL(settings.url ?? '');
-  const options = { requestInit: { headers: settings.headers }, authProvider: storedCredentials(settings, home) };
+  const options = {
+    fetch: quietFetch,
+    requestInit: { headers: settings.headers },
+    authProvider: storedCredentials(settings, home),
+  };
   return settings.type === 'sse' ? new SSEClientTransport(url, options) : new RemoteTransport(url, options);
 }
 
