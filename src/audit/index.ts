@@ -12,7 +12,7 @@ import { Signer } from './signer.js';
 import type { AuditLog } from './types.js';
 import { verifyLog } from './verify.js';
 
-export type { AuditLog, Checkpoint, ExportOptions, Verification } from './types.js';
+export type { AuditLog, Checkpoint, Verification } from './types.js';
 export { verifyExport } from './verify-export.js';
 
 const DEFAULT_INTERVAL = 60;

@@ -8,8 +8,7 @@ const APP_PAGE = /^text\/html;\s*profile=mcp-app/;
 const TEXT_TYPE = /^text\/|[/+](json|xml|yaml|javascript)\b/;
 
 /** Screens every string of a value. Unlike `screener.value` it is not cut to the tool's `result` schema. */
-export const screenStrings = <T>(value: T, screener: Screener): T =>
-  mapStrings(value, (text) => screener.text(text)) as T;
+const screenStrings = <T>(value: T, screener: Screener): T => mapStrings(value, (text) => screener.text(text)) as T;
 
 /** Redacts what the server says about itself or its work, such as a list or a log line. It exposes no session. */
 export async function redacted<T>(gate: OpenGate, value: T): Promise<T | undefined> {
