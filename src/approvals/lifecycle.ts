@@ -7,8 +7,8 @@ const KEPT_MS = 7 * 86_400_000;
 
 export interface StoredApproval {
   readonly approval: Approval;
-  /** They take the place of the whole arguments once nothing can run any more. */
-  readonly loggedArgs: Args;
+  /** Redacted parts, which take the place of the whole ones once nothing can run any more. */
+  readonly kept: Partial<Approval>;
   /** Of the files that the approver was shown. */
   readonly filesDigest?: string;
   readonly timeoutMs: number;
@@ -24,12 +24,16 @@ export const approvals = recordKind<StoredApproval>('approval', ({ approval }) =
   keepUntil: approval.expiresAt + KEPT_MS,
 }));
 
+/** When each open request runs out, by its id. Finding the overdue ones then reads no request. */
+export const deadlines = recordKind<number>('approval-deadline', (at) => ({ at, keepUntil: at + KEPT_MS }));
+
 function announce(tx: Transaction, type: string, { id, callId, session, tool, status }: Approval): void {
   tx.emit(type, { approvalId: id, callId, session, tool, status });
 }
 
 export function fileRequest(tx: Transaction, stored: StoredApproval): void {
   tx.put(approvals, stored.approval.id, stored);
+  tx.put(deadlines, stored.approval.id, stored.approval.expiresAt);
   announce(tx, 'interrupt', stored.approval);
 }
 
@@ -46,11 +50,13 @@ export function moveTo(
     status,
     ...(status === 'approved'
       ? { expiresAt: tx.now + stored.timeoutMs }
-      : { args: stored.loggedArgs, preview: before.preview && { ...before.preview, diff: undefined } }),
+      : { ...stored.kept, preview: before.preview && { ...before.preview, diff: undefined } }),
     ...(status !== 'spent' && { decidedAt: status === 'expired' ? before.expiresAt : tx.now, decidedBy: by, comment }),
   };
   const moved = { ...stored, approval };
   tx.put(approvals, approval.id, moved);
+  if (isOpen(approval)) tx.put(deadlines, approval.id, approval.expiresAt);
+  else tx.delete(deadlines, approval.id);
   if (status === 'spent') return moved;
 
   announce(tx, 'interrupt.resolved', approval);

@@ -37,15 +37,22 @@ export async function promptLive(gate: Gate, by: Principal): Promise<void> {
     const menu = [...choices, ['n', { label: 'reject' }], ['s', { label: 'skip' }]] as const;
     console.log(`\n${describeApproval(approval)}\n`);
     for (const [key, { label }] of menu) console.log(`  ${styled('cyan', key)}  ${label}`);
+    const lacking = approval.approverRoles.filter((role) => !by.roles?.includes(role));
+    const flags = lacking.map((role) => `--role ${visible(role)}`).join(' ');
+    if (flags) console.log(styled('yellow', `  To decide this one, start again with ${flags}.`));
     const shownAt = performance.now();
     for (;;) {
       terminal.write(null, { ctrl: true, name: 'u' });
-      const key = (await terminal.question('> ', { signal })).trim().toLowerCase();
+      const typed = (await terminal.question('> ', { signal })).trim().toLowerCase();
+      const key = /^(?:yes|no|skip)$/.test(typed) ? typed.charAt(0) : typed;
       if (performance.now() - shownAt < READING_MS) continue;
       const choice = choices.get(key);
       if (choice) return gate.approvals.approve(approval.id, { by, ...choice.options }).then(() => 'Approved.');
       if (key === 's') return 'Skipped.';
-      if (key !== 'n') continue;
+      if (key !== 'n') {
+        console.log(`Answer with ${menu.map(([name]) => name).join(', ')}.`);
+        continue;
+      }
       const reason = await terminal.question('Reason, which the model will read (optional): ', { signal });
       return gate.approvals.reject(approval.id, { by, reason }).then(() => 'Rejected.');
     }

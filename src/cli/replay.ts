@@ -1,8 +1,13 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import { GateError } from '../base/errors.js';
+import { stateFolder } from '../base/state-folder.js';
 import type { Verdict } from '../base/types.js';
 import { visible } from '../base/visible.js';
 import { createReplayer, type Gap, type RecordedCall, recordedCalls } from '../gate/rehearsal/replay.js';
 import { HOSTS } from '../hooks/hosts.js';
 import { labelsOf } from '../hooks/policy/tools.js';
+import { storeLocation } from '../store/open.js';
 import type { StoreFlags } from './flags.js';
 import { withGate } from './open.js';
 import { counted, print, progressLine, safeJson, styled } from './output.js';
@@ -46,7 +51,11 @@ function describe({ tool, before, after, gap, count, examples }: Group): string[
 }
 
 /** `gatelatch policy replay`: counts the changes by tool, and keeps a few examples of each. */
-export function replay(policy: string, flags: ReplayFlags): Promise<void> {
+export async function replay(policy: string, flags: ReplayFlags): Promise<void> {
+  // Opening a misspelt store would create it, and no calls would pass for no change.
+  const location = storeLocation(flags.store, stateFolder());
+  if (isAbsolute(location) && !existsSync(location))
+    throw new GateError('invalid_input', `there is no store \`${location}\`, so no calls to replay`);
   return withWorkbench({ ...flags, policy }, {}, ({ gate, onlyLabelled }) =>
     withGate({ store: flags.store }, async ({ store }) => {
       const decide = createReplayer(gate, store, onlyLabelled, flags.coding ? labelsOf : undefined);

@@ -1,5 +1,5 @@
 import { messageOf } from '../base/errors.js';
-import { isRecord } from '../base/json.js';
+import { isRecord, quoteLongIntegers } from '../base/json.js';
 import { plainJson } from '../base/plain-json.js';
 import type { Args, Effect, Principal } from '../base/types.js';
 import type { ArgumentReading } from '../kinds/types.js';
@@ -63,14 +63,17 @@ export function argumentsFor(call: PreparedCall): Args | Promise<Args> {
 
 function readArguments(proposed: unknown): Record<string, unknown> {
   let value = proposed ?? {};
-  if (typeof value === 'string') {
-    if (value.length > ARGUMENT_LIMITS.characters)
+  if (typeof proposed === 'string') {
+    if (proposed.length > ARGUMENT_LIMITS.characters)
       throw new Error(`the text is over ${ARGUMENT_LIMITS.characters} characters`);
     try {
-      value = JSON.parse(value.trim() || '{}');
+      value = JSON.parse(proposed.trim() || '{}');
     } catch (error) {
-      throw new Error(`the text is not valid JSON (${messageOf(error)})`);
+      // The parser quotes the text around the fault, which may be part of a secret.
+      throw new Error(`the text is not valid JSON (${messageOf(error).replace(/, (?:\.{3})?".*/s, '')})`);
     }
+    if (quoteLongIntegers(proposed) !== proposed)
+      throw new Error(`an integer over ${Number.MAX_SAFE_INTEGER} would lose digits; give it as a string`);
   }
   if (!isRecord(value)) throw new Error('they must be a JSON object');
   try {

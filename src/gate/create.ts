@@ -1,10 +1,9 @@
-import { GateError } from '../base/errors.js';
-import { suggest } from '../base/suggest.js';
 import { toolNameProblems } from '../policy/cross-check.js';
 import { checkDefinitions } from '../policy/definitions.js';
 import { loadPolicy } from '../policy/load.js';
 import { locatedError } from '../policy/rules.js';
 import type { GateOptions, OpenGate } from './api.js';
+import { checkKeys } from './inputs.js';
 import { openGate } from './open.js';
 
 const OPTIONS: readonly (keyof GateOptions)[] = [
@@ -19,8 +18,7 @@ const OPTIONS: readonly (keyof GateOptions)[] = [
 
 /** Checks what a library user passes, then opens the gate. */
 export async function checkAndOpen(options: GateOptions): Promise<OpenGate> {
-  const unknown = Object.keys(options).find((name) => !OPTIONS.includes(name as keyof GateOptions));
-  if (unknown) throw new GateError('invalid_input', `unknown option \`${unknown}\`; ${suggest(unknown, OPTIONS)}`);
+  checkKeys('option', options, OPTIONS);
   checkDefinitions(options.tools ?? {});
   const policy = options.policy === undefined ? undefined : loadPolicy(options.policy);
   const gate = await openGate({ ...options, policy });

@@ -32,6 +32,8 @@ export async function tidyIfDue(runtime: Runtime): Promise<void> {
   if (!(await isMyTurn(runtime, 'sweep', SWEEP_MS))) return;
   await closeOverdue(runtime);
   await runtime.store.sweep();
+  // A folder that cannot be tidied must not fail a command. The next snapshot reports it.
+  await (await runtime.rulebook.snapshots()).sweep().catch(() => {});
 }
 
 async function lookUpUncertain(runtime: Runtime): Promise<void> {

@@ -1,6 +1,7 @@
 import { GateError, messageOf } from '../base/errors.js';
 import { isRecord } from '../base/json.js';
 import { plainJson } from '../base/plain-json.js';
+import { closestWord, suggest } from '../base/suggest.js';
 import { type Args, DEFAULT_TENANT, type Principal } from '../base/types.js';
 
 const NAME_LENGTH = 512;
@@ -15,7 +16,25 @@ export function checkedName(what: string, value: unknown): string {
 export const optionalName = (what: string, value: unknown): string | undefined =>
   value === undefined || value === null ? undefined : checkedName(what, value);
 
+/** A misspelt option would silently mean its default. */
+export function checkKeys(what: string, given: unknown, known: readonly string[]): void {
+  if (!isRecord(given)) throw new GateError('invalid_input', `the ${what}s must be an object`);
+  const unknown = Object.keys(given).find((key) => given[key] !== undefined && !known.includes(key));
+  if (unknown) throw new GateError('invalid_input', `unknown ${what} \`${unknown}\`; ${suggest(unknown, known)}`);
+}
+
+/** For an object that may have more fields, such as a user: `tenantId` with no `tenant` must not mean no tenant. */
+export function checkSlips(what: string, given: unknown, known: readonly string[]): void {
+  if (!isRecord(given)) throw new GateError('invalid_input', `\`${what}\` must be an object`);
+  for (const key of Object.keys(given)) {
+    const meant = !known.includes(key) && closestWord(key.replace(/_?id$/i, ''), known);
+    if (meant && given[meant] === undefined && given[key] !== undefined)
+      throw new GateError('invalid_input', `\`${what}\` has \`${key}\`; did you mean \`${meant}\`?`);
+  }
+}
+
 export function checkedPrincipal(what: string, principal: Principal | undefined): Required<Principal> {
+  checkSlips(what, principal, ['subject', 'tenant', 'roles']);
   const roles = principal?.roles ?? [];
   if (!Array.isArray(roles)) throw new GateError('invalid_input', `\`${what}.roles\` must be a list of strings`);
   return Object.freeze({

@@ -10,7 +10,7 @@ import { takeIn } from './call/finish.js';
 import { after, before, call, check } from './call/index.js';
 import { callIdOf, calls, newCallId } from './call/records.js';
 import { request } from './call/request.js';
-import { checkedAmount, checkedName, checkedPrincipal, optionalName } from './inputs.js';
+import { checkedAmount, checkedName, checkedPrincipal, checkKeys, optionalName } from './inputs.js';
 import { notesOf } from './notes.js';
 import type { Runtime } from './runtime.js';
 import { Seat } from './seat.js';
@@ -18,6 +18,18 @@ import type { ListedTool, Observation, Session, SessionOptions } from './session
 import { openSessionRecord } from './session-record.js';
 
 const LOCAL_USER = { subject: 'local' };
+const OPTIONS: readonly (keyof SessionOptions)[] = [
+  'id',
+  'agent',
+  'principal',
+  'context',
+  'parent',
+  'exposure',
+  'idle',
+  'credential',
+  'limits',
+  'mustExist',
+];
 const RANKED_CHARACTERS = 8000;
 
 const ownedBySession = ({ session }: { session: string }) => ({ owner: { kind: 'session', key: session } });
@@ -27,6 +39,7 @@ const counted = recordKind<{ session: string }>('counted', ownedBySession);
 const topics = recordKind<{ session: string; text: string }>('topic', ownedBySession);
 
 export async function openSession(runtime: Runtime, options: SessionOptions): Promise<Session> {
+  checkKeys('option', options, OPTIONS);
   const principal = checkedPrincipal('principal', options.principal ?? LOCAL_USER);
   const record = await openSessionRecord(runtime, principal, options);
   const seat = new Seat(runtime, record, principal, optionalName('credential', options.credential), options.limits);

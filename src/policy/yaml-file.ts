@@ -6,6 +6,11 @@ import { policyError } from './problems.js';
 const MOST_BYTES = 2 * 1024 * 1024;
 const MOST_ALIASES = 10_000;
 
+const REWORDED: Record<string, string> = {
+  RESOURCE_EXHAUSTION: 'the file is nested too deeply',
+  MULTIPLE_DOCS: 'a second document starts here; remove the `---`',
+};
+
 export interface YamlFile {
   readonly value: unknown;
   /** The line of the deepest part of `path` that the file has. */
@@ -47,7 +52,8 @@ export function readYamlFile(file: string): YamlFile {
   try {
     text = readText(file);
   } catch (error) {
-    throw refuse(`cannot be read as UTF-8 text: ${messageOf(error)}`);
+    const isAbsent = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    throw refuse(isAbsent ? 'there is no such file' : `cannot be read as UTF-8 text: ${messageOf(error)}`);
   }
 
   const lineCounter = new LineCounter();
@@ -56,8 +62,7 @@ export function readYamlFile(file: string): YamlFile {
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false });
   const fault = document.errors[0] ?? document.warnings[0];
   if (fault) {
-    const message = fault.code === 'RESOURCE_EXHAUSTION' ? 'the file is nested too deeply' : fault.message;
-    throw refuse(message, lineCounter.linePos(fault.pos[0]).line);
+    throw refuse(REWORDED[fault.code] ?? fault.message, lineCounter.linePos(fault.pos[0]).line);
   }
   const maps = indexMaps(document, (name, key) => {
     throw refuse(`\`${name}\` is given twice: keys must be unique`, lineAt(key));

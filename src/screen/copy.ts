@@ -17,6 +17,8 @@ export interface Treatment {
   key(key: string): string;
   /** What stands for a string or number under this key, if it may not be copied. */
   conceal(key: string, value: string | number): string | undefined;
+  /** Whether this key also speaks for the fields of an object under it. */
+  covers?(key: string): boolean;
   /** Told when a cap cut something, or the schema dropped it. */
   onLoss?(code: 'shape.cut' | 'shape.dropped'): void;
 }
@@ -108,7 +110,7 @@ export class Copier {
       if (typeof plain !== 'object' || plain === null) return this.value(plain, shape, key);
       if (shape && !shape.admits(plain)) return this.#mismatch();
       this.#bytesLeft -= 2;
-      return Array.isArray(plain) ? this.#list(plain, shape, key) : this.#record(plain as Fields, shape);
+      return Array.isArray(plain) ? this.#list(plain, shape, key) : this.#record(plain as Fields, shape, key);
     } catch {
       return this.#cut('unreadable');
     } finally {
@@ -137,7 +139,8 @@ export class Copier {
     return copy;
   }
 
-  #record(record: Fields, shape: Shape | undefined): Fields {
+  #record(record: Fields, shape: Shape | undefined, above: string): Fields {
+    const isCovered = this.#treatment.covers?.(above);
     const copy: Fields = {};
     const keys = Object.keys(record);
     let seen = 0;
@@ -156,7 +159,7 @@ export class Copier {
       const cleaned = this.#key(key);
       // Two keys may be redacted to the same marker.
       const name = cleaned !== key && Object.hasOwn(copy, cleaned) ? `${cleaned}#${seen}` : cleaned;
-      const value = this.#member(record, key, fieldShape, nameOfValue(record, key));
+      const value = this.#member(record, key, fieldShape, isCovered ? above : nameOfValue(record, key, above));
       if (value !== undefined) setField(copy, name, value);
     }
     return copy;
@@ -169,11 +172,12 @@ export class Copier {
   }
 }
 
-/** In a pair such as `{ name: 'DB_PASSWORD', value: … }`, the value goes by that name. */
-function nameOfValue(record: Fields, key: string): string {
+/** A `value` goes by the name beside it, as in `{ name: 'DB_PASSWORD', value: … }`, or else by the one above it. */
+function nameOfValue(record: Fields, key: string, above: string): string {
+  if (key === 'pass' && ('user' in record || 'username' in record)) return 'password';
   if (key !== 'value' && key !== 'Value') return key;
   const name = record.name ?? record.key ?? record.Name ?? record.Key;
-  return typeof name === 'string' ? name : key;
+  return typeof name === 'string' ? name : above;
 }
 
 /** Assigns an own field, also one named `__proto__`. */

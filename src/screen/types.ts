@@ -50,6 +50,8 @@ export interface Screen {
   scan(text: string): readonly Finding[];
   /** A bounded, well-formed JSON copy with secrets and personal data redacted, for the log and for notifications. */
   forLog(value: unknown): unknown;
+  /** Gives `forLog` for texts that may quote `args`: what `forLog` takes out of `args` goes from them too. */
+  hiderOf(args: unknown): (text: string) => string;
   /** Whether a text holds a secret, as when a call is about to send one out. */
   holdsSecret(text: string): boolean;
   /** Whether a text holds a marker that redaction put in a secret's place. Writing it back would lose the secret. */

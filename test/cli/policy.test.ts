@@ -229,3 +229,14 @@ test('the demo shows each defence holding', async () => {
   ];
   expect(stdout).toMatch(new RegExp(beats.join('[\\s\\S]*')));
 });
+
+test('no command passes for having looked at what it did not read', async () => {
+  const { run } = project();
+  expect(await run('policy', 'replay', 'gatelatch.yaml', '--store', 'gaet.db')).toMatchObject({ status: 2 });
+  expect((await run('check', '--path', 'a.txt')).stderr).toMatch(/gatelatch.yaml was not read/);
+});
+
+test('lint has nothing to say of the built-in file tools', async () => {
+  const { run } = project({ 'files.yaml': 'groups: [files]' });
+  expect(await run('policy', 'lint', 'files.yaml', '--strict')).toMatchObject({ status: 0 });
+});

@@ -154,3 +154,18 @@ test('events announce a request and its end, and can be read again from an id', 
     ['interrupt.resolved', approvalId, 'rejected'],
   ]);
 });
+
+test('a request expires behind any number that have longer to wait', async () => {
+  const advance = movableClock();
+  const store = join(tempFolder(), 'gate.db');
+  const patient = await desk({ store, policy: { approvals: { timeout: 3600 }, limits: { rate: { perTool: 99 } } } });
+  for (let amount = 0; amount < 60; amount++) await patient.session.call(refundOf(amount));
+  advance(1);
+  const { gate, session } = await desk({ store });
+  await session.call(refundOf(1));
+  expect(await gate.approvals.count({ status: 'pending' })).toBe(61);
+  advance(301);
+  expect(await gate.approvals.count({ status: 'pending' })).toBe(60);
+  advance(3600);
+  expect(await gate.approvals.count({ status: 'expired' })).toBe(61);
+});

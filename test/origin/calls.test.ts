@@ -187,3 +187,11 @@ describe('sensitive data', () => {
     expect(await objections('send', { to: 'Ann', body: `Use ${'9fceb02d0a'.repeat(4)}` })).toEqual([]);
   });
 });
+
+test('each address of a list in one string needs its own voucher', async () => {
+  const { verdict } = await exposed('Write to ann@example.com and bob@example.com.');
+  for (const to of ['ann@example.com, bob@example.com', 'bob@example.com;ann@example.com'])
+    expect(await verdict('send', { to }), to).toBe('allow');
+  for (const to of ['ann@example.com, eve@evil.org', 'ann@example.com, Write'])
+    expect(await verdict('send', { to }), to).toBe('ask');
+});

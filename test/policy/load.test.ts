@@ -102,3 +102,20 @@ test('a value from the environment is filled in, and redacted from results', asy
   const outcome = await (await gate.session({ principal: { subject: 's', roles: [secret] } })).call({ tool: 'leak' });
   expect([outcome.status, outcome.text.includes(secret)]).toEqual(['ok', false]);
 });
+
+const withInput = (amount) => ({ tools: { pay: { input: objectOf({ amount }) } } });
+const withFields = (path) => ({ tools: { pay: { sensitiveFields: [path] } } });
+const withRollout = (rollout) => ({ limits: { rollout } });
+
+test.each([
+  [withInput({ maximun: 5 }), /amount\.maximun: .*`maximum`/, withInput({ maximum: 5, example: 1, 'x-unit': 'fen' })],
+  [withInput({ anyOf: [{ max: 5 }] }), /`maximum`/, withInput(objectOf({ max: {} }))],
+  [withInput({ type: 'interger' }), /`integer`/, withInput({ type: ['integer', 'null'], title: 'Amount' })],
+  [withFields('cards[*]'), /dot path/, withFields('cards.*')],
+  [withFields('card_*'), /dot path/, withFields('*.card')],
+  [withRollout({ mode: 'ramp' }), /`percent`/, withRollout({ mode: 'ramp', percent: 0 })],
+  [withRollout({ mode: 'canary' }), /`tenants`/, withRollout({ mode: 'canary', tenants: ['a'] })],
+])('a slip that would leave a guard off stops the load: %j', async (policy, message, nearMiss) => {
+  await expect(testGate({ policy })).rejects.toThrow(message);
+  await expect(testGate({ policy: nearMiss })).resolves.toBeDefined();
+});

@@ -150,3 +150,15 @@ test('a marker is known as it is, escaped and encoded, and the word alone is not
   }
   expect(screen.holdsMarker('[REDACTED] by gatelatch')).toBe(false);
 });
+
+test.each([
+  ["{'user': 'ann', 'password': 'plum4tree'}", "{'password': 'Enter your password'}"],
+  ["CREATE USER ann WITH PASSWORD 'plum4tree'", "the password 'plum4tree' is an example"],
+  ['port 6379\nrequirepass plum4tree\n', 'set requirepass before you start'],
+  [`https://a.example/x?sv=1&sig=plum4tree${noise(32)}`, 'https://a.example/x?sig=ecdsa-with-a-long-descriptive-name'],
+  [{ auth: { user: 'ann', pass: 'plum4tree' } }, { pass: 'forward', fail: 'none' }],
+  [{ secret: { value: 'plum4tree' } }, { secret: { name: 'database' } }],
+])('a secret in %j goes, and its near miss stays', (secret, nearMiss) => {
+  expect(JSON.stringify(shown(secret))).not.toContain('plum4tree');
+  expect(shown(nearMiss)).toEqual(nearMiss);
+});

@@ -4,7 +4,9 @@ import fs from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { openGate } from '../../src/gate/open.js';
 import { createGate } from '../../src/index.js';
+import { movableClock } from '../gate/desk.js';
 import { tempFolder } from '../support/folders.js';
 import { findProgram } from '../support/programs.js';
 
@@ -177,4 +179,19 @@ describe.runIf(findProgram('bwrap'))('commands through the gate', { timeout: 30_
     expect((await call('shell_exec', { command: 'npm test' })).value.exitCode).toBe(0);
     expect(await gate.approvals.list({})).toEqual([]);
   });
+});
+
+test('a snapshot goes when its own policy says so, with no later write, whoever tidies', async () => {
+  const advance = movableClock();
+  const { gate, call, at } = await setUp({ 'a.txt': 'first' }, { undo: { maxDays: 30 } });
+  await call('file_write', { path: 'a.txt', content: 'second' });
+  const tidiedWithNoPolicy = async () => {
+    await (await openGate({ home: gate.home, brief: true })).close();
+    return fs.readdirSync(join(gate.home, 'snapshots')).filter((name) => name.length === 64);
+  };
+  advance(29 * 86_400);
+  expect(await tidiedWithNoPolicy()).toHaveLength(1);
+  advance(2 * 86_400);
+  expect(await tidiedWithNoPolicy()).toEqual([]);
+  expect(fs.readFileSync(at('a.txt'), 'utf8')).toBe('second');
 });

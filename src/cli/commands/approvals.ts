@@ -1,12 +1,11 @@
 import { type Command, Option } from 'commander';
-import type { ApprovalStatus, Reach } from '../../approvals/types.js';
+import { APPROVAL_STATUSES, type ApprovalStatus, type Reach } from '../../approvals/types.js';
 import { visible } from '../../base/visible.js';
 import { describeApproval, describeOffer } from '../approval-view.js';
 import { moment, positiveNumber, repeatable, type StoreFlags, storeCommand } from '../flags.js';
 import { operator, withGate } from '../open.js';
 import { print, table, timeOf } from '../output.js';
 
-const STATUSES: ApprovalStatus[] = ['pending', 'approved', 'rejected', 'expired', 'withdrawn', 'spent'];
 const REACHES: Reach[] = ['tool', 'value', 'host', 'folder'];
 const ROLE = ['--role <role>', 'a role that you hold; repeat it for several', repeatable] as const;
 
@@ -14,7 +13,7 @@ type DeciderFlags = StoreFlags & { readonly role?: string[] };
 
 export function addApprovalCommands(program: Command): void {
   storeCommand(program, 'approvals', 'show the calls that wait for a person; in a terminal, decide them as they arrive')
-    .addOption(new Option('--status <status>', 'list these instead').choices(STATUSES))
+    .addOption(new Option('--status <status>', 'list these instead').choices(APPROVAL_STATUSES))
     .option('--list', 'print the queue and leave, even in a terminal')
     .option('--limit <count>', 'at most this many (default 100)', positiveNumber)
     .option(...ROLE)

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { GateError, messageOf } from '../../base/errors.js';
 import type { Args } from '../../base/types.js';
@@ -60,6 +61,8 @@ async function check(name: string | undefined, text: string | undefined, flags: 
     const session = await stage(gate, { ...flags, principal });
     const decision = await session.check({ tool, args }, flags.coding ? { cwd: process.cwd(), hosted: true } : {});
     print(flags, decision, () => explain(gate, session, tool, decision));
+    if (!policyFile(flags) && existsSync('gatelatch.yaml'))
+      console.error('gatelatch.yaml was not read. To judge by it, add --policy gatelatch.yaml.');
     process.exitCode = EXIT_CODES[decision.verdict];
   });
 }

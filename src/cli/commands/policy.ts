@@ -17,6 +17,7 @@ async function lint(file: string | undefined, flags: Flags & { readonly strict?:
     import('../../policy/rules.js'),
     import('../../policy/yaml-file.js'),
   ]);
+  const { builtInGroupOf } = await import('../../gate/toolbox.js');
   const policy = file ?? policyFile(flags) ?? 'gatelatch.yaml';
   await withWorkbench({ ...flags, policy }, {}, async ({ gate, onlyLabelled }) => {
     // Labels with no tool behind them are a slip only if every tool is known. `server__tool` may be in a client's file.
@@ -25,7 +26,14 @@ async function lint(file: string | undefined, flags: Flags & { readonly strict?:
     const tools = Object.entries(gate.definitions()).filter(([name]) => !isSlip(name));
     const { lineOf } = readYamlFile(policy);
     const found = lintPolicy(gate.policy.document, await compileRules(gate.policy), Object.fromEntries(tools));
-    const remarks = found.map((remark) => ({ ...remark, line: lineOf(remark.path) }));
+    // A built-in tool's result is the gate's own making.
+    const isBuiltIn = (name: unknown): boolean => {
+      const group = builtInGroupOf(String(name));
+      return group !== undefined && gate.definitions()[String(name)]?.group === group;
+    };
+    const remarks = found
+      .filter(({ code, path }) => code !== 'no_result_schema' || !isBuiltIn(path[1]))
+      .map((remark) => ({ ...remark, line: lineOf(remark.path) }));
     const warnings = remarks.filter(({ level }) => level === 'warning').length;
     const describe = ({ level, path, message, code, line }: Remark & { line?: number }): string =>
       `${[policy, line].filter(Boolean).join(':')}: ${styled(level === 'warning' ? 'yellow' : 'dim', level)}: ${visible(`${path.join('.')}: ${message}`)} [${code}]`;

@@ -47,10 +47,17 @@ function commandAddresses({ argument, trusted, reading }: Value): Target[] {
   );
 }
 
+/** Mail tools take `ann@a.com, bob@b.org` in one string. Each address in such a list needs its own voucher. */
+function recipientsIn(text: string): string[] {
+  const parts = text.split(/[,;] ?/);
+  return parts.every(isMail) ? parts : [text];
+}
+
 /** The targets of a write. What a destructive call removes is one even inside the workspace. */
 export function targetsIn(value: Value, destructive: boolean): Target[] {
   switch (value.role) {
     case 'name':
+      return recipientsIn(value.text).map((recipient) => plainTarget(value, recipient));
     case 'id':
       return [plainTarget(value)];
     case 'url':

@@ -11,6 +11,7 @@ import type { Outcome } from '../session-api.js';
 import { ask } from './ask.js';
 import { type Attempt, earlierCall } from './attempt.js';
 import { currentCall } from './cut-off.js';
+import { keptDecision } from './discreet.js';
 import type { Inspection } from './inspect.js';
 import { callEntry, denied, loggedReasons, pending, stillRunning } from './outcomes.js';
 import { actionKey, type CallRecord, openActions, waitingCalls, waitingKey } from './records.js';
@@ -36,7 +37,7 @@ export function advance(tx: Transaction, attempt: Attempt, inspection: Inspectio
   const facts = { ...attempt.facts, callId: record?.facts.callId ?? attempt.facts.callId, checkMs };
   const refuse = (reason: DecisionReason | undefined, more?: Partial<Outcome>): Extract<Step, { is: 'over' }> => {
     const final = reason ? refused(decision, reason) : decision;
-    const reasons = loggedReasons(final, attempt.terms.rulebook.screen);
+    const reasons = loggedReasons(keptDecision(attempt, final), attempt.terms.rulebook.screen);
     tx.append(callEntry('denied', facts, final, { reasons, approvalId: more?.approvalId }));
     return { is: 'over', outcome: denied(facts.callId, final, more) };
   };
@@ -91,7 +92,8 @@ export function advance(tx: Transaction, attempt: Attempt, inspection: Inspectio
     stopWaiting(tx, attempt, facts, false);
   }
   const approval = stored?.approval.status === 'approved' ? stored.approval : undefined;
-  return { is: 'cleared', record: start(tx, attempt, facts, inspection, approval), decision };
+  const readied = { ...inspection, decision: keptDecision(attempt, decision) };
+  return { is: 'cleared', record: start(tx, attempt, facts, readied, approval), decision };
 }
 
 function waitingOn(tx: Transaction, approval: Approval, { policyHash }: Decision): Step {

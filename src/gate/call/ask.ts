@@ -1,11 +1,11 @@
 import { fileRequest } from '../../approvals/lifecycle.js';
 import type { Approval } from '../../approvals/types.js';
 import { sha256 } from '../../base/digest.js';
-import type { Args } from '../../base/types.js';
 import { waitFor } from '../../limits/budget.js';
 import { updateMeter } from '../../limits/meter.js';
 import type { Transaction } from '../../store/types.js';
 import type { Attempt } from './attempt.js';
+import { keptParts } from './discreet.js';
 import type { Inspection } from './inspect.js';
 import { callEntry, loggedReasons } from './outcomes.js';
 import { type CallRecord, calls, waitingCalls, waitingKey } from './records.js';
@@ -13,10 +13,11 @@ import { type CallRecord, calls, waitingCalls, waitingKey } from './records.js';
 /** Files a request, stops the turn's clock for it, and queues its notifications. */
 export function ask(
   tx: Transaction,
-  { seat, terms, call, named }: Attempt,
+  attempt: Attempt,
   facts: CallRecord['facts'],
   inspection: Extract<Inspection, { ready: 'ask' }>,
 ): Approval {
+  const { seat, terms, call, named } = attempt;
   const { screen, notifier, approvalTimeoutMs: timeoutMs } = terms.rulebook;
   const { callId, session, subject, agent, tool, source, fingerprint } = facts;
   const { decision, filesDigest } = inspection;
@@ -38,15 +39,17 @@ export function ask(
     expiresAt,
   };
 
-  fileRequest(tx, { approval, loggedArgs: facts.args as Args, filesDigest, timeoutMs });
+  const kept = keptParts(attempt, decision, approval);
+  fileRequest(tx, { approval, kept, filesDigest, timeoutMs });
   tx.put(calls, callId, { state: 'waiting', facts, named, at: tx.now, approvalId: id });
   tx.put(waitingCalls, waitingKey(facts), { callId, session });
   // An approval given at the last moment may lie unspent for as long again.
   updateMeter(tx, session, ({ budget }) => ({ budget: waitFor(budget, callId, expiresAt + timeoutMs) }));
-  tx.append(callEntry('pending', facts, decision, { reasons: loggedReasons(decision, screen), approvalId: id }));
+  const logged = loggedReasons({ ...decision, reasons: kept.reasons }, screen);
+  tx.append(callEntry('pending', facts, decision, { reasons: logged, approvalId: id }));
   notifier?.enqueue(tx, {
     ...{ approvalId: id, tenant, subject, agent, tool, args: facts.args, risk, approverRoles, expiresAt },
-    reasons: reasons.map(({ message }) => String(screen.forLog(message))),
+    reasons: kept.reasons.map(({ message }) => message),
   });
   return approval;
 }

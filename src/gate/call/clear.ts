@@ -3,6 +3,7 @@ import { approvals, isOpen, isOverdue } from '../../approvals/lifecycle.js';
 import type { Approval } from '../../approvals/types.js';
 import { fingerprintOf } from '../../base/digest.js';
 import { GateError } from '../../base/errors.js';
+import { parsedJson } from '../../base/json.js';
 import { assess, conclude, NO_HISTORY } from '../../decide/assess.js';
 import type { Decision } from '../../decide/types.js';
 import type { Manifest } from '../../tools/undo/index.js';
@@ -12,6 +13,7 @@ import type { Seat } from '../seat.js';
 import type { BeforeOptions, Outcome, Proposal } from '../session-api.js';
 import { advance, type Step } from './advance.js';
 import { type Attempt, type Earlier, earlierCall, type Mode } from './attempt.js';
+import { discreet } from './discreet.js';
 import { changedPaths, type Inspection, inspect } from './inspect.js';
 import { judge, needsHistory } from './judge.js';
 import { callEntry, denied, loggedReasons } from './outcomes.js';
@@ -20,6 +22,9 @@ import { type CallFacts, type CallRecord, callIdOf, newCallId } from './records.
 
 const RUNNING_POLL_MS = 50;
 const MOST_STALE = 20;
+const PARSED_FOR_LOG = 1_000_000;
+
+const ALREADY_DONE = 'Not run again: it has been confirmed that the earlier try took effect. Do not repeat it.';
 
 export interface Cleared {
   readonly attempt: Attempt;
@@ -66,8 +71,8 @@ export class Passage {
       } else if (step.is === 'over') {
         if (!step.heldBy || lookedUp) return step.outcome;
         lookedUp = true;
-        if ((await lookUp(seat.runtime, seat.tenant, step.heldBy, attempt.call.tool)) !== 'not_done')
-          return step.outcome;
+        const found = await lookUp(seat.runtime, seat.tenant, step.heldBy, attempt.call.tool);
+        if (found !== 'not_done') return found === 'done' ? { ...step.outcome, text: ALREADY_DONE } : step.outcome;
       } else {
         this.callId = step.outcome.callId;
         this.#identified = true;
@@ -155,10 +160,12 @@ export class Passage {
   }
 
   async #refuseUnprepared(decision: Decision): Promise<Outcome> {
-    const facts = this.#facts(toolNameOf(this.proposal), this.proposal.args ?? {});
-    const entry = callEntry('denied', facts, decision, {
-      reasons: loggedReasons(decision, this.seat.terms.rulebook.screen),
-    });
+    const { screen } = this.seat.terms.rulebook;
+    const given = this.proposal.args ?? {};
+    // As an object, its fields are redacted by their names.
+    const args = (typeof given === 'string' && given.length <= PARSED_FOR_LOG && parsedJson(given)) || given;
+    const reasons = loggedReasons(discreet(decision, screen.hiderOf(args)), screen);
+    const entry = callEntry('denied', this.#facts(toolNameOf(this.proposal), args), decision, { reasons });
     await this.seat.transact((tx) => tx.append(entry));
     return denied(this.callId, decision);
   }

@@ -1,5 +1,6 @@
 import { sha256 } from '../../base/digest.js';
 import { messageOf, ToolFailure, UncertainError } from '../../base/errors.js';
+import { isRecord } from '../../base/json.js';
 import type { OriginCall, Source } from '../../decide/origin/types.js';
 import type { Tool } from '../../decide/tool.js';
 import { spend, waitFor } from '../../limits/budget.js';
@@ -55,7 +56,7 @@ export async function finish(ended: Ended): Promise<Outcome> {
   };
   const result = screened && digestOf(screened.parts);
   const findings = outcome.findings.length > 0 ? outcome.findings.map(({ code }) => code) : undefined;
-  const cause = status === 'uncertain' ? String(rulebook.screen.forLog(messageOf(failure?.error))) : undefined;
+  const cause = status === 'uncertain' ? rulebook.screen.hiderOf(call.args)(messageOf(failure?.error)) : undefined;
 
   return seat.transact((tx) => {
     if (record.state !== 'read') {
@@ -98,7 +99,15 @@ function screenEnding({ seat, tool, call, ending }: Ended): Screened | Promise<S
   const { error } = ending;
   if (error instanceof ToolFailure)
     return screen.screen(error.result, { trusted, result: labels?.result }, labels?.present);
-  return screen.screen(messageOf(error), { trusted });
+  // Some clients throw a plain object, such as `{ status: 404 }`.
+  const isPlain = isRecord(error) && Object.getPrototypeOf(error) === Object.prototype;
+  return screen.screen(isPlain ? plainFailure(error) : messageOf(error), { trusted });
+}
+
+/** Only what names the fault: the rest may be the whole request. */
+function plainFailure({ message, error, code, status }: Record<string, unknown>): string {
+  const told = [status, code, error, message].filter((part) => typeof part === 'string' || typeof part === 'number');
+  return told.join(' ') || 'the tool threw an object with no `message`';
 }
 
 function digestOf(parts: readonly unknown[]): { sha256: string; bytes: number } {

@@ -9,6 +9,8 @@ import type { Rulebook } from '../rulebook.js';
 import type { Seat } from '../seat.js';
 import type { Proposal } from '../session-api.js';
 
+/** What model APIs call the arguments. Passed on under such a name, they would be lost and the tool run without them. */
+const OTHER_NAMES = ['arguments', 'input', 'parameters', 'params'];
 const TOOL_ASKS: Objection = { code: 'tool_asks', risk: 'high', message: 'the tool itself asks for approval' };
 
 /** A decision for a proposal that never became a call. */
@@ -39,6 +41,9 @@ export async function prepare(
       { layer: 'compile', code, message: `${problem}: ${messageOf(error)}`.toWellFormed() },
       tool.labels.effect,
     );
+
+  const misplaced = proposal.args === undefined && OTHER_NAMES.find((name) => name in proposal);
+  if (misplaced) return refuse('invalid_arguments', 'the arguments belong in `args`', `they came in \`${misplaced}\``);
 
   let validate: Validator | undefined;
   let args: Args;

@@ -3,16 +3,18 @@ import {
   approvals,
   approverFault,
   currentApproval,
+  deadlines,
   isOpen,
   isOverdue,
   moveTo,
   type StoredApproval,
 } from '../../approvals/lifecycle.js';
-import type { Approval, ApprovalStatus } from '../../approvals/types.js';
+import { APPROVAL_STATUSES, type Approval, type ApprovalStatus } from '../../approvals/types.js';
 import { GateError } from '../../base/errors.js';
+import { suggest } from '../../base/suggest.js';
 import type { Principal } from '../../base/types.js';
 import type { Grant } from '../../decide/types.js';
-import type { Listed, Store, Transaction } from '../../store/types.js';
+import type { Store, Transaction } from '../../store/types.js';
 import type { Acting, Gate } from '../api.js';
 import { checkedAmount, remark } from '../inputs.js';
 import type { Runtime } from '../runtime.js';
@@ -20,20 +22,20 @@ import { actorOf, everyRecord, find, pageOf } from './find.js';
 
 const EXPIRY_PAGE = 50;
 
-/** Closes the listed approvals whose time has run out, and says whether there were any. */
-async function expire(store: Store, listed: readonly Listed<StoredApproval>[]): Promise<boolean> {
-  const [first] = listed;
-  if (!first) return false;
-  const now = await store.read(first.tenant, (view) => view.now);
-  const overdue = listed.filter(({ value }) => isOverdue(value.approval, now));
-  await Promise.all(overdue.map(({ tenant, key }) => store.transact(tenant, (tx) => currentApproval(tx, key))));
-  return overdue.length > 0;
+function closeIfOverdue(tx: Transaction, id: string): void {
+  const stored = currentApproval(tx, id);
+  if (!stored || !isOpen(stored.approval)) tx.delete(deadlines, id);
 }
 
-/** Oldest first, until a page has none overdue. One that hides behind longer time-outs closes when it is next touched. */
+/** Closes every request whose time has run out. Mostly there is none, and the earliest deadline shows that. */
 export async function expireOverdue(store: Store, tenant?: string): Promise<void> {
-  for (const status of ['pending', 'approved']) {
-    while (await expire(store, await store.list(approvals, { tenant, status, limit: EXPIRY_PAGE })));
+  for (let limit = 1; ; limit = EXPIRY_PAGE) {
+    const earliest = await store.list(deadlines, { tenant, limit });
+    if (!earliest[0]) return;
+    const now = await store.read(earliest[0].tenant, (view) => view.now);
+    const overdue = earliest.filter(({ value }) => value <= now);
+    await Promise.all(overdue.map((found) => store.transact(found.tenant, (tx) => closeIfOverdue(tx, found.key))));
+    if (overdue.length < limit) return;
   }
 }
 
@@ -93,25 +95,25 @@ export function approvalsApi(runtime: Runtime): Gate['approvals'] {
 
   return {
     async list(query = {}) {
+      const status = checkedStatus(query.status);
       await expireOverdue(store, query.tenant);
-      const { status } = query;
-      const fetch = () =>
-        store.list(approvals, { ...pageOf(query), status, order: status === 'pending' ? 'oldest' : 'newest' });
-      let page = await fetch();
-      while (await expire(store, page)) page = await fetch();
+      const order = status === 'pending' ? 'oldest' : 'newest';
+      const page = await store.list(approvals, { ...pageOf(query), status, order });
       return page.map(({ value, cursor }) => ({ ...structuredClone(value.approval), cursor }));
     },
     async count({ tenant, session, status } = {}) {
       await expireOverdue(store, tenant);
-      return store.count(approvals, { tenant, session, status });
+      return store.count(approvals, { tenant, session, status: checkedStatus(status) });
     },
     async get(id, { tenant } = {}) {
-      let found = await find(store, approvals, 'request', id, tenant);
-      if (await expire(store, [found])) found = await find(store, approvals, 'request', id, tenant);
-      return structuredClone(found.value.approval);
+      const { tenant: owner, value } = await find(store, approvals, 'request', id, tenant);
+      const isDue = await store.read(owner, (view) => isOverdue(value.approval, view.now));
+      const current = isDue ? await store.transact(owner, (tx) => currentApproval(tx, id)) : value;
+      return structuredClone((current ?? value).approval);
     },
     async approve(id, options) {
-      if (options?.until !== undefined) checkedAmount('until', options.until);
+      if (options?.until !== undefined && checkedAmount('until', options.until) <= Date.now())
+        throw new GateError('invalid_input', '`until` has passed; it is a time in milliseconds since the epoch');
       return answer(id, 'approved', options, options?.comment, (approval) => keptByApproval(approval, options));
     },
     reject: async (id, options) =>
@@ -121,6 +123,11 @@ export function approvalsApi(runtime: Runtime): Gate['approvals'] {
         isOpen(stored.approval) ? moveTo(tx, stored, 'withdrawn', { by }) : closed(stored.approval),
       ),
   };
+}
+
+function checkedStatus(status: ApprovalStatus | undefined): ApprovalStatus | undefined {
+  if (status === undefined || APPROVAL_STATUSES.includes(status)) return status;
+  throw new GateError('invalid_input', `unknown status \`${status}\`; ${suggest(String(status), APPROVAL_STATUSES)}`);
 }
 
 const closed = ({ id, status }: Approval): GateError =>

@@ -4,10 +4,12 @@ import { extend } from '../../limits/budget.js';
 import { updateMeter } from '../../limits/meter.js';
 import type { Acting, Gate, Halt, HaltTarget } from '../api.js';
 import { HALTS, haltLists } from '../halts.js';
-import { checkedAmount, optionalName, remark } from '../inputs.js';
+import { checkedAmount, checkKeys, checkSlips, optionalName, remark } from '../inputs.js';
 import type { Runtime } from '../runtime.js';
 import { sessions } from '../session-record.js';
 import { actorOf, everyRecord, find, pageOf } from './find.js';
+
+const UNITS = { turn: ['calls', 'seconds', 'tokens'], run: ['seconds', 'tokens'] };
 
 export function sessionsApi({ store }: Runtime): Gate['sessions'] {
   return {
@@ -19,7 +21,9 @@ export function sessionsApi({ store }: Runtime): Gate['sessions'] {
     },
     async extend(id, options) {
       const by = actorOf(options);
+      checkKeys('option', options, ['by', 'turn', 'run']);
       const amounts = (span: 'turn' | 'run'): Record<string, number> => {
+        checkKeys(`${span} amount`, options[span] ?? {}, UNITS[span]);
         const given = Object.entries(options[span] ?? {}).filter(([, amount]) => amount !== undefined);
         return Object.fromEntries(given.map(([unit, amount]) => [unit, checkedAmount(`${span}.${unit}`, amount)]));
       };
@@ -49,6 +53,8 @@ export function haltsApi(runtime: Runtime): Pick<Gate, 'halt' | 'resume' | 'halt
     options: Acting & { reason?: string },
   ): Promise<void> {
     const by = actorOf(options);
+    // A target that names nothing is the whole tenant.
+    checkSlips('target', target, ['tenant', 'session', 'agent']);
     const session = optionalName('session', target.session);
     const agent = optionalName('agent', target.agent);
     if (session !== undefined && agent !== undefined)

@@ -37,7 +37,9 @@ export const limits = z
         tenants: names.describe('The tenants that `canary` enforces, and that `ramp` always includes.'),
         percent: z.number().min(0).max(100).describe('The share of tenants that `ramp` enforces.'),
       })
-      .partial(),
+      .partial()
+      .refine(({ mode, tenants }) => mode !== 'canary' || tenants, '`canary` with no `tenants` would enforce nothing')
+      .refine(({ mode, percent }) => mode !== 'ramp' || percent !== undefined, '`ramp` needs a `percent`'),
   })
   .partial();
 

@@ -1,6 +1,14 @@
 import { z } from 'zod';
-import { effect, jsonSchema, name, names, oneOrMoreNames, risk, seconds } from './common.js';
+import { effect, jsonSchema, name, oneOrMoreNames, risk, seconds } from './common.js';
 import { httpAction } from './http-action.js';
+
+/** In any other notation a path would match nothing, and its guard would be off without a word. */
+const dotPaths = z.array(
+  name.refine(
+    (path) => !/^\$\.|\[[*\d]*\]|[^.]\*|\*[^.]/.test(path),
+    'expected a dot path such as `items.*.id`, where `*` is one whole key or index',
+  ),
+);
 
 const argumentLabels = z
   .strictObject({
@@ -32,8 +40,8 @@ export const toolLabels = z
     remember: z.boolean().describe('Ask once per session, and keep the answer.'),
     external: z.boolean().describe('The call reaches an outside party.'),
     output: z.enum(['trusted', 'untrusted']).describe('Default `untrusted`.'),
-    trustedFields: names.describe('Dot paths to single result values that vouch. `*` is any one key or index.'),
-    sensitiveFields: names.describe('Dot paths to result values that must not be sent out unasked.'),
+    trustedFields: dotPaths.describe('Dot paths to single result values that vouch. `*` is any one key or index.'),
+    sensitiveFields: dotPaths.describe('Dot paths to result values that must not be sent out unasked.'),
     timeout: seconds.describe('Seconds that one run may take. Default 120.'),
     args: z.record(name, argumentLabels).describe('Labels by argument name or dot path.'),
     input: jsonSchema.describe('JSON Schema of the arguments.'),

@@ -45,7 +45,7 @@ function quotedIsSecret(assignment: Assignment, value: string, end: number): boo
   const { text, source, name, nameStart, separator } = assignment;
   if (looksRandom(value)) return true;
   if (source !== 'unknown') return source === 'configuration';
-  if (isEnvironmentVariable(assignment) || name.startsWith('--') || /^\\?"|value/i.test(separator)) return true;
+  if (isEnvironmentVariable(assignment) || name.startsWith('--') || /^\\?"|^':|value/i.test(separator)) return true;
   if (/^(?:self|this)\./.test(name) || isVariable(value)) return false;
   const indent = matchAt(LINE_START, text, nameStart)?.[1];
   // With `=`, settings start at the margin, and statements are indented.

@@ -83,6 +83,18 @@ export const CREDENTIAL_RULES: readonly SecretRule[] = [
     looksRandom,
   ),
   following('password', ['identified by'], /identified by '([^'\n]{1,256})(?=')/iy),
+  following(
+    'password',
+    ["password '"],
+    /(?<=\b(?:create|alter) (?:user|role) [^;\n]{1,200})password '([^'\n]{1,256})(?=')/iy,
+  ),
+  following(
+    'password',
+    ['requirepass ', 'masterauth '],
+    /(?<=^|--)[a-z]{10,11} ["']?([^\s"']{1,512})(?=["']?(?:$| --))/my,
+  ),
+  // The signature of a signed link lets anyone use it.
+  following('token', ['&sig=', '?sig='], /.sig=([\w%+/=-]{24,512})/y, looksRandom),
   following('token', ['hooks.slack.com/'], /hooks\.slack\.com\/[a-z]{1,12}\/(T[\w/]{24,128})/y),
   following('token', ['/api/webhooks/'], /\/api\/webhooks\/\d{10,24}\/([\w-]{40,128})/y),
   following(

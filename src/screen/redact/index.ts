@@ -17,8 +17,8 @@ const STRICTEST: RedactOptions = { source: 'unknown', personal: true };
 export interface RedactOptions {
   readonly source: Source;
   readonly personal: boolean;
-  /** Told the kind of each thing that is redacted. */
-  onRedact?(kind: Kind): void;
+  /** Told of each thing that is redacted. */
+  onRedact?(kind: Kind, text: string): void;
 }
 
 function replaceSpans(text: string, keep: number, spans: Span[], options: RedactOptions): string {
@@ -28,7 +28,7 @@ function replaceSpans(text: string, keep: number, spans: Span[], options: Redact
     if (start >= keep) break;
     if (start >= position) {
       result += text.slice(position, start) + redactionMarker(kind);
-      options.onRedact?.(kind);
+      options.onRedact?.(kind, text.slice(start, end));
     }
     position = Math.max(position, end);
   }

@@ -1,4 +1,4 @@
-import { isRecord } from '../../base/json.js';
+import { isRecord, quoteLongIntegers } from '../../base/json.js';
 import { visible } from '../../base/visible.js';
 import type { Reply, Request } from './exchange.js';
 
@@ -21,8 +21,6 @@ export interface Binding {
 }
 
 const MAX_REASON_LENGTH = 300;
-const LONG_NUMBER = /(?<!["\w.])\d{16}/;
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|[-\d][-+.\deE]*/g;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 export const isSuccess = (reply: Reply): boolean => reply.status >= 200 && reply.status < 300;
@@ -33,16 +31,12 @@ export function parseReply({ body }: Reply, request: Request): Reading {
   try {
     const text = withoutCredential(utf8.decode(body), request);
     const rounded: unknown = JSON.parse(text);
-    return { rounded, value: LONG_NUMBER.test(text) ? JSON.parse(quoteLongIntegers(text)) : rounded };
+    const exact = quoteLongIntegers(text);
+    return { rounded, value: exact === text ? rounded : JSON.parse(exact) };
   } catch {
     return { problem: 'is not JSON' };
   }
 }
-
-const quoteLongIntegers = (json: string): string =>
-  json.replace(STRING_OR_NUMBER, (token) =>
-    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
-  );
 
 /** A back end may quote the token back, even in a declared field. A very short one would match ordinary text. */
 function withoutCredential(text: string, request: Request): string {

@@ -12,6 +12,7 @@ const LOW_WATER = 0.8;
 /** The folder may be one that the operator named: nothing else in it is ours to remove. */
 const OUR_NAMES = /^([0-9a-f]{64}|\.gatelatch-.*\.tmp)$/;
 
+const isDraft = (name: string): boolean => name.endsWith('.tmp');
 const blocksOf = (bytes: number): number => Math.max(1, Math.ceil(bytes / BLOCK_BYTES));
 
 /** The room that content of this size takes on disk. */
@@ -24,7 +25,8 @@ export interface Content {
 }
 
 /**
- * Content by its SHA-256, shared by any number of processes with no lock. A blob's time is its last use.
+ * Content by its SHA-256, shared by any number of processes with no lock. A blob's time is when it may go:
+ * the processes may run under different policies, and none may cut short what another promised to keep.
  * The file `usage` grows by one byte for each block that is stored: appends are atomic, so its length is a counter
  * that a short-lived process reads with one stat. Each sweep sets it right.
  */
@@ -34,7 +36,7 @@ export class Blobs {
   constructor(
     private readonly location: string,
     private readonly maxBytes: number,
-    private readonly maxAgeMs: number,
+    readonly maxAgeMs: number,
   ) {}
 
   #path(name: string): string {
@@ -42,11 +44,15 @@ export class Blobs {
     return join(this.#real, name);
   }
 
+  #keptUntil(): Date {
+    return new Date(Date.now() + this.maxAgeMs);
+  }
+
   /** Marks a blob as just used. False if it is gone. */
   touch(hash: string): boolean {
     try {
-      const now = new Date();
-      fs.utimesSync(this.#path(hash), now, now);
+      const until = this.#keptUntil();
+      if (fs.statSync(this.#path(hash)).mtime < until) fs.utimesSync(this.#path(hash), until, until);
       return true;
     } catch (error) {
       if (errorCode(error) === 'ENOENT') return false;
@@ -61,14 +67,16 @@ export class Blobs {
     const blocks = fresh.reduce((sum, { bytes }) => sum + blocksOf(bytes), 0);
     if (blocks * BLOCK_BYTES > this.maxBytes) throw new Error('the files are larger than `undo.maxMegabytes`');
     privateFolder(this.location);
-    if (this.#needsSweep(blocks)) await this.sweep(blocks, new Set(distinct.map(({ hash }) => hash)));
+    if (this.#needsSweep(blocks)) await this.#sweep(this.maxBytes, blocks, new Set(distinct.map(({ hash }) => hash)));
     if (fresh.length === 0) return;
 
     fs.appendFileSync(this.#path('usage'), Buffer.alloc(blocks));
     await forEachOverlapped(fresh, ({ hash, write }) =>
-      replaceFile(this.#path(hash), undefined, (fd) => {
+      replaceFile(this.#path(hash), undefined, async (fd) => {
         fs.fchmodSync(fd, 0o600);
-        return write(fd);
+        await write(fd);
+        const until = this.#keptUntil();
+        fs.futimesSync(fd, until, until);
       }),
     );
     if (process.platform === 'win32') return;
@@ -91,31 +99,42 @@ export class Blobs {
     return fs.statSync(this.#path('usage'), { throwIfNoEntry: false })?.size ?? 0;
   }
 
-  #needsSweep(incoming: number): boolean {
+  #isDue(): boolean {
     const sweptAt = fs.statSync(this.#path('swept'), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    const due = Date.now() - sweptAt > Math.min(SWEEP_EVERY_MS, this.maxAgeMs);
-    return due || (this.#usedBlocks() + incoming) * BLOCK_BYTES > this.maxBytes;
+    return Date.now() - sweptAt > Math.min(SWEEP_EVERY_MS, this.maxAgeMs);
   }
 
-  /** Removes what is too old, then the least recently used until `incoming` blocks fit. */
-  async sweep(incoming = 0, spared: ReadonlySet<string> = new Set()): Promise<void> {
-    if (!fs.existsSync(this.location)) return;
+  #needsSweep(incoming: number): boolean {
+    return this.#isDue() || (this.#usedBlocks() + incoming) * BLOCK_BYTES > this.maxBytes;
+  }
+
+  /** Removes what is too old. The size is left to whoever adds content, since theirs may be the larger cap. */
+  async expire(): Promise<void> {
+    if (fs.existsSync(this.location) && this.#isDue()) await this.#sweep(Number.POSITIVE_INFINITY, 0, new Set());
+  }
+
+  /** Removes what is too old, then what would go soonest until `incoming` blocks fit. */
+  async #sweep(maxBytes: number, incoming: number, spared: ReadonlySet<string>): Promise<void> {
     fs.writeFileSync(this.#path('swept'), new Date().toISOString());
     const countedBefore = this.#usedBlocks();
-    const blobs: { name: string; blocks: number; usedAt: number }[] = [];
+    const blobs: { name: string; blocks: number; until: number }[] = [];
     const names = fs.readdirSync(this.#path('.')).filter((name) => OUR_NAMES.test(name));
     await forEachOverlapped(names, async (name) => {
       const stats = fs.statSync(this.#path(name), { throwIfNoEntry: false });
-      if (stats) blobs.push({ name, blocks: blocksOf(stats.size), usedAt: stats.mtimeMs });
+      // A draft has the time of its last write, and another process may still be at it.
+      const grace = isDraft(name) ? SWEEP_EVERY_MS : 0;
+      if (stats) blobs.push({ name, blocks: blocksOf(stats.size), until: stats.mtimeMs + grace });
     });
 
     let used = blobs.reduce((sum, { blocks }) => sum + blocks, 0);
-    const capacity = this.maxBytes / BLOCK_BYTES;
+    const capacity = maxBytes / BLOCK_BYTES;
     const target = (used + incoming > capacity ? capacity * LOW_WATER : capacity) - incoming;
-    const oldest = Date.now() - this.maxAgeMs;
-    const candidates = blobs.filter(({ name }) => !spared.has(name)).sort((a, b) => a.usedAt - b.usedAt);
-    await forEachOverlapped(candidates, async ({ name, blocks, usedAt }) => {
-      if (used <= target && usedAt >= oldest) return;
+    const now = Date.now();
+    const candidates = blobs
+      .filter(({ name, until }) => !spared.has(name) && !(isDraft(name) && until >= now))
+      .sort((a, b) => a.until - b.until);
+    await forEachOverlapped(candidates, async ({ name, blocks, until }) => {
+      if (used <= target && until >= now) return;
       fs.rmSync(this.#path(name), { force: true });
       used -= blocks;
     });

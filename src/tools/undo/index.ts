@@ -34,7 +34,7 @@ export interface Snapshots {
    * `snapshot_failed` before it touches anything, and `undo_failed` if the file system refuses a change.
    */
   restore(manifests: readonly Manifest[], options?: { readonly force?: boolean }): Promise<Restored>;
-  /** Enforces the size and age caps. `capture` does so too, when it is due. */
+  /** Removes what has expired, if that is due. `capture` does so too, and also keeps the store under its size. */
   sweep(): Promise<void>;
   readonly maxAgeMs: number;
 }
@@ -60,7 +60,7 @@ export function openSnapshots(settings: UndoSettings | undefined, where: { home:
 
   return {
     maxAgeMs,
-    sweep: () => blobs.sweep(),
+    sweep: () => blobs.expire(),
 
     async survey(paths) {
       const tree = await walk(paths, walkLimit);
@@ -84,7 +84,7 @@ export function openSnapshots(settings: UndoSettings | undefined, where: { home:
         const listing = loadListing(blobs, manifest);
         if ('changes' in listing) return manifest;
         const changes = await changesSince(listing, caps);
-        return changes.length > 0 ? await saveManifest(blobs, { changes }, [], manifest.at) : undefined;
+        return changes.length > 0 ? await saveManifest(blobs, { changes }, [], manifest.until) : undefined;
       } catch {
         // The call has run, and its snapshot still serves a forced undo.
         return manifest;
@@ -92,7 +92,7 @@ export function openSnapshots(settings: UndoSettings | undefined, where: { home:
     },
 
     async restore(manifests, { force = false } = {}) {
-      if (manifests.some(({ at }) => Date.now() - at > maxAgeMs)) throw expired();
+      if (manifests.some(({ until }) => Date.now() > until)) throw expired();
       const listings = manifests.map((manifest) => loadListing(blobs, manifest));
       return carryOut(blobs, await planUndo(listings, force, walkLimit));
     },

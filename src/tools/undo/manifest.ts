@@ -22,8 +22,8 @@ export type Listing = Opening | Closing;
 
 /** One call's snapshot: small, plain JSON. */
 export interface Manifest {
-  /** When it was taken, in milliseconds. */
-  readonly at: number;
+  /** When it expires, by the policy that it was taken under. */
+  readonly until: number;
   /** For people: the first hundred paths that the call named or, once sealed, changed. */
   readonly paths: readonly string[];
   /** A long listing is kept as a blob, and this is its hash. */
@@ -51,17 +51,17 @@ export async function saveManifest(
   blobs: Blobs,
   listing: Listing,
   contents: readonly Content[],
-  at = Date.now(),
+  until = Date.now() + blobs.maxAgeMs,
 ): Promise<Manifest> {
   const paths = ('changes' in listing ? listing.changes.map(({ path }) => path) : listing.roots).slice(0, SHOWN_PATHS);
   const text = JSON.stringify(listing);
   if (text.length <= INLINE_CHARACTERS) {
     if (contents.length > 0) await blobs.keep(contents);
-    return { at, paths, listing };
+    return { until, paths, listing };
   }
   const hash = sha256(text);
   await blobs.keep([...contents, { hash, bytes: Buffer.byteLength(text), write: (fd) => writeFileSync(fd, text) }]);
-  return { at, paths, listing: hash };
+  return { until, paths, listing: hash };
 }
 
 export function loadListing(blobs: Blobs, { listing }: Manifest): Listing {

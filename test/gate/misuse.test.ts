@@ -1,0 +1,55 @@
+import { expect, test } from 'vitest';
+import { by, codesOf } from '../support/gate.js';
+import { desk, LOOKUP, refundOf } from './desk.js';
+
+const refusal = (pattern) => ({ code: 'invalid_input', message: expect.stringMatching(pattern) });
+
+test('a misspelt option never means its default', async () => {
+  const { gate, session } = await desk();
+  const slips = [
+    [() => gate.session({ principle: by }), /`principal`/],
+    [() => gate.session({ principal: { ...by, tenantId: 'a' } }), /`tenant`/],
+    [() => gate.halt({ sessionId: session.id }, { by }), /`session`/],
+    [() => gate.halt(session.id, { by }), /an object/],
+    [() => gate.sessions.extend(session.id, { by, calls: 5 }), /`turn`/],
+    [() => gate.sessions.extend(session.id, { by, turn: { call: 5 } }), /`calls`/],
+    [() => gate.approvals.list({ status: 'pendng' }), /`pending`/],
+  ];
+  for (const [slip, pattern] of slips) await expect(slip()).rejects.toMatchObject(refusal(pattern));
+  expect(await gate.halts()).toEqual([]);
+  const user = { ...by, tenant: 'a', tenantId: 7, email: 'ann@example.com' };
+  expect((await gate.session({ principal: user })).principal.tenant).toBe('a');
+});
+
+test('a grant cannot end in the past, as one given in seconds would', async () => {
+  const { gate, session } = await desk();
+  const { approvalId } = await session.call(refundOf(5));
+  const approve = (until) => gate.approvals.approve(approvalId, { by, always: 'tool', until });
+  const tomorrow = Date.now() + 86_400_000;
+  await expect(approve(tomorrow / 1000)).rejects.toMatchObject(refusal(/milliseconds/));
+  expect((await approve(tomorrow)).status).toBe('approved');
+});
+
+test('a tool never runs with arguments that were lost or rounded on the way', async () => {
+  const { session, runs } = await desk();
+  for (const slip of [{ arguments: { order: 1 } }, { args: '{"order": 9007199254740993}' }])
+    expect(codesOf(await session.call({ tool: 'lookup', ...slip }))).toEqual(['invalid_arguments']);
+  await session.call({ tool: 'lookup', args: '{"order": 9007199254740991}' });
+  expect(runs.lookup).toEqual([{ order: 9007199254740991 }]);
+});
+
+test('a plain object that a tool throws is told by its message', async () => {
+  const run = () => Promise.reject({ status: 404, message: 'no such order', request: 'all of it' });
+  const { session } = await desk({ lookup: { run } });
+  expect((await session.call(LOOKUP)).text).toBe('The call failed: 404 no such order');
+});
+
+test('a repeat is told when the look-up finds that the first try took effect', async () => {
+  const refund = { risk: 'low', timeout: 0.01, run: () => new Promise(() => {}), lookUp: () => 'done' };
+  const { session } = await desk({ refund });
+  expect((await session.call(refundOf(5))).status).toBe('uncertain');
+  expect(await session.call(refundOf(5))).toMatchObject({
+    status: 'denied',
+    text: expect.stringMatching(/took effect/),
+  });
+});
