@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
 import { GateError } from '../base/errors.js';
 import { stateFolder } from '../base/state-folder.js';
 import type { Verdict } from '../base/types.js';
@@ -54,7 +53,7 @@ function describe({ tool, before, after, gap, count, examples }: Group): string[
 export async function replay(policy: string, flags: ReplayFlags): Promise<void> {
   // Opening a misspelt store would create it, and no calls would pass for no change.
   const location = storeLocation(flags.store, stateFolder());
-  if (isAbsolute(location) && !existsSync(location))
+  if (!location.includes('://') && !existsSync(location))
     throw new GateError('invalid_input', `there is no store \`${location}\`, so no calls to replay`);
   return withWorkbench({ ...flags, policy }, {}, ({ gate, onlyLabelled }) =>
     withGate({ store: flags.store }, async ({ store }) => {

@@ -56,7 +56,7 @@ test('a rejected id stays rejected after a restart under a looser policy, and th
     by,
     reason: 'Too much.',
   });
-  expect((await first.session.call(refundOf(5, 'c'))).text).toContain('Too much.');
+  expect((await first.session.call(refundOf(5, 'c'))).text).toContain('rejected this call: Too much');
   expect((await first.session.call(refundOf(5))).status).toBe('pending');
   await first.gate.close();
 

@@ -23,7 +23,7 @@ test('`remember` keeps a no, and a plain answer keeps nothing', async () => {
     const { gate, session } = await desk({ refund: { remember } });
     await gate.approvals.reject((await session.call(refundOf(1))).approvalId, { by, reason: 'Not today.' });
     const next = await session.call(refundOf(2));
-    expect([next.status, next.text.includes('Not today.')]).toEqual(remember ? ['denied', true] : ['pending', false]);
+    expect([next.status, next.text.includes('Not today')]).toEqual(remember ? ['denied', true] : ['pending', false]);
   }
 });
 
@@ -33,7 +33,7 @@ test("a policy's grant holds for its agent, arguments and dates, and never over 
   const grants = [{ agent: 'night', tools: ['refund', 'lookup'], until }];
   const policy = { agents: { night: {}, day: {} }, grants, rules: [LARGE] };
   const { gate, session } = await desk({ policy, lookup: { risk: 'critical' }, session: { agent: 'night' } });
-  expect(codesOf(await session.call(refundOf(1)))).toContain('granted');
+  expect(codesOf(await session.call(refundOf(1)))).toContain('granted_by_policy');
   expect(await verdictOf(session, 'refund', { amount: 101 })).toBe('ask');
   expect(await verdictOf(session, 'lookup', {})).toBe('deny');
   expect(await verdictOf(await gate.session({ agent: 'day' }), 'refund', { amount: 1 })).toBe('ask');
