@@ -56,7 +56,9 @@ test('a rejected id stays rejected after a restart under a looser policy, and th
     by,
     reason: 'Too much.',
   });
-  expect((await first.session.call(refundOf(5, 'c'))).text).toContain('rejected this call: Too much');
+  expect((await first.session.call(refundOf(5, 'c'))).text).toBe(
+    'Refused, and not run: a person rejected this call: Too much.',
+  );
   expect((await first.session.call(refundOf(5))).status).toBe('pending');
   await first.gate.close();
 

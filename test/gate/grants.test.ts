@@ -23,7 +23,7 @@ test('`remember` keeps a no, and a plain answer keeps nothing', async () => {
     const { gate, session } = await desk({ refund: { remember } });
     await gate.approvals.reject((await session.call(refundOf(1))).approvalId, { by, reason: 'Not today.' });
     const next = await session.call(refundOf(2));
-    expect([next.status, next.text.includes('Not today')]).toEqual(remember ? ['denied', true] : ['pending', false]);
+    expect([next.status, next.text.includes('Not today.')]).toEqual(remember ? ['denied', true] : ['pending', false]);
   }
 });
 

@@ -195,3 +195,10 @@ test('a snapshot goes when its own policy says so, with no later write, whoever 
   expect(await tidiedWithNoPolicy()).toEqual([]);
   expect(fs.readFileSync(at('a.txt'), 'utf8')).toBe('second');
 });
+
+test("a folder's path is not written as a file", async () => {
+  const { call, names } = await setUp();
+  expect(codes(await call('file_write', { path: 'drafts/', content: '' }))).toEqual(['invalid_arguments']);
+  expect(names()).toEqual([]);
+  expect((await call('file_write', { path: 'drafts/a.txt', content: '' })).status).toBe('ok');
+});

@@ -1,4 +1,4 @@
-import type { Decision } from '../../decide/types.js';
+import type { Decision, Layer } from '../../decide/types.js';
 import type { Screen } from '../../screen/types.js';
 import type { NewEntry } from '../../store/types.js';
 import type { Outcome } from '../session-api.js';
@@ -9,17 +9,27 @@ const MOST_TOLD = 5;
 export const DO_NOT_REPEAT =
   'It is not known whether this call took effect. Do not repeat it: tell the user, so that a person can check.';
 
-const told = ({ reasons }: Decision): string =>
+const told = ({ reasons }: Pick<Decision, 'reasons'>): string =>
   reasons
     .slice(0, MOST_TOLD)
     .map(({ message }) => message.replace(/\.$/, ''))
     .join('; ');
 
+/** A refusal from one of these steps stands alone. Why the call would have asked no longer matters to the model. */
+const FINAL_LAYERS: readonly Layer[] = ['admit', 'compile', 'limit', 'approval', 'run'];
+
+function whyRefused({ reasons }: Decision): string {
+  const [first] = reasons;
+  // It may be a person's words, which stay as they were written.
+  const why = first && FINAL_LAYERS.includes(first.layer) ? first.message : told({ reasons });
+  return /[.!?。！？]$/.test(why) ? why : `${why}.`;
+}
+
 export function denied(callId: string, decision: Decision, more?: Partial<Outcome>): Outcome {
   return {
     status: 'denied',
     callId,
-    text: `Refused, and not run: ${told(decision)}.`,
+    text: `Refused, and not run: ${whyRefused(decision)}`,
     findings: [],
     decision,
     ...more,

@@ -43,6 +43,10 @@ export function fileTools(env: ToolEnvironment): Record<string, ToolDefinition> 
     risk: 'medium',
     input: input({ path: PATH, content: { type: 'string' } }),
     args: { path: { kind: 'path', access: 'write' }, content: { kind: 'text' } },
+    normalize(args) {
+      if (args.path.endsWith('/')) throw new Error('`path` names a folder; write a file in it, and the folder is made');
+      return args;
+    },
     check({ content }) {
       const bytes = Buffer.byteLength(content);
       return bytes > maxBytes ? { ok: false, reason: tooLarge('The content', bytes, maxBytes) } : { ok: true };
