@@ -65,4 +65,6 @@ test('refused arguments that came as JSON text are redacted by name too', async 
   await call('{"password": "Plum tree"}');
   expect(await logged()).not.toContain('Plum');
   expect((await call(`{"password": ${SECRET}}`)).text).not.toContain('plum');
+  await call('{"password": Plum tree}');
+  expect(await logged()).not.toContain('Plum');
 });

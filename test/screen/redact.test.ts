@@ -46,6 +46,7 @@ describe('secrets known by what stands around them', () => {
     'spring.datasource.password=§',
     'export DB_PASSWORD="§"',
     '  - POSTGRES_PASSWORD=§',
+    'FROM node\nENV DB_PASSWORD §\n',
     '{"clientSecret": "§"}',
     '<password>§</password>',
     '- name: DB_PASSWORD\n  value: §',

@@ -162,8 +162,7 @@ export class Passage {
   async #refuseUnprepared(decision: Decision): Promise<Outcome> {
     const { screen } = this.seat.terms.rulebook;
     const given = this.proposal.args ?? {};
-    // As an object, its fields are redacted by their names.
-    const args = (typeof given === 'string' && given.length <= PARSED_FOR_LOG && parsedJson(given)) || given;
+    const args = typeof given === 'string' ? fieldsIn(given) : given;
     const reasons = loggedReasons(discreet(decision, screen.hiderOf(args)), screen);
     const entry = callEntry('denied', this.#facts(toolNameOf(this.proposal), args), decision, { reasons });
     await this.seat.transact((tx) => tx.append(entry));
@@ -177,6 +176,10 @@ export class Passage {
     return { callId: this.callId, session, subject: principal.subject, roles, agent, tool, args: logged };
   }
 }
+
+/** Fields are redacted by their names. Broken JSON has no fields, so the log gets only its size. */
+const fieldsIn = (text: string): unknown =>
+  (text.length <= PARSED_FOR_LOG && parsedJson(text)) || `${text.length} characters that were not read as JSON`;
 
 /** The decision with the session's history, and what the store knows of this call. */
 export function look(attempt: Attempt): Promise<Earlier & { decision: Decision; now: number }> {

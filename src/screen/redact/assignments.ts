@@ -6,7 +6,7 @@ import { isPlaceholder, isProse, isSecretValue, kindOf, LONG_VALUE, looksRandom 
 
 /** The rest of the name, then what leads to its value. The text may itself be inside a JSON string. */
 const NAME_END =
-  /([\w-]{0,24})(?![\w-])((?:\\?["'])?,?\s{1,40}\\?"?value\\?"?: ?|\\?",\\?"value\\?":|" value=|(?:\\?["'])?[ \t]{0,40}(?:: [|>]-?\r?\n {1,40}|=>|[:=：](?![:=]))[ \t]{0,40}|>|(?<=--[\w-]{1,40}) (?!-))/iy;
+  /([\w-]{0,24})(?![\w-])((?:\\?["'])?,?\s{1,40}\\?"?value\\?"?: ?|\\?",\\?"value\\?":|" value=|(?:\\?["'])?[ \t]{0,40}(?:: [|>]-?\r?\n {1,40}|=>|[:=：](?![:=]))[ \t]{0,40}|>|(?<=--[\w-]{1,40}) (?!-)|(?<=\bENV \w{1,64}) )/iy;
 const NAME_START = /(?<=([\w.-]{0,64}))/y;
 /** What may precede a setting on its line: a line number or file name from a tool, a diff's sign, a keyword. */
 const LINE_START =
@@ -36,7 +36,7 @@ interface Assignment {
 }
 
 const isEnvironmentVariable = ({ name, separator }: Assignment): boolean =>
-  separator === '=' && ENVIRONMENT_NAME.test(name);
+  (separator === '=' || separator === ' ') && ENVIRONMENT_NAME.test(name);
 
 /** `new_password` or `SecretStr`: the name of a variable or a type. */
 const isVariable = (value: string): boolean => /^\w{1,64}$/.test(value) && NAMES_A_SECRET.test(snakeCase(value));
@@ -90,7 +90,7 @@ function bareValue(assignment: Assignment): string | undefined {
     return /^\d+$/.exec(matchAt(INLINE_WORD, text, valueStart)?.[0] ?? '')?.[0];
   }
   if (/value/i.test(separator)) return matchAt(REST_OF_WORD, text, valueStart)?.[0];
-  const indent = separator === ' ' ? undefined : matchAt(LINE_START, text, nameStart)?.[1];
+  const indent = name.startsWith('--') && separator === ' ' ? undefined : matchAt(LINE_START, text, nameStart)?.[1];
   return (indent === undefined ? undefined : valueOnLine(assignment, indent)) ?? valueInline(assignment);
 }
 

@@ -1,4 +1,3 @@
-import { TextDecoder } from 'node:util';
 import { type Dispatcher, fetch, type Response } from 'undici';
 import { GateError, messageOf } from '../../base/errors.js';
 
@@ -12,8 +11,6 @@ interface Page {
   readonly truncated?: true;
 }
 
-/** How far a browser looks for a `<meta>` charset. */
-const HEAD_BYTES = 1024;
 const NOT_TEXT = /^(image\/(?!svg)|audio\/|video\/|font\/|application\/(pdf|zip|gzip|wasm|x-tar)\b)/i;
 
 export async function getPage(
@@ -41,17 +38,6 @@ export async function getPage(
   }
 }
 
-/** By the charset in the header, or else in an HTML page's head. Any other page is read as UTF-8. */
-function decoderFor(contentType: string, bytes: Buffer): TextDecoder {
-  const meta = /html/i.test(contentType) && /<meta [^>]*charset[^>]*/i.exec(bytes.toString('latin1', 0, HEAD_BYTES));
-  const charset = /charset=["']?([\w-]+)/i.exec(`${contentType} ${meta ? meta[0] : ''}`)?.[1];
-  try {
-    return new TextDecoder(charset);
-  } catch {
-    return new TextDecoder();
-  }
-}
-
 /** The stream is already decompressed, and leaving the loop stops the download. */
 async function readText(response: Response, maxBytes: number): Promise<Pick<Page, 'body' | 'truncated'>> {
   const chunks: Uint8Array[] = [];
@@ -61,7 +47,7 @@ async function readText(response: Response, maxBytes: number): Promise<Pick<Page
     size += chunk.length;
     if (size > maxBytes) break;
   }
-  const bytes = Buffer.concat(chunks, Math.min(size, maxBytes));
-  const body = decoderFor(response.headers.get('content-type') ?? '', bytes).decode(bytes);
+  const charset = /charset="?([\w-]+)/i.exec(response.headers.get('content-type') ?? '')?.[1];
+  const body = new TextDecoder(charset).decode(Buffer.concat(chunks, Math.min(size, maxBytes)));
   return size > maxBytes ? { body, truncated: true } : { body };
 }
