@@ -1,4 +1,4 @@
-// A long log beside a short one, on both stores. LOG_ENTRIES=10000000 is the full size, and needs 12 GB of disk.
+// A long log beside a short one, on both stores. LOG_ENTRIES=10000000 is the full size, and needs 14 GB of disk.
 import assert from 'node:assert/strict';
 import { hash } from 'node:crypto';
 import { rmSync, statSync } from 'node:fs';
