@@ -138,3 +138,13 @@ test('brief processes lose nothing and keep the write-ahead log short', async ()
   expect(Math.max(...sizes)).toBeLessThan(256 * 1024);
   expect(sizes.filter((size) => size > 0).length).toBeGreaterThan(40);
 });
+
+test.each([10, 20_000])('leaves no bytes of a replaced record of %i characters in the closed file', async (size) => {
+  const location = await sqlite.create();
+  const store = await open(location);
+  for (const value of [`${'x'.repeat(size)}hunter2`.repeat(8), 'redacted']) {
+    await store.transact('t', (transaction) => transaction.put(counter, 'k', value));
+  }
+  await store.close();
+  expect(['hunter2', 'redacted'].map((text) => readFileSync(location).includes(text))).toEqual([false, true]);
+});

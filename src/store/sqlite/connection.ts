@@ -23,6 +23,8 @@ function connect(location: string): Sqlite.Database {
     migrate(db);
     // A checkpoint stops the event loop. Rarer ones save work, and make the slowest calls slower.
     db.exec('PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432');
+    // A closed request's unredacted arguments must not linger in free space.
+    db.exec('PRAGMA secure_delete = ON');
     return db;
   } catch (error) {
     db.close();
