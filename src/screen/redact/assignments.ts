@@ -83,7 +83,7 @@ function valueInline(assignment: Assignment): string | undefined {
 }
 
 function bareValue(assignment: Assignment): string | undefined {
-  const { text, source, nameStart, separator, valueStart } = assignment;
+  const { text, source, name, nameStart, separator, valueStart } = assignment;
   if (source === 'code') return undefined;
   if (separator === '>') return text[nameStart - 1] === '<' ? matchAt(ELEMENT_TEXT, text, valueStart)?.[0] : undefined;
   if (separator.includes('"') && !/value/i.test(separator)) {
