@@ -1,7 +1,7 @@
 // Builds dist/. Dependencies stay outside the bundles, and dynamic imports become chunks that load on demand.
 // With --code, only the JavaScript is built.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const sources = readdirSync('src', { recursive: true }).map((file) => `src/${file.replaceAll('\\', '/')}`);
@@ -16,7 +16,7 @@ for (const file of existsSync('dist') ? readdirSync('dist') : []) {
 await build({
   entryPoints: [
     entry('src/index.ts', 'index'),
-    entry('src/cli/bin.ts', 'cli'),
+    entry('src/cli/main.ts', 'cli'),
     ...adapters.map((file) => entry(file, `adapters/${stem(file)}`)),
     ...workers.map((file) => entry(file, stem(file))),
   ],
@@ -29,7 +29,6 @@ await build({
   packages: 'external',
   logLevel: 'warning',
 });
-chmodSync('dist/cli.js', 0o755);
 
 const run = (...args) => execFileSync(process.execPath, args, { stdio: 'inherit' });
 run('scripts/build-hook.mjs');

@@ -91,7 +91,7 @@ async function approvals(report) {
 }
 
 async function idleMemory(report) {
-  const cli = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+  const cli = fileURLToPath(new URL('../../dist/gatelatch.cjs', import.meta.url));
   const child = spawn(process.execPath, [cli, 'serve', '--port', '0'], { stdio: ['ignore', 'pipe', 'ignore'] });
   const [greeting] = await once(child.stdout, 'data');
   assert((await fetch(`${/http:\S+/.exec(greeting)[0]}/healthz`)).ok);

@@ -12,7 +12,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { inFlight, NO_LIMITS, quantile, scratch } from '../measure.mjs';
 
 const file = (path) => fileURLToPath(new URL(path, import.meta.url));
-const [CLI, SERVER] = [file('../../dist/cli.js'), file('../mcp/server.mjs')];
+const [CLI, SERVER] = [file('../../dist/gatelatch.cjs'), file('../mcp/server.mjs')];
 const node = process.execPath;
 
 function policyFor(moreTools) {

@@ -7,7 +7,7 @@ import { createGate } from '../../dist/index.js';
 import { hasPostgres, sql, startPostgres } from '../../test/support/postgres.js';
 import { inFlight, NO_LIMITS, quantile } from '../measure.mjs';
 
-const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+const CLI = fileURLToPath(new URL('../../dist/gatelatch.cjs', import.meta.url));
 const WIDTH = 64;
 const ROUNDS = 3;
 

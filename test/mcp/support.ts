@@ -16,7 +16,7 @@ import { createMcpEndpoint } from '../../src/mcp/http.js';
 import { loadPolicy } from '../../src/policy/load.js';
 import { tempFolder } from '../support/folders.js';
 
-export const CLI = resolve('dist/cli.js');
+export const CLI = resolve('dist/gatelatch.cjs');
 const SERVE = resolve('test/mcp/fixtures/serve.mjs');
 const reference = (name) => resolve(`node_modules/@modelcontextprotocol/server-${name}/dist/index.js`);
 const node = (...args) => ({ command: process.execPath, args });

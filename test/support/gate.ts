@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { createGate } from '../../src/index.js';
 
-export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+export const CLI = fileURLToPath(new URL('../../dist/gatelatch.cjs', import.meta.url));
 export const PACKAGE_URL = new URL('../../dist/index.js', import.meta.url).href;
 export const by = { subject: 'operator' };
 

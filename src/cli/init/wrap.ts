@@ -56,7 +56,7 @@ const withKeys = (settings: Settings, { path }: Entry, keys: Record<string, unkn
 /** Puts the gateway in front of the server. Its name, variables and secrets stay in the client's file. */
 export function wrapped(settings: Settings, entry: Entry, launch: Launch, policy: string): Settings {
   const command = process.execPath;
-  const gateway = [join(import.meta.dirname, 'cli.js'), 'mcp', '--policy', policy, '--name', entry.name];
+  const gateway = [join(import.meta.dirname, 'gatelatch.cjs'), 'mcp', '--policy', policy, '--name', entry.name];
   if ('command' in launch)
     return withKeys(settings, entry, { command, args: [...gateway, '--', launch.command, ...launch.args] });
 
