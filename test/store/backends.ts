@@ -45,7 +45,9 @@ export const sqlite = {
       db.close();
     }
   },
-  unguard: ['update', 'delete', 'hiding'].map((name) => `DROP TRIGGER IF EXISTS audit_log_no_${name}`).join('; '),
+  unguard: ['update', 'delete', 'hiding', 'replace']
+    .map((name) => `DROP TRIGGER IF EXISTS audit_log_no_${name}`)
+    .join('; '),
 };
 
 /** One cluster for the calling file. Stores use the runtime role, so row-level security is in force throughout. */

@@ -27,6 +27,13 @@ test("refuses a text file and another program's database, and leaves them as the
   expect(await (await open(join(folder, 'empty.db'))).transact('t', increment)).toBe(1);
 });
 
+test('refuses to replace an entry', async () => {
+  const location = await sqlite.create();
+  await (await open(location)).transact('t', (transaction) => transaction.append(entry()));
+  const replace = sqlite.administer(location, 'REPLACE INTO audit_log SELECT * FROM audit_log');
+  await expect(replace).rejects.toThrow('append-only');
+});
+
 test('refuses a newer schema, a folder and a URL of another kind', async () => {
   const location = await sqlite.create();
   await (await openStore(location)).close();

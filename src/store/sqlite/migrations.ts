@@ -19,6 +19,9 @@ const MIGRATIONS = [
   CREATE TRIGGER audit_log_no_update BEFORE UPDATE OF ${LOG_COLUMNS} ON audit_log ${REFUSE};
   CREATE TRIGGER audit_log_no_hiding BEFORE UPDATE OF in_indexes ON audit_log WHEN NEW.in_indexes IS NOT 1 ${REFUSE};
   CREATE TRIGGER audit_log_no_delete BEFORE DELETE ON audit_log ${REFUSE};
+  -- REPLACE removes the old row without firing a delete trigger.
+  CREATE TRIGGER audit_log_no_replace BEFORE INSERT ON audit_log
+    WHEN EXISTS (SELECT 1 FROM audit_log WHERE tenant = NEW.tenant AND seq = NEW.seq) ${REFUSE};
   PRAGMA application_id = ${APPLICATION_ID};`,
 ];
 
