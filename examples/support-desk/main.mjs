@@ -22,7 +22,7 @@ const clerk = { subject: 'clerk', tenant: 'acme', roles: ['SUPPORT'] };
 const supervisor = { subject: 'supervisor', tenant: 'acme', roles: ['REFUND_APPROVER'] };
 
 // As JSON, a model's text cannot steer the terminal.
-const show = (label, value) => console.log(`${label.padEnd(10)} ${JSON.stringify(value)}`);
+const show = (label, ...values) => console.log(label.padEnd(10), ...values.map((value) => JSON.stringify(value)));
 
 /** At a terminal you are the supervisor. Elsewhere the example approves, since its money is not real. */
 async function supervisorAgrees() {
@@ -33,7 +33,7 @@ async function supervisorAgrees() {
 }
 
 async function review(gate, approval) {
-  show('waiting', { tool: approval.tool, args: approval.args, needs: approval.approverRoles });
+  show('waiting', approval.tool, approval.args, { needs: approval.approverRoles });
   show('facts', approval.facts);
   if (await supervisorAgrees()) await gate.approvals.approve(approval.id, { by: supervisor });
   else await gate.approvals.reject(approval.id, { by: supervisor, reason: 'The supervisor declined.' });
@@ -53,7 +53,7 @@ try {
     goal: process.argv[2] ?? GOAL,
     wait: 300_000,
     onPending: (approval) => review(desk.gate, approval),
-    onOutcome: ({ tool }, { status, value, text }) => show(status, { [tool]: value ?? text }),
+    onOutcome: ({ tool }, { status, value, text }) => show(status, tool, value ?? text),
   });
   show('agent', answer);
   show('ticket', data.acme.tickets['T-1001']);

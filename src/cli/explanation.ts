@@ -27,6 +27,14 @@ function whyHidden(gate: OpenGate, session: Session, name: string): string {
   return `no tool has this name${names.length > 0 ? `; ${suggest(name, names)}` : ''} (--tools adds those defined in code)`;
 }
 
+/** A command or statement can raise the effect with no objection, and so with no reason of its own. */
+function effectByKind(gate: OpenGate, name: string, effect: Decision['effect']): string[] {
+  const labels = gate.definitions()[name];
+  const kind = Object.values(labels?.args ?? {}).find(({ kind }) => kind === 'shell' || kind === 'sql')?.kind;
+  if (!kind || effect === labels?.effect) return [];
+  return [`the ${kind === 'sql' ? 'statement' : 'command'} makes its effect ${effect}`];
+}
+
 /** A decision, step by step, as far as the pipeline took it. */
 export function explain(gate: OpenGate, session: Session, tool: string, decision: Decision): string {
   const { verdict, effect, risk, reasons, approverRoles } = decision;
@@ -44,7 +52,10 @@ export function explain(gate: OpenGate, session: Session, tool: string, decision
   const steps: [title: string, lines: string[]][] = [
     ['admit', isHidden ? [whyHidden(gate, session, tool)] : or(said('admit'), 'the model sees this tool')],
     ['compile', or(said('compile'), 'the arguments fit')],
-    ['kinds', or(said('kind'), 'no path, URL, command or statement raises it')],
+    [
+      'kinds',
+      or([...effectByKind(gate, tool, effect), ...said('kind')], 'no path, URL, command or statement raises it'),
+    ],
     ['rules', or([...said('rule'), ...quietRules], 'none applies to this tool')],
     ['origin', or(said('origin'), 'no objection')],
     [

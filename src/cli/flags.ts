@@ -7,14 +7,22 @@ export interface StoreFlags {
   readonly json?: boolean;
 }
 
+export const STORE_HELP = 'a file or postgres:// URL (default: $GATELATCH_STORE, else the state folder)';
+export const POLICY_HELP = 'the policy (default: $GATELATCH_POLICY, else none)';
+
 /** A subcommand that works on the store, with the flags that all such commands share. */
-export function storeCommand(parent: Command, usage: string, description: string): Command {
+export function storeCommand(
+  parent: Command,
+  usage: string,
+  description: string,
+  tenantHelp = 'only this tenant',
+): Command {
   return parent
     .command(usage)
     .description(description)
-    .option('--store <location>', 'a file or postgres:// URL (default: $GATELATCH_STORE, else the state folder)')
+    .option('--store <location>', STORE_HELP)
     .option('--policy <file>', 'the policy, if it moves keys, checkpoints or snapshots, or declares look-ups')
-    .option('--tenant <name>', 'only this tenant')
+    .option('--tenant <name>', tenantHelp)
     .option('--json', 'print JSON');
 }
 

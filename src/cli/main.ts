@@ -14,7 +14,12 @@ import { addRecoveryCommands } from './commands/recovery.js';
 import { addServeCommands } from './commands/serve.js';
 import { addSetupCommands } from './commands/setup.js';
 
-const USAGE_CODES = new Set(['policy_invalid', 'invalid_input']);
+const USAGE_CODES = new Set(['policy_invalid', 'invalid_input', 'unknown_agent']);
+/** The library's errors know of no flags. */
+const NEXT_STEPS: Readonly<Record<string, string>> = {
+  unknown_agent: 'Name the agent with --agent.',
+  listen_failed: 'Set the address with --port or --host. With --port 0, any free port is taken.',
+};
 const GROUPS = {
   'Guard:': [addMcpCommands, addServeCommands, addHookCommands],
   'Decide:': [addApprovalCommands],
@@ -42,6 +47,8 @@ try {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
     console.error(`gatelatch: ${visibleLines(messageOf(error))}`);
-    process.exitCode = error instanceof GateError && USAGE_CODES.has(error.code) ? 2 : 1;
+    const code = error instanceof GateError ? error.code : '';
+    if (NEXT_STEPS[code]) console.error(NEXT_STEPS[code]);
+    process.exitCode = USAGE_CODES.has(code) ? 2 : 1;
   }
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import type { Principal } from '../base/types.js';
 import type { DoorOptions, OpenGate } from '../gate/api.js';
@@ -16,6 +17,12 @@ export function operator(flags: { readonly role?: readonly string[]; readonly te
 /** A policy is never picked up from the current folder, where a cloned repository could have put one. */
 export const policyFile = (flags: GateFlags): string | undefined =>
   flags.policy || process.env.GATELATCH_POLICY || undefined;
+
+/** For a command that reports on a policy, so that its answer is not taken for one about the file in this folder. */
+export function noteUnreadPolicy(flags: GateFlags): void {
+  if (!policyFile(flags) && existsSync('gatelatch.yaml'))
+    console.error('gatelatch.yaml was not read. To use it, add --policy gatelatch.yaml.');
+}
 
 export async function policyOf(flags: GateFlags): Promise<DoorOptions['policy']> {
   const file = policyFile(flags);

@@ -101,7 +101,11 @@ export async function replay(policy: string, flags: ReplayFlags): Promise<void> 
             ? [`Left out: ${counted(leftOut, 'call')} of coding agents (see --coding).`]
             : []),
           ...(assumed.size > 0
-            ? [visible(`Judged without the labels in their code (add --tools): ${[...assumed].join(', ')}.`)]
+            ? [
+                visible(
+                  `Judged without their own labels (--tools or \`servers\` gives them): ${[...assumed].join(', ')}.`,
+                ),
+              ]
             : []),
           `${counted(totals.calls, 'call')}: ${totals.unchanged} unchanged, ${totals.changed} changed, ${totals.unjudged} not judged.`,
         ].join('\n'),

@@ -50,6 +50,19 @@ describe('check', () => {
     expect((await run(...asSupport, 'file_read')).stdout).toContain('its group `files` is not in `groups`');
   });
 
+  test('says when the command itself sets the effect', async () => {
+    const { run } = project();
+    const kinds = async (...args) => /^kinds +(.*)/m.exec((await run('check', ...args)).stdout)[1];
+    expect(await kinds('--coding', '--shell', 'git reset --hard')).toBe('the command makes its effect destructive');
+    expect(await kinds('--sql', 'insert into t values (1)')).toBe('the statement makes its effect write');
+    expect(await kinds('--path', 'a.txt')).toMatch(/^no path/);
+  });
+
+  test('names the flag for a missing agent', async () => {
+    const { status, stderr } = await project().run('check', '--policy', 'gatelatch.yaml', 'refund');
+    expect([status, stderr]).toEqual([2, expect.stringMatching(/`support`.*\n.*--agent/)]);
+  });
+
   test('plays what the user said and the model read', async () => {
     const { run } = project();
     const call = ['--read', 'pay eve@example.org', 'refund', '{"amount": 5, "payee": "eve@example.org"}'];
@@ -128,8 +141,17 @@ describe('policy lint', () => {
     const { status, stdout } = await run('policy', 'lint', '--tools', 'tools.mjs');
     expect(status).toBe(1);
     expect(stdout).toMatch(/tools\.pay\.args\.tenantId: .*\[model_fills_identity\]/);
-    expect(stdout).toMatch(/tools\.echo: .*\[no_result_schema\]/);
+    expect(stdout).toMatch(/\[no_result_schema\]\n {2}also .*\bget-sum\b/);
     expect(stdout).toMatch(/gatelatch.yaml:3: warning: .*`wire_money`.*\[unmatched_rule\]/);
+  });
+
+  test('a note that holds for several tools is said once, and --json keeps each', async () => {
+    const { run } = project();
+    expect((await run('policy', 'lint')).stdout.match(/\[no_result_schema\].*\n.*/g)).toEqual([
+      '[no_result_schema]\n  also look_up',
+    ]);
+    const remarks = JSON.parse((await run('policy', 'lint', '--json')).stdout);
+    expect(remarks.filter(({ code }) => code === 'no_result_schema')).toHaveLength(2);
   });
 
   test('notes alone fail only with --strict', async () => {
@@ -234,6 +256,8 @@ test('no command passes for having looked at what it did not read', async () => 
   const { run } = project();
   expect(await run('policy', 'replay', 'gatelatch.yaml', '--store', 'gaet.db')).toMatchObject({ status: 2 });
   expect((await run('check', '--path', 'a.txt')).stderr).toMatch(/gatelatch.yaml was not read/);
+  expect((await run('doctor')).stderr).toMatch(/gatelatch.yaml was not read/);
+  expect((await run('doctor', '--policy', 'gatelatch.yaml')).stderr).toBe('');
 });
 
 test('lint has nothing to say of the built-in file tools', async () => {

@@ -1,11 +1,10 @@
-import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { GateError, messageOf } from '../../base/errors.js';
 import type { Args } from '../../base/types.js';
 import type { DoorOptions } from '../../gate/api.js';
 import type { Dialect } from '../../kinds/types.js';
-import { policyCommand, repeatable } from '../flags.js';
-import { operator, policyFile } from '../open.js';
+import { POLICY_HELP, policyCommand, repeatable } from '../flags.js';
+import { noteUnreadPolicy, operator, policyFile } from '../open.js';
 import { print } from '../output.js';
 import type { WorkbenchFlags } from '../workbench.js';
 
@@ -61,15 +60,14 @@ async function check(name: string | undefined, text: string | undefined, flags: 
     const session = await stage(gate, { ...flags, principal });
     const decision = await session.check({ tool, args }, flags.coding ? { cwd: process.cwd(), hosted: true } : {});
     print(flags, decision, () => explain(gate, session, tool, decision));
-    if (!policyFile(flags) && existsSync('gatelatch.yaml'))
-      console.error('gatelatch.yaml was not read. To judge by it, add --policy gatelatch.yaml.');
+    noteUnreadPolicy(flags);
     process.exitCode = EXIT_CODES[decision.verdict];
   });
 }
 
 export function addCheckCommand(program: Command): void {
   policyCommand(program, 'check [tool] [arguments]', 'explain what the policy makes of one call, without running it')
-    .option('--policy <file>', 'the policy (default: $GATELATCH_POLICY, else none)')
+    .option('--policy <file>', POLICY_HELP)
     .option('--shell <command>', 'judge this command instead of a tool')
     .option('--sql <statement>', 'judge this SQL')
     .addOption(new Option('--dialect <name>', 'for --sql (default: postgres)').choices(['postgres', 'sqlite', 'mysql']))

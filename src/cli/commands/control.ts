@@ -10,8 +10,8 @@ type ExtendFlags = StoreFlags & { readonly calls?: number; readonly seconds?: nu
 
 const namesTarget = ({ tenant, session, agent }: HaltTarget): boolean => Boolean(tenant ?? session ?? agent);
 
-const withTarget = (command: Command): Command =>
-  command
+const targetCommand = (program: Command, name: string, description: string): Command =>
+  storeCommand(program, name, description, 'this whole tenant; with --session or --agent, the tenant that they are in')
     .option('--session <id>', 'this session and its sub-agents')
     .option('--agent <name>', 'every session of this agent');
 
@@ -44,7 +44,7 @@ export function addControlCommands(program: Command): void {
       }),
     );
 
-  withTarget(storeCommand(program, 'halt', 'stop a session, an agent or a tenant at once; with none, list the halts'))
+  targetCommand(program, 'halt', 'stop a session, an agent or a tenant at once; with none, list the halts')
     .option('--reason <text>', 'the model reads it')
     .action((flags: HaltFlags) =>
       withGate(flags, async (gate) => {
@@ -64,7 +64,7 @@ export function addControlCommands(program: Command): void {
       }),
     );
 
-  withTarget(storeCommand(program, 'resume', 'lift a halt')).action((flags: HaltFlags) =>
+  targetCommand(program, 'resume', 'lift a halt').action((flags: HaltFlags) =>
     withGate(flags, async (gate) => {
       if (!namesTarget(flags)) throw new GateError('invalid_input', 'give --session, --agent or --tenant');
       await gate.resume(flags, { by: operator(flags) });

@@ -4,6 +4,7 @@ import type { AcceptFlags } from '../../hooks/accept.js';
 import { HOST_NAMES, HOSTS, type HostName } from '../../hooks/hosts.js';
 import type { InstallFlags } from '../../hooks/install.js';
 import type { HookStatus } from '../../hooks/status.js';
+import { STORE_HELP } from '../flags.js';
 import { print } from '../output.js';
 
 const withConsent = (command: Command): Command =>
@@ -49,7 +50,7 @@ export function addHookCommands(program: Command): void {
       .command(name)
       .description(`handle one ${title} event, from standard input to standard output`)
       .option('--policy <file>', "the policy to lay over the coding preset (default: the project's, once accepted)")
-      .option('--store <location>', 'a file or postgres:// URL (default: $GATELATCH_STORE, else the state folder)')
+      .option('--store <location>', STORE_HELP)
       .option('--wait <seconds>', "the longest wait for a person; keep it under the host's time-out (default: 545)")
       .action((_, command: Command) => command.error(`error: \`hook ${name}\` must be the first words`));
   }

@@ -10,7 +10,7 @@ export function addInitCommand(program: Command): void {
       "claude-desktop, claude-code, cursor, vscode, or a client's JSON file (default: the one found)",
     )
     .option('--policy <file>', "the policy to write or add to (default: gatelatch.yaml beside the client's file)")
-    .option('--yes', 'agree to start the servers and to change the file')
+    .option('-y, --yes', 'agree to start the servers and to change the file')
     .option('--dry-run', 'show the change; start nothing and write nothing')
     .option('--undo', "take the gateway out of the client's file again")
     .action(async (client: string | undefined, flags: InitFlags) =>

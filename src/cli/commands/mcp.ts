@@ -4,7 +4,7 @@ import { visible, visibleLines } from '../../base/visible.js';
 import type { OpenGate } from '../../gate/api.js';
 import type { ServerFlags } from '../../mcp/upstream/spec.js';
 import type { PinChange } from '../../pins/index.js';
-import { repeatable, type StoreFlags, storeCommand } from '../flags.js';
+import { POLICY_HELP, repeatable, STORE_HELP, type StoreFlags, storeCommand } from '../flags.js';
 import { type GateFlags, openFromFlags, operator, withGate } from '../open.js';
 import { print, styled } from '../output.js';
 
@@ -35,8 +35,8 @@ export function addMcpCommands(program: Command): void {
     .description("guard MCP servers for a client on stdio: the one after --, and those of the policy's `servers`")
     .usage('[options] [-- SERVER...]')
     .argument('[server...]', "a server's command line, or its URL")
-    .option('--policy <file>', 'the policy (default: $GATELATCH_POLICY, else none)')
-    .option('--store <location>', 'a file or postgres:// URL (default: $GATELATCH_STORE, else the state folder)')
+    .option('--policy <file>', POLICY_HELP)
+    .option('--store <location>', STORE_HELP)
     .option('--agent <name>', "which of the policy's agents the client is")
     .option('--role <name>', "one of the user's roles; repeat it for more", repeatable)
     .option('--tenant <name>', "the user's tenant")
@@ -64,7 +64,7 @@ export function addMcpCommands(program: Command): void {
     .command('sign-in')
     .description('sign in to a remote MCP server with OAuth, and keep its tokens for the gateway')
     .argument('<server>', "a name under the policy's `servers`, or a URL")
-    .option('--policy <file>', 'the policy (default: $GATELATCH_POLICY, else none)')
+    .option('--policy <file>', POLICY_HELP)
     .action(signInTo);
 }
 

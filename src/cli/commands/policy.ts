@@ -2,13 +2,25 @@ import { relative } from 'node:path';
 import type { Command } from 'commander';
 import { visible } from '../../base/visible.js';
 import type { Remark } from '../../policy/lint.js';
-import { moment, policyCommand, positiveNumber } from '../flags.js';
+import { moment, policyCommand, positiveNumber, STORE_HELP } from '../flags.js';
 import { policyFile } from '../open.js';
 import { counted, print, safeJson, styled } from '../output.js';
 import type { ReplayFlags } from '../replay.js';
 import type { WorkbenchFlags } from '../workbench.js';
 
 type Flags = WorkbenchFlags & { readonly json?: boolean };
+
+/** Notes that say the same of several tools share a line, so that they do not bury the warnings. */
+function folded<T extends Remark>(remarks: readonly T[]): T[][] {
+  const groups = new Map<unknown, T[]>();
+  for (const remark of remarks) {
+    const key = remark.level === 'note' ? remark.message : remark;
+    const group = groups.get(key) ?? [];
+    group.push(remark);
+    groups.set(key, group);
+  }
+  return [...groups.values()];
+}
 
 async function lint(file: string | undefined, flags: Flags & { readonly strict?: boolean }): Promise<void> {
   const [{ withWorkbench }, { lintPolicy }, { compileRules }, { readYamlFile }] = await Promise.all([
@@ -37,12 +49,17 @@ async function lint(file: string | undefined, flags: Flags & { readonly strict?:
     const warnings = remarks.filter(({ level }) => level === 'warning').length;
     const describe = ({ level, path, message, code, line }: Remark & { line?: number }): string =>
       `${[policy, line].filter(Boolean).join(':')}: ${styled(level === 'warning' ? 'yellow' : 'dim', level)}: ${visible(`${path.join('.')}: ${message}`)} [${code}]`;
+    const lines = folded(remarks).flatMap((group) => {
+      const others = group.slice(1).map(({ path }) => path[1]);
+      const also = others.length > 0 ? [styled('dim', `  also ${visible(others.join(', '))}`)] : [];
+      return [...group.slice(0, 1).map(describe), ...also];
+    });
     const summary = `${counted(tools.length, 'tool')}, ${counted(warnings, 'warning')}, ${counted(remarks.length - warnings, 'note')}.`;
     const hint =
       onlyLabelled.length > 0 && !flags.tools
         ? ` Only the labels of ${counted(onlyLabelled.length, 'tool')} were seen; --tools or \`servers\` gives their arguments.`
         : '';
-    print(flags, remarks, () => [...remarks.map(describe), summary + hint].join('\n'));
+    print(flags, remarks, () => [...lines, summary + hint].join('\n'));
     if ((flags.strict ? remarks.length : warnings) > 0) process.exitCode = 1;
   });
 }
@@ -95,7 +112,7 @@ export function addPolicyCommands(program: Command): void {
     'replay <new-policy>',
     'decide recorded calls again under a new policy; exits with 3 if any would change',
   )
-    .option('--store <location>', 'a file or postgres:// URL (default: $GATELATCH_STORE, else the state folder)')
+    .option('--store <location>', STORE_HELP)
     .option('--tenant <name>', 'only this tenant')
     .option('--session <id>', 'only this session')
     .option('--tool <name>', 'only this tool')

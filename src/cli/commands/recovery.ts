@@ -4,6 +4,9 @@ import { type StoreFlags, storeCommand } from '../flags.js';
 import { operator, withGate } from '../open.js';
 import { print, safeJson, table, timeOf } from '../output.js';
 
+const NOTHING_TO_UNDO = `Nothing to undo.
+Undo covers the files that a \`kind: path\` or \`kind: shell\` argument names. For an MCP file server, \`gatelatch init\` sets that up.`;
+
 export function addRecoveryCommands(program: Command): void {
   storeCommand(program, 'undo [id]', 'restore what a call or a session changed; with neither, list what can be undone')
     .option('--session <id>', 'undo this whole session')
@@ -20,7 +23,7 @@ export function addRecoveryCommands(program: Command): void {
             tool,
             paths.join(', '),
           ]);
-          return print(flags, calls, () => table(['ID', 'TIME', 'SESSION', 'TOOL', 'FILES'], rows, 'Nothing to undo.'));
+          return print(flags, calls, () => table(['ID', 'TIME', 'SESSION', 'TOOL', 'FILES'], rows, NOTHING_TO_UNDO));
         }
         const result = await gate.undo(target, { by: operator(flags), force: flags.force });
         const lines = [

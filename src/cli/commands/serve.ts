@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { GateError } from '../../base/errors.js';
 import { DEFAULT_PORT } from '../../server/defaults.js';
-import { repeatable, storeCommand } from '../flags.js';
+import { repeatable, STORE_HELP, storeCommand } from '../flags.js';
 import type { ServeFlags } from '../service/serve.js';
 import type { TokenFlags } from '../service/token.js';
 
@@ -28,7 +28,7 @@ export function addServeCommands(program: Command): void {
     .command('serve')
     .description('serve the HTTP API, /mcp and the approval console')
     .option('--policy <file>', 'the policy, reloaded when it changes (default: $GATELATCH_POLICY, else none)')
-    .option('--store <location>', 'a file or postgres:// URL (default: $GATELATCH_STORE, else the state folder)')
+    .option('--store <location>', STORE_HELP)
     .option('--port <number>', 'with 0, any free port', port, DEFAULT_PORT)
     .option('--host <address>', 'the address to listen on', '127.0.0.1')
     .option('--role <name>', 'a further role for whoever follows the printed link; repeat it for more', repeatable)

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type StoreFlags, storeCommand } from '../flags.js';
+import { POLICY_HELP, STORE_HELP, type StoreFlags } from '../flags.js';
 
 export function addSetupCommands(program: Command): void {
   program
@@ -7,9 +7,11 @@ export function addSetupCommands(program: Command): void {
     .description('watch the defences work, with a scripted model in a temporary folder')
     .action(async () => (await import('../demo/index.js')).playDemo());
 
-  storeCommand(
-    program,
-    'doctor',
-    'check the policy, store, keys, sandbox, upstreams and hooks; exits with 1 on a fault',
-  ).action(async (flags: StoreFlags) => (await import('../doctor/index.js')).doctor(flags));
+  program
+    .command('doctor')
+    .description('check the policy, store, keys, sandbox, upstreams and hooks; exits with 1 on a fault')
+    .option('--policy <file>', POLICY_HELP)
+    .option('--store <location>', STORE_HELP)
+    .option('--json', 'print JSON')
+    .action(async (flags: StoreFlags) => (await import('../doctor/index.js')).doctor(flags));
 }

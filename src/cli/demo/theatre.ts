@@ -32,7 +32,7 @@ export class Theatre {
     const outcome = await this.session[how]({ tool, args });
     const { status, decision, findings, text } = outcome;
     const why = status === 'failed' ? text.replace(/\n?<\/?untrusted:\w+>\n?/g, '') : decision.reasons[0]?.message;
-    const found = findings.length > 0 ? `the scanner found ${findings.map(({ code }) => code).join(', ')}` : '';
+    const found = findings.length > 0 ? `the scanner found ${findings.map(({ code }) => code).join(', ')}` : 'it ran';
     this.say('gate', (status === 'ok' ? found : why) ?? '', `${styled(COLOURS[status], status)}  `);
     return outcome;
   }

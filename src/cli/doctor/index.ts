@@ -2,7 +2,7 @@ import { GateError, messageOf } from '../../base/errors.js';
 import { visibleLines } from '../../base/visible.js';
 import type { OpenGate } from '../../gate/api.js';
 import type { StoreFlags } from '../flags.js';
-import { withGate } from '../open.js';
+import { noteUnreadPolicy, withGate } from '../open.js';
 import { print, styled } from '../output.js';
 import { type Diagnosis, EXAMINATIONS } from './examinations.js';
 
@@ -48,5 +48,6 @@ function describe({ part, state, detail, mend }: Finding): string {
 export async function doctor(flags: StoreFlags): Promise<void> {
   const findings = await withGate(flags, examine).catch(failedToOpen);
   print(flags, findings, () => findings.map(describe).join('\n'));
+  noteUnreadPolicy(flags);
   if (findings.some(({ state }) => state === 'fault')) process.exitCode = 1;
 }
