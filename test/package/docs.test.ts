@@ -3,10 +3,9 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openGate } from '../../src/gate/open.js';
-import { loadExpectations } from '../../src/gate/rehearsal/expectations.js';
 import { loadPolicy } from '../../src/policy/load.js';
 import { tempFolder } from '../support/folders.js';
-import { runNode } from '../support/gate.js';
+import { runCli, runNode } from '../support/gate.js';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const pagesIn = (folder) =>
@@ -45,8 +44,25 @@ test.each(blocksOf('yaml'))('%s: policy %i loads', async (_page, _index, code) =
   expect(Object.keys(policy.document)).not.toEqual([]);
 });
 
-test.each(blocksOf('yml'))('%s: file of expected decisions %i loads', (_page, _index, code) => {
-  expect(loadExpectations(join(tempFolder({ 'tests.yaml': code }), 'tests.yaml')).tests).not.toEqual([]);
+const firstBlock = (language, page) => blocksOf(language).find(([each]) => each === `docs/${page}.md`)[2];
+
+function inGuideProject(args, files = {}) {
+  const cwd = tempFolder({ 'gatelatch.yaml': firstBlock('yaml', 'policy'), ...files });
+  return runCli(args, { cwd, env: { GATELATCH_HOME: join(cwd, 'state') } });
+}
+
+test.each(blocksOf('yml'))("%s: expected decisions %i hold under the guide's policy", async (_page, _index, code) => {
+  expect(await inGuideProject(['policy', 'test', 'tests.yaml'], { 'tests.yaml': code })).toMatchObject({ status: 0 });
+});
+
+test("the guide's policy passes lint, and gives the output that the pages show", async () => {
+  expect(await inGuideProject(['policy', 'lint'])).toMatchObject({ status: 0 });
+
+  const [, words, json, output] = /^\$ gatelatch (.*?) '(.*?)'\n(.*)/s.exec(firstBlock('text', 'policy-tools'));
+  expect((await inGuideProject([...words.split(' '), json])).stdout).toBe(output);
+
+  const misspelt = { 'gatelatch.yaml': firstBlock('yaml', 'policy').replace('args.amount', 'args.ammount') };
+  expect((await inGuideProject(['policy', 'lint'], misspelt)).stderr).toContain(firstBlock('text', 'policy'));
 });
 
 test.each(blocksOf('js'))('%s: program %i runs', async (_page, _index, code) => {
