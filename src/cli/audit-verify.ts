@@ -2,7 +2,6 @@ import { createReadStream, existsSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { AuditLog, Checkpoint, Verification } from '../audit/index.js';
 import { GateError } from '../base/errors.js';
-import { stateFolder } from '../base/state-folder.js';
 import { visible } from '../base/visible.js';
 import type { StoreFlags } from './flags.js';
 import { policyOf } from './open.js';
@@ -22,6 +21,7 @@ function existing(what: string, file: string): string {
 export async function withLog<T>(flags: StoreFlags, use: (log: AuditLog) => Promise<T>): Promise<T> {
   const { namedStore, openStore, storeLocation } = await import('../store/open.js');
   const { openAuditLog } = await import('../audit/index.js');
+  const { stateFolder } = await import('../base/state-folder.js');
   const named = namedStore(flags.store);
   // Opening a misspelt file would make a new store, whose empty log passes every check.
   if (named && named !== ':memory:' && !named.includes('://')) existing('store', named);
