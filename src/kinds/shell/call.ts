@@ -6,6 +6,7 @@ import { entryOf } from './lookup.js';
 import { type Grammar, type Options, parseOptions, wordsOf } from './options.js';
 import { useAs } from './roles.js';
 import type { Call, Program, Role, Shell } from './types.js';
+import { saysDestroy } from './verbs.js';
 
 interface Run {
   readonly name: string;
@@ -139,6 +140,7 @@ function perform(program: Program, options: Options, run: Run): Arg {
   const call = callOf(options, run, rehearses);
   call.raise(program.is ?? 'write');
   raiseByFlags(program, options, call.raise);
+  if (program.byVerb && saysDestroy(run.name, run.args)) call.raise('destructive');
   if (operands.length > (program.maxOperands ?? Infinity)) call.raise('write');
   if (network && network !== 'none') shell.findings.reach(network);
   if (run.project) call.use(HERE, 'look');

@@ -4,6 +4,7 @@ import { useFile } from './files.js';
 import { findGateCommand, isGateName, isGateScript, useGate } from './gate-command.js';
 import { builtIn, declared } from './lookup.js';
 import type { Program, Shell } from './types.js';
+import { isDestroyingProgram, isDestroyingScript } from './verbs.js';
 
 const SYSTEM_PROGRAM = /^\/(usr\/(local\/)?|opt\/homebrew\/)?s?bin\/[^/]+$/;
 
@@ -12,6 +13,7 @@ const UNKNOWN: Program = {
   valued: '--exclude --ignore --ignore-pattern --message --title --body',
   values: { load: '--env-file --dotenv' },
   operands: 'handle',
+  byVerb: true,
 };
 
 /** Walks one program with its arguments, and gives its output. */
@@ -44,6 +46,8 @@ export function invoke(words: readonly Arg[], input: Arg | undefined, shell: She
   const exact = builtIn(name);
   if (isScript || !exact) shell.findings.raise('write', name);
   const program = exact ?? builtIn(plainName(name)) ?? UNKNOWN;
+  if (program === UNKNOWN && (isScript ? isDestroyingScript : isDestroyingProgram)(name, args))
+    shell.findings.raise('destructive', name);
   const run = (): Arg => apply(program, { name, args, input, shell });
   return isScript ? shell.scope.apart(run) : run();
 }

@@ -79,6 +79,8 @@ export interface Program {
   /** Subcommands inherit this, unless they say `none`. */
   readonly network?: Network | 'none';
   readonly commands?: Table;
+  /** A subcommand or flag that is not listed is destructive if its verb says so. */
+  readonly byVerb?: boolean;
   /** It runs the command that follows its flags and so many operands. */
   readonly wraps?: number;
   /** It works on the project in the current folder. Subcommands inherit this. */

@@ -248,3 +248,31 @@ pairs(
   codex exec --disable hooks hi ⇒ codex exec 'explain hooks'
   pkill -f gatelatch ⇒ pgrep -f gatelatch`,
 );
+
+pairs(
+  'the verb of a program that no table describes tells a loss from a name',
+  /^destructive$/,
+  /^write$/,
+  rows`
+  acme volume delete v1 ⇒ acme volume get delete
+  acme --profile prod delete-all ⇒ acme --filter delete
+  acme -v apps:destroy blog ⇒ acme apps:destroy blog --dry-run
+  acme DeleteKeyspace shop ⇒ acme generate migration DeleteKeyspace
+  acme vm.destroy web ⇒ acme purge.py
+  acme deleteall /app ⇒ acme deleted
+  acme user remove bob ⇒ acme pub remove http
+  acme db clean ⇒ acme clean
+  acme rollback --all ⇒ acme cache clean --all
+  acme --delete-all ⇒ acme --remove-unused-imports
+  acme-destroy -n box ⇒ acme-destroy --help
+  python cli.py purge --all ⇒ python tests/runtests.py delete
+  ./reset_db.sh ⇒ ./remove_background.sh
+  python drop_database.py ⇒ python reproduce_wipe.py
+  make destroy ⇒ make remove-pyc
+  npm run db-drop ⇒ npm run test:db-drop
+  nix store delete x ⇒ nix build delete
+  talosctl reset ⇒ nx reset
+  aws logs delete-log-group ⇒ aws logs tail app
+  supabase functions delete f ⇒ supabase functions new delete-user
+  dbmate drop ⇒ dbmate new drop`,
+);

@@ -1,23 +1,23 @@
 import { type Arg, withText } from '../arg.js';
 import type { Call } from '../types.js';
+import { isNaming, isRemoving, MAX_VERB_POSITION } from '../verbs.js';
 import { otherSql } from './databases.js';
 
-const REMOVING =
-  /(^|[-:])(delete|del|deletefile|destroy|terminate|purge|prune|forget|wipe|remove|rm|rmr|rb|drop|deregister|teardown|deletion|reset|uninstall)([-:_]|$)|^(down|cleanup|close-account|release-address)$/;
+/** A cloud holds nothing that a build makes again. */
+const TIDYING = /(^|[-:])prune([-:_]|$)|^(down|cleanup|close-account|release-address)$/;
 const SHOWING =
   /^(list|ls|describe|get|show|status|logs?|info|view|whoami|version|help|head|search|wait|cat|du)([-:]|$)/;
-/** Subcommands stand first. What comes later is a name, which may be any word. */
-const MAX_VERB_POSITION = 5;
 
 /** Cloud command lines have thousands of subcommands, named by the same few verbs. */
 export function cloudCommand(call: Call): void {
   const words = call.operands
     .slice(0, MAX_VERB_POSITION)
     .map(({ text }) => (/^[a-z\d:_-]{1,80}$/.test(text) ? text : ''));
-  const verb = words.find((word) => REMOVING.test(word) || SHOWING.test(word));
-  const shows = verb !== undefined && SHOWING.test(verb);
-  call.shell.findings.reach(shows ? 'fetch' : 'send');
-  if (verb && !shows) call.raise('destructive');
+  const destroys = (word: string): boolean => isRemoving(word) || TIDYING.test(word);
+  // `logs` and `search` are also the names of services.
+  const verb = words.find((word) => isNaming(word) || destroys(word)) ?? words.find((word) => SHOWING.test(word)) ?? '';
+  call.shell.findings.reach(SHOWING.test(verb) && !destroys(verb) ? 'fetch' : 'send');
+  if (destroys(verb)) call.raise('destructive');
 
   const copying = words.findIndex((word) => /^(cp|mv|sync|rsync|copy|copyto|move)$/.test(word));
   const places = copying < 0 ? [] : call.operands.slice(copying + 1);

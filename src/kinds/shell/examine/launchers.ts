@@ -1,7 +1,8 @@
-import { type Arg, COMPUTED, greaterDoubt, HOLE, joined } from '../arg.js';
+import { type Arg, baseName, COMPUTED, greaterDoubt, HOLE, joined } from '../arg.js';
 import { MAX_LIST_LENGTH } from '../budget.js';
 import { findGateCommand, isGateScript, refuseGateCommand, useGate } from '../gate-command.js';
 import type { Call, Shell } from '../types.js';
+import { isDestroyingScript, saysDestroy } from '../verbs.js';
 import { assignLeading } from './builtins.js';
 
 const STANDARD_INPUT = /^(-|\/dev\/stdin|\/dev\/fd\/0|\/proc\/self\/fd\/0)$/;
@@ -42,6 +43,8 @@ function runFile({ operands: [script, ...args], shell, use, raise }: Call): void
   if (isGateScript(script, shell)) useGate(args, shell);
   else {
     use(script, 'run');
+    const name = baseName(script.text);
+    if (isDestroyingScript(name, args) || saysDestroy(name, args)) raise('destructive');
     if (/(^|\/)(manage\.py|artisan|console)$/.test(script.text)) shell.run([{ text: 'manage.py' }, ...args]);
     use(
       args.filter((arg, index) => !arg.text.startsWith('-') && args[index - 1]?.text !== '--env-file'),

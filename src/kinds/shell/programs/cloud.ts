@@ -23,6 +23,7 @@ export const CLOUD: Table = {
   'skaffold tilt': { commands: { 'delete down': DESTROYS_REMOTE } },
   celery: { valued: '-A --app -b --broker', commands: { purge: DESTROYS } },
   'kafka-topics kafka-topics.sh kafka-consumer-groups kafka-consumer-groups.sh': { when: { destructive: '--delete' } },
+  'ray sky': { commands: { down: DESTROYS_REMOTE }, byVerb: true, operands: 'handle' },
   'kafka-delete-records kafka-delete-records.sh': DESTROYS,
   'hdfs hadoop': { singleDash: true, when: { destructive: '-rm -rmr -expunge -format' }, operands: 'text' },
   'terraform tofu terragrunt': {

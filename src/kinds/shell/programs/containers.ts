@@ -112,6 +112,7 @@ export const CONTAINERS: Table = {
     },
   },
   'minikube kind k3d colima limactl': {
+    byVerb: true,
     commands: {
       'status get list version': SHOWS,
       delete: DESTROYS,

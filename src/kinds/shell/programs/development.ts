@@ -1,5 +1,6 @@
 import type { Call, Program, Table } from '../types.js';
 import { LAUNCHES, SENDS, SETS_UP, SHOWS } from './common.js';
+import { runsTask } from './migrations.js';
 
 const COMPILES: Program = { values: { write: '-o' }, alone: '-v -V -dumpversion -dumpmachine' };
 
@@ -12,7 +13,12 @@ function cmakeTool({ args: [mode, ...words], shell, raise }: Call): void {
 
 /** Build and test tools run a project's code, so each is a write. These entries add what more is known. */
 export const DEVELOPMENT: Table = {
-  'make gmake ninja just task': { valued: '-j', values: { folder: '-C --directory', run: '-f --file --makefile' } },
+  'make gmake ninja just task': {
+    valued: '-j',
+    values: { folder: '-C --directory', run: '-f --file --makefile' },
+    operands: 'mention',
+    examine: runsTask,
+  },
   'gcc g++ cc c++ clang clang++ rustc gfortran ld as swiftc': COMPILES,
   java: { singleDash: true, flagsFirst: true, valued: '-cp -classpath', when: { read: '-version' } },
   'pytest py.test unittest': { valued: '-k -m -p -W --deselect --ignore' },
@@ -21,6 +27,11 @@ export const DEVELOPMENT: Table = {
   'biome ruff black isort flake8 pylint mypy pyright tox nox bazel meson rustfmt': {
     valued: '--exclude --ignore --ignore-pattern --extend-exclude',
   },
+  // Their `reset`, `remove`, `uninstall` and `-delete` touch only a project's own files, or what a build makes again.
+  'nx turbo lerna rush luarocks storybook kustomize pre-commit husky lefthook watchman convert magick': {
+    operands: 'handle',
+  },
+  'tldr cheat pydoc ri': { operands: 'mention' },
   gofmt: { is: 'read', singleDash: true, only: '-l -d -e -s' },
   cmake: { valued: '-S -B -D -G', operands: 'mention', examine: cmakeTool },
   coverage: { commands: { run: { valued: '--source --include --omit' } } },

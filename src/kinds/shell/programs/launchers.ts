@@ -68,10 +68,11 @@ export const LAUNCHERS: Table = {
     values: { script: '-p --prepare -s --setup -c --cleanup' },
     operands: 'script',
   },
-  'doppler op infisical aws-vault chamber dotenvx envchain': { examine: launch.runAfter(/^--$/) },
+  'doppler op infisical aws-vault chamber dotenvx envchain': { byVerb: true, examine: launch.runAfter(/^--$/) },
   'shx sudo-rs run0': LAUNCHES,
   'nix-shell': { values: { script: '--run --command' } },
   nix: {
+    byVerb: true,
     commands: {
       'develop shell': { examine: launch.runAfter(/^(-c|--command)$/) },
     },

@@ -190,7 +190,10 @@ export const PACKAGES: Table = {
     examine: mayLaunch,
   },
   'mise opam': { commands: { ...VERSION_MANAGER, 'exec x': { examine: runAfter(/^--$/) } } },
-  'apt apt-get apt-cache aptitude dnf yum zypper apk snap flatpak port': { valued: '-o -t', commands: SYSTEM_PACKAGES },
+  'apt apt-get apt-cache aptitude dnf yum zypper apk snap flatpak port choco winget scoop opkg': {
+    valued: '-o -t',
+    commands: SYSTEM_PACKAGES,
+  },
   brew: {
     when: { read: '--prefix --cellar' },
     commands: {
