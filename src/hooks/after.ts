@@ -1,7 +1,7 @@
 import { GateError } from '../base/errors.js';
 import { mapStrings } from '../base/json.js';
 import type { Outcome, Session } from '../gate/session-api.js';
-import { secondIdOf } from './before.js';
+import { currentId } from './call-ids.js';
 import type { AfterEvent } from './event.js';
 import type { Host } from './hosts.js';
 import { isFileEdit } from './policy/tools.js';
@@ -23,10 +23,11 @@ function isMedia(response: unknown, path: readonly string[]): boolean {
 }
 
 async function report(session: Session, event: AfterEvent, result: unknown): Promise<Screened> {
-  const { id, tool, error } = event;
-  for (const candidate of id === undefined ? [] : [secondIdOf(event), id]) {
+  const { tool, error } = event;
+  const id = await currentId(session, event);
+  if (id !== undefined) {
     try {
-      return await session.after({ id: candidate, result, error });
+      return await session.after({ id, result, error });
     } catch (fault) {
       if (!(fault instanceof GateError && fault.code === 'not_found')) throw fault;
     }

@@ -1,7 +1,7 @@
-import { fingerprintOf } from '../base/digest.js';
 import { visible } from '../base/visible.js';
 import type { Clearance, Session } from '../gate/session-api.js';
-import type { AfterEvent, BeforeEvent } from './event.js';
+import { currentId, renewId } from './call-ids.js';
+import type { BeforeEvent } from './event.js';
 
 /** Tells the process that it will wait for a person, and gives the signal that ends the wait. */
 export type Patience = () => AbortSignal;
@@ -17,9 +17,11 @@ const reply = (permissionDecision: 'ask' | 'deny', reason: string): object => ({
   },
 });
 
-/** Some model providers number their calls afresh in each reply, so an id may come again with other arguments. */
-export const secondIdOf = ({ id, tool, args = null }: BeforeEvent | AfterEvent): string =>
-  fingerprintOf([id, tool, args]);
+const SPENT_CODES = ['id_reused', 'approval_rejected', 'approval_expired', 'approval_withdrawn'];
+
+/** The id is that of a call that is over. A host sends no before-event for such a call, so this one is new. */
+const isSpent = ({ status, args, decision }: Clearance): boolean =>
+  status === 'denied' ? SPENT_CODES.includes(decision.reasons[0]?.code ?? '') : status !== 'pending' && !args;
 
 function replyTo({ status, decision, text, args, approvalId }: Clearance, hostAsks: boolean): object | undefined {
   // Without `args`, the same event came twice, as it does when the hook is installed in two files.
@@ -36,10 +38,10 @@ function replyTo({ status, decision, text, args, approvalId }: Clearance, hostAs
 export async function onBefore(session: Session, event: BeforeEvent, patience: Patience): Promise<object | undefined> {
   const { tool, args, cwd, hostAsks } = event;
   const options = { cwd, hostAsks, mayDrop: true };
-  let proposal = { id: event.id, tool, args };
+  let proposal = { id: await currentId(session, event), tool, args };
   let clearance = await session.before(proposal, options);
-  if (clearance.decision.reasons[0]?.code === 'id_reused') {
-    proposal = { ...proposal, id: secondIdOf(event) };
+  if (proposal.id !== undefined && isSpent(clearance)) {
+    proposal = { ...proposal, id: await renewId(session, event, proposal.id) };
     clearance = await session.before(proposal, options);
   }
   if (clearance.status !== 'pending' || !clearance.approvalId) return replyTo(clearance, hostAsks);

@@ -187,6 +187,22 @@ test('an event that comes twice gets the same answer, and a reused id is judged 
   expect((await loggedEvents(await gate())).filter((event) => event === 'call.ok')).toHaveLength(2);
 });
 
+test('a call that comes again with its old id is judged again, and its new result is screened', async () => {
+  const { bash, gate } = workplace();
+  const token = `ghp_${'aB3dE6gH9'.repeat(4)}`;
+  const [tests, reset] = ['npm test', 'git reset --hard'].map((command) => bash(command, { tool_use_id: 'Bash:0' }));
+  for (const printed of ['passed', token, 'passed']) {
+    expect(await tests.before()).toBeUndefined();
+    const reply = await tests.after(output(printed));
+    expect(reply?.hookSpecificOutput.updatedToolOutput.stdout).toBe(
+      printed === token ? '[gatelatch:REDACTED:token]' : undefined,
+    );
+    expect(verdictOf(await reset.before())).toBe('ask');
+    await reset.after(output(''));
+  }
+  expect((await loggedEvents(await gate())).filter((event) => event === 'call.ok')).toHaveLength(6);
+});
+
 test('hooks that start together on a new state folder all pass, into one sound log', async () => {
   const { call, gate } = workplace();
   const replies = await Promise.all([1, 2, 3, 4, 5, 6].map((n) => call('Read', { file_path: `${n}.txt` }).before()));
