@@ -4,8 +4,8 @@ import { isRecord } from '../base/json.js';
 import type { Session } from '../gate/session-api.js';
 import { watchedModel } from './ai-sdk/model.js';
 import { hostTool, ToolGuard } from './ai-sdk/tools.js';
-import { Door } from './shared/door.js';
-import { checkOptions, type GuardOptions } from './shared/options.js';
+import { Door } from './common/door.js';
+import { checkOptions, type GuardOptions } from './common/options.js';
 
 export { GuardedCallError } from './ai-sdk/tools.js';
 export type { GuardOptions };

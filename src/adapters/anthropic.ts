@@ -1,6 +1,9 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { GateError } from '../base/errors.js';
 import type { Session } from '../gate/session-api.js';
+import { type Entry, userEntries } from './common/history.js';
+import type { GuardOptions } from './common/options.js';
+import { type Block, splitMedia, textOf } from './common/present.js';
 import {
   type Answer,
   type AnswerOptions,
@@ -9,9 +12,6 @@ import {
   type Settings,
   type ToolFormat,
 } from './model-api/loop.js';
-import { type Entry, userEntries } from './shared/history.js';
-import type { GuardOptions } from './shared/options.js';
-import { type Block, splitMedia, textOf } from './shared/present.js';
 
 export type { Answer, GuardOptions };
 

@@ -5,12 +5,12 @@ import { isCommand } from '@langchain/langgraph';
 import type { AgentMiddleware, Runtime } from 'langchain';
 import { GateError } from '../base/errors.js';
 import type { Session } from '../gate/session-api.js';
+import { copyWith } from './common/copy.js';
+import { Door } from './common/door.js';
+import { checkOptions, checkSession, type GuardOptions } from './common/options.js';
+import type { Changes } from './common/toolset.js';
 import { hostTool, type Invocation, runCall } from './lang/calls.js';
 import { entriesOf } from './lang/messages.js';
-import { copyWith } from './shared/copy.js';
-import { Door } from './shared/door.js';
-import { checkOptions, checkSession, type GuardOptions } from './shared/options.js';
-import type { Changes } from './shared/toolset.js';
 
 export type { PendingCall } from './lang/calls.js';
 export type { GuardOptions };

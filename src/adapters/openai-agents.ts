@@ -13,9 +13,9 @@ import type { Session } from '../gate/session-api.js';
 import { AgentGuard, type AnyAgent } from './agents-sdk/agents.js';
 import { entriesOf } from './agents-sdk/items.js';
 import { meter, reportUsage } from './agents-sdk/usage.js';
-import { Door } from './shared/door.js';
-import { userEntries } from './shared/history.js';
-import { checkOptions, type GuardOptions as SharedOptions } from './shared/options.js';
+import { Door } from './common/door.js';
+import { userEntries } from './common/history.js';
+import { checkOptions, type GuardOptions as SharedOptions } from './common/options.js';
 
 export interface GuardOptions extends SharedOptions {
   /** Your own runner, if you have one. */
@@ -56,12 +56,14 @@ export async function guard<A extends Agent<any, any>>(
     const context = given.context instanceof RunContext ? given.context : new RunContext(given.context);
     const usage = isResumed ? input.usage : context.usage;
     meter(usage);
+    if (isResumed) agents.expectPaused(usage);
     // The SDK picks a step's tools before it shows the history, and top-K needs the turn by then.
     const opening = isResumed ? [] : typeof input === 'string' ? userEntries(input) : entriesOf(input);
     await door.read(opening, { asking: true });
     const told = opening.flatMap((entry) => (entry.is === 'user' ? entry.text : []));
     const ownFilter = given.callModelInputFilter ?? runner.config.callModelInputFilter;
     const callModelInputFilter: CallModelInputFilter = async (step) => {
+      agents.expectReply(usage);
       await reportUsage(door, usage);
       await door.read(entriesOf(step.modelData.input), { told });
       return ownFilter ? ownFilter(step) : step.modelData;

@@ -1,6 +1,8 @@
 import type OpenAI from 'openai';
 import { GateError } from '../base/errors.js';
 import type { Session } from '../gate/session-api.js';
+import type { Entry } from './common/history.js';
+import type { GuardOptions } from './common/options.js';
 import { type Answer, type AnswerOptions, Loop, type Settings } from './model-api/loop.js';
 import {
   chatCalls,
@@ -10,8 +12,6 @@ import {
   type Tool,
   toolFormat,
 } from './model-api/openai-shapes.js';
-import type { Entry } from './shared/history.js';
-import type { GuardOptions } from './shared/options.js';
 
 export type { Answer, GuardOptions };
 

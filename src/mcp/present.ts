@@ -1,6 +1,6 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
 import { parsedJson } from '../base/json.js';
+import { screenJsonText } from '../screen/json-text.js';
 import type { Presented, Screener } from '../screen/types.js';
 import type { ToolDefinition } from '../tools/types.js';
 import { screenBlock, screenDetails } from './content.js';
@@ -16,13 +16,8 @@ export function presentResult(given: unknown, screener: Screener, tool: Tool, la
   const { content = [], structuredContent, ...rest } = result;
   // Labels that name fields must also find them in JSON that came as text.
   const readsFields = structuredContent === undefined && Boolean(labels.trustedFields ?? labels.sensitiveFields);
-  const screenText = (text: string): string => {
-    const data = readsFields ? parsedJson(text) : undefined;
-    if (data === undefined) return screener.wrap(screener.text(text));
-    const screened = screener.value(data);
-    // Writing the data out again would round long ids, so the text stays unless something was taken out of it.
-    return screener.wrap(isDeepStrictEqual(screened, data) ? screener.text(text) : JSON.stringify(screened));
-  };
+  const screenText = (text: string): string =>
+    screener.wrap((readsFields && screenJsonText(text, screener)) || screener.text(text));
 
   const blocks = content.map((block) => screenBlock(block, screener, screenText));
   const value: Fields = { ...screenDetails(rest, screener), content: blocks };

@@ -135,6 +135,18 @@ export function keepsTheContract(drivers, { seesModel = true, declines = false }
       expect(app.runs('refund')).toHaveLength(1);
     });
 
+    test('an id that comes again once its history is gone is a new call, and needs its own approval', async () => {
+      const call = [...REFUND, 'call_0'];
+      const app = await start([call, 'Done.', call]);
+      for (const runs of [1, 2]) {
+        const state = await app.send('Refund my order');
+        expect(await app.approveAll()).toHaveLength(1);
+        await app.restart();
+        await app.resume(state);
+        expect(app.runs('refund')).toHaveLength(runs);
+      }
+    });
+
     test('two calls of one reply wait together', async () => {
       const app = await start([[REFUND, ['refund', { amount: 5 }]]]);
       let state = await app.send('Refund both');

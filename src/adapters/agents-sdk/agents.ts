@@ -1,11 +1,13 @@
-import { Agent, type FunctionTool, type Handoff, type RunContext, type Tool } from '@openai/agents';
+import { randomUUID } from 'node:crypto';
+import { Agent, type FunctionTool, type Handoff, type RunContext, type Tool, type Usage } from '@openai/agents';
 import { sha256 } from '../../base/digest.js';
 import { parsedJson } from '../../base/json.js';
 import type { ListedTool } from '../../gate/session-api.js';
-import { copyWith } from '../shared/copy.js';
-import { type Call, type Door, type Execution, isDelivered } from '../shared/door.js';
-import { resultOf, splitMedia } from '../shared/present.js';
-import type { Changes, HostTool } from '../shared/toolset.js';
+import type { Call } from '../common/call.js';
+import { copyWith } from '../common/copy.js';
+import { type Door, type Execution, isDelivered } from '../common/door.js';
+import { resultOf, splitMedia } from '../common/present.js';
+import type { Changes, HostTool } from '../common/toolset.js';
 import { isMetered, reportUsage } from './usage.js';
 
 // biome-ignore lint/suspicious/noExplicitAny: as the SDK bounds its own agents
@@ -44,8 +46,20 @@ function readersOf(tool: Original, delivered: ReadonlyMap<string | undefined, un
 /** Makes the guarded copies of the agents of one run. */
 export class AgentGuard {
   readonly #copies = new Map<AnyAgent, AnyAgent>();
+  /** A run is known by its usage. */
+  readonly #replies = new WeakMap<Usage, string>();
 
   constructor(readonly door: Door) {}
+
+  /** The run is about to ask the model, so the calls that follow are new, whatever their ids. */
+  expectReply(run: Usage): void {
+    this.#replies.set(run, randomUUID());
+  }
+
+  /** The run goes on with the calls that paused. */
+  expectPaused(run: Usage): void {
+    this.#replies.delete(run);
+  }
 
   isCopy(agent: AnyAgent): boolean {
     return this.#copies.get(agent) === agent;
@@ -97,7 +111,7 @@ export class AgentGuard {
       if (!isMetered(context.usage)) await door.readUnknown();
       const input = typeof args === 'string' ? parsedJson(args) : args;
       const asks = () => input !== undefined && tool.needsApproval(context, input as never, id);
-      return { id, repeat: 0, tool: tool.name, args, asks };
+      return { id, repeat: 0, tool: tool.name, args, asks, reply: this.#replies.get(context.usage) };
     };
     const needsApproval: FunctionTool['needsApproval'] = async (context, args, id) =>
       (await door.request(await callOf(context, args, id)))?.status === 'pending';

@@ -1,6 +1,6 @@
 import type { AgentInputItem } from '@openai/agents';
-import { type Entry, userEntries } from '../shared/history.js';
-import { type Block, textOf } from '../shared/present.js';
+import { type Entry, userEntries } from '../common/history.js';
+import { type Block, textOf } from '../common/present.js';
 
 /** The results of tools that are not functions. */
 const OTHER_RESULT = /^hosted_tool_call$|_call_(result|output)$/;

@@ -1,5 +1,5 @@
 import type { Usage } from '@openai/agents';
-import type { Door } from '../shared/door.js';
+import type { Door } from '../common/door.js';
 
 /** How much of each run's running total has been reported. A resumed run and a sub-agent carry that total on. */
 const reported = new WeakMap<Usage, number>();

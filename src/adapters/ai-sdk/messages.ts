@@ -1,6 +1,6 @@
 import type { ModelMessage, ToolResultPart } from 'ai';
-import { type Entry, userEntries } from '../shared/history.js';
-import { textOf } from '../shared/present.js';
+import { type Entry, userEntries } from '../common/history.js';
+import { textOf } from '../common/present.js';
 
 function contentOf({ output }: ToolResultPart): unknown {
   if (output.type === 'execution-denied') return undefined;

@@ -1,5 +1,5 @@
 import { gateway, type LanguageModel } from 'ai';
-import type { Door } from '../shared/door.js';
+import type { Door } from '../common/door.js';
 
 type Model = Extract<LanguageModel, { specificationVersion: 'v3' }>;
 type Request = Parameters<Model['doGenerate']>[0];

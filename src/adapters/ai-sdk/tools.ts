@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { EventEmitter, on } from 'node:events';
 import { asSchema, jsonSchema, type ModelMessage, type Tool, type ToolResultPart } from 'ai';
 import { sha256 } from '../../base/digest.js';
@@ -6,16 +7,17 @@ import { isRecord } from '../../base/json.js';
 import type { Args, JsonSchema } from '../../base/types.js';
 import type { Outcome } from '../../gate/session-api.js';
 import { wrapUntrusted } from '../../screen/wrap.js';
-import { type Call, type Door, isDelivered } from '../shared/door.js';
-import type { Placer } from '../shared/history.js';
-import { advise } from '../shared/options.js';
-import { resultOf } from '../shared/present.js';
-import type { Changes, HostTool } from '../shared/toolset.js';
+import type { Call } from '../common/call.js';
+import { type Door, isDelivered } from '../common/door.js';
+import type { Placer } from '../common/history.js';
+import { advise } from '../common/options.js';
+import { resultOf } from '../common/present.js';
+import type { Changes, HostTool } from '../common/toolset.js';
 import { type Conversation, conversationOf } from './messages.js';
 
 type Options = Parameters<NonNullable<Tool['execute']>>[1];
 type Site = Pick<Options, 'toolCallId' | 'messages'>;
-type Position = { readonly place: Placer } & Pick<Conversation, 'paused'>;
+type Position = { readonly place: Placer; readonly reply: string } & Pick<Conversation, 'paused'>;
 type ModelOutput = ToolResultPart['output'];
 
 const NOT_PREPARED =
@@ -95,7 +97,7 @@ export class ToolGuard {
     // On resume the list is the caller's own, which may have grown since.
     if (earlier && earlier.last === last) return earlier.position;
     const { entries, paused } = conversationOf(messages);
-    const position = this.door.read(entries, { asking }).then((place) => ({ place, paused }));
+    const position = this.door.read(entries, { asking }).then((place) => ({ place, paused, reply: randomUUID() }));
     this.#read.set(messages, { last, position });
     return position;
   }
@@ -145,11 +147,11 @@ export class ToolGuard {
   }
 
   async #callAt(name: string, input: unknown, { toolCallId, messages }: Site) {
-    const { place, paused } = await this.read(messages);
+    const { place, paused, reply } = await this.read(messages);
     const resumed = paused.has(toolCallId);
     if (!resumed && !this.#isPrepared) advise(NOT_PREPARED);
     const args = resumed ? paused.get(toolCallId) : (this.#written.get(input as object) ?? input);
-    return { call: place(toolCallId, name, args), resumed };
+    return { call: { ...place(toolCallId, name, args), reply: resumed ? undefined : reply }, resumed };
   }
 
   async #execute(

@@ -1,4 +1,4 @@
-import { type BaseMessage, type ToolCall, ToolMessage } from '@langchain/core/messages';
+import { AIMessage, type BaseMessage, type ToolCall, ToolMessage } from '@langchain/core/messages';
 import type { StructuredToolInterface } from '@langchain/core/tools';
 import { toJsonSchema } from '@langchain/core/utils/json_schema';
 import { type Command, interrupt, isCommand, isGraphBubbleUp } from '@langchain/langgraph';
@@ -6,10 +6,10 @@ import type { Approval } from '../../approvals/types.js';
 import { GateError, ToolFailure } from '../../base/errors.js';
 import type { Args, JsonSchema } from '../../base/types.js';
 import type { Outcome } from '../../gate/session-api.js';
-import { type Call, type Door, isDelivered } from '../shared/door.js';
-import { slotOf } from '../shared/history.js';
-import { type Block, splitMedia } from '../shared/present.js';
-import type { HostTool } from '../shared/toolset.js';
+import { type Call, gateIdOf } from '../common/call.js';
+import { type Door, isDelivered } from '../common/door.js';
+import { type Block, splitMedia } from '../common/present.js';
+import type { HostTool } from '../common/toolset.js';
 import { entriesOf } from './messages.js';
 
 /** The value of an interrupt for a call that waits. Answer `approvalId` at the gate, then resume with any value. */
@@ -48,9 +48,11 @@ export async function runCall(door: Door, invocation: Invocation): Promise<Outpu
   const { id, name, args } = toolCall;
   const placed = (await door.read(entriesOf(messages)))(id, name, args);
   await door.usage(usage?.tokens, usage?.id);
-  const [pausesKey, legsKey] = [`pauses:${slotOf(placed)}`, `legs:${slotOf(placed)}`];
+  const reply = messages.findLast(AIMessage.isInstance)?.id;
+  const slot = gateIdOf({ ...placed, reply });
+  const [pausesKey, legsKey] = [`pauses:${slot}`, `legs:${slot}`];
   const [pauses = 0, legs = 0] = (await door.session.notes.get([pausesKey, legsKey])).map((n) => Number(n ?? 0));
-  const call: Call = { ...placed, leg: legs > 0 ? String(legs) : undefined };
+  const call: Call = { ...placed, leg: legs > 0 ? String(legs) : undefined, reply };
 
   // A tool that paused by itself is past the point where the gate can.
   const approval = legs === 0 ? await door.request(call) : undefined;

@@ -1,6 +1,6 @@
 import { AIMessage, type BaseMessage, HumanMessage, ToolMessage } from '@langchain/core/messages';
-import { type Entry, userEntries } from '../shared/history.js';
-import { textOf } from '../shared/present.js';
+import { type Entry, userEntries } from '../common/history.js';
+import { textOf } from '../common/present.js';
 
 /** Middleware puts its summaries, and a graph its workers' reports, into human messages that it marks or names. */
 const isFromUser = ({ name, additional_kwargs: marks }: BaseMessage): boolean => !name && !marks.lc_source;

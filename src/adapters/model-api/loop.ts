@@ -3,11 +3,11 @@ import { GateError } from '../../base/errors.js';
 import type { Args } from '../../base/types.js';
 import type { ListedTool, Session } from '../../gate/session-api.js';
 import type { RunContext } from '../../tools/types.js';
-import { Door, isDelivered } from '../shared/door.js';
-import type { Entry } from '../shared/history.js';
-import { checkOptions, type GuardOptions } from '../shared/options.js';
-import { type Block, splitMedia } from '../shared/present.js';
-import type { Changes, HostTool } from '../shared/toolset.js';
+import { Door, isDelivered } from '../common/door.js';
+import type { Entry } from '../common/history.js';
+import { checkOptions, type GuardOptions } from '../common/options.js';
+import { type Block, splitMedia } from '../common/present.js';
+import type { Changes, HostTool } from '../common/toolset.js';
 
 export interface Settings<Tool> {
   /** The definitions that you send to the model today. Leave them out to offer only the gate's own tools. */
@@ -103,7 +103,10 @@ export class Loop<Tool> {
     await door.usage(reply.tokens, reply.id);
     const calls = reply.calls
       .filter(({ tool }) => !door.tools.isUnguarded(tool))
-      .map((made) => ({ made, call: { ...place(made.id, made.tool, made.args), rationale: reply.text } }));
+      .map((made) => ({
+        made,
+        call: { ...place(made.id, made.tool, made.args), rationale: reply.text, reply: reply.id },
+      }));
     const approvals = await Promise.all(calls.map(({ call }) => door.request(call)));
     const pending = approvals.flatMap((approval) => (approval?.status === 'pending' ? approval : []));
     if (pending.length > 0) return { results: [], pending };

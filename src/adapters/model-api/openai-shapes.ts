@@ -1,7 +1,7 @@
 import type OpenAI from 'openai';
 import type { JsonSchema } from '../../base/types.js';
-import { type Entry, userEntries } from '../shared/history.js';
-import { type Block, textOf } from '../shared/present.js';
+import { type Entry, userEntries } from '../common/history.js';
+import { type Block, textOf } from '../common/present.js';
 import type { CallEntry, ToolFormat } from './loop.js';
 
 export type Tool = OpenAI.Chat.ChatCompletionTool | OpenAI.Responses.Tool;

@@ -1,10 +1,9 @@
 import type { Approval } from '../../approvals/types.js';
-import { fingerprintOf } from '../../base/digest.js';
-import { parsedJson } from '../../base/json.js';
 import type { Args } from '../../base/types.js';
 import { NO_EFFECT } from '../../decide/assess.js';
 import type { Outcome, Proposal, Session } from '../../gate/session-api.js';
 import type { RunContext } from '../../tools/types.js';
+import { type Asked, askedKey, type Call, gateIdOf, proposalOf } from './call.js';
 import { type Entry, History, type HostCall, type Moment, type Placer, slotOf } from './history.js';
 import { advise, checkSession, type GuardOptions } from './options.js';
 import { queue } from './queue.js';
@@ -19,14 +18,6 @@ const running = new Map<string, number>();
 /** Parallel calls bring the same news. */
 const readings = queue<string>();
 
-export interface Call extends HostCall {
-  /** Whether the framework's own tool wants a person to approve this call. */
-  readonly asks?: () => boolean | PromiseLike<boolean>;
-  readonly rationale?: string;
-  /** Tells apart the runs of a tool that paused by itself and is being continued. */
-  readonly leg?: string;
-}
-
 export interface Execution {
   /** Left out for the gate's own tools. */
   readonly run?: (args: Args, context: RunContext) => unknown;
@@ -34,20 +25,6 @@ export interface Execution {
   /** The call comes out of the message history, not from the model, so it may run only if it was paused here. */
   readonly resumed?: boolean;
 }
-
-/** The arguments are part of the id, since a framework's ids need not be unique within a session. */
-function idOf(call: Call): string | undefined {
-  if (call.id === undefined) return undefined;
-  const { tool, args, leg = '' } = call;
-  try {
-    return `${slotOf(call)}:${fingerprintOf([tool, typeof args === 'string' ? (parsedJson(args) ?? args) : args, leg])}`;
-  } catch {
-    // Arguments that have no canonical form are about to be refused.
-    return slotOf(call);
-  }
-}
-
-const askedKey = (id: string): string => `asked:${id}`;
 
 /** The tool ran, and the model may read what it gave. */
 export const isDelivered = ({ status, value, findings }: Outcome): boolean =>
@@ -58,8 +35,8 @@ export class Door {
   readonly tools: Toolset;
   readonly history: History;
   readonly #key: string;
-  /** For each call that was found to need no pause and is about to run: whether its tool asks. */
-  readonly #passed = new Map<string | undefined, boolean>();
+  /** The calls that were found to need no pause and are about to run. */
+  readonly #passed = new Map<string | undefined, Asked>();
 
   constructor(
     readonly session: Session,
@@ -91,28 +68,27 @@ export class Door {
 
   /** Files the call's request if it needs one, and gives it in whatever state. The run pauses while it is `pending`. */
   async request(call: Call): Promise<Approval | undefined> {
-    const id = idOf(call);
+    const id = call.reply ? gateIdOf(call) : ((await this.#asked(call))?.id ?? gateIdOf(call));
     const needsApproval = Boolean(await call.asks?.());
     const approval = this.options.wait ? undefined : await this.session.request(proposalOf(call, id, needsApproval));
     if (approval?.status !== 'pending') {
-      this.#passed.set(id, needsApproval);
+      this.#passed.set(gateIdOf(call), { id, byTool: needsApproval });
       return approval;
     }
-    const key = askedKey(id ?? approval.id);
-    const [asked] = await this.session.notes.get([key]);
-    if (asked) return approval;
-    await this.session.notes.set([[key, needsApproval ? 'by tool' : 'by gate']]);
+    if ((await this.#asked(call))?.approvalId === approval.id) return approval;
+    const asked: Asked = { id, byTool: needsApproval, approvalId: approval.id };
+    await this.session.notes.set([[askedKey(call), JSON.stringify(asked)]]);
     this.#announce(approval, call);
     return approval;
   }
 
   /** Takes the call through the gate. The framework is past pausing, so one that still waits is withdrawn. */
   async execute(call: Call, { run, signal, resumed }: Execution): Promise<Outcome> {
-    const id = idOf(call);
+    const id = gateIdOf(call);
     const passed = resumed ? undefined : this.#passed.get(id);
     this.#passed.delete(id);
-    const [asked] = passed === undefined && id ? await this.session.notes.get([askedKey(id)]) : [];
-    const proposal = proposalOf(call, id, passed ?? (asked ? asked === 'by tool' : Boolean(await call.asks?.())));
+    const asked = passed ?? (await this.#asked(call));
+    const proposal = proposalOf(call, asked?.id ?? id, asked?.byTool ?? Boolean(await call.asks?.()));
 
     let outcome = resumed && !asked ? undefined : await this.#call(call, proposal, { run, signal });
     if (!outcome || (outcome.status === 'pending' && outcome.approvalId)) {
@@ -129,7 +105,13 @@ export class Door {
 
   /** Records a call that the framework turns away itself. */
   async record(call: Call): Promise<void> {
-    await this.#withdraw(proposalOf(call, idOf(call)));
+    await this.#withdraw(proposalOf(call, gateIdOf(call)));
+  }
+
+  async #asked(call: Call): Promise<Asked | undefined> {
+    const [note] = await this.session.notes.get([askedKey(call)]);
+    const asked: Asked | undefined = note === undefined ? undefined : JSON.parse(note);
+    return !call.reply || asked?.id === gateIdOf(call) ? asked : undefined;
   }
 
   async #call(call: Call, proposal: Proposal, { run, signal }: Execution): Promise<Outcome> {
@@ -157,9 +139,11 @@ export class Door {
 
   /** The framework answered these calls itself, as when its user declines one. A late approval must run nothing. */
   async #abandon(calls: readonly HostCall[]): Promise<void> {
-    if (calls.length === 0) return;
-    const asked = await this.session.notes.get(calls.map((call) => askedKey(idOf(call) ?? '')));
-    await Promise.all(calls.filter((_, index) => asked[index]).map((call) => this.record(call)));
+    const abandon = async (call: HostCall): Promise<unknown> => {
+      const asked = await this.#asked(call);
+      return asked && this.#withdraw(proposalOf(call, asked.id));
+    };
+    await Promise.all(calls.map(abandon));
   }
 
   #announce(approval: Approval, { id, tool }: Call): void {
@@ -169,8 +153,4 @@ export class Door {
     }
     this.options.onPending?.(approval, id);
   }
-}
-
-function proposalOf({ tool, args, rationale }: Call, id: string | undefined, needsApproval?: boolean): Proposal {
-  return { id, tool, args, rationale, needsApproval };
 }

@@ -1,19 +1,10 @@
-import { parsedJson } from '../../base/json.js';
 import { presentPlainly } from '../../screen/index.js';
-import type { Presenter, Screener } from '../../screen/types.js';
-
-/** Frameworks hand over data as JSON text, and labels that name fields must still find them. */
-function screenText(text: string, screener: Screener): unknown {
-  const data = parsedJson(text);
-  if (data === undefined) return screener.value(text);
-  const [given, screened] = [JSON.stringify(data), JSON.stringify(screener.value(data))];
-  // Writing the data out again would round long ids, so the text stays unless something was taken out of it.
-  return given !== text && given === screened ? screener.text(text) : screened;
-}
+import { screenJsonText } from '../../screen/json-text.js';
+import type { Presenter } from '../../screen/types.js';
 
 export const present: Presenter = (result, screener) => {
   if (typeof result !== 'string') return presentPlainly(result, screener);
-  const value = screenText(result, screener);
+  const value = screenJsonText(result, screener) ?? screener.value(result);
   return { text: screener.wrap(typeof value === 'string' ? value : JSON.stringify(value ?? null)), value };
 };
 
