@@ -12,12 +12,15 @@ const POLL_MS = 250;
 /** An answer that comes sooner than this was typed before the request could be read. */
 const READING_MS = 400;
 
+/** The keys are the console's, so that a habit from there never gives the opposite answer here. Yes and no work too. */
+const SYNONYMS = new Map(Object.entries({ y: 'a', yes: 'a', n: 'r', no: 'r', skip: 's' }));
+
 type Choice = { readonly label: string; readonly options: Omit<ApproveOptions, 'by'> };
 
 function choicesFor({ offers, tool }: Approval): Map<string, Choice> {
-  const choices = new Map<string, Choice>([['y', { label: 'approve once', options: {} }]]);
+  const choices = new Map<string, Choice>([['a', { label: 'approve once', options: {} }]]);
   if (offers.length > 0)
-    choices.set('r', { label: 'approve, and remember for this session', options: { remember: true } });
+    choices.set('m', { label: 'approve, and remember for this session', options: { remember: true } });
   for (const [index, offer] of offers.entries()) {
     const label = `always allow ${visible(tool)} for ${describeOffer(offer)}`;
     choices.set(String(index + 1), { label, options: { always: offer.reach } });
@@ -34,7 +37,7 @@ export async function promptLive(gate: Gate, by: Principal): Promise<void> {
 
   async function decide(approval: Approval, signal: AbortSignal): Promise<string> {
     const choices = choicesFor(approval);
-    const menu = [...choices, ['n', { label: 'reject' }], ['s', { label: 'skip' }]] as const;
+    const menu = [...choices, ['r', { label: 'reject' }], ['s', { label: 'skip' }]] as const;
     console.log(`\n${describeApproval(approval)}\n`);
     for (const [key, { label }] of menu) console.log(`  ${styled('cyan', key)}  ${label}`);
     const lacking = approval.approverRoles.filter((role) => !by.roles?.includes(role));
@@ -44,12 +47,12 @@ export async function promptLive(gate: Gate, by: Principal): Promise<void> {
     for (;;) {
       terminal.write(null, { ctrl: true, name: 'u' });
       const typed = (await terminal.question('> ', { signal })).trim().toLowerCase();
-      const key = /^(?:yes|no|skip)$/.test(typed) ? typed.charAt(0) : typed;
+      const key = SYNONYMS.get(typed) ?? typed;
       if (performance.now() - shownAt < READING_MS) continue;
       const choice = choices.get(key);
       if (choice) return gate.approvals.approve(approval.id, { by, ...choice.options }).then(() => 'Approved.');
       if (key === 's') return 'Skipped.';
-      if (key !== 'n') {
+      if (key !== 'r') {
         console.log(`Answer with ${menu.map(([name]) => name).join(', ')}.`);
         continue;
       }
