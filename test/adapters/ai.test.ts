@@ -233,29 +233,30 @@ test('the same prompt twice is two turns, and a repeated call id is another call
   expect((await gate.audit.query()).filter(({ event }) => event === 'turn.started')).toHaveLength(2);
 });
 
-describe.runIf(IS_LATEST)('`toolApproval`', () => {
-  test.each([
-    ['a function that approves', () => 'approved', 'write'],
-    ['a map that approves', { save: 'approved' }, 'write'],
-    ['a function that asks', () => ({ type: 'user-approval' }), 'read'],
-    ['a map that asks', { save: () => 'user-approval' }, 'read'],
-  ])('with %s, the run pauses until the gate has its approval', async (_title, toolApproval, effect) => {
-    const save = bare();
-    const { ask, gate } = await setUp({ tools: { save }, toolApproval }, { labels: { save: { effect } } }, [
-      ['save', {}],
-    ]);
-    const paused = await ask();
-    expect(save.execute).not.toHaveBeenCalled();
-    await gate.approvals.approve((await gate.approvals.list())[0].id, { by });
-    await ask(await approving(paused));
-    expect(save.execute).toHaveBeenCalledOnce();
-  });
+if (IS_LATEST)
+  describe('`toolApproval`', () => {
+    test.each([
+      ['a function that approves', () => 'approved', 'write'],
+      ['a map that approves', { save: 'approved' }, 'write'],
+      ['a function that asks', () => ({ type: 'user-approval' }), 'read'],
+      ['a map that asks', { save: () => 'user-approval' }, 'read'],
+    ])('with %s, the run pauses until the gate has its approval', async (_title, toolApproval, effect) => {
+      const save = bare();
+      const { ask, gate } = await setUp({ tools: { save }, toolApproval }, { labels: { save: { effect } } }, [
+        ['save', {}],
+      ]);
+      const paused = await ask();
+      expect(save.execute).not.toHaveBeenCalled();
+      await gate.approvals.approve((await gate.approvals.list())[0].id, { by });
+      await ask(await approving(paused));
+      expect(save.execute).toHaveBeenCalledOnce();
+    });
 
-  test('one that the guard was not given cannot let a write through', async () => {
-    advice();
-    const save = bare();
-    const { ask } = await setUp({ tools: { save } }, {}, [['save', {}]]);
-    await ask({ toolApproval: () => 'approved' });
-    expect(save.execute).not.toHaveBeenCalled();
+    test('one that the guard was not given cannot let a write through', async () => {
+      advice();
+      const save = bare();
+      const { ask } = await setUp({ tools: { save } }, {}, [['save', {}]]);
+      await ask({ toolApproval: () => 'approved' });
+      expect(save.execute).not.toHaveBeenCalled();
+    });
   });
-});

@@ -102,9 +102,14 @@ export function voucherHashes(key: HashKey, texts: readonly string[]): number[] 
 /** The space keeps a stem apart from every token. */
 export const stemHash = (key: HashKey, stem: string): number => hashOf(key, ` ${stem}`);
 
+/** Commands are English whatever the user speaks, so "push" in Chinese must count for `git push`. */
+const glossed = (text: string): string => (/推(?:送|上去|到)/.test(text) ? `${text} push` : text);
+
 export function heardHashes(key: HashKey, text: string): number[] {
   const texts = leading([text], VOUCHING);
-  return voucherHashes(key, texts).concat([...new Set(texts.flatMap(stemsOf))].map((stem) => stemHash(key, stem)));
+  return voucherHashes(key, texts).concat(
+    [...new Set(texts.map(glossed).flatMap(stemsOf))].map((stem) => stemHash(key, stem)),
+  );
 }
 
 function piecesOfForm(form: string): string[] {
