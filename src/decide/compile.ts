@@ -24,6 +24,8 @@ export interface PreparedCall {
   readonly args: Args;
   readonly effect: Effect;
   readonly readings: readonly ArgumentReading[];
+  /** The real paths that it is known to write, move or delete. */
+  readonly changes: readonly string[];
   /** What the kinds and the gate's own guards hold against it. */
   readonly objections: readonly (DecisionReason & { readonly risk: 'high' | 'critical' })[];
   readonly rationale?: string;

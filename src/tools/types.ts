@@ -41,7 +41,7 @@ export interface ToolDefinition<A = any> extends Omit<ToolLabels, 'input' | 'htt
   readonly input?: JsonSchema | StandardSchema;
   /** Tells apart tools of one name, such as two MCP servers' `write_file`. Approvals and grants are bound to it. */
   readonly source?: string;
-  /** It works on this machine's files, so its text is a file's content even where no argument has `kind: path`. */
+  /** It works on this machine's files, so its text is a file's content and its changes can be undone, with no `kind: path`. */
   readonly onFiles?: boolean;
   /** Rewrites valid arguments into the form that is judged, approved and run. */
   normalize?(args: A): A;

@@ -32,6 +32,31 @@ test('with no policy, a read passes at once and a write runs only after `gatelat
   expect(readFileSync(path, 'utf8')).toBe('Hello.');
 });
 
+test("with no policy, a file server's changes can be undone", async () => {
+  const { folder, stdio, cli } = machine({ 'notes.txt': 'Buy milk.' });
+  const { call } = await stdio({ args: commandLine(filesystem(folder)) });
+  const [source, destination] = ['notes.txt', 'moved.txt'].map((name) => join(folder, name));
+  const callIds = [];
+  for (const [tool, args] of [
+    ['write_file', { path: 'notes.txt', content: 'Gone.' }],
+    ['move_file', { source, destination }],
+  ]) {
+    const running = call(tool, args);
+    const { id, callId, preview } = await eventually(async () => {
+      const [request] = JSON.parse(await cli('approvals', '--json'));
+      expect(request).toBeDefined();
+      return request;
+    });
+    expect(preview.undoable).toBe(true);
+    await cli('approve', id);
+    expect(statusOf(await running)).toBe('ok');
+    callIds.unshift(callId);
+  }
+  expect(readFileSync(destination, 'utf8')).toBe('Gone.');
+  for (const callId of callIds) await cli('undo', callId);
+  expect([readFileSync(source, 'utf8'), existsSync(destination)]).toEqual(['Buy milk.', false]);
+});
+
 test('a held call answers "call again" without saying how to approve, and its request outlasts a restart', async () => {
   const { stdio, workshop, gate, journal } = machine();
   const policy = { servers: { shop: workshop() } };

@@ -14,7 +14,7 @@ import type { BeforeOptions, Outcome, Proposal } from '../session-api.js';
 import { advance, type Step } from './advance.js';
 import { type Attempt, type Earlier, earlierCall, type Mode } from './attempt.js';
 import { discreet } from './discreet.js';
-import { changedPaths, type Inspection, inspect } from './inspect.js';
+import { type Inspection, inspect } from './inspect.js';
 import { judge, needsHistory } from './judge.js';
 import { callEntry, denied, loggedReasons } from './outcomes.js';
 import { prepare, refusal, toolNameOf } from './prepare.js';
@@ -126,7 +126,7 @@ export class Passage {
 
   async #pass(attempt: Attempt, began: number): Promise<Cleared | Exclude<Step, { is: 'cleared' }>> {
     const { seat, call, assessment, terms } = attempt;
-    const changed = changedPaths(call);
+    const changed = call.changes;
     const release = changed.length > 0 ? await seat.runtime.locks.take(changed) : undefined;
     let step: Step | undefined;
     try {

@@ -7,7 +7,7 @@ import type { Seat } from '../seat.js';
 import type { BeforeOptions, CallOptions, CheckOptions, Clearance, Outcome, Proposal, Report } from '../session-api.js';
 import { type Cleared, Passage } from './clear.js';
 import { type Ending, finish } from './finish.js';
-import { changedPaths, withUndoCheck } from './inspect.js';
+import { withUndoCheck } from './inspect.js';
 import { judge } from './judge.js';
 import { denied, pending, uncertain } from './outcomes.js';
 import { prepare, refusal } from './prepare.js';
@@ -45,7 +45,7 @@ export async function check(seat: Seat, proposal: Proposal, options: CheckOption
       decision = isRefused(assessment)
         ? conclude(call, assessment, NO_HISTORY, seat.terms.rulebook.policy.hash)
         : await seat.runtime.store.read(seat.tenant, (view) => judge(view, seat, call, assessment));
-      const changed = decision.verdict === 'allow' ? changedPaths(call) : [];
+      const changed = decision.verdict === 'allow' ? call.changes : [];
       if (changed.length > 0) decision = await withUndoCheck(seat.terms.rulebook, changed, decision);
     }
   } catch (error) {

@@ -4,15 +4,15 @@ import { GateError, messageOf } from '../../base/errors.js';
 import { distinct } from '../../base/lists.js';
 import type { Args } from '../../base/types.js';
 import { held, refused } from '../../decide/assess.js';
-import { argumentsFor, copyArguments, type PreparedCall } from '../../decide/compile.js';
+import { argumentsFor, copyArguments } from '../../decide/compile.js';
 import { offersFor } from '../../decide/grants.js';
 import type { Decision, DecisionReason } from '../../decide/types.js';
-import type { Access } from '../../kinds/types.js';
 import type { Caller } from '../../tools/types.js';
 import type { Manifest, Survey } from '../../tools/undo/index.js';
 import type { Rulebook } from '../rulebook.js';
 import { type Attempt, hostMayAsk } from './attempt.js';
 import { placesOf } from './places.js';
+import { pathsWith } from './prepare.js';
 import { idempotencyKeyOf } from './records.js';
 import { contextOf, supervise } from './supervise.js';
 
@@ -37,16 +37,6 @@ export type Inspection =
       readonly offers: readonly Offer[];
     };
 
-const pathsWith = (call: PreparedCall, accesses: readonly Access[]): string[] =>
-  distinct(
-    call.readings.flatMap(({ paths = [] }) =>
-      paths.filter((use) => accesses.includes(use.access)).map(({ real }) => real),
-    ),
-  );
-
-export const changedPaths = (call: PreparedCall): string[] =>
-  call.readings.length === 0 ? [] : pathsWith(call, ['write', 'delete']);
-
 function cannotUndo(why = 'no snapshot could be taken'): DecisionReason {
   return { layer: 'run', code: 'cannot_undo', message: `this change cannot be undone: ${why}` };
 }
@@ -67,7 +57,7 @@ export async function inspect(attempt: Attempt, judged: Decision, approved?: Sto
   const checked = call.tool.labels.check && (await businessCheck(attempt));
   if (checked && 'code' in checked) return { ready: 'nothing', decision: refused(judged, checked) };
 
-  const changed = changedPaths(call);
+  const changed = call.changes;
   const shown = judged.verdict === 'ask' || approved ? await surveyFiles(attempt, changed) : undefined;
   const isHonoured =
     approved !== undefined && approved.filesDigest === shown?.digest && stillSuffices(attempt, approved);
@@ -121,7 +111,7 @@ async function surveyFiles(
   { call, terms }: Attempt,
   changed: readonly string[],
 ): Promise<{ changes?: Survey; digest: string } | undefined> {
-  const scripts = pathsWith(call, ['run']);
+  const scripts = distinct(pathsWith(call.readings, ['run']));
   if (changed.length + scripts.length === 0) return undefined;
   const snapshots = await terms.rulebook.snapshots();
   const [changes, ofScripts] = await Promise.all(

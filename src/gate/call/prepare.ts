@@ -1,9 +1,11 @@
 import { messageOf } from '../../base/errors.js';
 import { forEachLeaf } from '../../base/json.js';
+import { distinct } from '../../base/lists.js';
 import type { Args, Effect, Objection } from '../../base/types.js';
 import { compileArguments, type PreparedCall } from '../../decide/compile.js';
 import type { Decision, DecisionReason } from '../../decide/types.js';
 import type { Validator } from '../../decide/validator.js';
+import type { Access, Reading } from '../../kinds/types.js';
 import { remark } from '../inputs.js';
 import type { Rulebook } from '../rulebook.js';
 import type { Seat } from '../seat.js';
@@ -12,6 +14,11 @@ import type { Proposal } from '../session-api.js';
 /** What model APIs call the arguments. Passed on under such a name, they would be lost and the tool run without them. */
 const OTHER_NAMES = ['arguments', 'input', 'parameters', 'params'];
 const TOOL_ASKS: Objection = { code: 'tool_asks', risk: 'high', message: 'the tool itself asks for approval' };
+
+const CHANGING: readonly Access[] = ['write', 'delete'];
+
+export const pathsWith = (readings: readonly Reading[], accesses: readonly Access[]): string[] =>
+  readings.flatMap(({ paths = [] }) => paths.filter((use) => accesses.includes(use.access)).map(({ real }) => real));
 
 /** A decision for a proposal that never became a call. */
 export function refusal(seat: Seat, reason: DecisionReason, effect: Effect = 'write'): Decision {
@@ -89,7 +96,9 @@ export async function prepare(
   for (const objection of guarded instanceof Promise ? await guarded : guarded) object(objection);
   if (effect !== 'read') for (const [argument, objection] of markersIn(args, rulebook)) object(objection, argument);
   if (proposal.needsApproval) object(TOOL_ASKS);
-  return { tool, args, effect, readings, objections, rationale: remark(proposal.rationale) };
+  const named = tool.labels.onFiles && effect !== 'read' ? kinds.path.locatePlain(untyped) : [];
+  const changes = readings.length + named.length === 0 ? named : distinct([...pathsWith(readings, CHANGING), ...named]);
+  return { tool, args, effect, readings, changes, objections, rationale: remark(proposal.rationale) };
 }
 
 function withoutTyped(args: Args, places: readonly (readonly string[])[]): Args {

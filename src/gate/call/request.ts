@@ -2,7 +2,7 @@ import { approvals, currentApproval } from '../../approvals/lifecycle.js';
 import type { Approval } from '../../approvals/types.js';
 import { advance } from './advance.js';
 import { look, type Passage } from './clear.js';
-import { changedPaths, inspect, withUndoCheck } from './inspect.js';
+import { inspect, withUndoCheck } from './inspect.js';
 
 const NOT_FILED = Symbol('not filed');
 
@@ -17,7 +17,7 @@ export async function request(passage: Passage): Promise<Approval | undefined> {
   if (approvalId) return seat.transact((tx) => currentApproval(tx, approvalId)?.approval);
   if (record && record.state !== 'read') return undefined;
 
-  const changed = judged.verdict === 'allow' ? changedPaths(call) : [];
+  const changed = judged.verdict === 'allow' ? call.changes : [];
   const decision = changed.length > 0 ? await withUndoCheck(terms.rulebook, changed, judged) : judged;
   const inspection = decision.verdict === 'ask' ? await inspect(attempt, judged) : undefined;
   if (inspection?.ready !== 'ask') return undefined;

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import { messageOf } from '../../base/errors.js';
 import type { Objection } from '../../base/types.js';
 import { visible } from '../../base/visible.js';
@@ -23,6 +23,8 @@ export interface PathKind {
   inside(real: string): boolean;
   /** Checks unlabelled arguments that are plainly paths against the secret files and the gate's own. */
   guardPlain(args: unknown, cwd?: string): Objection[];
+  /** The real locations of unlabelled arguments that are plainly whole paths. */
+  locatePlain(args: unknown): string[];
 }
 
 const HARMLESS_DEVICE = /^\/dev\/(null|zero|full|u?random|tty|std(in|out|err)|fd\/\d+)$/;
@@ -100,6 +102,11 @@ export function createPathKind(given: PathSettings | undefined, around: Surround
       }
       return objections;
     },
+    locatePlain: (args) =>
+      plainPaths(args)
+        .filter(({ value }) => isAbsolute(value))
+        .flatMap(({ value }) => attempt(value, () => readOne(value, value, 'write', false)).paths ?? [])
+        .map(({ real }) => real),
   };
 }
 
