@@ -3,4 +3,5 @@ import { execSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 
 const folder = process.argv[2] ?? '.';
-if (!existsSync(`${folder}/node_modules/.package-lock.json`)) execSync('npm ci', { cwd: folder, stdio: 'inherit' });
+if (!existsSync(`${folder}/node_modules/.package-lock.json`))
+  execSync('npm ci --include=dev', { cwd: folder, stdio: 'inherit' });
