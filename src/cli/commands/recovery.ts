@@ -5,7 +5,7 @@ import { operator, withGate } from '../open.js';
 import { print, safeJson, table, timeOf } from '../output.js';
 
 const NOTHING_TO_UNDO = `Nothing to undo.
-Undo covers the files that a \`kind: path\` or \`kind: shell\` argument names. For an MCP file server, \`gatelatch init\` sets that up.`;
+Undo covers the files that a \`kind: path\` or \`kind: shell\` argument names, and those that a local MCP file server changes.`;
 
 export function addRecoveryCommands(program: Command): void {
   storeCommand(program, 'undo [id]', 'restore what a call or a session changed; with neither, list what can be undone')
