@@ -4,7 +4,7 @@ import type { AuditLog, Checkpoint, Verification } from '../audit/index.js';
 import { GateError } from '../base/errors.js';
 import { visible } from '../base/visible.js';
 import type { StoreFlags } from './flags.js';
-import { policyOf } from './open.js';
+import { checkStoreExists, policyOf } from './open.js';
 import { counted, print, progressLine, safeJson } from './output.js';
 
 type VerifyFlags = StoreFlags & { readonly file?: string; readonly key?: string; readonly checkpoints?: string };
@@ -23,8 +23,7 @@ export async function withLog<T>(flags: StoreFlags, use: (log: AuditLog) => Prom
   const { openAuditLog } = await import('../audit/index.js');
   const { stateFolder } = await import('../base/state-folder.js');
   const named = namedStore(flags.store);
-  // Opening a misspelt file would make a new store, whose empty log passes every check.
-  if (named && named !== ':memory:' && !named.includes('://')) existing('store', named);
+  if (named && named !== ':memory:') checkStoreExists(named);
   const policy = await policyOf(flags);
   const home = stateFolder();
   const store = await openStore(storeLocation(named, home), { brief: true });

@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { GateError } from '../base/errors.js';
 import { stateFolder } from '../base/state-folder.js';
 import type { Verdict } from '../base/types.js';
 import { visible } from '../base/visible.js';
@@ -8,7 +6,7 @@ import { HOSTS } from '../hooks/hosts.js';
 import { labelsOf } from '../hooks/policy/tools.js';
 import { storeLocation } from '../store/open.js';
 import type { StoreFlags } from './flags.js';
-import { withGate } from './open.js';
+import { checkStoreExists, withGate } from './open.js';
 import { counted, print, progressLine, safeJson, styled } from './output.js';
 import { type WorkbenchFlags, withWorkbench } from './workbench.js';
 
@@ -51,10 +49,7 @@ function describe({ tool, before, after, gap, count, examples }: Group): string[
 
 /** `gatelatch policy replay`: counts the changes by tool, and keeps a few examples of each. */
 export async function replay(policy: string, flags: ReplayFlags): Promise<void> {
-  // Opening a misspelt store would create it, and no calls would pass for no change.
-  const location = storeLocation(flags.store, stateFolder());
-  if (!location.includes('://') && !existsSync(location))
-    throw new GateError('invalid_input', `there is no store \`${location}\`, so no calls to replay`);
+  checkStoreExists(storeLocation(flags.store, stateFolder()));
   return withWorkbench({ ...flags, policy }, {}, ({ gate, onlyLabelled }) =>
     withGate({ store: flags.store }, async ({ store }) => {
       const decide = createReplayer(gate, store, onlyLabelled, flags.coding ? labelsOf : undefined);

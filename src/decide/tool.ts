@@ -60,17 +60,17 @@ export class Tool {
   }
 
   get origin(): OriginRules {
-    const { args = {}, external = false, output = 'untrusted', trustedFields = [], sensitiveFields = [] } = this.labels;
+    if (this.#origin) return this.#origin;
     const { input, labels } = this;
-    this.#origin ??= compileOrigin({
-      input,
-      args,
-      external,
-      onFiles: labels.onFiles,
-      output,
-      trustedFields,
-      sensitiveFields,
-    });
+    const {
+      args = {},
+      external = false,
+      onFiles,
+      output = 'untrusted',
+      trustedFields = [],
+      sensitiveFields = [],
+    } = labels;
+    this.#origin = compileOrigin({ input, args, external, onFiles, output, trustedFields, sensitiveFields });
     return this.#origin;
   }
 

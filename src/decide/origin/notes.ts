@@ -1,3 +1,4 @@
+import { parsedJson } from '../../base/json.js';
 import type { Args } from '../../base/types.js';
 import { type HashKey, hashOf } from './hash.js';
 import { GAP } from './phrases.js';
@@ -22,14 +23,7 @@ const DATA_KEY = /\W/;
 
 const isScalar = (leaf: unknown): boolean => typeof leaf === 'string' || typeof leaf === 'number';
 
-function parsed(part: unknown): unknown {
-  if (typeof part !== 'string' || !/^\s*[[{]/.test(part)) return part;
-  try {
-    return JSON.parse(part);
-  } catch {
-    return part;
-  }
-}
+const parsed = (part: unknown): unknown => (typeof part === 'string' && parsedJson(part)) || part;
 
 /** Each string and number in a value, at any depth, and each key that `keys` matches. */
 function textsOf(value: unknown, keys?: RegExp): string[] {

@@ -1,5 +1,6 @@
 // The shapes of answers, for the API's description. Those that agents read are checked against the gate's own types.
 import { z } from 'zod';
+import { APPROVAL_STATUSES } from '../../approvals/types.js';
 import type { Decision } from '../../decide/types.js';
 import type { Clearance, ListedTool, Outcome } from '../../gate/session-api.js';
 import type { LimitStatus } from '../../limits/types.js';
@@ -12,7 +13,7 @@ const time = z.number().describe('Milliseconds since the epoch.');
 const gauge = z.object({ used: z.number(), limit: z.number() });
 
 export const anyObject = z.record(z.string(), z.unknown());
-export const approvalStatus = z.enum(['pending', 'approved', 'rejected', 'expired', 'withdrawn', 'spent']);
+export const approvalStatus = z.enum(APPROVAL_STATUSES);
 export const reach = z.enum(['tool', 'value', 'host', 'folder']);
 const findings = z.array(z.looseObject({ code: text }));
 export const page = (item: z.ZodType = anyObject) =>
