@@ -1,6 +1,6 @@
 // Builds the two files that a hook event loads. Node starts CommonJS sooner than a module, and one file sooner than many.
 //   dist/gatelatch.cjs  the command: it launches the hook, and hands everything else to dist/cli.js
-//   dist/hook.bundle    the hook with the gate and its small dependencies, as one function for src/hooks/launch.ts
+//   dist/hook.bundle    the hook with the gate and its small dependencies, as one function for src/doors/hooks/launch.ts
 import { hash } from 'node:crypto';
 import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
@@ -30,7 +30,7 @@ const handOver = {
 };
 const command = await build({
   ...shared,
-  entryPoints: ['src/cli/bin.ts'],
+  entryPoints: ['src/doors/cli/bin.ts'],
   outfile: 'dist/gatelatch.cjs',
   define: { 'import.meta.dirname': '__dirname' },
   plugins: [handOver],
@@ -50,7 +50,7 @@ const addon = {
 };
 const hook = await build({
   ...shared,
-  entryPoints: ['src/hooks/main.ts'],
+  entryPoints: ['src/doors/hooks/main.ts'],
   external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
   // A script that V8 restores from its cache cannot use import(). Raw templates must survive the escaping below.
   supported: { 'dynamic-import': false, 'template-literal': false },

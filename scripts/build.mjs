@@ -5,7 +5,7 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const sources = readdirSync('src', { recursive: true }).map((file) => `src/${file.replaceAll('\\', '/')}`);
-const adapters = sources.filter((file) => /^src\/adapters\/[^/]+\.ts$/.test(file));
+const adapters = sources.filter((file) => /^src\/doors\/adapters\/[^/]+\.ts$/.test(file));
 const workers = sources.filter((file) => file.endsWith('.worker.ts'));
 const entry = (file, out) => ({ in: file, out });
 const stem = (file) => file.slice(file.lastIndexOf('/') + 1, -'.ts'.length);
@@ -16,7 +16,7 @@ for (const file of existsSync('dist') ? readdirSync('dist') : []) {
 await build({
   entryPoints: [
     entry('src/index.ts', 'index'),
-    entry('src/cli/main.ts', 'cli'),
+    entry('src/doors/cli/main.ts', 'cli'),
     ...adapters.map((file) => entry(file, `adapters/${stem(file)}`)),
     ...workers.map((file) => entry(file, stem(file))),
   ],

@@ -1,5 +1,5 @@
+import type { RunningServer, ServeOptions } from './doors/http/index.js';
 import type { Gate, GateOptions, OpenGate } from './gate/api.js';
-import type { RunningServer, ServeOptions } from './server/index.js';
 import type { actionKeys as keysOfActions } from './tools/actions/index.js';
 
 export type { ChannelStatus } from './approvals/notify/index.js';
@@ -7,8 +7,10 @@ export type * from './approvals/types.js';
 export type { AuditLog, Checkpoint, Verification } from './audit/index.js';
 export { GateError, ToolFailure, UncertainError } from './base/errors.js';
 export type { Args, Effect, Finding, JsonSchema, Principal, Reason, Risk, Verdict } from './base/types.js';
+export type { Caller, CheckResult, RunContext, Settlement, ToolDefinition } from './decide/definition.js';
 export type { Embedder } from './decide/rank.js';
 export type { Decision, DecisionReason, Grant } from './decide/types.js';
+export type { RunningServer, ServeOptions } from './doors/http/index.js';
 export type {
   Gate,
   GateOptions,
@@ -24,10 +26,8 @@ export type { Extension, LimitStatus } from './limits/types.js';
 export type { PolicyDocument as Policy } from './policy/schema/index.js';
 export type { Detector } from './screen/types.js';
 export { UNTRUSTED_NOTICE } from './screen/wrap.js';
-export type { RunningServer, ServeOptions } from './server/index.js';
 export type { AuditEntry, AuditQuery, StoredEvent as GateEvent } from './store/types.js';
 export type { TokenProvider } from './tools/actions/index.js';
-export type { Caller, CheckResult, RunContext, Settlement, ToolDefinition } from './tools/types.js';
 
 /** Opens a gate. Throws a `GateError` for a policy, tool or store that cannot be used. */
 export async function createGate(options: GateOptions = {}): Promise<Gate> {
@@ -36,7 +36,7 @@ export async function createGate(options: GateOptions = {}): Promise<Gate> {
 
 /** Serves a gate from `createGate`: the HTTP API, `/mcp` and the console, on loopback unless told otherwise. */
 export async function serveGate(gate: Gate, options?: ServeOptions): Promise<RunningServer> {
-  return (await import('./server/index.js')).startServer(gate as OpenGate, options);
+  return (await import('./doors/http/index.js')).startServer(gate as OpenGate, options);
 }
 
 /** The public keys that verify the tokens of HTTP actions, as a JWKS. */

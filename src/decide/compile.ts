@@ -3,7 +3,7 @@ import { isRecord, quoteLongIntegers } from '../base/json.js';
 import { plainJson } from '../base/plain-json.js';
 import type { Args, Effect, Principal } from '../base/types.js';
 import type { ArgumentReading } from '../kinds/types.js';
-import type { StandardSchema } from '../tools/types.js';
+import type { StandardSchema } from './definition.js';
 import type { Tool } from './tool.js';
 import type { DecisionReason } from './types.js';
 import type { Validator } from './validator.js';

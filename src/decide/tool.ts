@@ -4,7 +4,7 @@ import { listOf } from '../base/lists.js';
 import type { JsonSchema } from '../base/types.js';
 import type { Rule } from '../policy/rules.js';
 import type { ArgumentLabels, ToolLabels } from '../policy/schema/tool.js';
-import type { StandardSchema, ToolDefinition } from '../tools/types.js';
+import type { StandardSchema, ToolDefinition } from './definition.js';
 import { compileOrigin, type OriginRules } from './origin/index.js';
 import { compileValidator, type Validator } from './validator.js';
 

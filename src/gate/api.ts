@@ -2,6 +2,7 @@ import type { ChannelStatus } from '../approvals/notify/index.js';
 import type { Approval, ApprovalStatus, ApproveOptions, RejectOptions } from '../approvals/types.js';
 import type { AuditLog } from '../audit/index.js';
 import type { JsonSchema, Principal } from '../base/types.js';
+import type { ToolDefinition } from '../decide/definition.js';
 import type { Embedder } from '../decide/rank.js';
 import type { Grant } from '../decide/types.js';
 import type { Extension } from '../limits/types.js';
@@ -10,7 +11,6 @@ import type { LoadedPolicy } from '../policy/types.js';
 import type { Detector, Screen } from '../screen/types.js';
 import type { Store, StoredEvent } from '../store/types.js';
 import type { TokenProvider } from '../tools/actions/index.js';
-import type { ToolDefinition } from '../tools/types.js';
 import type { Session, SessionOptions } from './session-api.js';
 
 export interface GateOptions {

@@ -33,11 +33,11 @@ export async function tidyIfDue(runtime: Runtime): Promise<void> {
   await closeOverdue(runtime);
   await runtime.store.sweep();
   // A folder that cannot be tidied must not fail a command. The next snapshot reports it.
-  await (await runtime.rulebook.snapshots()).sweep().catch(() => {});
+  await (await runtime.policy.snapshots()).sweep().catch(() => {});
 }
 
 async function lookUpUncertain(runtime: Runtime): Promise<void> {
-  const tools = [...runtime.rulebook.toolbox.own.values()];
+  const tools = [...runtime.policy.registry.own.values()];
   if (!tools.some(({ labels }) => labels.lookUp) || !(await isMyTurn(runtime, 'look-up', LOOK_UP_MS))) return;
   for await (const { tenant, key } of everyRecord(runtime.store, calls, { status: 'uncertain' })) {
     if (!runtime.closing.aborted) await lookUp(runtime, tenant, key);

@@ -1,7 +1,7 @@
 import { recordKind, type Transaction } from '../store/types.js';
 import { checkedName } from './inputs.js';
-import type { Seat } from './seat.js';
 import type { Session } from './session-api.js';
+import type { SessionContext } from './session-context.js';
 import { sessions } from './session-record.js';
 
 const notes = recordKind<{ session: string; text: string }>('door-note', ({ session }) => ({
@@ -9,12 +9,12 @@ const notes = recordKind<{ session: string; text: string }>('door-note', ({ sess
 }));
 
 /** A session that starts afresh has forgotten its exposure, so its earlier notes must not be found either. */
-function keysIn(tx: Transaction, { record: { id } }: Seat): (name: string) => string {
+function keysIn(tx: Transaction, { record: { id } }: SessionContext): (name: string) => string {
   const life = `${tx.get(sessions, id)?.createdAt}:${id.length}:${id}`;
   return (name) => `${life}:${checkedName('name', name)}`;
 }
 
-export const notesOf = (seat: Seat): Session['notes'] => ({
+export const notesOf = (seat: SessionContext): Session['notes'] => ({
   get: (names) =>
     seat.transact((tx) => {
       const keyOf = keysIn(tx, seat);

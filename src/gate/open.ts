@@ -7,6 +7,7 @@ import { embeddingScorer, lexicalScores } from '../decide/rank.js';
 import { openStore, storeLocation } from '../store/open.js';
 import type { DoorOptions, OpenGate } from './api.js';
 import { PathLocks } from './call/path-locks.js';
+import { type CompiledPolicy, compilePolicy } from './compiled-policy.js';
 import { eventsAfter, Wakeups } from './events.js';
 import { createExposure } from './exposure.js';
 import { keepHouse, tidyIfDue } from './housekeeping.js';
@@ -14,7 +15,6 @@ import { approvalsApi, grantsApi } from './operator/approvals.js';
 import { haltsApi, sessionsApi } from './operator/sessions.js';
 import { uncertainApi } from './operator/uncertain.js';
 import { undoApi } from './operator/undo.js';
-import { compileRulebook, type Rulebook } from './rulebook.js';
 import type { Runtime } from './runtime.js';
 import { openSession } from './session.js';
 
@@ -25,7 +25,7 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
   const options = { ...given, store: location };
   const { brief } = options;
   const store = await openStore(location, { brief });
-  const first = await compileRulebook(options, home, store).catch(async (error: unknown) => {
+  const first = await compilePolicy(options, home, store).catch(async (error: unknown) => {
     await store.close();
     throw error;
   });
@@ -35,7 +35,7 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
   const working = new Set<Promise<unknown>>();
   const runtime: Runtime = {
     store,
-    rulebook: first,
+    policy: first,
     exposure: createExposure(),
     wakeups: new Wakeups(store, closing.signal),
     locks: new PathLocks(),
@@ -53,16 +53,16 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
   };
   const audit = openAuditLog(store, {
     home,
-    folder: first.policy.folder,
-    settings: first.policy.document.audit,
+    folder: first.folder,
+    settings: first.document.audit,
     brief,
   });
   first.notifier?.wake();
   if (!brief) keepHouse(runtime);
 
   /** Calls that began under an old policy may still use its connections. */
-  function retire(rulebook: Rulebook): void {
-    runtime.track(Promise.allSettled(working).then(rulebook.close));
+  function retire(policy: CompiledPolicy): void {
+    runtime.track(Promise.allSettled(working).then(policy.close));
   }
 
   let closed: Promise<void> | undefined;
@@ -71,7 +71,7 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
     while (working.size > 0) await Promise.allSettled(working);
     try {
       if (brief) await tidyIfDue(runtime);
-      await runtime.rulebook.close();
+      await runtime.policy.close();
       await audit.close();
     } finally {
       await store.close();
@@ -83,13 +83,13 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
     store,
     audit,
     get policy() {
-      return runtime.rulebook.policy;
+      return runtime.policy;
     },
     get workspace() {
-      return runtime.rulebook.around.workspace;
+      return runtime.policy.around.workspace;
     },
     get screen() {
-      return runtime.rulebook.screen;
+      return runtime.policy.screen;
     },
     session: (sessionOptions = {}) => openSession(runtime, sessionOptions),
     sessions: sessionsApi(runtime),
@@ -104,18 +104,18 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
     },
     channels: async ({ tenant } = {}) => (await import('../approvals/notify/index.js')).channelStatus(store, tenant),
     definitions(more = {}) {
-      const { toolbox } = runtime.rulebook;
-      const tools = [...toolbox.own.values(), ...toolbox.compile(more).values()];
+      const { registry } = runtime.policy;
+      const tools = [...registry.own.values(), ...registry.compile(more).values()];
       return Object.fromEntries(tools.map(({ name, labels, input }) => [name, { ...labels, input }]));
     },
     async reload(policy, { by } = {}) {
-      const next = await compileRulebook({ ...options, policy }, home, store);
-      const previous = runtime.rulebook;
-      const entry = { subject: by?.subject, policyHash: policy.hash, previousHash: previous.policy.hash };
+      const next = await compilePolicy({ ...options, policy }, home, store);
+      const previous = runtime.policy;
+      const entry = { subject: by?.subject, policyHash: policy.hash, previousHash: previous.hash };
       await store.transact(by?.tenant ?? DEFAULT_TENANT, (tx) =>
         tx.append({ category: 'ops', event: 'policy.loaded', ...entry }),
       );
-      runtime.rulebook = next;
+      runtime.policy = next;
       next.notifier?.wake();
       retire(previous);
     },

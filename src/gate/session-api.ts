@@ -1,10 +1,10 @@
 import type { Approval } from '../approvals/types.js';
 import type { Args, Finding, JsonSchema, Principal } from '../base/types.js';
+import type { RunContext, ToolDefinition } from '../decide/definition.js';
 import type { Decision } from '../decide/types.js';
 import type { LimitStatus } from '../limits/types.js';
 import type { LimitSettings } from '../policy/schema/limits.js';
 import type { Presenter } from '../screen/types.js';
-import type { RunContext, ToolDefinition } from '../tools/types.js';
 
 export interface SessionOptions {
   /** A known id resumes its session, for its own principal and agent only. */

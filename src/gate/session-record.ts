@@ -55,11 +55,11 @@ export function keepAlive(tx: Transaction, record: SessionRecord): void {
 
 /** Opens a session, or resumes the one of that id. */
 export function openSessionRecord(
-  { store, rulebook }: Runtime,
+  { store, policy }: Runtime,
   principal: Required<Principal>,
   options: SessionOptions,
 ): Promise<SessionRecord> {
-  const { document } = rulebook.policy;
+  const { document } = policy;
   const { subject } = principal;
   const id = optionalName('id', options.id) ?? randomUUID();
   const agent = optionalName('agent', options.agent);

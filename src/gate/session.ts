@@ -13,8 +13,8 @@ import { request } from './call/request.js';
 import { checkedAmount, checkedName, checkedPrincipal, checkKeys, optionalName } from './inputs.js';
 import { notesOf } from './notes.js';
 import type { Runtime } from './runtime.js';
-import { Seat } from './seat.js';
 import type { ListedTool, Observation, Session, SessionOptions } from './session-api.js';
+import { SessionContext } from './session-context.js';
 import { openSessionRecord } from './session-record.js';
 
 const LOCAL_USER = { subject: 'local' };
@@ -42,7 +42,13 @@ export async function openSession(runtime: Runtime, options: SessionOptions): Pr
   checkKeys('option', options, OPTIONS);
   const principal = checkedPrincipal('principal', options.principal ?? LOCAL_USER);
   const record = await openSessionRecord(runtime, principal, options);
-  const seat = new Seat(runtime, record, principal, optionalName('credential', options.credential), options.limits);
+  const seat = new SessionContext(
+    runtime,
+    record,
+    principal,
+    optionalName('credential', options.credential),
+    options.limits,
+  );
   const { id, agent } = record;
   return {
     id,
@@ -68,7 +74,7 @@ export async function openSession(runtime: Runtime, options: SessionOptions): Pr
 }
 
 /** Whether this is the first time that the session hears of the id. Something with no id is always new. */
-function isNews(tx: Transaction, seat: Seat, what: string, id: string | undefined): boolean {
+function isNews(tx: Transaction, seat: SessionContext, what: string, id: string | undefined): boolean {
   if (id === undefined) return true;
   const key = `${what}:${callIdOf(seat, checkedName('id', id))}`;
   if (tx.get(counted, key)) return false;
@@ -76,11 +82,11 @@ function isNews(tx: Transaction, seat: Seat, what: string, id: string | undefine
   return true;
 }
 
-async function turn(seat: Seat, text: string, id: string | undefined, fromUser: boolean): Promise<void> {
+async function turn(seat: SessionContext, text: string, id: string | undefined, fromUser: boolean): Promise<void> {
   if (typeof text !== 'string') throw new GateError('invalid_input', "a turn's text must be a string");
   const { runtime, record, tenant } = seat;
   const { id: session, subject, agent } = record;
-  const { policy, screen } = seat.terms.rulebook;
+  const { screen } = seat.terms.policy;
   const vouches = fromUser && record.ancestors.length === 0;
   const words = { sha256: sha256(text), bytes: Buffer.byteLength(text) };
   const running = await runtime.store.list(calls, { tenant, session, status: 'running', limit: 1000 });
@@ -93,13 +99,13 @@ async function turn(seat: Seat, text: string, id: string | undefined, fromUser: 
     }
     updateMeter(tx, session, ({ budget }) => ({ budget: startTurn(budget, tx.now), failures: [] }));
     if (vouches) runtime.exposure.heard(tx, seat.scope, text);
-    if (policy.document.topK)
+    if (seat.terms.policy.document.topK)
       tx.put(topics, session, { session, text: String(screen.forLog(text.slice(0, RANKED_CHARACTERS))) });
     tx.append({ category: 'session', event: 'turn.started', session, subject, agent, words, fromUser: vouches });
   });
 }
 
-async function addUsage(seat: Seat, amount: number, id: string | undefined): Promise<void> {
+async function addUsage(seat: SessionContext, amount: number, id: string | undefined): Promise<void> {
   const tokens = checkedAmount('tokens', amount);
   const { id: session, subject, agent } = seat.record;
   await seat.transact((tx) => {
@@ -109,11 +115,11 @@ async function addUsage(seat: Seat, amount: number, id: string | undefined): Pro
   });
 }
 
-async function listTools(seat: Seat, all = false): Promise<ListedTool[]> {
+async function listTools(seat: SessionContext, all = false): Promise<ListedTool[]> {
   const tools = seat.allAdmitted().map(({ name, labels, visibleInput }) => {
     return { name, description: labels.description ?? '', input: visibleInput };
   });
-  const { topK } = seat.terms.rulebook.policy.document;
+  const { topK } = seat.terms.policy.document;
   if (all || !topK || tools.length <= topK) return tools;
   const topic = await seat.runtime.store.read(seat.tenant, (view) => view.get(topics, seat.record.id));
   if (!topic?.text) return tools;
@@ -121,8 +127,11 @@ async function listTools(seat: Seat, all = false): Promise<ListedTool[]> {
   return best(tools, await seat.runtime.relevance(topic.text, documents), topK);
 }
 
-async function observe(seat: Seat, { source, value, id, present }: Observation): ReturnType<Session['observe']> {
-  const { screen } = seat.terms.rulebook;
+async function observe(
+  seat: SessionContext,
+  { source, value, id, present }: Observation,
+): ReturnType<Session['observe']> {
+  const { screen } = seat.terms.policy;
   const screened = await screen.screen(value, { trusted: false }, present);
   const callId = id === undefined ? newCallId() : callIdOf(seat, checkedName('id', id));
   const tool = String(screen.forLog(String(source).slice(0, 200)));

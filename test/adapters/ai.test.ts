@@ -3,7 +3,7 @@ import * as sdk from 'ai';
 import { convertToModelMessages, generateText, stepCountIs, streamText, tool } from 'ai';
 import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
-import { GuardedCallError, guard } from '../../src/adapters/ai.js';
+import { GuardedCallError, guard } from '../../src/doors/adapters/ai.js';
 import { by, testGate } from '../support/gate.js';
 import { advice } from './advice.js';
 import { keepsTheContract, startApp } from './contract.js';

@@ -3,7 +3,7 @@ import { Command, interrupt, MemorySaver } from '@langchain/langgraph';
 import { createAgent } from 'langchain';
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
-import { guard } from '../../src/adapters/langchain.js';
+import { guard } from '../../src/doors/adapters/langchain.js';
 import { by, testGate } from '../support/gate.js';
 import { keepsTheContract, startApp } from './contract.js';
 import { drivers, graphDrivers, MockModel, toolsOf } from './drivers/langchain.js';

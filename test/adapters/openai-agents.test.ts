@@ -10,7 +10,7 @@ import {
 } from '@openai/agents';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
-import { guard } from '../../src/adapters/openai-agents.js';
+import { guard } from '../../src/doors/adapters/openai-agents.js';
 import { tempFolder } from '../support/folders.js';
 import { by, testGate } from '../support/gate.js';
 import { keepsTheContract } from './contract.js';

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, it, onTestFinished } from 'vitest';
-import { listPinChanges, reviewTools } from '../../src/pins/index.js';
+import { listPinChanges, reviewTools } from '../../src/approvals/pins/index.js';
 import { codesOf } from '../support/gate.js';
 import { eventually, inBrowser, openConsole, UncertainError } from './support.js';
 

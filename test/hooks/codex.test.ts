@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { filesOfPatch } from '../../src/hooks/patch.js';
+import { filesOfPatch } from '../../src/doors/hooks/patch.js';
 import { by } from '../support/gate.js';
 import { COMMAND, reasonOf, verdictOf, workplace } from './support.js';
 

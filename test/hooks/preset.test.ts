@@ -2,9 +2,9 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { codingPreset } from '../../src/doors/hooks/policy/preset.js';
+import { labelsOf } from '../../src/doors/hooks/policy/tools.js';
 import { openGate } from '../../src/gate/open.js';
-import { codingPreset } from '../../src/hooks/policy/preset.js';
-import { labelsOf } from '../../src/hooks/policy/tools.js';
 import { tempFolder } from '../support/folders.js';
 
 beforeEach(() => {

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tightened } from '../../src/hooks/policy/tighten.js';
+import { tightened } from '../../src/doors/hooks/policy/tighten.js';
 import { tempFolder } from '../support/folders.js';
 import { loggedEvents, reasonOf, verdictOf, workplace } from './support.js';
 

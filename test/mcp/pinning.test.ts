@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { acceptPinChange, listPinChanges } from '../../src/pins/index.js';
+import { acceptPinChange, listPinChanges } from '../../src/approvals/pins/index.js';
 import { eventually, machine, statusOf, textOf } from './support.js';
 
 const POISON =

@@ -11,8 +11,8 @@ import { StdioClientTransport as StdioV1 } from '@modelcontextprotocol/sdk/clien
 import { StreamableHTTPClientTransport as HttpV1 } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import * as v1 from '@modelcontextprotocol/sdk/types.js';
 import { onTestFinished, vi } from 'vitest';
+import { createMcpEndpoint } from '../../src/doors/mcp/http.js';
 import { openGate } from '../../src/gate/open.js';
-import { createMcpEndpoint } from '../../src/mcp/http.js';
 import { loadPolicy } from '../../src/policy/load.js';
 import { tempFolder } from '../support/folders.js';
 

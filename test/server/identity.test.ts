@@ -1,6 +1,6 @@
 import { generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { revokeCredential, revokeSubject } from '../../src/server/identity/credentials.js';
+import { revokeCredential, revokeSubject } from '../../src/doors/http/identity/credentials.js';
 import { by, codesOf } from '../support/gate.js';
 import { CLIENT, startProvider } from './provider.js';
 import { client, codeOf, cookieOf, follow, send, sessionOf, signedIn, testServer } from './support.js';

@@ -1,9 +1,9 @@
 // Every route of the real table, with every kind of credential.
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
+import { reviewTools } from '../../src/approvals/pins/index.js';
+import { ROUTES } from '../../src/doors/http/routes/index.js';
 import { UncertainError } from '../../src/index.js';
-import { reviewTools } from '../../src/pins/index.js';
-import { ROUTES } from '../../src/server/routes/index.js';
 import { tempFolder } from '../support/folders.js';
 import { client, sessionOf, shopTools, testServer } from './support.js';
 

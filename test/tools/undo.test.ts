@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { openSnapshots } from '../../src/tools/undo/index.js';
+import { openSnapshots } from '../../src/undo/index.js';
 import { tempFolder } from '../support/folders.js';
 
 function setUp(files = {}, settings = {}) {

@@ -1,4 +1,4 @@
-import type { ConsoleRoutes, Me, Problem } from '../../../src/server/contract.js';
+import type { ConsoleRoutes, Me, Problem } from '../../../src/doors/http/contract.js';
 import { type Query, queryString } from './route.js';
 import { Shared } from './shared.js';
 

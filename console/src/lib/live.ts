@@ -1,4 +1,4 @@
-import type { ConsoleEvents, Summary } from '../../../src/server/contract.js';
+import type { ConsoleEvents, Summary } from '../../../src/doors/http/contract.js';
 import { address, api } from './api.js';
 import { setClock } from './clock.js';
 import { Shared } from './shared.js';

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { Page } from '../../../src/server/contract.js';
+import type { Page } from '../../../src/doors/http/contract.js';
 import { type News, news } from './live.js';
 import { throttled } from './throttle.js';
 

@@ -1,6 +1,6 @@
 import type { ComponentType, VNode } from 'preact';
 import { useErrorBoundary, useLayoutEffect, useState } from 'preact/hooks';
-import type { Me, Summary } from '../../../src/server/contract.js';
+import type { Me, Summary } from '../../../src/doors/http/contract.js';
 import { pageNames } from '../i18n/common.js';
 import { halting, shell } from '../i18n/shell.js';
 import { mayAct } from '../lib/api.js';

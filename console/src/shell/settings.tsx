@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Me } from '../../../src/server/contract.js';
+import type { Me } from '../../../src/doors/http/contract.js';
 import { common } from '../i18n/common.js';
 import { deciding, inbox } from '../i18n/inbox.js';
 import { shell } from '../i18n/shell.js';

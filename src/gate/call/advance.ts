@@ -37,7 +37,7 @@ export function advance(tx: Transaction, attempt: Attempt, inspection: Inspectio
   const facts = { ...attempt.facts, callId: record?.facts.callId ?? attempt.facts.callId, checkMs };
   const refuse = (reason: DecisionReason | undefined, more?: Partial<Outcome>): Extract<Step, { is: 'over' }> => {
     const final = reason ? refused(decision, reason) : decision;
-    const reasons = loggedReasons(keptDecision(attempt, final), attempt.terms.rulebook.screen);
+    const reasons = loggedReasons(keptDecision(attempt, final), attempt.terms.policy.screen);
     tx.append(callEntry('denied', facts, final, { reasons, approvalId: more?.approvalId }));
     return { is: 'over', outcome: denied(facts.callId, final, more) };
   };

@@ -18,7 +18,7 @@ export function ask(
   inspection: Extract<Inspection, { ready: 'ask' }>,
 ): Approval {
   const { seat, terms, call, named } = attempt;
-  const { screen, notifier, approvalTimeoutMs: timeoutMs } = terms.rulebook;
+  const { screen, notifier, approvalTimeoutMs: timeoutMs } = terms.policy;
   const { callId, session, subject, agent, tool, source, fingerprint } = facts;
   const { decision, filesDigest } = inspection;
   const { effect, risk, reasons, approverRoles, policyHash } = decision;

@@ -3,8 +3,8 @@ import { approvals } from '../../approvals/lifecycle.js';
 import type { Assessment } from '../../decide/assess.js';
 import type { PreparedCall } from '../../decide/compile.js';
 import type { View } from '../../store/types.js';
-import type { Seat, Terms } from '../seat.js';
 import type { BeforeOptions } from '../session-api.js';
+import type { SessionContext, Terms } from '../session-context.js';
 import { type CallRecord, calls, waitingCalls, waitingKey } from './records.js';
 
 /** Who runs the tool: the gate, the host, or nobody yet, because the host only wants the request filed. */
@@ -12,7 +12,7 @@ export type Mode = 'call' | 'before' | 'request';
 
 /** One pass of a prepared call through the pipeline. A call that waits makes another each time that it wakes. */
 export interface Attempt {
-  readonly seat: Seat;
+  readonly seat: SessionContext;
   readonly terms: Terms;
   readonly mode: Mode;
   readonly options: BeforeOptions;
@@ -41,7 +41,7 @@ export function earlierCall(view: View, { facts, identified, terms }: Attempt): 
   // With no id, an answer that nobody came back for is not held against the same request much later.
   const { status, decidedAt, expiresAt = 0 } = stored?.approval ?? {};
   const closedAt = status === 'rejected' ? (decidedAt ?? 0) : expiresAt;
-  return !stored || status === 'withdrawn' || view.now > closedAt + terms.rulebook.approvalTimeoutMs
+  return !stored || status === 'withdrawn' || view.now > closedAt + terms.policy.approvalTimeoutMs
     ? {}
     : { record, stored };
 }

@@ -6,11 +6,11 @@ import { GateError } from '../../base/errors.js';
 import { parsedJson } from '../../base/json.js';
 import { assess, conclude, NO_HISTORY } from '../../decide/assess.js';
 import type { Decision } from '../../decide/types.js';
-import type { Manifest } from '../../tools/undo/index.js';
+import type { Manifest } from '../../undo/index.js';
 import { optionalName } from '../inputs.js';
 import { lookUp } from '../operator/uncertain.js';
-import type { Seat } from '../seat.js';
 import type { BeforeOptions, Outcome, Proposal } from '../session-api.js';
+import type { SessionContext } from '../session-context.js';
 import { advance, type Step } from './advance.js';
 import { type Attempt, type Earlier, earlierCall, type Mode } from './attempt.js';
 import { discreet } from './discreet.js';
@@ -43,7 +43,7 @@ export class Passage {
   #identified: boolean;
 
   constructor(
-    readonly seat: Seat,
+    readonly seat: SessionContext,
     readonly proposal: Proposal,
     readonly mode: Mode,
     readonly options: BeforeOptions & { readonly run?: unknown },
@@ -77,7 +77,7 @@ export class Passage {
         this.callId = step.outcome.callId;
         this.#identified = true;
         if (step.approval && step.approval.id !== announced) {
-          attempt.terms.rulebook.notifier?.wake();
+          attempt.terms.policy.notifier?.wake();
           options.onPending?.(step.approval);
         }
         announced = step.approval?.id;
@@ -134,7 +134,7 @@ export class Passage {
       const isPlain =
         !release && !call.tool.labels.check && assessment.raised === 'low' && !needsHistory(seat, call, assessment);
       const inspection: Inspection = isPlain
-        ? { ready: 'run', decision: conclude(call, assessment, NO_HISTORY, terms.rulebook.policy.hash) }
+        ? { ready: 'run', decision: conclude(call, assessment, NO_HISTORY, terms.policy.hash) }
         : await lookAndInspect(attempt);
       this.checkMs ??= Math.round((performance.now() - began) * 1000) / 1000;
       step = await seat.transact((tx) => advance(tx, attempt, inspection, this.checkMs));
@@ -160,7 +160,7 @@ export class Passage {
   }
 
   async #refuseUnprepared(decision: Decision): Promise<Outcome> {
-    const { screen } = this.seat.terms.rulebook;
+    const { screen } = this.seat.terms.policy;
     const given = this.proposal.args ?? {};
     const args = typeof given === 'string' ? fieldsIn(given) : given;
     const reasons = loggedReasons(discreet(decision, screen.hiderOf(args)), screen);
@@ -172,7 +172,7 @@ export class Passage {
   #facts(tool: string, args: unknown): CallFacts {
     const { principal, agent, session } = this.seat.requester;
     const roles = principal.roles.length > 0 ? principal.roles : undefined;
-    const logged = this.seat.terms.rulebook.screen.forLog(args);
+    const logged = this.seat.terms.policy.screen.forLog(args);
     return { callId: this.callId, session, subject: principal.subject, roles, agent, tool, args: logged };
   }
 }

@@ -18,7 +18,7 @@ export function discreet(decision: Decision, hide: (text: string) => string): De
 export function keptDecision({ call, facts, terms }: Attempt, decision: Decision): Decision {
   const quotesNothing = decision.reasons.every(({ layer }) => layer === 'risk');
   if (quotesNothing || !wasAltered(facts.args)) return decision;
-  return discreet(decision, terms.rulebook.screen.hiderOf(call.args));
+  return discreet(decision, terms.policy.screen.hiderOf(call.args));
 }
 
 /** Every part of a request that may repeat its arguments, redacted. */
@@ -27,7 +27,7 @@ export function keptParts(
   decision: Decision,
   { rationale, facts, offers }: Approval,
 ): Pick<Approval, 'args' | 'reasons' | 'rationale' | 'facts' | 'offers'> {
-  const { screen } = attempt.terms.rulebook;
+  const { screen } = attempt.terms.policy;
   const hide = screen.hiderOf(attempt.call.args);
   return {
     args: attempt.facts.args as Args,

@@ -8,9 +8,9 @@ import { withFailure, withSuccess } from '../../limits/loop.js';
 import { meterOf, updateMeter } from '../../limits/meter.js';
 import type { Screened } from '../../screen/types.js';
 import type { Transaction } from '../../store/types.js';
-import type { Manifest } from '../../tools/undo/index.js';
-import type { Seat } from '../seat.js';
+import type { Manifest } from '../../undo/index.js';
 import type { Outcome } from '../session-api.js';
+import type { SessionContext } from '../session-context.js';
 import { announceUncertain } from './cut-off.js';
 import { callEntry, DO_NOT_REPEAT } from './outcomes.js';
 import { type CallRecord, calls, type Run, releaseAction, undoRecords } from './records.js';
@@ -23,7 +23,7 @@ export type Ending = { readonly result: unknown } | { readonly error: unknown };
 
 /** A call that has run. `tool` is absent if a policy reload took it away meanwhile. */
 export interface Ended {
-  readonly seat: Seat;
+  readonly seat: SessionContext;
   readonly record: CallRecord;
   readonly run: Run;
   readonly tool?: Tool;
@@ -37,8 +37,8 @@ export async function finish(ended: Ended): Promise<Outcome> {
   const { seat, record, run, tool, call, manifest, ending } = ended;
   const { facts, approver, approvalId } = record;
   const { callId } = facts;
-  const { rulebook } = seat.terms;
-  const sealed = manifest && (await (await rulebook.snapshots()).seal(manifest));
+  const { policy } = seat.terms;
+  const sealed = manifest && (await (await policy.snapshots()).seal(manifest));
 
   const failure = 'error' in ending ? ending : undefined;
   const isUnknown = failure?.error instanceof Interruption || failure?.error instanceof UncertainError;
@@ -56,7 +56,7 @@ export async function finish(ended: Ended): Promise<Outcome> {
   };
   const result = screened && digestOf(screened.parts);
   const findings = outcome.findings.length > 0 ? outcome.findings.map(({ code }) => code) : undefined;
-  const cause = status === 'uncertain' ? rulebook.screen.hiderOf(call.args)(messageOf(failure?.error)) : undefined;
+  const cause = status === 'uncertain' ? policy.screen.hiderOf(call.args)(messageOf(failure?.error)) : undefined;
 
   return seat.transact((tx) => {
     if (record.state !== 'read') {
@@ -88,7 +88,7 @@ export async function finish(ended: Ended): Promise<Outcome> {
 }
 
 function screenEnding({ seat, tool, call, ending }: Ended): Screened | Promise<Screened> {
-  const { screen } = seat.terms.rulebook;
+  const { screen } = seat.terms.policy;
   const labels = tool?.labels;
   const trusted = labels?.output === 'trusted';
   if ('result' in ending) {
@@ -146,7 +146,7 @@ function count(tx: Transaction, { seat, record, call }: Ended, status: Outcome['
 /** Notes what the model is about to read: for the origin check, and in the log if it looks like an injection. */
 export function takeIn(
   tx: Transaction,
-  seat: Seat,
+  seat: SessionContext,
   { parts, suspicious, findings, withheld }: Screened,
   source: Source,
   { tool, args = {}, isError = false }: { tool?: Tool; args?: OriginCall['args']; isError?: boolean } = {},

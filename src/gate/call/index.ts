@@ -3,8 +3,8 @@ import { assess, conclude, isRefused, NO_HISTORY, refused } from '../../decide/a
 import { argumentsFor, copyArguments } from '../../decide/compile.js';
 import type { Decision, DecisionReason } from '../../decide/types.js';
 import { checkedName } from '../inputs.js';
-import type { Seat } from '../seat.js';
 import type { BeforeOptions, CallOptions, CheckOptions, Clearance, Outcome, Proposal, Report } from '../session-api.js';
+import type { SessionContext } from '../session-context.js';
 import { type Cleared, Passage } from './clear.js';
 import { type Ending, finish } from './finish.js';
 import { withUndoCheck } from './inspect.js';
@@ -21,7 +21,7 @@ function faultReason(error: unknown): DecisionReason {
 }
 
 function measure(
-  seat: Seat,
+  seat: SessionContext,
   tool: string,
   { verdict, reasons }: Decision,
   checkMs: number,
@@ -33,7 +33,7 @@ function measure(
   }
 }
 
-export async function check(seat: Seat, proposal: Proposal, options: CheckOptions): Promise<Decision> {
+export async function check(seat: SessionContext, proposal: Proposal, options: CheckOptions): Promise<Decision> {
   const began = seat.runtime.listeners.length > 0 ? performance.now() : undefined;
   let decision: Decision;
   try {
@@ -43,10 +43,10 @@ export async function check(seat: Seat, proposal: Proposal, options: CheckOption
     } else {
       const assessment = assess(call, seat.requester);
       decision = isRefused(assessment)
-        ? conclude(call, assessment, NO_HISTORY, seat.terms.rulebook.policy.hash)
+        ? conclude(call, assessment, NO_HISTORY, seat.terms.policy.hash)
         : await seat.runtime.store.read(seat.tenant, (view) => judge(view, seat, call, assessment));
       const changed = decision.verdict === 'allow' ? call.changes : [];
-      if (changed.length > 0) decision = await withUndoCheck(seat.terms.rulebook, changed, decision);
+      if (changed.length > 0) decision = await withUndoCheck(seat.terms.policy, changed, decision);
     }
   } catch (error) {
     decision = refusal(seat, faultReason(error));
@@ -77,7 +77,7 @@ async function through<T extends Outcome>(
   return outcome;
 }
 
-export function call(seat: Seat, proposal: Proposal, options: CallOptions): Promise<Outcome> {
+export function call(seat: SessionContext, proposal: Proposal, options: CallOptions): Promise<Outcome> {
   return through(new Passage(seat, proposal, 'call', options), async ({ attempt, record, manifest }, run) => {
     const { call } = attempt;
     const { tool } = call;
@@ -110,7 +110,7 @@ function unrecorded(callId: string, decision: Decision, error: unknown): Outcome
   return denied(callId, refused(decision, faultReason(error)), { text });
 }
 
-export function before(seat: Seat, proposal: Proposal, options: BeforeOptions): Promise<Clearance> {
+export function before(seat: SessionContext, proposal: Proposal, options: BeforeOptions): Promise<Clearance> {
   return through<Clearance>(new Passage(seat, proposal, 'before', options), ({ attempt, record }, { decision }) => {
     const { callId } = record.facts;
     const handed = { args: copyArguments(attempt.call.args), idempotencyKey: idempotencyKeyOf(record.facts) };
@@ -127,7 +127,7 @@ export function before(seat: Seat, proposal: Proposal, options: BeforeOptions): 
   });
 }
 
-export async function after(seat: Seat, report: Report): Promise<Outcome> {
+export async function after(seat: SessionContext, report: Report): Promise<Outcome> {
   const callId = report.callId ?? callIdOf(seat, checkedName('id', report.id));
   const { record, undo } = await seat.runtime.store.read(seat.tenant, (view) => {
     return { record: view.get(calls, callId), undo: view.get(undoRecords, callId) };

@@ -5,11 +5,11 @@ import { distinct } from '../../base/lists.js';
 import type { Args } from '../../base/types.js';
 import { held, refused } from '../../decide/assess.js';
 import { argumentsFor, copyArguments } from '../../decide/compile.js';
+import type { Caller } from '../../decide/definition.js';
 import { offersFor } from '../../decide/grants.js';
 import type { Decision, DecisionReason } from '../../decide/types.js';
-import type { Caller } from '../../tools/types.js';
-import type { Manifest, Survey } from '../../tools/undo/index.js';
-import type { Rulebook } from '../rulebook.js';
+import type { Manifest, Survey } from '../../undo/index.js';
+import type { CompiledPolicy } from '../compiled-policy.js';
 import { type Attempt, hostMayAsk } from './attempt.js';
 import { placesOf } from './places.js';
 import { pathsWith } from './prepare.js';
@@ -43,11 +43,11 @@ function cannotUndo(why = 'no snapshot could be taken'): DecisionReason {
 
 /** For `check`, which takes no snapshot: the decision as it would be once one had been tried. */
 export async function withUndoCheck(
-  rulebook: Rulebook,
+  policy: CompiledPolicy,
   paths: readonly string[],
   decision: Decision,
 ): Promise<Decision> {
-  const { undoable, why } = await (await rulebook.snapshots()).survey(paths);
+  const { undoable, why } = await (await policy.snapshots()).survey(paths);
   return undoable ? decision : held(decision, cannotUndo(why));
 }
 
@@ -68,7 +68,7 @@ export async function inspect(attempt: Attempt, judged: Decision, approved?: Sto
     const approvalId = isHonoured ? approved.approval.id : undefined;
     if (changed.length === 0) return { ready: 'run', decision, approvalId };
     try {
-      const snapshots = await terms.rulebook.snapshots();
+      const snapshots = await terms.policy.snapshots();
       const snapshot = { manifest: await snapshots.capture(changed), maxAgeMs: snapshots.maxAgeMs };
       return { ready: 'run', decision, approvalId, snapshot };
     } catch (error) {
@@ -113,7 +113,7 @@ async function surveyFiles(
 ): Promise<{ changes?: Survey; digest: string } | undefined> {
   const scripts = distinct(pathsWith(call.readings, ['run']));
   if (changed.length + scripts.length === 0) return undefined;
-  const snapshots = await terms.rulebook.snapshots();
+  const snapshots = await terms.policy.snapshots();
   const [changes, ofScripts] = await Promise.all(
     [changed, scripts].map((paths) => (paths.length ? snapshots.survey(paths) : undefined)),
   );
@@ -131,7 +131,7 @@ async function consult<T>(attempt: Attempt, ask: (args: Args, caller: Caller) =>
 async function businessCheck(attempt: Attempt): Promise<DecisionReason | { facts?: Args }> {
   const { labels, name } = attempt.call.tool;
   const refuse = (code: string, text: unknown): DecisionReason => {
-    return { layer: 'compile', code, message: String(attempt.terms.rulebook.screen.forLog(text)) };
+    return { layer: 'compile', code, message: String(attempt.terms.policy.screen.forLog(text)) };
   };
   try {
     const result = await consult(attempt, (args, caller) => labels.check?.(args, caller));
@@ -153,7 +153,7 @@ function offersOf({ call, assessment, terms }: Attempt, { reasons }: Decision): 
   const objections = reasons
     .filter(({ layer }) => layer === 'origin')
     .map((reason) => ({ ...reason, risk: 'high' as const }));
-  const places = placesOf(call, objections, terms.rulebook.kinds.path);
+  const places = placesOf(call, objections, terms.policy.kinds.path);
   const objected = objections.flatMap(({ value }) => value ?? []);
   return offersFor(call, places, objected, assessment.base === 'high');
 }

@@ -6,10 +6,10 @@ import { compileArguments, type PreparedCall } from '../../decide/compile.js';
 import type { Decision, DecisionReason } from '../../decide/types.js';
 import type { Validator } from '../../decide/validator.js';
 import type { Access, Reading } from '../../kinds/types.js';
+import type { CompiledPolicy } from '../compiled-policy.js';
 import { remark } from '../inputs.js';
-import type { Rulebook } from '../rulebook.js';
-import type { Seat } from '../seat.js';
 import type { Proposal } from '../session-api.js';
+import type { SessionContext } from '../session-context.js';
 
 /** What model APIs call the arguments. Passed on under such a name, they would be lost and the tool run without them. */
 const OTHER_NAMES = ['arguments', 'input', 'parameters', 'params'];
@@ -21,8 +21,8 @@ export const pathsWith = (readings: readonly Reading[], accesses: readonly Acces
   readings.flatMap(({ paths = [] }) => paths.filter((use) => accesses.includes(use.access)).map(({ real }) => real));
 
 /** A decision for a proposal that never became a call. */
-export function refusal(seat: Seat, reason: DecisionReason, effect: Effect = 'write'): Decision {
-  const policyHash = seat.runtime.rulebook.policy.hash;
+export function refusal(seat: SessionContext, reason: DecisionReason, effect: Effect = 'write'): Decision {
+  const policyHash = seat.runtime.policy.hash;
   return { verdict: 'deny', effect, risk: 'critical', reasons: [reason], approverRoles: [], policyHash };
 }
 
@@ -33,7 +33,7 @@ export const toolNameOf = (proposal: Proposal): string => String(proposal.tool).
  * `hosted`: the host runs the tool, so the gate cannot count on redacting its output.
  */
 export async function prepare(
-  seat: Seat,
+  seat: SessionContext,
   proposal: Proposal,
   { cwd, hosted }: { cwd?: string; hosted?: boolean },
 ): Promise<PreparedCall | Decision> {
@@ -68,8 +68,8 @@ export async function prepare(
     return refuse('invalid_arguments', 'the arguments do not fit', error);
   }
 
-  const { rulebook } = seat.terms;
-  const { kinds } = rulebook;
+  const { policy } = seat.terms;
+  const { kinds } = policy;
   const declared = tool.labels.effect;
   const { readings, effect } =
     tool.typed.length > 0
@@ -94,7 +94,7 @@ export async function prepare(
         );
   const guarded = kinds.guard(untyped, cwd);
   for (const objection of guarded instanceof Promise ? await guarded : guarded) object(objection);
-  if (effect !== 'read') for (const [argument, objection] of markersIn(args, rulebook)) object(objection, argument);
+  if (effect !== 'read') for (const [argument, objection] of markersIn(args, policy)) object(objection, argument);
   if (proposal.needsApproval) object(TOOL_ASKS);
   const named = tool.labels.onFiles && effect !== 'read' ? kinds.path.locatePlain(untyped) : [];
   const changes = readings.length + named.length === 0 ? named : distinct([...pathsWith(readings, CHANGING), ...named]);
@@ -106,7 +106,7 @@ function withoutTyped(args: Args, places: readonly (readonly string[])[]): Args 
   return Object.fromEntries(Object.entries(args).filter(([name]) => !typed.has(name)));
 }
 
-function markersIn(args: Args, { screen }: Rulebook): [argument: string, Objection][] {
+function markersIn(args: Args, { screen }: CompiledPolicy): [argument: string, Objection][] {
   const found: [string, Objection][] = [];
   forEachLeaf(args, (leaf, path) => {
     if (typeof leaf !== 'string' || !screen.holdsMarker(leaf)) return;

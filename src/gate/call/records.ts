@@ -4,9 +4,9 @@ import type { Args } from '../../base/types.js';
 import type { OriginCall } from '../../decide/origin/types.js';
 import type { Decision } from '../../decide/types.js';
 import { recordKind, type Transaction } from '../../store/types.js';
-import type { Manifest } from '../../tools/undo/index.js';
-import type { Seat } from '../seat.js';
+import type { Manifest } from '../../undo/index.js';
 import type { Outcome } from '../session-api.js';
+import type { SessionContext } from '../session-context.js';
 import type { Runner } from './runner.js';
 
 const DAY_MS = 86_400_000;
@@ -101,7 +101,7 @@ const ID_LENGTH = 24;
 export const newCallId = (): string => randomUUID().replaceAll('-', '').slice(-ID_LENGTH);
 
 /** Derived, so that a retry of the caller's id meets the same record on any node. */
-export const callIdOf = ({ tenant, record }: Seat, id: string): string =>
+export const callIdOf = ({ tenant, record }: SessionContext, id: string): string =>
   sha256(JSON.stringify([tenant, record.subject, record.id, id])).slice(0, ID_LENGTH);
 
 export const idempotencyKeyOf = ({ callId, fingerprint }: CallRecord['facts']): string =>

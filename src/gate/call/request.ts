@@ -18,7 +18,7 @@ export async function request(passage: Passage): Promise<Approval | undefined> {
   if (record && record.state !== 'read') return undefined;
 
   const changed = judged.verdict === 'allow' ? call.changes : [];
-  const decision = changed.length > 0 ? await withUndoCheck(terms.rulebook, changed, judged) : judged;
+  const decision = changed.length > 0 ? await withUndoCheck(terms.policy, changed, judged) : judged;
   const inspection = decision.verdict === 'ask' ? await inspect(attempt, judged) : undefined;
   if (inspection?.ready !== 'ask') return undefined;
   try {
@@ -30,7 +30,7 @@ export async function request(passage: Passage): Promise<Approval | undefined> {
       if (step.is !== 'waiting' || !step.approval) throw NOT_FILED;
       return tx.get(approvals, step.approval.id)?.approval;
     });
-    terms.rulebook.notifier?.wake();
+    terms.policy.notifier?.wake();
     return filed;
   } catch (error) {
     if (error === NOT_FILED) return undefined;

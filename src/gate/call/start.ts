@@ -27,7 +27,7 @@ export function start(
   const isAtHostPrompt = decision.verdict === 'ask' && !approval;
   const mayDrop = isHosted && (options.mayDrop || isAtHostPrompt);
   const deadline = tx.now + (mayDrop ? HOST_PROMPT_MS : call.tool.timeoutMs + GRACE_MS);
-  const reasons = loggedReasons(decision, terms.rulebook.screen);
+  const reasons = loggedReasons(decision, terms.policy.screen);
   const run: Run = { decision, reasons, deadline, mayDrop };
   const approver = isAtHostPrompt ? 'host' : approval?.decidedBy?.subject;
   const begun = { facts, named, at: tx.now, approvalId: approval?.id, approver };

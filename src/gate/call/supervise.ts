@@ -1,7 +1,7 @@
 import type { PreparedCall } from '../../decide/compile.js';
-import type { RunContext } from '../../tools/types.js';
+import type { RunContext } from '../../decide/definition.js';
 import { haltReason } from '../halts.js';
-import type { Seat } from '../seat.js';
+import type { SessionContext } from '../session-context.js';
 
 const HALT_CHECK_MS = 250;
 
@@ -10,7 +10,7 @@ export class Interruption extends Error {}
 
 /** What a tool's code is told. Few tools use the signal, and making one is costly, so it is made on demand. */
 export function contextOf(
-  { requester: { principal, agent, session, context } }: Pick<Seat, 'requester'>,
+  { requester: { principal, agent, session, context } }: Pick<SessionContext, 'requester'>,
   { readings }: Pick<PreparedCall, 'readings'>,
   ids: Pick<RunContext, 'callId' | 'idempotencyKey'>,
   signal: () => AbortSignal,
@@ -31,7 +31,7 @@ export function contextOf(
 
 /** Runs a tool's code until it ends, times out, is cancelled or is halted. The last three throw an `Interruption`. */
 export function supervise<T>(
-  seat: Seat,
+  seat: SessionContext,
   { timeoutMs, signal }: { timeoutMs: number; signal?: AbortSignal },
   work: (signal: () => AbortSignal) => T | Promise<T>,
 ): T | Promise<T> {

@@ -67,7 +67,7 @@ export function approvalsApi(runtime: Runtime): Gate['approvals'] {
     keptBy: (approval: Approval) => Parameters<typeof keepAnswer>[3],
   ): Promise<Approval> {
     const comment = remark(text);
-    const logged = { comment: comment && runtime.rulebook.screen.forLog(comment) };
+    const logged = { comment: comment && runtime.policy.screen.forLog(comment) };
     return change(id, options, (tx, stored, by) => {
       const { approval } = stored;
       if (approval.status !== 'pending') return closed(approval);

@@ -68,7 +68,7 @@ export function haltsApi(runtime: Runtime): Pick<Gate, 'halt' | 'resume' | 'halt
       ? (await find(store, sessions, 'session', session, named)).tenant
       : (named ?? DEFAULT_TENANT);
     const reason = remark(options.reason);
-    const loggedReason = reason && runtime.rulebook.screen.forLog(reason);
+    const loggedReason = reason && runtime.policy.screen.forLog(reason);
 
     await store.transact(tenant, (tx) => {
       const before = tx.get(haltLists, HALTS) ?? [];

@@ -1,8 +1,8 @@
 import { GateError } from '../../base/errors.js';
 import { copyArguments } from '../../decide/compile.js';
+import type { Settlement } from '../../decide/definition.js';
 import type { Tool } from '../../decide/tool.js';
 import type { Transaction } from '../../store/types.js';
-import type { Settlement } from '../../tools/types.js';
 import type { Gate } from '../api.js';
 import { currentCall, isCutOff } from '../call/cut-off.js';
 import { callEntry } from '../call/outcomes.js';
@@ -49,7 +49,7 @@ function settle(
 
 /** Asks the tool what became of an uncertain call, and settles the call if it knows. A look-up that fails knows nothing. */
 export async function lookUp(
-  { store, rulebook }: Runtime,
+  { store, policy }: Runtime,
   tenant: string,
   callId: string,
   known?: Tool,
@@ -59,7 +59,7 @@ export async function lookUp(
     return { record, context: (record && view.get(sessions, record.facts.session)?.context) ?? {} };
   });
   const call = record?.state === 'uncertain' ? record.run?.call : undefined;
-  const tool = record && (known ?? rulebook.toolbox.own.get(record.facts.tool));
+  const tool = record && (known ?? policy.registry.own.get(record.facts.tool));
   if (!record || !call || !tool?.labels.lookUp || tool.labels.source !== record.facts.source) return 'unknown';
 
   const { subject, roles = [], agent, session } = record.facts;
@@ -106,7 +106,7 @@ export function uncertainApi(runtime: Runtime): Gate['uncertain'] {
       if (!Object.hasOwn(SETTLED_AS, options.as))
         throw new GateError('invalid_input', '`as` must be `done` or `not_done`');
       const { tenant } = await find(store, calls, 'uncertain call', callId, by.tenant);
-      const comment = options.comment && runtime.rulebook.screen.forLog(remark(options.comment));
+      const comment = options.comment && runtime.policy.screen.forLog(remark(options.comment));
       if (await store.transact(tenant, (tx) => settle(tx, callId, options.as, by.subject, comment))) return;
       throw new GateError('not_found', `there is no uncertain call \`${callId}\``);
     },

@@ -50,7 +50,7 @@ export function undoApi(runtime: Runtime): Pick<Gate, 'undo' | 'undoable'> {
         calls: tookBack,
         force,
       } as const;
-      const snapshots = await runtime.rulebook.snapshots();
+      const snapshots = await runtime.policy.snapshots();
 
       await store.transact(tenant, (tx) => {
         tx.append({ ...entry, event: 'undo.started' });
@@ -67,7 +67,7 @@ export function undoApi(runtime: Runtime): Pick<Gate, 'undo' | 'undoable'> {
           throw error;
         });
 
-      const logged = runtime.rulebook.screen.forLog({ restored, removed });
+      const logged = runtime.policy.screen.forLog({ restored, removed });
       await store.transact(tenant, (tx) => {
         // Undoing an undo brings back what it took back, and so on down the line.
         const mark = (key: string, undone: boolean): void => {

@@ -8,7 +8,7 @@ import { effect, name, names, oneOrMoreNames, risk } from '../../policy/schema/c
 import { problemsIn } from '../../policy/validate.js';
 import { readYamlFile } from '../../policy/yaml-file.js';
 import type { OpenGate } from '../api.js';
-import { builtInGroupOf } from '../toolbox.js';
+import { builtInGroupOf } from '../tool-registry.js';
 import { stage } from './scenario.js';
 
 const verdict = z.enum(['allow', 'ask', 'deny']);

@@ -2,15 +2,15 @@ import { LRUCache } from 'lru-cache';
 import { isRecord } from '../../base/json.js';
 import type { Effect, Risk, Verdict } from '../../base/types.js';
 import { isKnownAgent } from '../../decide/admit.js';
+import type { ToolDefinition } from '../../decide/definition.js';
 import type { DecisionReason } from '../../decide/types.js';
 import { wasAltered } from '../../screen/markers.js';
 import type { AuditEntry, AuditQuery, Store } from '../../store/types.js';
-import type { ToolDefinition } from '../../tools/types.js';
 import type { OpenGate } from '../api.js';
 import type { CallFacts } from '../call/records.js';
 import type { Session } from '../session-api.js';
 import { sessions } from '../session-record.js';
-import { builtInGroupOf } from '../toolbox.js';
+import { builtInGroupOf } from '../tool-registry.js';
 import { type Scenario, stage } from './scenario.js';
 
 const PAGE = 1000;

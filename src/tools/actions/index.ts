@@ -1,7 +1,7 @@
 import type { Args } from '../../base/types.js';
+import type { RunContext, Settlement, ToolDefinition } from '../../decide/definition.js';
 import type { ToolLabels } from '../../policy/schema/tool.js';
 import type { ToolEnvironment } from '../environment.js';
-import type { RunContext, Settlement, ToolDefinition } from '../types.js';
 import { type Endpoint, readDeclaration } from './declaration.js';
 import { connections } from './exchange.js';
 import { outcomeOf, settlementOf } from './outcome.js';

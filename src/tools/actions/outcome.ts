@@ -1,5 +1,5 @@
 import { UncertainError } from '../../base/errors.js';
-import type { RunContext, Settlement } from '../types.js';
+import type { RunContext, Settlement } from '../../decide/definition.js';
 import type { Action } from './declaration.js';
 import type { Exchange, Request } from './exchange.js';
 import { tenantOf } from './placeholders.js';

@@ -1,6 +1,6 @@
 import { isRecord } from '../../base/json.js';
 import { type Args, DEFAULT_TENANT } from '../../base/types.js';
-import type { RunContext } from '../types.js';
+import type { RunContext } from '../../decide/definition.js';
 
 /** Gives the value that a placeholder's name stands for, or undefined for an argument that was left out. */
 export type Values = (name: string) => unknown;

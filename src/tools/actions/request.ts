@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Args } from '../../base/types.js';
-import type { RunContext } from '../types.js';
+import type { RunContext } from '../../decide/definition.js';
 import type { Action, Endpoint } from './declaration.js';
 import type { Request } from './exchange.js';
 import { fillJson, tenantOf, valuesOf } from './placeholders.js';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
+import type { CheckResult, ToolDefinition } from '../../decide/definition.js';
 import type { ArgumentReading } from '../../kinds/types.js';
 import type { ToolEnvironment } from '../environment.js';
-import type { CheckResult, ToolDefinition } from '../types.js';
 import { OWN_STORE } from './rows.js';
 import type { Caps, Database, Statement } from './types.js';
 

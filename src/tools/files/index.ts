@@ -1,6 +1,6 @@
 import type { JsonSchema } from '../../base/types.js';
+import type { ToolDefinition } from '../../decide/definition.js';
 import type { ToolEnvironment } from '../environment.js';
-import type { ToolDefinition } from '../types.js';
 import { move, remove, writeText } from './change.js';
 import { previewWrite } from './preview.js';
 import { listFolder, readText, tooLarge } from './read.js';

@@ -1,6 +1,6 @@
 import type { Dispatcher } from 'undici';
+import type { ToolDefinition } from '../../decide/definition.js';
 import type { ToolEnvironment } from '../environment.js';
-import type { ToolDefinition } from '../types.js';
 
 const DEFAULT_MAX_BYTES = 2_000_000;
 

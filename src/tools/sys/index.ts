@@ -1,11 +1,11 @@
 import { GateError } from '../../base/errors.js';
 import { isRecord } from '../../base/json.js';
+import type { ToolDefinition } from '../../decide/definition.js';
 import type { Presenter } from '../../screen/types.js';
 import type { ToolEnvironment } from '../environment.js';
 import { harmlessVariables } from '../sandbox/host.js';
 import { Sandbox, type Sandboxed } from '../sandbox/index.js';
 import { runProgram } from '../sandbox/program.js';
-import type { ToolDefinition } from '../types.js';
 import { listProcesses } from './processes.js';
 
 const SHELL_SECONDS = 120;

@@ -1,6 +1,6 @@
 import { generateText, simulateReadableStream, stepCountIs, streamText, ToolLoopAgent, tool } from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
-import { guard } from '../../../src/adapters/ai.js';
+import { guard } from '../../../src/doors/adapters/ai.js';
 import { mapValues, stored } from '../script.js';
 
 const usage = { inputTokens: { total: 10 }, outputTokens: { total: 5 } };

@@ -5,7 +5,7 @@ import { convertToOpenAITool } from '@langchain/core/utils/function_calling';
 import { Command, MemorySaver, MessagesAnnotation, START, StateGraph } from '@langchain/langgraph';
 import { ToolNode, toolsCondition } from '@langchain/langgraph/prebuilt';
 import { createAgent } from 'langchain';
-import { guard, guardTools } from '../../../src/adapters/langchain.js';
+import { guard, guardTools } from '../../../src/doors/adapters/langchain.js';
 
 export class MockModel extends BaseChatModel {
   constructor(script, tools = []) {

@@ -2,8 +2,8 @@
 import Anthropic from '@anthropic-ai/sdk';
 import OpenAI from 'openai';
 import { z } from 'zod';
-import { guard as guardAnthropic } from '../../../src/adapters/anthropic.js';
-import { guard as guardOpenAI } from '../../../src/adapters/openai.js';
+import { guard as guardAnthropic } from '../../../src/doors/adapters/anthropic.js';
+import { guard as guardOpenAI } from '../../../src/doors/adapters/openai.js';
 import { stored } from '../script.js';
 
 const eventStream = (events) =>

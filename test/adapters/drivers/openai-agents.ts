@@ -1,5 +1,5 @@
 import { Agent, RunState, setTracingDisabled, tool, Usage } from '@openai/agents';
-import { guard } from '../../../src/adapters/openai-agents.js';
+import { guard } from '../../../src/doors/adapters/openai-agents.js';
 import { stored } from '../script.js';
 
 setTracingDisabled(true);

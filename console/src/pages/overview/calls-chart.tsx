@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Overview } from '../../../../src/server/contract.js';
+import type { Overview } from '../../../../src/doors/http/contract.js';
 import { events } from '../../i18n/audit.js';
 import { overview } from '../../i18n/overview.js';
 import { compact, day, hour, number } from '../../lib/format.js';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Overview, Spread } from '../../../../src/server/contract.js';
+import type { Overview, Spread } from '../../../../src/doors/http/contract.js';
 import { statuses } from '../../i18n/common.js';
 import { layers, limitCodes, overview } from '../../i18n/overview.js';
 import { phraseFor } from '../../i18n/phrases.js';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { PinChange } from '../../../../src/pins/index.js';
-import type { PolicyStatus } from '../../../../src/server/contract.js';
+import type { PinChange } from '../../../../src/approvals/pins/index.js';
+import type { PolicyStatus } from '../../../../src/doors/http/contract.js';
 import { review } from '../../i18n/review.js';
 import { api, mayAct } from '../../lib/api.js';
 import { useSettled } from '../../lib/settled.js';

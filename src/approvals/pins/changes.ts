@@ -1,0 +1,68 @@
+import { GateError } from '../../base/errors.js';
+import type { Principal } from '../../base/types.js';
+import type { Store } from '../../store/types.js';
+import { CHANGES, type Change, DEFINITIONS, type PinnedDefinition, SERVER_PINS } from './records.js';
+
+/** A tool keeps this many accepted forms, since clients of two eras, or two versions of a server, may share its pin. */
+const MOST_FORMS = 4;
+const DIFF_MS = 200;
+
+/** A waiting tool as a person sees it. Its texts are the server's own: show them as text. */
+export interface PinChange extends Omit<Change, 'before' | 'after'> {
+  readonly tenant: string;
+  /** A unified diff of the accepted definition and the offered one. */
+  readonly diff: string;
+  readonly cursor: string;
+}
+
+export interface PinQuery {
+  /** Default: every tenant's. */
+  readonly tenant?: string;
+  readonly after?: string;
+  /** Default 100, at most 1,000. */
+  readonly limit?: number;
+}
+
+/** Oldest first. */
+export async function listPinChanges(store: Store, query: PinQuery = {}): Promise<PinChange[]> {
+  const { createPatch } = await import('diff');
+  const listed = await store.list(CHANGES, { ...query, limit: Math.min(query.limit ?? 100, 1000) });
+  return listed.map(({ tenant, cursor, value: { before, after, ...change } }) => {
+    const [old, offered] = [linesOf(before), linesOf(after)];
+    const patch = createPatch('tool', old, offered, undefined, undefined, { timeout: DIFF_MS });
+    // A diff that takes too long is shown as a whole replacement, so that nothing is left out.
+    const diff = patch?.slice(patch.indexOf('@@')) ?? old.replace(/^(?=.)/gm, '-') + offered.replace(/^(?=.)/gm, '+');
+    return { ...change, tenant, diff, cursor };
+  });
+}
+
+/** Pins the definition that `id` names. With a `tenant`, `by` reaches only that tenant. Throws `not_found`. */
+export async function acceptPinChange(
+  store: Store,
+  id: string,
+  { by }: { readonly by: Principal },
+): Promise<Pick<PinChange, 'id' | 'tenant' | 'server' | 'tool'>> {
+  const [slot = ''] = id.split('-');
+  const candidates = slot ? await store.list(CHANGES, { tenant: by.tenant, key: slot, limit: 1000 }) : [];
+  const tenant = candidates.find(({ value }) => value.id === id)?.tenant;
+  const accepted =
+    tenant !== undefined &&
+    (await store.transact(tenant, (transaction) => {
+      const change = transaction.get(CHANGES, slot);
+      const pins = change && transaction.get(SERVER_PINS, change.source);
+      if (!pins || change.id !== id) return undefined;
+      const { server, source, tool, digest } = change;
+      const forms = [digest, ...(pins.accepted[slot] ?? [])].slice(0, MOST_FORMS);
+      transaction.put(SERVER_PINS, source, { ...pins, accepted: { ...pins.accepted, [slot]: forms } });
+      transaction.put(DEFINITIONS, slot, change.after);
+      transaction.delete(CHANGES, slot);
+      transaction.append({ category: 'ops', event: 'pin.accepted', subject: by.subject, tool, server, source, digest });
+      transaction.emit('pin.accepted', { changeId: id, server, tool });
+      return { id, tenant, server, tool };
+    }));
+  if (accepted) return accepted;
+  throw new GateError('not_found', `no tool change \`${id}\` is waiting; it was accepted, or the tool changed again`);
+}
+
+const linesOf = (definition: PinnedDefinition | undefined): string =>
+  definition ? `${JSON.stringify(definition, null, 2)}\n` : '';

@@ -1,0 +1,110 @@
+import { randomBytes } from 'node:crypto';
+import { forEachLeaf } from '../../base/json.js';
+import type { Finding } from '../../base/types.js';
+import type { Store, Transaction } from '../../store/types.js';
+import { CHANGES, type Change, DEFINITIONS, type PinnedDefinition, SERVER_PINS, slotOf } from './records.js';
+
+const MOST_AUDIENCES = 32;
+
+export interface Offered {
+  readonly definition: PinnedDefinition;
+  readonly digest: string;
+}
+
+/** One full list of a server's tools. */
+export interface Sighting {
+  readonly tenant: string;
+  readonly server: string;
+  readonly source: string;
+  /** Names the client's capabilities, by which a server may vary its list. */
+  readonly audience: string;
+  readonly tools: readonly Offered[];
+}
+
+export interface ReviewRules {
+  /** What waits for a person even at first sight. */
+  readonly holdAtFirstSight: 'none' | 'suspicious' | 'all';
+  readonly scan: (text: string) => readonly Finding[];
+}
+
+export interface Review {
+  readonly waiting: readonly Change[];
+  /** Tools that were pinned just now, although the scanner objected. */
+  readonly suspicious: readonly string[];
+}
+
+/** Pins what is seen for the first time, and files each tool that differs from its pin or appeared later. */
+export function reviewTools(store: Store, sighting: Sighting, rules: ReviewRules): Promise<Review> {
+  const { tenant, server, source, audience, tools } = sighting;
+  const mark = randomBytes(4).toString('hex');
+  return store.transact(tenant, (transaction) => {
+    const pins = transaction.get(SERVER_PINS, source) ?? { audiences: [], accepted: {} };
+    const firstSight = !pins.audiences.includes(audience) && pins.audiences.length < MOST_AUDIENCES;
+    const accepted = { ...pins.accepted };
+    const waiting: Change[] = [];
+    const suspicious: string[] = [];
+    let pinned = 0;
+
+    for (const { definition, digest } of tools) {
+      const slot = slotOf(source, definition.name);
+      if (accepted[slot]?.includes(digest)) continue;
+      const filed = transaction.get(CHANGES, slot);
+      if (filed?.digest === digest) {
+        waiting.push(filed);
+        continue;
+      }
+      const tool = definition.name;
+      const findings = rules.scan(textOf(definition));
+      if (findings.length > 0) {
+        transaction.append({ category: 'security', event: 'injection.detected', tool, source, findings });
+      }
+      const before = transaction.get(DEFINITIONS, slot);
+      const reason = before ? 'changed' : firstSight && !filed ? firstSightHold(rules, findings) : 'new';
+      if (reason) {
+        const change = { id: `${slot}-${mark}`, server, source, tool, findings, digest, before, after: definition };
+        waiting.push(file(transaction, slot, { ...change, reason, seenAt: transaction.now }));
+      } else {
+        accepted[slot] = [digest];
+        transaction.put(DEFINITIONS, slot, definition);
+        pinned++;
+        if (findings.length > 0) suspicious.push(tool);
+      }
+    }
+
+    if (firstSight) {
+      transaction.put(SERVER_PINS, source, { audiences: [...pins.audiences, audience], accepted });
+      transaction.append({ category: 'ops', event: 'pin.first_sight', server, source, pinned });
+    }
+    return { waiting, suspicious };
+  });
+}
+
+/** Whether a person has accepted any of these since. */
+export function anyAccepted(store: Store, tenant: string, waiting: readonly Change[]): Promise<boolean> {
+  return store.read(tenant, (view) =>
+    waiting.some(({ source, tool, digest }) =>
+      view.get(SERVER_PINS, source)?.accepted[slotOf(source, tool)]?.includes(digest),
+    ),
+  );
+}
+
+function firstSightHold(rules: ReviewRules, findings: readonly Finding[]): Change['reason'] | undefined {
+  if (findings.length > 0 && rules.holdAtFirstSight !== 'none') return 'suspicious';
+  return rules.holdAtFirstSight === 'all' ? 'review' : undefined;
+}
+
+function file(transaction: Transaction, slot: string, change: Change): Change {
+  const { id, server, source, tool, reason, digest } = change;
+  transaction.put(CHANGES, slot, change);
+  transaction.append({ category: 'security', event: 'pin.waiting', tool, server, source, reason, digest });
+  transaction.emit('pin.waiting', { changeId: id, server, tool });
+  return change;
+}
+
+function textOf(definition: PinnedDefinition): string {
+  const texts: string[] = [];
+  forEachLeaf(definition, (leaf) => {
+    if (typeof leaf === 'string') texts.push(leaf);
+  });
+  return texts.join('\n');
+}

@@ -1,0 +1,65 @@
+import type OpenAI from 'openai';
+import type { JsonSchema } from '../../../base/types.js';
+import { type Entry, userEntries } from '../common/history.js';
+import { type Block, textOf } from '../common/present.js';
+import type { CallEntry, ToolFormat } from './loop.js';
+
+export type Tool = OpenAI.Chat.ChatCompletionTool | OpenAI.Responses.Tool;
+type Item = OpenAI.Responses.ResponseInputItem | OpenAI.Responses.ResponseOutputItem;
+type Described = { name?: string; description?: string | null; parameters?: JsonSchema | null };
+
+/** A custom tool takes free text, which the gate and `run` know as `{ input }`. */
+const FREE_TEXT = { type: 'object', properties: { input: { type: 'string' } }, required: ['input'] };
+
+/** Chat Completions nests a tool's description under its type. */
+const nestedIn = (tool: Tool): Described | undefined => (tool as unknown as Record<string, Described>)[tool.type];
+
+export const toolFormat: ToolFormat<Tool> = {
+  read(tool) {
+    const { name = tool.type, description, parameters } = nestedIn(tool) ?? (tool as Described);
+    const schema = tool.type === 'custom' ? FREE_TEXT : (parameters ?? undefined);
+    const outOfReach = tool.type !== 'function' && tool.type !== 'custom';
+    return { name, description: description ?? undefined, schema, outOfReach };
+  },
+  change(tool, { input: parameters, ...described }) {
+    if (!parameters && described.description === undefined) return tool;
+    const changes = { ...described, ...(parameters && tool.type === 'function' && { parameters }) };
+    const nested = nestedIn(tool);
+    return { ...tool, ...(nested ? { [tool.type]: { ...nested, ...changes } } : changes) } as Tool;
+  },
+};
+
+export function chatCalls(calls: readonly OpenAI.Chat.ChatCompletionMessageToolCall[] | null = []): CallEntry[] {
+  return (calls ?? []).map(({ id, ...call }) =>
+    call.type === 'custom'
+      ? { is: 'call', id, tool: call.custom.name, args: { input: call.custom.input } }
+      : { is: 'call', id, tool: call.function.name, args: call.function.arguments },
+  );
+}
+
+export function chatEntries(messages: readonly OpenAI.Chat.ChatCompletionMessageParam[]): Entry[] {
+  return messages.flatMap((message): Entry | Entry[] => {
+    if (message.role === 'user') return userEntries(message.content);
+    if (message.role === 'assistant') return chatCalls(message.tool_calls);
+    if (message.role === 'tool') return { is: 'result', id: message.tool_call_id, value: textOf(message.content) };
+    return message.role === 'function' ? { is: 'outside', source: message.name, text: textOf(message.content) } : [];
+  });
+}
+
+export function responseCall(item: Item): (CallEntry & { readonly type: string })[] {
+  if (item.type !== 'function_call' && item.type !== 'custom_tool_call') return [];
+  const args = item.type === 'function_call' ? item.arguments : { input: item.input };
+  return [{ is: 'call', type: item.type, id: item.call_id, tool: item.namespace ?? item.name, args }];
+}
+
+export function responseEntries(input: string | readonly Item[] = []): Entry[] {
+  if (typeof input === 'string') return userEntries(input);
+  return input.flatMap((item): Entry | Entry[] => {
+    if ('role' in item) return item.role === 'user' && 'content' in item ? userEntries(item.content) : [];
+    if (item.type === 'function_call_output' || item.type === 'custom_tool_call_output')
+      return { is: 'result', id: item.call_id ?? '', value: textOf(item.output as string | Block[]) };
+    const calls = responseCall(item);
+    if (calls.length > 0 || !/_call(_output)?$/.test(item.type ?? '')) return calls;
+    return { is: 'outside', source: String(item.type), text: JSON.stringify(item) };
+  });
+}

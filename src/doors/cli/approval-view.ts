@@ -1,0 +1,74 @@
+import type { Approval, Offer } from '../../approvals/types.js';
+import { visible, visibleLines } from '../../base/visible.js';
+import { counted, safeJson, styled } from './output.js';
+
+/** Every line of outside text starts with a bar, so that none can pass for a line of the gate's. */
+function quoted(text: string, colourOf: (line: string) => 'green' | 'red' | undefined = () => undefined): string[] {
+  return visibleLines(text)
+    .split('\n')
+    .map((line) => {
+      const colour = colourOf(line);
+      return `    ${styled('dim', '|')} ${colour ? styled(colour, line) : line}`;
+    });
+}
+
+const section = (title: string, lines: readonly string[]): string[] =>
+  lines.length > 0 ? [`  ${styled('bold', title)}`, ...lines] : [];
+
+function fieldLines(fields: Approval['args'] = {}): string[] {
+  return Object.entries(fields).flatMap(([name, value]) => {
+    const isBlock = typeof value === 'string' && value.includes('\n');
+    const text = isBlock ? value : safeJson(value, 2);
+    return text.includes('\n') ? [`    ${visible(name)}:`, ...quoted(text)] : `    ${visible(name)}: ${text}`;
+  });
+}
+
+function previewLines({ preview }: Approval): string[] {
+  const { affected, diff, undoable } = preview ?? {};
+  const files = affected?.files.map(({ path, bytes }) => `    ${visible(path)} (${counted(bytes, 'byte')})`) ?? [];
+  if (affected && affected.count > files.length) files.push(`    and ${affected.count - files.length} more`);
+  const totals = affected && `${counted(affected.count, 'file')}, ${counted(affected.bytes, 'byte')}`;
+  return [
+    ...section(`Affects ${totals}`, files),
+    ...section(
+      'Change',
+      diff ? quoted(diff.trimEnd(), (line) => (({ '+': 'green', '-': 'red' }) as const)[line[0] as '+']) : [],
+    ),
+    ...(undoable === undefined ? [] : [undoable ? '  It can be undone.' : styled('red', '  It cannot be undone.')]),
+  ];
+}
+
+export const describeOffer = ({ reach, values }: Offer): string =>
+  reach === 'tool' ? 'any arguments' : `the ${reach} ${values.map(visible).join(', ')}`;
+
+/** The whole call, never cut short, with control and invisible characters spelt out. */
+export function describeApproval(approval: Approval): string {
+  const { id, tool, effect, risk, status, principal, agent, tenant, approverRoles, rationale } = approval;
+  const seconds = Math.max(0, Math.round((approval.expiresAt - Date.now()) / 1000));
+  const who = [
+    `for ${principal.subject}`,
+    agent && `agent ${agent}`,
+    `tenant ${tenant}`,
+    `session ${approval.session}`,
+  ];
+  const needs = [
+    ...approverRoles.map((role) => `the role ${role}`),
+    approval.otherApprover && 'someone other than the requester',
+  ];
+  return [
+    `${styled('bold', id)}  ${styled('yellow', visible(tool))}  ${effect}, ${risk} risk, ${status === 'pending' ? `${seconds} s left` : status}`,
+    `  ${styled('dim', visible(who.filter(Boolean).join(', ')))}`,
+    ...section('Arguments', fieldLines(approval.args)),
+    ...section(
+      'Why it asks',
+      approval.reasons.map(({ message }) => `    ${visible(message)}`),
+    ),
+    ...section('Facts from the tool', fieldLines(approval.facts)),
+    ...previewLines(approval),
+    ...section('The model says (unverified)', rationale ? quoted(rationale) : []),
+    ...section(
+      'Needs',
+      needs.filter(Boolean).map((need) => `    ${visible(String(need))}`),
+    ),
+  ].join('\n');
+}

@@ -1,0 +1,95 @@
+import { createReadStream, existsSync, readFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import type { AuditLog, Checkpoint, Verification } from '../../audit/index.js';
+import { GateError } from '../../base/errors.js';
+import { visible } from '../../base/visible.js';
+import type { StoreFlags } from './flags.js';
+import { checkStoreExists, policyOf } from './open.js';
+import { counted, print, progressLine, safeJson } from './output.js';
+
+type VerifyFlags = StoreFlags & { readonly file?: string; readonly key?: string; readonly checkpoints?: string };
+
+const UNSIGNED = 'Without one, a log that was cut off or wholly rewritten would pass too.';
+const RESET = 'If the store was emptied or restored, or the key replaced, on purpose: run `gatelatch audit reset`.';
+
+function existing(what: string, file: string): string {
+  if (existsSync(file)) return file;
+  throw new GateError('invalid_input', `there is no ${what} \`${file}\``);
+}
+
+/** Opens the log with no gate around it, so that it adds no entry, clears no record and signs nothing unasked. */
+export async function withLog<T>(flags: StoreFlags, use: (log: AuditLog) => Promise<T>): Promise<T> {
+  const { namedStore, openStore, storeLocation } = await import('../../store/open.js');
+  const { openAuditLog } = await import('../../audit/index.js');
+  const { stateFolder } = await import('../../base/state-folder.js');
+  const named = namedStore(flags.store);
+  if (named && named !== ':memory:') checkStoreExists(named);
+  const policy = await policyOf(flags);
+  const home = stateFolder();
+  const store = await openStore(storeLocation(named, home), { brief: true });
+  try {
+    return await use(
+      openAuditLog(store, { home, folder: policy?.folder ?? '.', settings: policy?.document.audit, brief: true }),
+    );
+  } finally {
+    await store.close();
+  }
+}
+
+function readCheckpoints(file: string): Checkpoint[] {
+  const lines = readFileSync(existing('file of checkpoints', file), 'utf8').split('\n');
+  const checkpoints = lines.flatMap((line, index): Checkpoint[] => {
+    try {
+      return line.trim() === '' ? [] : [JSON.parse(line.trim())];
+    } catch {
+      throw new GateError('invalid_input', `line ${index + 1} of \`${file}\` is not a checkpoint in JSON`);
+    }
+  });
+  if (checkpoints.length === 0) throw new GateError('invalid_input', `\`${file}\` holds no checkpoint`);
+  return checkpoints;
+}
+
+function brokenText(what: string, { tenant, brokenAt, problem }: Omit<Verification, 'checkpoints'>): string {
+  const place = brokenAt === undefined ? '' : ` at entry ${brokenAt} of tenant ${tenant}`;
+  return visible(`The ${what} is broken${place}: ${problem}`);
+}
+
+async function verifyFile(flags: VerifyFlags, file: string, publicKey: string | undefined): Promise<boolean> {
+  if (!publicKey) throw new GateError('invalid_input', '--file needs --key, as `gatelatch audit key` prints it');
+  const { verifyExport } = await import('../../audit/index.js');
+  const lines = createInterface({ input: createReadStream(file), crlfDelay: Number.POSITIVE_INFINITY });
+  const result = await verifyExport(lines[Symbol.asyncIterator](), publicKey);
+  print(flags, result, () => {
+    if (!result.seal) return brokenText('export', result);
+    const { store, at, entries, digest, signature, ...filters } = { signature: '', ...result.seal };
+    const filtered = Object.keys(filters).length > 0 ? `, filtered by ${safeJson(filters)}` : '';
+    return `The export is intact: ${counted(entries, 'entry', 'entries')}${filtered}.`;
+  });
+  return result.ok;
+}
+
+async function verifyStore(flags: VerifyFlags, publicKey: string | undefined): Promise<boolean> {
+  if (publicKey && !flags.checkpoints) throw new GateError('invalid_input', '--key needs --file or --checkpoints');
+  const checkpoints = flags.checkpoints ? readCheckpoints(flags.checkpoints) : undefined;
+  const show = progressLine();
+  const onProgress = (entries: number): void => show(`Verified ${counted(entries, 'entry', 'entries')}`);
+  const options = { tenant: flags.tenant, checkpoints, publicKey, onProgress };
+  const result = await withLog(flags, (log) => log.verify(options));
+  show();
+  print(flags, result, () => {
+    const isOwnCheckpoint = !checkpoints && /checkpoint|cut off/.test(result.problem ?? '');
+    if (!result.ok) return `${brokenText('log', result)}${isOwnCheckpoint ? `\n${RESET}` : ''}`;
+    if (result.entries === 0) return 'The log is empty.';
+    const counts = `${counted(result.entries, 'entry', 'entries')}, ${counted(result.checkpoints, 'signed checkpoint')}`;
+    return `The log is intact: ${counts}.${result.checkpoints === 0 ? ` ${UNSIGNED}` : ''}`;
+  });
+  return result.ok;
+}
+
+export async function verify(flags: VerifyFlags): Promise<void> {
+  const publicKey = flags.key && readFileSync(existing('key file', flags.key), 'utf8');
+  const isSound = flags.file
+    ? await verifyFile(flags, existing('export', flags.file), publicKey)
+    : await verifyStore(flags, publicKey);
+  if (!isSound) process.exitCode = 1;
+}

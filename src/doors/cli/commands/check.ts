@@ -1,0 +1,93 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { GateError, messageOf } from '../../../base/errors.js';
+import type { Args } from '../../../base/types.js';
+import type { DoorOptions } from '../../../gate/api.js';
+import type { Dialect } from '../../../kinds/types.js';
+import { POLICY_HELP, policyCommand, repeatable } from '../flags.js';
+import { noteUnreadPolicy, operator, policyFile } from '../open.js';
+import { print } from '../output.js';
+import type { WorkbenchFlags } from '../workbench.js';
+
+const KINDS = ['shell', 'sql', 'url', 'path'] as const;
+const EXIT_CODES = { allow: 0, ask: 3, deny: 4 };
+
+type CheckFlags = WorkbenchFlags &
+  Partial<Record<(typeof KINDS)[number], string>> & {
+    readonly dialect?: Dialect;
+    readonly agent?: string;
+    readonly subject?: string;
+    readonly tenant?: string;
+    readonly role?: string[];
+    readonly context?: Args;
+    readonly user?: string;
+    readonly read?: string[];
+    readonly json?: boolean;
+  };
+
+function json(text: string): Args {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
+}
+
+/** The call to decide. A lone value gets a tool of its own, which runs whatever its kind does not object to. */
+function proposalOf(tool: string | undefined, args: string | undefined, flags: CheckFlags) {
+  const kinds = KINDS.filter((kind) => flags[kind] !== undefined);
+  const [kind] = kinds;
+  if (kinds.length + Number(tool !== undefined) !== 1)
+    throw new GateError('invalid_input', 'name one tool, or give one of --shell, --sql, --url and --path');
+  if (!kind) return { tool: tool as string, args, options: {} };
+  if (kind === 'shell' && flags.coding) return { tool: 'Bash', args: { command: flags.shell }, options: {} };
+  const labels = kind === 'url' || kind === 'path' ? ({ effect: 'read', external: kind === 'url' } as const) : {};
+  const options: DoorOptions = {
+    tools: { [kind]: { ...labels, args: { [kind]: { kind, ...(flags.dialect && { dialect: flags.dialect }) } } } },
+    ...(!policyFile(flags) && { defaults: { workspace: '.' } }),
+  };
+  return { tool: kind, args: { [kind]: flags[kind] }, options };
+}
+
+async function check(name: string | undefined, text: string | undefined, flags: CheckFlags): Promise<void> {
+  const { tool, args, options } = proposalOf(name, text, flags);
+  const [{ withWorkbench }, { stage }, { explain }] = await Promise.all([
+    import('../workbench.js'),
+    import('../../../gate/rehearsal/scenario.js'),
+    import('../explanation.js'),
+  ]);
+  await withWorkbench(flags, { ...options, needed: [tool] }, async ({ gate }) => {
+    const principal = { ...operator(flags), ...(flags.subject && { subject: flags.subject }) };
+    const session = await stage(gate, { ...flags, principal });
+    const decision = await session.check({ tool, args }, flags.coding ? { cwd: process.cwd(), hosted: true } : {});
+    print(flags, decision, () => explain(gate, session, tool, decision));
+    noteUnreadPolicy(flags);
+    process.exitCode = EXIT_CODES[decision.verdict];
+  });
+}
+
+export function addCheckCommand(program: Command): void {
+  policyCommand(program, 'check [tool] [arguments]', 'explain what the policy makes of one call, without running it')
+    .option('--policy <file>', POLICY_HELP)
+    .option('--shell <command>', 'judge this command instead of a tool')
+    .option('--sql <statement>', 'judge this SQL')
+    .addOption(new Option('--dialect <name>', 'for --sql (default: postgres)').choices(['postgres', 'sqlite', 'mysql']))
+    .option('--url <address>', 'judge a fetch of this URL')
+    .option('--path <file>', 'judge a read of this file')
+    .option('--agent <name>', "which of the policy's agents calls")
+    .option('--subject <name>', 'whom it acts for (default: you)')
+    .option('--tenant <name>', 'their tenant')
+    .option('--role <name>', 'one of their roles; repeat it for more', repeatable)
+    .option('--context <json>', "the session's context", json)
+    .option('--user <words>', "the user's own words")
+    .option('--read <text>', 'untrusted text that the model has read; repeat it for more', repeatable)
+    .addHelpText(
+      'after',
+      `
+Exits with 0 for allow, 3 for ask and 4 for deny.
+
+Examples:
+  gatelatch check --shell 'git push --force'
+  gatelatch check --policy gatelatch.yaml issue_refund '{"amount": 250000}'`,
+    )
+    .action(check);
+}

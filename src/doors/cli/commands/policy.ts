@@ -1,0 +1,127 @@
+import { relative } from 'node:path';
+import type { Command } from 'commander';
+import { visible } from '../../../base/visible.js';
+import type { Remark } from '../../../policy/lint.js';
+import { moment, policyCommand, positiveNumber, STORE_HELP } from '../flags.js';
+import { policyFile } from '../open.js';
+import { counted, print, safeJson, styled } from '../output.js';
+import type { ReplayFlags } from '../replay.js';
+import type { WorkbenchFlags } from '../workbench.js';
+
+type Flags = WorkbenchFlags & { readonly json?: boolean };
+
+/** Notes that say the same of several tools share a line, so that they do not bury the warnings. */
+function folded<T extends Remark>(remarks: readonly T[]): T[][] {
+  const groups = new Map<unknown, T[]>();
+  for (const remark of remarks) {
+    const key = remark.level === 'note' ? remark.message : remark;
+    const group = groups.get(key) ?? [];
+    group.push(remark);
+    groups.set(key, group);
+  }
+  return [...groups.values()];
+}
+
+async function lint(file: string | undefined, flags: Flags & { readonly strict?: boolean }): Promise<void> {
+  const [{ withWorkbench }, { lintPolicy }, { compileRules }, { readYamlFile }] = await Promise.all([
+    import('../workbench.js'),
+    import('../../../policy/lint.js'),
+    import('../../../policy/rules.js'),
+    import('../../../policy/yaml-file.js'),
+  ]);
+  const { builtInGroupOf } = await import('../../../gate/tool-registry.js');
+  const policy = file ?? policyFile(flags) ?? 'gatelatch.yaml';
+  await withWorkbench({ ...flags, policy }, {}, async ({ gate, onlyLabelled }) => {
+    // Labels with no tool behind them are a slip only if every tool is known. `server__tool` may be in a client's file.
+    const isSlip = (name: string): boolean =>
+      Boolean(flags.tools) && onlyLabelled.includes(name) && !name.includes('__');
+    const tools = Object.entries(gate.definitions()).filter(([name]) => !isSlip(name));
+    const { lineOf } = readYamlFile(policy);
+    const found = lintPolicy(gate.policy.document, await compileRules(gate.policy), Object.fromEntries(tools));
+    // A built-in tool's result is the gate's own making.
+    const isBuiltIn = (name: unknown): boolean => {
+      const group = builtInGroupOf(String(name));
+      return group !== undefined && gate.definitions()[String(name)]?.group === group;
+    };
+    const remarks = found
+      .filter(({ code, path }) => code !== 'no_result_schema' || !isBuiltIn(path[1]))
+      .map((remark) => ({ ...remark, line: lineOf(remark.path) }));
+    const warnings = remarks.filter(({ level }) => level === 'warning').length;
+    const describe = ({ level, path, message, code, line }: Remark & { line?: number }): string =>
+      `${[policy, line].filter(Boolean).join(':')}: ${styled(level === 'warning' ? 'yellow' : 'dim', level)}: ${visible(`${path.join('.')}: ${message}`)} [${code}]`;
+    const lines = folded(remarks).flatMap((group) => {
+      const others = group.slice(1).map(({ path }) => path[1]);
+      const also = others.length > 0 ? [styled('dim', `  also ${visible(others.join(', '))}`)] : [];
+      return [...group.slice(0, 1).map(describe), ...also];
+    });
+    const summary = `${counted(tools.length, 'tool')}, ${counted(warnings, 'warning')}, ${counted(remarks.length - warnings, 'note')}.`;
+    const hint =
+      onlyLabelled.length > 0 && !flags.tools
+        ? ` Only the labels of ${counted(onlyLabelled.length, 'tool')} were seen; --tools or \`servers\` gives their arguments.`
+        : '';
+    print(flags, remarks, () => [...lines, summary + hint].join('\n'));
+    if ((flags.strict ? remarks.length : warnings) > 0) process.exitCode = 1;
+  });
+}
+
+async function test(file: string, flags: Flags): Promise<void> {
+  const [{ withWorkbench }, { loadExpectations, tryExpectation }] = await Promise.all([
+    import('../workbench.js'),
+    import('../../../gate/rehearsal/expectations.js'),
+  ]);
+  const { policy, tests } = loadExpectations(file);
+  await withWorkbench(
+    { ...flags, policy: flags.policy ?? policy ?? policyFile(flags) ?? 'gatelatch.yaml' },
+    { needed: tests.map(({ tool }) => tool) },
+    async ({ gate }) => {
+      const results: ({ name: string; line?: number } & Awaited<ReturnType<typeof tryExpectation>>)[] = [];
+      for (const each of tests) {
+        const name = each.name ?? `${each.tool} ${safeJson(each.args ?? {})}`;
+        results.push({ name, line: each.line, ...(await tryExpectation(gate, each)) });
+      }
+      const failures = results.filter(({ mismatches }) => mismatches.length > 0);
+      const lines = failures.flatMap(({ name, line, mismatches, decision }) => [
+        `${styled('red', 'FAIL')} ${file}:${line}: ${visible(name)}`,
+        ...mismatches.map((mismatch) => `  ${visible(mismatch)}`),
+        ...(decision?.reasons ?? []).map(({ message }) => styled('dim', `  because ${visible(message)}`)),
+      ]);
+      const summary = `${results.length - failures.length} passed, ${failures.length} failed, under ${relative('.', gate.policy.file ?? '')}.`;
+      print(flags, results, () => [...lines, summary].join('\n'));
+      if (failures.length > 0) process.exitCode = 1;
+    },
+  );
+}
+
+export function addPolicyCommands(program: Command): void {
+  const policy = program.command('policy').description('review, test and try out a policy');
+
+  policyCommand(
+    policy,
+    'lint [file]',
+    'review the tools of a policy (default: gatelatch.yaml); exits with 1 on a warning',
+  )
+    .option('--strict', 'also exit with 1 on a note')
+    .action(lint);
+
+  policyCommand(policy, 'test <file>', 'run a file of expected decisions; exits with 1 if one fails')
+    .option('--policy <file>', "the policy (default: the file's `policy`, else gatelatch.yaml)")
+    .action(test);
+
+  policyCommand(
+    policy,
+    'replay <new-policy>',
+    'decide recorded calls again under a new policy; exits with 3 if any would change',
+  )
+    .option('--store <location>', STORE_HELP)
+    .option('--tenant <name>', 'only this tenant')
+    .option('--session <id>', 'only this session')
+    .option('--tool <name>', 'only this tool')
+    .option('--since <date>', 'only calls from then on', moment)
+    .option('--limit <count>', 'at most this many calls, the newest first (default: all)', positiveNumber)
+    .action(async (file: string, flags: ReplayFlags) => (await import('../replay.js')).replay(file, flags));
+
+  policy
+    .command('schema')
+    .description("print the policy's JSON Schema, for editors")
+    .action(async () => console.log(safeJson((await import('../../../policy/json-schema.js')).policyJsonSchema(), 2)));
+}

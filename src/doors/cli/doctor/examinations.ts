@@ -1,0 +1,158 @@
+import { existsSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+import { messageOf } from '../../../base/errors.js';
+import { signingKey } from '../../../base/keys.js';
+import { DEFAULT_TENANT } from '../../../base/types.js';
+import { namedGroups } from '../../../decide/admit.js';
+import type { OpenGate } from '../../../gate/api.js';
+import { openGate } from '../../../gate/open.js';
+import { recordKind } from '../../../store/types.js';
+import { hookStatus } from '../../hooks/status.js';
+import { counted, progressLine } from '../output.js';
+
+export interface Diagnosis {
+  /** `off`: not there, and nothing needs it. */
+  readonly state: 'ok' | 'off' | 'warning' | 'fault';
+  readonly detail: string;
+  readonly mend?: string;
+}
+
+type Examination = (gate: OpenGate) => Diagnosis[] | Promise<Diagnosis[]>;
+
+const probes = recordKind<number>('doctor');
+
+function privacyOf(path: string, mode: '600' | '700'): Diagnosis[] {
+  const isShared = process.platform !== 'win32' && existsSync(path) && (statSync(path).mode & 0o077) !== 0;
+  return isShared ? [{ state: 'fault', detail: `other users can open ${path}`, mend: `chmod ${mode} '${path}'` }] : [];
+}
+
+const store: Examination = async ({ store }) => {
+  await store.transact(DEFAULT_TENANT, (tx) => {
+    tx.put(probes, 'last', tx.now);
+    tx.flush();
+  });
+  const shared = isAbsolute(store.location) ? privacyOf(store.location, '600') : [];
+  return [{ state: 'ok', detail: `${store.location} can be written` }, ...shared];
+};
+
+const log: Examination = async ({ audit }) => {
+  const show = progressLine();
+  const { ok, entries, tenant, brokenAt, problem } = await audit
+    .verify({ onProgress: (count) => show(`Verified ${counted(count, 'entry', 'entries')}`) })
+    .finally(show);
+  if (ok) return [{ state: 'ok', detail: `intact, ${counted(entries, 'entry', 'entries')}` }];
+  const mend = 'find out who changed the store; if you emptied or restored it yourself, run `gatelatch audit reset`';
+  return [{ state: 'fault', detail: `broken at entry ${brokenAt} of tenant ${tenant}: ${problem}`, mend }];
+};
+
+const keys: Examination = ({ home }) => {
+  const folder = join(home, 'keys');
+  const files = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.pem')) : [];
+  const faults = files.flatMap((name): Diagnosis[] => {
+    try {
+      signingKey(home, name.slice(0, -'.pem'.length));
+      return privacyOf(join(folder, name), '600');
+    } catch (error) {
+      const mend = 'restore it from a backup; a new key would not verify what this one signed';
+      return [{ state: 'fault', detail: `${join(folder, name)} is no key: ${messageOf(error)}`, mend }];
+    }
+  });
+  const all = [...privacyOf(home, '700'), ...faults];
+  return all.length > 0 ? all : [{ state: 'ok', detail: `${counted(files.length, 'key')} in ${home}, private` }];
+};
+
+const workspace: Examination = (gate) =>
+  gate.workspace.map((root) =>
+    existsSync(root)
+      ? { state: 'ok', detail: root }
+      : { state: 'fault', detail: `${root} does not exist`, mend: "create it, or correct the policy's `workspace`" },
+  );
+
+/** Sends a harmless command down the whole pipeline, on a gate that records nothing. */
+const sandbox: Examination = async ({ policy: { document }, home }) => {
+  const folder = mkdtempSync(join(tmpdir(), 'gatelatch-doctor-'));
+  const gate = await openGate({
+    home,
+    store: ':memory:',
+    defaults: { groups: ['sys'], workspace: folder },
+    brief: true,
+  });
+  try {
+    const { status, decision, text } = await (await gate.session()).call({
+      tool: 'shell_exec',
+      args: { command: 'true' },
+    });
+    if (status === 'ok') return [{ state: 'ok', detail: 'bubblewrap runs commands' }];
+    const mend = status === 'denied' ? decision.reasons[0]?.message : text;
+    if (namedGroups(document).includes('sys')) return [{ state: 'fault', detail: 'shell_exec cannot run', mend }];
+    return [{ state: 'off', detail: 'there is none, and only shell_exec needs one', mend }];
+  } finally {
+    await gate.close();
+    rmSync(folder, { recursive: true });
+  }
+};
+
+const upstreams: Examination = async (gate) => {
+  const [{ surveyUpstreams }, { listPinChanges }] = await Promise.all([
+    import('../../mcp/inspect.js'),
+    import('../../../approvals/pins/index.js'),
+  ]);
+  const found = (await surveyUpstreams(gate)).servers.flatMap(({ name, tools, error, problems }): Diagnosis[] => [
+    error
+      ? {
+          state: 'fault',
+          detail: error,
+          mend: `check \`servers.${name}\` in the policy, and try its command or URL by hand`,
+        }
+      : { state: 'ok', detail: `${name} offers ${counted(tools, 'tool')}` },
+    ...problems.map((detail) => ({ state: 'warning' as const, detail })),
+  ]);
+  if ((await listPinChanges(gate.store, {})).length > 0)
+    found.push({
+      state: 'warning',
+      detail: 'new or changed tools are hidden',
+      mend: 'review them with `gatelatch pins`',
+    });
+  return found.length > 0 ? found : [{ state: 'off', detail: 'the policy names no `servers`' }];
+};
+
+const hooks: Examination = () =>
+  hookStatus().flatMap(({ host, title, files, problems, notes }): Diagnosis[] => {
+    if (problems.length > 0) return problems.map((problem) => ({ state: 'fault', detail: `${title}: ${problem}` }));
+    if (files.length === 0)
+      return [{ state: 'off', detail: `not installed; \`gatelatch hook install ${host}\` guards ${title}` }];
+    return [{ state: 'ok', detail: [`${title} is guarded through ${files.join(' and ')}`, ...notes].join('\n') }];
+  });
+
+const calls: Examination = async (gate) =>
+  (await gate.uncertain.list({ limit: 1 })).length > 0
+    ? [
+        {
+          state: 'warning',
+          detail: 'the result of a write is not known',
+          mend: 'see `gatelatch uncertain`, and settle it',
+        },
+      ]
+    : [];
+
+const channels: Examination = async (gate) =>
+  (await gate.channels())
+    .filter(({ failing }) => failing)
+    .map(({ name, error }) => ({
+      state: 'fault',
+      detail: `${name} fails: ${error}`,
+      mend: `check \`notify.channels.${name}\``,
+    }));
+
+export const EXAMINATIONS: Readonly<Record<string, Examination>> = {
+  store,
+  log,
+  keys,
+  workspace,
+  sandbox,
+  upstreams,
+  hooks,
+  calls,
+  channels,
+};

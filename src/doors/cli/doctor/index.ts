@@ -1,0 +1,53 @@
+import { GateError, messageOf } from '../../../base/errors.js';
+import { visibleLines } from '../../../base/visible.js';
+import type { OpenGate } from '../../../gate/api.js';
+import type { StoreFlags } from '../flags.js';
+import { noteUnreadPolicy, withGate } from '../open.js';
+import { print, styled } from '../output.js';
+import { type Diagnosis, EXAMINATIONS } from './examinations.js';
+
+type Finding = Diagnosis & { readonly part: string };
+
+const COLOURS = { ok: 'green', off: 'dim', warning: 'yellow', fault: 'red' } as const;
+const INDENT = ' '.repeat(20);
+
+async function examine(gate: OpenGate): Promise<Finding[]> {
+  const { file } = gate.policy;
+  const findings: Finding[] = [
+    file
+      ? { part: 'policy', state: 'ok', detail: `${file} is valid` }
+      : {
+          part: 'policy',
+          state: 'off',
+          detail: 'none is named by --policy or $GATELATCH_POLICY, so the defaults apply',
+        },
+  ];
+  for (const [part, examination] of Object.entries(EXAMINATIONS)) {
+    try {
+      findings.push(...(await examination(gate)).map((diagnosis) => ({ part, ...diagnosis })));
+    } catch (error) {
+      findings.push({ part, state: 'fault', detail: messageOf(error) });
+    }
+  }
+  return findings;
+}
+
+function failedToOpen(error: unknown): Finding[] {
+  const isPolicy = error instanceof GateError && error.code === 'policy_invalid';
+  const mend = isPolicy
+    ? 'correct the file, and run doctor again for the other checks'
+    : 'check --store or $GATELATCH_STORE, that its server is up, and that this user may write there';
+  return [{ part: isPolicy ? 'policy' : 'store', state: 'fault', detail: messageOf(error), mend }];
+}
+
+function describe({ part, state, detail, mend }: Finding): string {
+  const text = visibleLines([detail, ...(mend ? [`To mend it: ${mend}`] : [])].join('\n'));
+  return `${styled(COLOURS[state], state.padEnd(9))}${part.padEnd(11)}${text.replaceAll('\n', `\n${INDENT}`)}`;
+}
+
+export async function doctor(flags: StoreFlags): Promise<void> {
+  const findings = await withGate(flags, examine).catch(failedToOpen);
+  print(flags, findings, () => findings.map(describe).join('\n'));
+  noteUnreadPolicy(flags);
+  if (findings.some(({ state }) => state === 'fault')) process.exitCode = 1;
+}

@@ -1,0 +1,54 @@
+import { Command, CommanderError } from 'commander';
+import { GateError, messageOf } from '../../base/errors.js';
+import { VERSION } from '../../base/version.js';
+import { visibleLines } from '../../base/visible.js';
+import { addApprovalCommands } from './commands/approvals.js';
+import { addAuditCommands } from './commands/audit.js';
+import { addCheckCommand } from './commands/check.js';
+import { addControlCommands } from './commands/control.js';
+import { addHookCommands } from './commands/hook.js';
+import { addInitCommand } from './commands/init.js';
+import { addMcpCommands } from './commands/mcp.js';
+import { addPolicyCommands } from './commands/policy.js';
+import { addRecoveryCommands } from './commands/recovery.js';
+import { addServeCommands } from './commands/serve.js';
+import { addSetupCommands } from './commands/setup.js';
+
+const USAGE_CODES = new Set(['policy_invalid', 'invalid_input', 'unknown_agent']);
+/** The library's errors know of no flags. */
+const NEXT_STEPS: Readonly<Record<string, string>> = {
+  unknown_agent: 'Name the agent with --agent.',
+  listen_failed: 'Set the address with --port or --host. With --port 0, any free port is taken.',
+};
+const GROUPS = {
+  'Guard:': [addMcpCommands, addServeCommands, addHookCommands],
+  'Decide:': [addApprovalCommands],
+  'Stop and recover:': [addControlCommands, addRecoveryCommands, addAuditCommands],
+  'Set up:': [addInitCommand, addSetupCommands, addCheckCommand, addPolicyCommands],
+};
+
+const program = new Command('gatelatch')
+  .description('A security gate between an AI agent and its tools.')
+  .version(VERSION)
+  .helpCommand(false)
+  .configureHelp({ subcommandTerm: (command) => command.name() })
+  .enablePositionalOptions()
+  .showHelpAfterError('(add --help for usage)')
+  .exitOverride();
+for (const [heading, adders] of Object.entries(GROUPS)) {
+  program.commandsGroup(heading);
+  for (const add of adders) add(program);
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else {
+    console.error(`gatelatch: ${visibleLines(messageOf(error))}`);
+    const code = error instanceof GateError ? error.code : '';
+    if (NEXT_STEPS[code]) console.error(NEXT_STEPS[code]);
+    process.exitCode = USAGE_CODES.has(code) ? 2 : 1;
+  }
+}

@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { GateError } from '../../base/errors.js';
+import type { Principal } from '../../base/types.js';
+import type { DoorOptions, OpenGate } from '../../gate/api.js';
+
+/** The flags that say which policy and store a command works on. */
+export interface GateFlags {
+  readonly policy?: string;
+  readonly store?: string;
+}
+
+/** The person at this terminal. Whoever can open the store may act in any role, so `--role` is their own word. */
+export function operator(flags: { readonly role?: readonly string[]; readonly tenant?: string } = {}): Principal {
+  return { subject: userInfo().username, tenant: flags.tenant, roles: flags.role ?? [] };
+}
+
+/** A policy is never picked up from the current folder, where a cloned repository could have put one. */
+export const policyFile = (flags: GateFlags): string | undefined =>
+  flags.policy || process.env.GATELATCH_POLICY || undefined;
+
+/** For a command that reports on a policy, so that its answer is not taken for one about the file in this folder. */
+export function noteUnreadPolicy(flags: GateFlags): void {
+  if (!policyFile(flags) && existsSync('gatelatch.yaml'))
+    console.error('gatelatch.yaml was not read. To use it, add --policy gatelatch.yaml.');
+}
+
+/** Opening a misspelt file would make a new store, whose empty log passes every check. */
+export function checkStoreExists(location: string): void {
+  if (!location.includes('://') && !existsSync(location))
+    throw new GateError('invalid_input', `there is no store \`${location}\``);
+}
+
+export async function policyOf(flags: GateFlags): Promise<DoorOptions['policy']> {
+  const file = policyFile(flags);
+  return file ? (await import('../../policy/load.js')).loadPolicy(file) : undefined;
+}
+
+export async function openFromFlags(flags: GateFlags, options: DoorOptions = {}): Promise<OpenGate> {
+  const { openGate } = await import('../../gate/open.js');
+  return openGate({ policy: await policyOf(flags), store: flags.store, ...options });
+}
+
+/** Runs one short command on the gate, and closes it. */
+export async function withGate<T>(flags: GateFlags, use: (gate: OpenGate) => Promise<T>): Promise<T> {
+  const gate = await openFromFlags(flags, { brief: true });
+  try {
+    return await use(gate);
+  } finally {
+    await gate.close();
+  }
+}

@@ -1,0 +1,111 @@
+import { stateFolder } from '../../base/state-folder.js';
+import type { Verdict } from '../../base/types.js';
+import { visible } from '../../base/visible.js';
+import { createReplayer, type Gap, type RecordedCall, recordedCalls } from '../../gate/rehearsal/replay.js';
+import { storeLocation } from '../../store/open.js';
+import { HOSTS } from '../hooks/hosts.js';
+import { labelsOf } from '../hooks/policy/tools.js';
+import type { StoreFlags } from './flags.js';
+import { checkStoreExists, withGate } from './open.js';
+import { counted, print, progressLine, safeJson, styled } from './output.js';
+import { type WorkbenchFlags, withWorkbench } from './workbench.js';
+
+const MOST_EXAMPLES = 5;
+const GAPS: Record<Gap, string> = {
+  redacted: 'their arguments were redacted or cut in the log',
+  history: 'the answer depends on what their sessions had read',
+  context: 'a rule reads `context`, and their sessions have been cleared',
+};
+
+export interface ReplayFlags extends StoreFlags, WorkbenchFlags {
+  readonly session?: string;
+  readonly tool?: string;
+  readonly since?: number;
+  readonly limit?: number;
+}
+
+interface Group {
+  readonly tool: string;
+  readonly before?: Verdict;
+  readonly after?: Verdict;
+  readonly gap?: Gap;
+  count: number;
+  readonly examples: (Pick<RecordedCall, 'tenant' | 'seq' | 'args'> & { why?: string })[];
+}
+
+function describe({ tool, before, after, gap, count, examples }: Group): string[] {
+  const calls = `${counted(count, 'call')} of ${visible(tool)}`;
+  const isLooser = after === 'allow' || before === 'deny';
+  return [
+    gap
+      ? `Cannot judge ${calls}: ${GAPS[gap]}`
+      : `${styled(isLooser ? 'red' : 'yellow', `${before} -> ${after}`)}  ${calls}`,
+    ...examples.flatMap(({ tenant, seq, args, why }) => [
+      `  entry ${seq} of ${visible(tenant)}: ${safeJson(args).replace(/(?<=^.{160}).+/s, '…')}`,
+      ...(why ? [styled('dim', `    ${visible(why)}`)] : []),
+    ]),
+  ];
+}
+
+/** `gatelatch policy replay`: counts the changes by tool, and keeps a few examples of each. */
+export async function replay(policy: string, flags: ReplayFlags): Promise<void> {
+  checkStoreExists(storeLocation(flags.store, stateFolder()));
+  return withWorkbench({ ...flags, policy }, {}, ({ gate, onlyLabelled }) =>
+    withGate({ store: flags.store }, async ({ store }) => {
+      const decide = createReplayer(gate, store, onlyLabelled, flags.coding ? labelsOf : undefined);
+      const { tenant, session, tool, since, limit = Number.POSITIVE_INFINITY } = flags;
+      const totals = { calls: 0, unchanged: 0, changed: 0, unjudged: 0 };
+      const groups = new Map<string, Group>();
+      const assumed = new Set<string>();
+      let leftOut = 0;
+      const show = progressLine();
+      for await (const call of recordedCalls(store, { tenant, session, tool, since })) {
+        if (totals.calls >= limit) break;
+        if (Object.hasOwn(HOSTS, call.agent ?? '') !== Boolean(flags.coding)) {
+          leftOut++;
+          continue;
+        }
+        if (++totals.calls % 100 === 0) show(`Replayed ${counted(totals.calls, 'call')}`);
+        const result = await decide(call);
+        if (result.assumed) assumed.add(call.tool);
+        const fate = 'gap' in result ? 'unjudged' : result.after === result.before ? 'unchanged' : 'changed';
+        totals[fate]++;
+        if (fate === 'unchanged') continue;
+        const kind = {
+          tool: call.tool,
+          ...('gap' in result ? { gap: result.gap } : { before: result.before, after: result.after }),
+        };
+        const key = JSON.stringify(kind);
+        const group = groups.get(key) ?? { ...kind, count: 0, examples: [] };
+        groups.set(key, group);
+        const example = {
+          tenant: call.tenant,
+          seq: call.seq,
+          args: call.args,
+          why: 'why' in result ? result.why : undefined,
+        };
+        if (group.count++ < MOST_EXAMPLES) group.examples.push(example);
+      }
+      show();
+
+      const all = [...groups.values()].sort((a, b) => Number('gap' in a) - Number('gap' in b) || b.count - a.count);
+      print(flags, { ...totals, leftOut, groups: all, assumed: [...assumed] }, () =>
+        [
+          ...all.flatMap(describe),
+          ...(leftOut > 0 && !flags.coding
+            ? [`Left out: ${counted(leftOut, 'call')} of coding agents (see --coding).`]
+            : []),
+          ...(assumed.size > 0
+            ? [
+                visible(
+                  `Judged without their own labels (--tools or \`servers\` gives them): ${[...assumed].join(', ')}.`,
+                ),
+              ]
+            : []),
+          `${counted(totals.calls, 'call')}: ${totals.unchanged} unchanged, ${totals.changed} changed, ${totals.unjudged} not judged.`,
+        ].join('\n'),
+      );
+      if (totals.changed > 0) process.exitCode = 3;
+    }),
+  );
+}

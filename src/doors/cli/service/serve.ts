@@ -1,0 +1,70 @@
+import { resolve } from 'node:path';
+import { openGate } from '../../../gate/open.js';
+import type { LoadedPolicy } from '../../../policy/types.js';
+import { LINK_MINUTES } from '../../http/identity/console-sessions.js';
+import { type RunningServer, type ServeOptions, startServer } from '../../http/index.js';
+import { policyToStartWith } from '../../http/policy/versions.js';
+import { type GateFlags, operator, policyFile } from '../open.js';
+import { styled } from '../output.js';
+
+export interface ServeFlags extends GateFlags, ServeOptions {
+  readonly host: string;
+  readonly role?: readonly string[];
+}
+
+const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+const isLoopback = (host: string): boolean => /^(localhost|127\.[\d.]+|::1)$/.test(host);
+
+/** Resolves at the first signal. A second one ends the process at once. */
+function untilSignal(): Promise<void> {
+  return new Promise((done) => {
+    const stop = (): void => {
+      for (const signal of SIGNALS) process.off(signal, stop);
+      done();
+    };
+    for (const signal of SIGNALS) process.on(signal, stop);
+  });
+}
+
+async function greeting(server: RunningServer, flags: ServeFlags, sharedAt?: string): Promise<string> {
+  const listening = `gatelatch is listening on ${server.url}`;
+  // A shared service's output goes to logs that many can read.
+  if (sharedAt)
+    return `${listening}\nFor a link to the console, run: gatelatch token --role approver --link --url ${sharedAt}`;
+  const link = await server.signInLink(operator({ role: ['approver', ...(flags.role ?? [])] }));
+  return [
+    listening,
+    `Open the console with this link. It works once, within ${LINK_MINUTES} minutes:`,
+    `\n  ${styled('cyan', link)}\n`,
+    "For an agent's token, run: gatelatch token --role agent",
+  ].join('\n');
+}
+
+/** Asks the store with no policy loaded, so that nothing in a version that waits takes effect. */
+async function firstPolicy(file: string, store: string | undefined): Promise<LoadedPolicy> {
+  const gate = await openGate({ store, brief: true });
+  return policyToStartWith(gate.store, file).finally(() => gate.close());
+}
+
+export async function serve(flags: ServeFlags): Promise<void> {
+  const { store } = flags;
+  const file = policyFile(flags);
+  const gate = await openGate({ store, policy: file ? await firstPolicy(resolve(file), store) : undefined });
+  try {
+    const stopped = untilSignal();
+    const server = await startServer(gate, { logLevel: process.stderr.isTTY ? 'warn' : 'info', ...flags });
+    try {
+      const { url, oidc } = gate.policy.document.server ?? {};
+      const isLocal = isLoopback(flags.host);
+      if (!isLocal && !url?.startsWith('https:'))
+        console.error('gatelatch: tokens cross the network in the clear. Put TLS in front, and set `server.url`.');
+      const isShared = !isLocal || (url ?? oidc) !== undefined;
+      console.log(await greeting(server, flags, isShared ? (url ?? server.url) : undefined));
+      await stopped;
+    } finally {
+      await server.close();
+    }
+  } finally {
+    await gate.close();
+  }
+}

@@ -1,0 +1,64 @@
+import { GateError } from '../../../base/errors.js';
+import { checkedPrincipal } from '../../../gate/inputs.js';
+import { DEFAULT_PORT } from '../../http/defaults.js';
+import { signInLink } from '../../http/identity/console-sessions.js';
+import { listCredentials, revokeCredential, revokeSubject } from '../../http/identity/credentials.js';
+import { OwnTokens } from '../../http/identity/own-tokens.js';
+import type { StoreFlags } from '../flags.js';
+import { operator, withGate } from '../open.js';
+import { print, table, timeOf } from '../output.js';
+
+export interface TokenFlags extends StoreFlags {
+  readonly role?: readonly string[];
+  readonly subject?: string;
+  readonly agent?: string;
+  readonly expires?: number;
+  readonly link?: boolean;
+  readonly url?: string;
+}
+
+/** Prints nothing but the token on stdout, so that a script can take it. */
+export function issue(flags: TokenFlags, roles: readonly string[]): Promise<void> {
+  const by = operator().subject;
+  const person = { subject: flags.subject ?? by, tenant: flags.tenant, roles };
+  return withGate(flags, async (gate) => {
+    if (flags.link) {
+      const url = flags.url ?? gate.policy.document.server?.url ?? `http://127.0.0.1:${DEFAULT_PORT}`;
+      const link = await signInLink(gate.store, new URL(url).origin, person, { by });
+      return print(flags, { link }, () => link);
+    }
+    const issued = await new OwnTokens(gate).issue({ ...person, agent: flags.agent, seconds: flags.expires }, by);
+    print(flags, issued, () => issued.token);
+    if (process.stderr.isTTY && !flags.json)
+      console.error(`It expires at ${timeOf(issued.expiresAt)}. To end it sooner: gatelatch token revoke ${issued.id}`);
+  });
+}
+
+export function list(flags: TokenFlags): Promise<void> {
+  return withGate(flags, async ({ store }) => {
+    const good = (await listCredentials(store, flags.tenant)).map(({ principal, csrfDigest: _, ...rest }) => {
+      return { ...rest, ...principal };
+    });
+    const rows = good.map(({ id, type, tenant, subject, roles, agent, session, expiresAt }) => {
+      return [id, type, tenant, subject, roles.join(' '), agent, session, timeOf(expiresAt)];
+    });
+    const heads = ['ID', 'TYPE', 'TENANT', 'SUBJECT', 'ROLES', 'AGENT', 'SESSION', 'EXPIRES'];
+    print(flags, good, () => table(heads, rows, 'No tokens.'));
+  });
+}
+
+export function revoke(id: string | undefined, flags: TokenFlags): Promise<void> {
+  const { subject, tenant } = flags;
+  if ((id === undefined) === (subject === undefined))
+    throw new GateError('invalid_input', 'give either an id from `gatelatch token list`, or --subject');
+  return withGate(flags, async ({ store }) => {
+    if (id !== undefined) {
+      await revokeCredential(store, id, operator({ tenant }));
+      return print(flags, { id }, () => 'Revoked.');
+    }
+    const holder = checkedPrincipal('revoke', { subject: subject ?? '', tenant });
+    await revokeSubject(store, holder, operator());
+    const told = `Revoked all that was issued to ${holder.subject} in tenant ${holder.tenant}.`;
+    print(flags, { subject, tenant: holder.tenant }, () => told);
+  });
+}

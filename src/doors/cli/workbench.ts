@@ -1,0 +1,86 @@
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { GateError, messageOf } from '../../base/errors.js';
+import { isRecord } from '../../base/json.js';
+import type { DoorOptions, OpenGate } from '../../gate/api.js';
+import { openGate } from '../../gate/open.js';
+import type { Definitions } from '../../gate/tool-registry.js';
+import { checkDefinitions } from '../../policy/definitions.js';
+import { loadPolicy } from '../../policy/load.js';
+import { codingPreset } from '../hooks/policy/preset.js';
+import { labelsOf } from '../hooks/policy/tools.js';
+import { projectOf } from '../hooks/project.js';
+import { policyFile } from './open.js';
+
+export interface WorkbenchFlags {
+  readonly policy?: string;
+  /** A module that exports the tools defined in code. */
+  readonly tools?: string;
+  /** Lay the policy over the hooks' coding preset, for the project in the current folder. */
+  readonly coding?: boolean;
+}
+
+export interface Workbench {
+  readonly gate: OpenGate;
+  /** Tools that the policy labels and nothing defines. They take any arguments. */
+  readonly onlyLabelled: readonly string[];
+}
+
+async function importTools(file: string): Promise<Definitions> {
+  const module = await import(pathToFileURL(resolve(file)).href).catch((cause: unknown) => {
+    throw new GateError('invalid_input', `\`${file}\` cannot be imported: ${messageOf(cause)}`, { cause });
+  });
+  const tools = module.tools ?? module.default;
+  if (!isRecord(tools))
+    throw new GateError('invalid_input', `\`${file}\` must export \`tools\`, as \`createGate\` takes them`);
+  checkDefinitions(tools as Definitions);
+  return tools as Definitions;
+}
+
+/** Starts the policy's MCP servers just long enough to list their tools. */
+async function upstreamTools(gate: OpenGate): Promise<Definitions> {
+  const { definitions, servers } = await (await import('../mcp/inspect.js')).surveyUpstreams(gate);
+  const failure = servers.find(({ error }) => error)?.error;
+  if (failure) throw new GateError('upstream_unavailable', failure);
+  return definitions;
+}
+
+/**
+ * Runs `use` on a gate that has the policy and all the tools that it governs, and records and announces nothing.
+ * `needed` names the tools that will be tried, so that no server is started for tools that are known without one.
+ */
+export async function withWorkbench<T>(
+  flags: WorkbenchFlags,
+  { needed, ...given }: DoorOptions & { readonly needed?: readonly string[] },
+  use: (workbench: Workbench) => Promise<T>,
+): Promise<T> {
+  const file = policyFile(flags);
+  const loaded = file ? loadPolicy(file) : undefined;
+  const policy = loaded && { ...loaded, document: { ...loaded.document, notify: undefined, audit: undefined } };
+  const defaults = flags.coding ? codingPreset(projectOf(process.cwd()), import.meta.dirname) : given.defaults;
+  const open = (tools: Definitions): Promise<OpenGate> =>
+    openGate({ store: ':memory:', defaults, policy, tools, brief: true });
+  const ofHost = Object.fromEntries((flags.coding && needed ? needed : []).map((name) => [name, labelsOf(name)]));
+  const inCode = { ...ofHost, ...given.tools, ...(flags.tools && (await importTools(flags.tools))) };
+
+  const first = await open(inCode);
+  let tools = inCode;
+  let defined: string[];
+  try {
+    const own = first.definitions();
+    const areKnown = needed?.every((name) => Object.hasOwn(own, name));
+    if (policy?.document.servers && !areKnown) tools = { ...(await upstreamTools(first)), ...inCode };
+    defined = Object.keys(first.definitions(tools));
+  } finally {
+    await first.close();
+  }
+  const onlyLabelled = Object.keys(policy?.document.tools ?? {}).filter(
+    (name) => !name.includes('*') && !defined.includes(name),
+  );
+  const gate = await open({ ...Object.fromEntries(onlyLabelled.map((name) => [name, {}])), ...tools });
+  try {
+    return await use({ gate, onlyLabelled });
+  } finally {
+    await gate.close();
+  }
+}

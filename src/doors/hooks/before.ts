@@ -1,0 +1,53 @@
+import { visible } from '../../base/visible.js';
+import type { Clearance, Session } from '../../gate/session-api.js';
+import { currentId, renewId } from './call-ids.js';
+import type { BeforeEvent } from './event.js';
+
+/** Tells the process that it will wait for a person, and gives the signal that ends the wait. */
+export type Patience = () => AbortSignal;
+
+const UNANSWERED =
+  'Not run: this call needs the approval of a person, and none came in time. Tell the user before you try it again.';
+
+const reply = (permissionDecision: 'ask' | 'deny', reason: string): object => ({
+  hookSpecificOutput: {
+    hookEventName: 'PreToolUse',
+    permissionDecision,
+    permissionDecisionReason: `gatelatch: ${visible(reason)}`,
+  },
+});
+
+const SPENT_CODES = ['id_reused', 'approval_rejected', 'approval_expired', 'approval_withdrawn'];
+
+/** The id is that of a call that is over. A host sends no before-event for such a call, so this one is new. */
+const isSpent = ({ status, args, decision }: Clearance): boolean =>
+  status === 'denied' ? SPENT_CODES.includes(decision.reasons[0]?.code ?? '') : status !== 'pending' && !args;
+
+function replyTo({ status, decision, text, args, approvalId }: Clearance, hostAsks: boolean): object | undefined {
+  // Without `args`, the same event came twice, as it does when the hook is installed in two files.
+  const isCleared = args !== undefined || (status === 'pending' && !approvalId);
+  if (!isCleared) return reply('deny', status === 'denied' ? text : 'This call has already run.');
+  if (decision.verdict === 'allow' || (args && approvalId)) return undefined;
+  if (!hostAsks) return reply('deny', 'The approval of this call has been spent.');
+  const specific = decision.reasons.filter(({ layer }) => layer !== 'risk');
+  const told = specific.length > 0 ? specific : decision.reasons;
+  return reply('ask', told.map(({ message }) => message.replace(/\.?$/, '.')).join(' '));
+}
+
+/** Gives nothing where there is no objection, since `allow` would skip the host's own prompt. */
+export async function onBefore(session: Session, event: BeforeEvent, patience: Patience): Promise<object | undefined> {
+  const { tool, args, cwd, hostAsks } = event;
+  const options = { cwd, hostAsks, mayDrop: true };
+  let proposal = { id: await currentId(session, event), tool, args };
+  let clearance = await session.before(proposal, options);
+  if (proposal.id !== undefined && isSpent(clearance)) {
+    proposal = { ...proposal, id: await renewId(session, event, proposal.id) };
+    clearance = await session.before(proposal, options);
+  }
+  if (clearance.status !== 'pending' || !clearance.approvalId) return replyTo(clearance, hostAsks);
+
+  const signal = patience();
+  clearance = await session.before(proposal, { ...options, signal, wait: Number.POSITIVE_INFINITY });
+  const [{ code } = { code: '' }] = clearance.decision.reasons;
+  return code === 'cancelled' || code === 'approval_expired' ? reply('deny', UNANSWERED) : replyTo(clearance, false);
+}

@@ -1,0 +1,57 @@
+import { join } from 'node:path';
+import { openGate } from '../../gate/open.js';
+import { onAfter } from './after.js';
+import { onBefore, type Patience } from './before.js';
+import type { HookEvent } from './event.js';
+import type { Host } from './hosts.js';
+import { PolicyCache } from './policy/cache.js';
+import { policyFor } from './policy/index.js';
+import { codingPreset } from './policy/preset.js';
+import { projectPolicy } from './policy/project-file.js';
+import { labelsOf } from './policy/tools.js';
+import { projectOf } from './project.js';
+import { acceptanceNotice, onPrompt } from './prompt.js';
+
+/** Where the hook runs from. */
+export interface Installation {
+  /** The state folder. */
+  readonly home: string;
+  /** The folder of the built code. */
+  readonly program: string;
+  /** Changes whenever that code does. */
+  readonly build: string;
+}
+
+export interface HookOptions extends Installation {
+  readonly policy?: string;
+  readonly store?: string;
+  readonly patience: Patience;
+}
+
+/** Takes one event through the gate, and gives the reply for the host, if there is one. */
+export async function handle(host: Host, event: HookEvent, options: HookOptions): Promise<object | undefined> {
+  const { home, program, policy: named } = options;
+  // Claude Code's `cwd` follows the model's `cd`, which must not move the workspace.
+  const project = projectOf((host.name === 'claude-code' && process.env.CLAUDE_PROJECT_DIR) || event.cwd);
+  const preset = codingPreset(project, program);
+  const ofProject = projectPolicy(project, home);
+  const cache = new PolicyCache(join(home, 'cache'), options.build);
+  const gate = await openGate({
+    home,
+    store: options.store,
+    policy: await policyFor(cache, { project, ofProject, named, preset }),
+    defaults: preset,
+    tools: event.is === 'prompt' ? {} : { [event.tool]: labelsOf(event.tool) },
+    ownFiles: ofProject.file ? [ofProject.file] : [],
+    brief: true,
+  });
+  try {
+    const session = await gate.session({ id: event.session, agent: host.name });
+    if (event.is === 'before') return await onBefore(session, event, options.patience);
+    if (event.is === 'after') return await onAfter(session, event, host);
+    await onPrompt(session, event, host, project);
+    return ofProject.awaitsAcceptance && !named ? await acceptanceNotice(gate, session.id) : undefined;
+  } finally {
+    await gate.close();
+  }
+}

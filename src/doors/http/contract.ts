@@ -1,0 +1,191 @@
+/**
+ * What the console and the server agree on. Types only.
+ *
+ * The console is served from `/` and routes by the fragment. It uses the ordinary API, with an HttpOnly cookie in place
+ * of a bearer token, and sends `X-CSRF-Token` with each request but GET. Bodies are JSON. Times are milliseconds since
+ * the epoch. Every answer is cut to the signed-in person's one tenant.
+ *
+ * Sign-in by link: the link is `/#/sign-in/<code>`, and the console posts the code to `/auth/link`. Only that answer
+ * holds the CSRF token, because a browser sends a cookie to every port of a host; the console keeps it in `localStorage`.
+ * Sign-in by OpenID Connect: go to `/auth/oidc/start?next=<fragment, such as /approvals/ID>`. The browser comes back to
+ * `/#/sign-in/<code>?next=<fragment>`, or to `/#/sign-in?error=<sign_in_failed | no_role | too_many_failures>`.
+ */
+import type { ChannelStatus } from '../../approvals/notify/index.js';
+import type { PinChange } from '../../approvals/pins/index.js';
+import type { Approval, ApprovalStatus, ApproveOptions, RejectOptions } from '../../approvals/types.js';
+import type { Verification } from '../../audit/types.js';
+import type { Grant, Layer } from '../../decide/types.js';
+import type { Halt, SessionSummary, UncertainCall, UndoableCall, UndoResult } from '../../gate/api.js';
+import type { Extension, LimitStatus } from '../../limits/types.js';
+import type { AuditEntry, AuditQuery } from '../../store/types.js';
+
+/** Every error, as `application/problem+json`. 401 means: sign in. */
+export interface Problem {
+  readonly title: string;
+  readonly status: number;
+  /** Stable, such as `not_found`, `approval_closed`, `approver_role_missing`, `self_approval` or `undo_conflict`. */
+  readonly code: string;
+  readonly detail: string;
+}
+
+export interface Me {
+  readonly subject: string;
+  readonly tenant: string;
+  /** An auditor may only read. */
+  readonly access: 'agent' | 'approver' | 'auditor';
+  /** To hold against a request's `approverRoles`. */
+  readonly roles: readonly string[];
+  /** Belongs to the tenant that runs the server, and so may see and accept policy versions. */
+  readonly operator: boolean;
+  readonly expiresAt: number;
+}
+
+export interface Paging {
+  /** The `next` of the page before. */
+  readonly after?: string;
+  /** Default 100, at most 1,000. A page of large items may be shorter. */
+  readonly limit?: number;
+}
+export interface Page<T> {
+  readonly items: readonly T[];
+  /** Absent on the last page. */
+  readonly next?: string;
+}
+type InSession = Paging & { readonly session?: string };
+type AuditFilters = Omit<AuditQuery, 'tenant' | 'before' | 'limit'>;
+type HaltTarget = Pick<Halt, 'session' | 'agent'>;
+
+/** What waits for a person. */
+export interface Summary {
+  readonly pending: number;
+  readonly uncertain: number;
+  readonly pins: number;
+  readonly halts: number;
+  readonly failingChannels: number;
+  readonly policyWaiting: boolean;
+  /** The store's clock, to count down by. */
+  readonly now: number;
+  /** Open `/v1/events?after=` with it, and nothing since this summary is missed. */
+  readonly lastEventId: number;
+}
+
+export interface PolicyStatus {
+  readonly hash: string;
+  readonly file?: string;
+  readonly loadedAt: number;
+  /** A version on disk that waits for an approver. `diff` is unified, with secrets redacted. */
+  readonly waiting?: { readonly hash: string; readonly diff: string };
+  /** Why the version on disk cannot be loaded. */
+  readonly problem?: string;
+}
+
+export type CallCounts = Readonly<Record<'ok' | 'pending' | 'denied' | 'failed' | 'uncertain', number>>;
+/** Estimates in milliseconds, good to a tenth. */
+export interface Spread {
+  readonly count: number;
+  readonly p50: number;
+  readonly p95: number;
+  readonly p99: number;
+}
+export type Range = 'hour' | 'day' | 'week';
+
+export interface Overview {
+  readonly since: number;
+  /** The width of a bucket: a minute, an hour or six hours. */
+  readonly stepMs: number;
+  /** Every bucket of the range, oldest first. `pending` counts calls that asked; each is counted again when it ends. */
+  readonly calls: readonly (CallCounts & { readonly at: number })[];
+  readonly refusals: readonly { readonly layer: Layer; readonly count: number }[];
+  readonly approvals: Readonly<Record<'approved' | 'rejected' | 'expired' | 'withdrawn', number>> & {
+    /** From the request to a person's answer. */
+    readonly wait?: Spread;
+  };
+  /** Calls that ran although a limit in shadow mode would have stopped them. */
+  readonly shadow: readonly { readonly code: string; readonly count: number }[];
+  readonly latency?: Spread;
+  /** A long log is still being read, and the figures are too low. Ask again. */
+  readonly partial: boolean;
+}
+
+/** Each route's query or body, and its answer. `undefined` is a 204. */
+export interface ConsoleRoutes {
+  'GET /auth/methods': { response: { readonly oidc: boolean } };
+  'POST /auth/link': { body: { readonly code: string }; response: Me & { readonly csrf: string } };
+  'POST /auth/sign-out': { response: undefined };
+  'GET /v1/me': { response: Me };
+  'GET /v1/summary': { response: Summary };
+
+  /** Pending requests come oldest first, any others newest first. `total` counts all that match. */
+  'GET /v1/approvals': {
+    query: InSession & { readonly status?: ApprovalStatus };
+    response: Page<Approval> & { readonly total: number };
+  };
+  'GET /v1/approvals/:id': { response: Approval };
+  'POST /v1/approvals/:id/approve': { body: Omit<ApproveOptions, 'by'>; response: Approval };
+  'POST /v1/approvals/:id/reject': { body: Omit<RejectOptions, 'by'>; response: Approval };
+  'GET /v1/grants': { query: InSession; response: Page<Grant> };
+  'DELETE /v1/grants/:id': { response: undefined };
+
+  'GET /v1/uncertain': { query: InSession; response: Page<UncertainCall> };
+  'POST /v1/uncertain/:id/settle': {
+    body: { readonly as: 'done' | 'not_done'; readonly comment?: string };
+    response: undefined;
+  };
+  'POST /v1/uncertain/:id/look-up': { response: { readonly result: 'done' | 'not_done' | 'unknown' } };
+  'GET /v1/pins': { query: Paging; response: Page<PinChange> };
+  'POST /v1/pins/:id/accept': { response: undefined };
+
+  'GET /v1/sessions': { query: Paging; response: Page<SessionSummary> };
+  'GET /v1/sessions/:id': { response: SessionSummary };
+  'GET /v1/sessions/:id/limits': { response: LimitStatus };
+  /** The session's log entries, newest first. `undoable` is true on each entry of a call that can be undone now. */
+  'GET /v1/sessions/:id/timeline': { query: Paging; response: Page<AuditEntry & { readonly undoable?: boolean }> };
+  'POST /v1/sessions/:id/extend': { body: Extension; response: undefined };
+  'GET /v1/undo': { query: InSession; response: Page<UndoableCall> };
+  /** Give one of `callId` and `session`. After `undo_conflict`, `force` overwrites the later edits. */
+  'POST /v1/undo': {
+    body: { readonly callId?: string; readonly session?: string; readonly force?: boolean };
+    response: UndoResult;
+  };
+
+  /** With neither `session` nor `agent`, the whole tenant. */
+  'GET /v1/halts': { query: Paging; response: Page<Halt> };
+  'POST /v1/halts': { body: HaltTarget & { readonly reason?: string }; response: undefined };
+  'POST /v1/halts/resume': { body: HaltTarget; response: undefined };
+
+  'GET /v1/audit': { query: AuditFilters & Paging; response: Page<AuditEntry> };
+  /** Reads the tenant's whole log. */
+  'GET /v1/audit/verify': { response: Verification };
+  /** A download: link to it. */
+  'GET /v1/audit/export': { query: AuditFilters & { readonly format: 'jsonl' | 'csv' }; response: string };
+
+  'GET /v1/overview': { query: { readonly range?: Range }; response: Overview };
+  'GET /v1/channels': { response: Page<ChannelStatus> };
+  /** Only for `Me.operator`. */
+  'GET /v1/policy': { response: PolicyStatus };
+  'POST /v1/policy/accept': { body: { readonly hash: string }; response: PolicyStatus };
+}
+
+interface CallEvent {
+  readonly callId: string;
+  readonly session: string;
+  readonly tool: string;
+}
+type ApprovalEvent = CallEvent & { readonly approvalId: string; readonly status: ApprovalStatus };
+type PinEvent = { readonly changeId: string; readonly server: string; readonly tool: string };
+
+/**
+ * `GET /v1/events?after=`, for an `EventSource`: each event's name and its JSON data. The server ends a stream now and
+ * then, and the browser resumes it from `Last-Event-ID`. Events carry no arguments: fetch the item.
+ */
+export interface ConsoleEvents {
+  interrupt: ApprovalEvent;
+  'interrupt.resolved': ApprovalEvent;
+  'call.uncertain': CallEvent;
+  'call.settled': CallEvent;
+  halt: HaltTarget;
+  resume: HaltTarget;
+  'pin.waiting': PinEvent;
+  'pin.accepted': PinEvent;
+  'policy.changed': Record<string, never>;
+}

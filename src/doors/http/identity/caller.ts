@@ -1,0 +1,57 @@
+import { GateError } from '../../../base/errors.js';
+import { DEFAULT_TENANT, type Principal } from '../../../base/types.js';
+import type { ServerSettings } from '../../../policy/schema/server.js';
+import type { Me } from '../contract.js';
+
+export type Access = Me['access'];
+
+/** Its people run the service: they see the policy, failed sign-ins and the process's own metrics. */
+export const OPERATOR_TENANT = DEFAULT_TENANT;
+
+/** Who makes a request. All of it comes from a credential, none of it from the request. */
+export interface Caller {
+  readonly principal: Required<Principal>;
+  readonly access: Access;
+  readonly agent?: string;
+  /** The only session that it may call in. */
+  readonly session?: string;
+  /** What its rates count against. */
+  readonly credential: string;
+  /** The stored credentials that must still exist: its own, and that of the token which issued it. */
+  readonly needs: readonly string[];
+  readonly issuedAt: number;
+  readonly expiresAt: number;
+  /** With a cookie: the digest of its CSRF token. */
+  readonly csrfDigest?: string;
+}
+
+const personalAccess = (roles: readonly string[], names: ServerSettings['roles'] = {}): Access | undefined =>
+  (['approver', 'auditor'] as const).find((access) => roles.includes(names[access] ?? access));
+
+/** A token has one kind of access, and whatever can make calls has no other. */
+export function tokenAccess(roles: readonly string[], agent?: string, names: ServerSettings['roles'] = {}): Access {
+  const access = agent !== undefined || roles.includes(names.agent ?? 'agent') ? 'agent' : personalAccess(roles, names);
+  if (access) return access;
+  throw new GateError('no_role', 'a token needs the role of an agent, an approver or an auditor');
+}
+
+/** The console makes no calls, so a person's right to run agents does not matter there. */
+export function consoleAccess(roles: readonly string[], names?: ServerSettings['roles']): Access {
+  const access = personalAccess(roles, names);
+  if (access) return access;
+  throw new GateError('no_role', 'the console needs the role of an approver or an auditor');
+}
+
+/** A credential that was presented and is no good. `principal` is known only if it once was good. */
+export class BadCredential extends GateError {
+  constructor(
+    message: string,
+    readonly principal?: Required<Principal>,
+  ) {
+    super('invalid_token', message);
+  }
+}
+
+export function describeCaller({ principal, access, expiresAt }: Caller): Me {
+  return { ...principal, access, operator: principal.tenant === OPERATOR_TENANT, expiresAt };
+}

@@ -1,0 +1,66 @@
+import { dirname } from 'node:path';
+import { sha256 } from '../../../base/digest.js';
+import { GateError } from '../../../base/errors.js';
+import { mapStrings } from '../../../base/json.js';
+import { loadPolicy } from '../../../policy/load.js';
+import type { PolicyDocument } from '../../../policy/schema/index.js';
+import type { LoadedPolicy } from '../../../policy/types.js';
+import { readYamlFile } from '../../../policy/yaml-file.js';
+import type { Screen } from '../../../screen/types.js';
+import { recordKind, type Store } from '../../../store/types.js';
+import { OPERATOR_TENANT } from '../identity/caller.js';
+
+const DIFF_MS = 1000;
+
+/** A policy as written, with `${ENV}` not filled in. */
+export interface Version {
+  readonly hash: string;
+  readonly written: unknown;
+}
+
+export interface Acceptance {
+  readonly accepted: Version;
+  readonly acceptedAt: number;
+  /** The accepted version has `server.acceptPolicy`, so the next one waits too. */
+  readonly binding: boolean;
+  readonly waiting?: Version & { readonly diff: string };
+}
+
+/** By the policy file's path. */
+export const acceptances = recordKind<Acceptance>('policy-acceptance');
+
+export const acceptanceOf = (store: Store, file: string): Promise<Acceptance | undefined> =>
+  store.read(OPERATOR_TENANT, (view) => view.get(acceptances, file));
+
+export const loadVersion = ({ written }: Pick<Version, 'written'>, file: string): LoadedPolicy => ({
+  ...loadPolicy(written as PolicyDocument),
+  file,
+  folder: dirname(file),
+});
+
+export function readVersion(file: string): { policy: LoadedPolicy; version: Version } {
+  const policy = loadPolicy(file);
+  const written = readYamlFile(file).value ?? {};
+  if (loadVersion({ written }, file).hash === policy.hash) return { policy, version: { hash: policy.hash, written } };
+  throw new GateError('policy_invalid', `${file} changed while it was being read`);
+}
+
+/** What to start with: a restart must not put a version in force that nobody accepted. */
+export async function policyToStartWith(store: Store, file: string): Promise<LoadedPolicy> {
+  const acceptance = await acceptanceOf(store, file);
+  return acceptance?.binding ? loadVersion(acceptance.accepted, file) : loadPolicy(file);
+}
+
+/** A secret shows as a short digest, so that the approver still sees that it changed. */
+export async function diffOf(from: Version, to: Version, secrets: readonly string[], screen: Screen): Promise<string> {
+  const [{ createPatch }, { stringify }] = await Promise.all([import('diff'), import('yaml')]);
+  const isSecret = (text: string): boolean => secrets.includes(text.replace(/^(Bearer|Basic) /, ''));
+  const shown = (text: string): string => {
+    if (!isSecret(text) && !screen.holdsSecret(text)) return text;
+    return `${isSecret(text) ? '[secret]' : screen.forLog(text)} (${sha256(text).slice(0, 4)})`;
+  };
+  const textOf = ({ written }: Version): string => stringify(mapStrings(written, shown), { lineWidth: 0 });
+  const [old, next] = [textOf(from), textOf(to)];
+  const patch = createPatch('policy', old, next, undefined, undefined, { timeout: DIFF_MS, context: 8 });
+  return patch?.slice(patch.indexOf('@@')) ?? old.replace(/^(?=.)/gm, '-') + next.replace(/^(?=.)/gm, '+');
+}

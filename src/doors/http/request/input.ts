@@ -1,0 +1,59 @@
+import type { IncomingMessage } from 'node:http';
+import type { z } from 'zod';
+import { GateError, messageOf } from '../../../base/errors.js';
+import { problemsIn } from '../../../policy/validate.js';
+import type { Ticket } from './open-requests.js';
+import type { HttpContext, Route } from './route.js';
+
+const SMALL_BODY = 64 * 1024;
+const LARGE_BODY = 32 * 1024 * 1024;
+const MOST_PROBLEMS = 5;
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+const tooLarge = (limit: number): GateError =>
+  new GateError('too_large', `the body of this request may hold at most ${limit} bytes`);
+
+function bytesOf(incoming: IncomingMessage, limit: number, ticket?: Ticket): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    const collect = (chunk: Buffer): void => {
+      chunks.push(chunk);
+      size += chunk.length;
+      const refusal = size > limit ? tooLarge(limit) : ticket?.take(chunk.length);
+      if (!refusal) return;
+      incoming.off('data', collect);
+      chunks.length = 0;
+      reject(refusal);
+    };
+    const brokeOff = (): void => reject(new GateError('invalid_input', 'the body broke off'));
+    if (Number(incoming.headers['content-length']) > limit) return reject(tooLarge(limit));
+    if (incoming.destroyed) return brokeOff();
+    incoming.on('data', collect).on('error', brokeOff);
+    incoming.on('end', () => resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)));
+  });
+}
+
+function parsed(bytes: Buffer): unknown {
+  try {
+    return bytes.length === 0 ? {} : JSON.parse(utf8.decode(bytes));
+  } catch (error) {
+    throw new GateError('invalid_input', `the body is not JSON in UTF-8: ${messageOf(error)}`);
+  }
+}
+
+function valid(schema: z.ZodType, value: unknown): unknown {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const problems = problemsIn(schema, value).slice(0, MOST_PROBLEMS);
+  const told = problems.map(({ path, message }) => `${path.join('.') || 'the body'}: ${message}`.slice(0, 400));
+  throw new GateError('invalid_input', told.join('; '));
+}
+
+/** The validated query of a GET, or body of another request. A blank query value, as a form sends it, is not given. */
+export async function inputOf({ input, method, large }: Route, http: HttpContext, ticket?: Ticket): Promise<unknown> {
+  if (!input) return undefined;
+  if (method !== 'GET')
+    return valid(input, parsed(await bytesOf(http.env.incoming, large ? LARGE_BODY : SMALL_BODY, ticket)));
+  return valid(input, Object.fromEntries(Object.entries(http.req.query()).filter(([, value]) => value !== '')));
+}

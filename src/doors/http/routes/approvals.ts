@@ -1,0 +1,127 @@
+// What waits for a person: requests, uncertain calls and changed tools.
+import { z } from 'zod';
+import { acceptPinChange, listPinChanges } from '../../../approvals/pins/changes.js';
+import { CHANGES } from '../../../approvals/pins/records.js';
+import { calls } from '../../../gate/call/records.js';
+import { OPERATOR_TENANT } from '../identity/caller.js';
+import { pageOf, paging, sessionPaging, sliceOf } from '../request/paging.js';
+import { APPROVERS, PEOPLE, route } from '../request/route.js';
+import * as shapes from './shapes.js';
+
+export const remark = z.string().max(4000).optional();
+
+export const approvalRoutes = [
+  route(
+    'GET /v1/summary',
+    { summary: 'Count what waits for a person', who: PEOPLE, reply: shapes.anyObject },
+    async ({ gate, service, caller }) => {
+      const { store } = gate;
+      const { tenant } = caller.principal;
+      const lastEventId = await store.lastEventId(tenant);
+      const [now, pending, uncertain, pins, halts, channels, policy] = await Promise.all([
+        store.read(tenant, (view) => view.now),
+        gate.approvals.count({ tenant, status: 'pending' }),
+        // Listing is what notices a call whose process has died.
+        gate.uncertain.list({ tenant, limit: 1 }).then(() => store.count(calls, { tenant, status: 'uncertain' })),
+        store.count(CHANGES, { tenant }),
+        gate.halts({ tenant }),
+        gate.channels({ tenant }),
+        tenant === OPERATOR_TENANT ? service.policy.status() : undefined,
+      ]);
+      return {
+        ...{ now, lastEventId, pending, uncertain, pins, halts: halts.length },
+        failingChannels: channels.filter(({ failing }) => failing).length,
+        policyWaiting: policy?.waiting !== undefined,
+      };
+    },
+  ),
+  route(
+    'GET /v1/approvals',
+    {
+      summary: 'List requests: with `status=pending` oldest first, otherwise newest first',
+      who: PEOPLE,
+      input: sessionPaging.extend({ status: shapes.approvalStatus.optional() }),
+      reply: shapes.page(shapes.approval).extend({ total: z.number() }),
+    },
+    async (asked) => {
+      const { list, count } = asked.gate.approvals;
+      const page = await pageOf(asked, list);
+      return { ...page, total: await count({ ...asked.input, tenant: asked.caller.principal.tenant }) };
+    },
+  ),
+  route(
+    'GET /v1/approvals/:id',
+    { summary: 'Get one request', who: PEOPLE, reply: shapes.approval },
+    ({ gate, caller, id }) => gate.approvals.get(id, caller.principal),
+  ),
+  route(
+    'POST /v1/approvals/:id/approve',
+    {
+      summary: "Approve a request, in the name of the token's subject",
+      who: APPROVERS,
+      input: z.strictObject({
+        comment: remark,
+        remember: z.union([z.boolean(), shapes.reach]).optional().describe('Keeps the answer for this session.'),
+        always: shapes.reach.optional().describe("A standing grant over one of the request's `offers`."),
+        until: z.number().nonnegative().optional().describe('When the standing grant ends.'),
+      }),
+      reply: shapes.approval,
+    },
+    ({ gate, caller, id, input }) => gate.approvals.approve(id, { ...input, by: caller.principal }),
+  ),
+  route(
+    'POST /v1/approvals/:id/reject',
+    {
+      summary: 'Reject a request',
+      who: APPROVERS,
+      input: z.strictObject({
+        reason: remark.describe('The model reads it.'),
+        remember: z.boolean().optional().describe('Refuses this tool for the rest of the session.'),
+      }),
+      reply: shapes.approval,
+    },
+    ({ gate, caller, id, input }) => gate.approvals.reject(id, { ...input, by: caller.principal }),
+  ),
+  route(
+    'GET /v1/grants',
+    { summary: 'List remembered answers and standing grants', who: PEOPLE, input: sessionPaging, reply: shapes.page() },
+    async ({ gate, caller, input }) =>
+      sliceOf(await gate.grants.list({ tenant: caller.principal.tenant, session: input.session }), input),
+  ),
+  route('DELETE /v1/grants/:id', { summary: 'Revoke a grant', who: APPROVERS }, ({ gate, caller, id }) =>
+    gate.grants.revoke(id, { by: caller.principal }),
+  ),
+  route(
+    'GET /v1/uncertain',
+    { summary: 'List writes whose result is not known', who: PEOPLE, input: sessionPaging, reply: shapes.page() },
+    (asked) => pageOf(asked, asked.gate.uncertain.list),
+  ),
+  route(
+    'POST /v1/uncertain/:id/settle',
+    {
+      summary: 'Say whether an uncertain call took effect',
+      who: APPROVERS,
+      input: z.strictObject({ as: z.enum(['done', 'not_done']), comment: remark }),
+    },
+    ({ gate, caller, id, input }) => gate.uncertain.settle(id, { ...input, by: caller.principal }),
+  ),
+  route(
+    'POST /v1/uncertain/:id/look-up',
+    {
+      summary: "Ask the tool's status look-up, and settle the call if it knows",
+      who: APPROVERS,
+      reply: z.object({ result: z.enum(['done', 'not_done', 'unknown']) }),
+    },
+    async ({ gate, caller, id }) => ({ result: await gate.uncertain.lookUp(id, caller.principal) }),
+  ),
+  route(
+    'GET /v1/pins',
+    { summary: 'List MCP tools that are hidden as new or changed', who: PEOPLE, input: paging, reply: shapes.page() },
+    (asked) => pageOf(asked, (query) => listPinChanges(asked.gate.store, query)),
+  ),
+  route(
+    'POST /v1/pins/:id/accept',
+    { summary: "Accept a tool's new definition", who: APPROVERS },
+    async ({ gate, caller, id }) => void (await acceptPinChange(gate.store, id, { by: caller.principal })),
+  ),
+];

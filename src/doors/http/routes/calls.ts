@@ -1,0 +1,174 @@
+// What an agent's host does: sessions, turns and calls.
+import { z } from 'zod';
+import { GateError } from '../../../base/errors.js';
+import type { OpenGate } from '../../../gate/api.js';
+import type { Session, SessionOptions, WaitOptions } from '../../../gate/session-api.js';
+import type { Caller } from '../identity/caller.js';
+import { name } from '../request/paging.js';
+import { whileWanted } from '../request/replies.js';
+import { type Asked, CALLERS, HOST, route } from '../request/route.js';
+import { traced } from '../spans.js';
+import * as shapes from './shapes.js';
+
+const LONGEST_WAIT_MS = 300_000;
+const OPENINGS_A_SECOND = 500;
+const REPORTS_A_SECOND = 2000;
+
+const onceId = name.optional().describe('A repeat of this id is ignored.');
+const proposal = z.strictObject({
+  id: name.optional().describe('Unique within the session. Repeat it to go on with a call, or to get its outcome.'),
+  tool: z.string(),
+  args: z.unknown().optional().describe('An object, or its JSON text.'),
+  rationale: z.string().optional().describe("The model's own account, shown to the approver as unverified."),
+});
+const waitingProposal = proposal.extend({
+  wait: z.number().nonnegative().optional().describe(`Milliseconds to wait for a person, cut to ${LONGEST_WAIT_MS}.`),
+});
+const cwd = z.string().max(4096).optional().describe('Where the host resolves relative paths.');
+
+async function open(gate: OpenGate, caller: Caller, options: SessionOptions): Promise<Session> {
+  const { principal, agent, credential } = caller;
+  const session = await gate.session({ principal, agent, credential, ...options });
+  // The library lets a caller that names no agent resume any agent's session. A token must not.
+  if (session.agent === agent) return session;
+  throw new GateError('session_forbidden', `session \`${session.id}\` belongs to another agent`);
+}
+
+/** The caller's own session of this id. */
+export const sessionOf = ({ gate, caller, id }: Pick<Asked, 'gate' | 'caller' | 'id'>): Promise<Session> =>
+  open(gate, caller, { id, mustExist: true });
+
+/** A client that leaves, like a shutdown, ends only the wait: the request stays, and the call can be made again. */
+const waiting = (asked: Asked<{ wait?: number }>): WaitOptions =>
+  asked.input.wait ? { wait: Math.min(asked.input.wait, LONGEST_WAIT_MS), leave: whileWanted(asked).signal } : {};
+
+export const callRoutes = [
+  route(
+    'POST /v1/sessions',
+    {
+      summary: "Open a session for the token's subject and agent, or resume one",
+      who: HOST,
+      perSecond: OPENINGS_A_SECOND,
+      large: true,
+      input: z.strictObject({
+        id: name.optional(),
+        context: shapes.anyObject.optional().describe('Untrusted facts about the task, for rules to read.'),
+        parent: name.optional().describe("Makes this a sub-agent's session."),
+      }),
+      reply: z.object({ id: z.string() }),
+    },
+    async ({ gate, caller, input }) => {
+      // Resuming replaces the context, so the session must first prove to be the caller's.
+      if (input.id && input.context) await open(gate, caller, { ...input, context: undefined });
+      return { id: (await open(gate, caller, input)).id };
+    },
+  ),
+  route(
+    'POST /v1/sessions/:id/tokens',
+    {
+      summary: 'Issue a token that only makes calls in this session',
+      who: HOST,
+      perSecond: OPENINGS_A_SECOND,
+      input: z.strictObject({ seconds: z.number().int().min(1).max(86_400).default(3600) }),
+      reply: z.object({ id: z.string(), token: z.string(), expiresAt: z.number() }),
+    },
+    async (asked) => asked.service.tokens.narrow(asked.caller, (await sessionOf(asked)).id, asked.input.seconds),
+  ),
+  route(
+    'POST /v1/sessions/:id/turns',
+    {
+      summary: "Start a turn with the user's own words",
+      who: HOST,
+      perSecond: REPORTS_A_SECOND,
+      large: true,
+      input: z.strictObject({
+        text: z.string(),
+        id: onceId,
+        fromUser: z.boolean().optional().describe('With `false`, the text vouches for nothing.'),
+      }),
+    },
+    async (asked) => (await sessionOf(asked)).turn(asked.input.text, asked.input),
+  ),
+  route(
+    'POST /v1/sessions/:id/usage',
+    {
+      summary: "Add the model's tokens to the budgets",
+      who: HOST,
+      perSecond: REPORTS_A_SECOND,
+      input: z.strictObject({ tokens: z.number().nonnegative(), id: onceId }),
+    },
+    async (asked) => (await sessionOf(asked)).usage(asked.input),
+  ),
+  route(
+    'GET /v1/sessions/:id/tools',
+    {
+      summary: 'List the tools that the model may see',
+      who: CALLERS,
+      input: z.strictObject({ all: z.stringbool().optional().describe('`true` skips top-K.') }),
+      reply: z.object({ items: z.array(shapes.tool) }),
+    },
+    async (asked) => ({ items: await (await sessionOf(asked)).tools(asked.input) }),
+  ),
+  route(
+    'POST /v1/sessions/:id/check',
+    {
+      summary: 'Decide a call without making it',
+      who: CALLERS,
+      large: true,
+      input: proposal.extend({ cwd }),
+      reply: shapes.decision,
+    },
+    async (asked) => (await sessionOf(asked)).check(asked.input, { cwd: asked.input.cwd }),
+  ),
+  route(
+    'POST /v1/sessions/:id/calls',
+    {
+      summary: 'Make a call. A refusal is an outcome, with status 200',
+      who: CALLERS,
+      large: true,
+      input: waitingProposal,
+      reply: shapes.outcome,
+    },
+    async (asked) => traced(await sessionOf(asked)).call(asked.input, waiting(asked)),
+  ),
+  route(
+    'POST /v1/sessions/:id/before',
+    {
+      summary: 'Clear a call that the host runs itself',
+      who: HOST,
+      large: true,
+      input: waitingProposal.extend({ cwd }),
+      reply: shapes.clearance,
+    },
+    async (asked) => traced(await sessionOf(asked)).before(asked.input, { ...waiting(asked), cwd: asked.input.cwd }),
+  ),
+  route(
+    'POST /v1/sessions/:id/after',
+    {
+      summary: 'Report what became of a cleared call, and get its screened outcome',
+      who: HOST,
+      large: true,
+      input: z.strictObject({
+        id: name.optional().describe("The call's own id. Give this or `callId`."),
+        callId: name.optional(),
+        result: z.unknown().optional(),
+        error: z.string().optional(),
+        uncertain: z.boolean().optional().describe('The host cannot tell whether the write took effect.'),
+      }),
+      reply: shapes.outcome,
+    },
+    async (asked) => (await sessionOf(asked)).after(asked.input),
+  ),
+  route(
+    'POST /v1/sessions/:id/observe',
+    {
+      summary: 'Screen outside content that reaches the model without a call',
+      who: HOST,
+      perSecond: REPORTS_A_SECOND,
+      large: true,
+      input: z.strictObject({ source: name, value: z.unknown(), id: onceId }),
+      reply: shapes.outcome.pick({ text: true, value: true, findings: true }).extend({ withheld: z.boolean() }),
+    },
+    async (asked) => (await sessionOf(asked)).observe(asked.input),
+  ),
+];

@@ -1,0 +1,107 @@
+import { z } from 'zod';
+import { GateError } from '../../../base/errors.js';
+import { BadCredential, consoleAccess, describeCaller } from '../identity/caller.js';
+import { principalIn } from '../identity/claims.js';
+import { CONSOLE_SECONDS, signIn, signInLink } from '../identity/console-sessions.js';
+import { revokeCredential } from '../identity/credentials.js';
+import { cookieIn, setCookie } from '../request/cookies.js';
+import { empty, json } from '../request/replies.js';
+import { type Asked, EVERYONE, PEOPLE, route } from '../request/route.js';
+import { originOf } from '../request/site.js';
+import * as shapes from './shapes.js';
+
+const ATTEMPT_SECONDS = 600;
+const CALLBACK = '/auth/oidc/callback';
+
+type Visit = Asked<unknown, undefined>;
+
+/** Runs one leg of the OpenID Connect flow. A person is looking, so a failure leads back to the sign-in page. */
+async function leg(
+  { gate, service, http }: Visit,
+  step: (provider: NonNullable<ReturnType<typeof providerOf>>) => Promise<Response>,
+): Promise<Response> {
+  const provider = providerOf(gate);
+  if (!provider) throw new GateError('not_found', 'the policy has no `server.oidc`');
+  try {
+    return await step(provider);
+  } catch (thrown) {
+    const error = await service.failures.note(thrown, 'oidc', http.env.incoming.socket.remoteAddress);
+    if (!(error instanceof GateError)) throw error;
+    if (error.code === 'provider_unavailable') service.log.error({ problem: error.message }, 'sign-in is not possible');
+    const told = error.code === 'no_role' || error.code === 'too_many_failures' ? error.code : 'sign_in_failed';
+    return empty(303, { location: `/#/sign-in?error=${told}` });
+  }
+}
+
+const providerOf = (gate: Visit['gate']) => gate.policy.document.server?.oidc;
+
+export const signInRoutes = [
+  route('GET /v1/me', { summary: 'See who the credential names', who: EVERYONE, reply: shapes.me }, ({ caller }) =>
+    describeCaller(caller),
+  ),
+  route(
+    'GET /auth/methods',
+    { summary: 'See how one can sign in to the console', who: 'anyone', reply: z.object({ oidc: z.boolean() }) },
+    ({ gate }) => ({ oidc: providerOf(gate) !== undefined }),
+  ),
+  route(
+    'POST /auth/link',
+    {
+      summary: "Spend a one-time link's code on a console session",
+      who: 'anyone',
+      input: z.strictObject({ code: z.string().max(512) }),
+      reply: shapes.me.extend({ csrf: z.string() }),
+    },
+    async (asked) => {
+      const { gate, service, http, input } = asked;
+      const { caller, cookie, csrf } = await signIn(gate.store, input.code).catch(async (error: unknown) => {
+        throw await service.failures.note(error, 'link', http.env.incoming.socket.remoteAddress);
+      });
+      return json({ ...describeCaller(caller), csrf }, setCookie(asked, 'session', cookie, CONSOLE_SECONDS));
+    },
+  ),
+  route('POST /auth/sign-out', { summary: 'End a console session', who: PEOPLE }, async (asked) => {
+    const { credential, principal, csrfDigest } = asked.caller;
+    if (csrfDigest) await revokeCredential(asked.gate.store, credential, principal, 'signin.ended');
+    return empty(204, setCookie(asked, 'session'));
+  }),
+  route(
+    'GET /auth/oidc/start',
+    {
+      summary: 'Go to the OpenID Connect provider',
+      who: 'anyone',
+      input: z.strictObject({
+        next: z.string().max(1000).default('/').describe("The console's page to come back to."),
+      }),
+      reply: 'redirect',
+    },
+    (asked) =>
+      leg(asked, async (provider) => {
+        const { begin } = await import('../identity/oidc.js');
+        const { url, attempt } = await begin(provider, originOf(asked) + CALLBACK);
+        const next = /^\/(?!\/)/.test(asked.input.next) ? asked.input.next : '/';
+        const kept = new URLSearchParams({ ...attempt, next }).toString();
+        return empty(303, { location: url, ...setCookie(asked, 'attempt', kept, ATTEMPT_SECONDS) });
+      }),
+  ),
+  route(`GET ${CALLBACK}`, { summary: 'Come back from the provider', who: 'anyone', reply: 'redirect' }, (asked) =>
+    leg(asked, async (provider) => {
+      const { gate, http } = asked;
+      const {
+        state,
+        nonce,
+        verifier,
+        next = '/',
+      } = Object.fromEntries(new URLSearchParams(cookieIn(asked, 'attempt')));
+      if (!state || !nonce || !verifier) throw new BadCredential('this browser began no sign-in, or took too long');
+      const { complete } = await import('../identity/oidc.js');
+      const answer = new URL(http.req.url).searchParams;
+      const claims = await complete(provider, originOf(asked) + CALLBACK, answer, { state, nonce, verifier });
+      const settings = gate.policy.document.server;
+      const person = principalIn(claims, settings?.claims);
+      const access = consoleAccess(person.roles, settings?.roles);
+      const link = await signInLink(gate.store, '', person, { access, by: provider.issuer });
+      return empty(303, { location: `${link}?next=${encodeURIComponent(next)}`, ...setCookie(asked, 'attempt') });
+    }),
+  ),
+];

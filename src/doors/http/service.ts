@@ -1,0 +1,25 @@
+import type { Logger } from 'pino';
+import type { OpenGate } from '../../gate/api.js';
+import type { McpEndpoint } from '../mcp/http.js';
+import type { BearerTokens } from './identity/bearer.js';
+import type { Failures } from './identity/failures.js';
+import type { OwnTokens } from './identity/own-tokens.js';
+import type { Metrics } from './metrics.js';
+import type { Overviews } from './overview.js';
+import type { PolicyKeeper } from './policy/keeper.js';
+
+/** The parts that routes share. */
+export interface Service {
+  readonly gate: OpenGate;
+  readonly log: Logger;
+  readonly tokens: OwnTokens;
+  readonly bearer: BearerTokens;
+  readonly failures: Failures;
+  readonly metrics: Metrics;
+  readonly overviews: Overviews;
+  readonly policy: PolicyKeeper;
+  /** Aborts when shutdown begins. */
+  readonly stopping: AbortSignal;
+  /** Loaded at first use. */
+  mcp?: Promise<McpEndpoint>;
+}

@@ -1,0 +1,46 @@
+import type { Approval, Offer } from '../../approvals/types.js';
+import { visible, visibleLines } from '../../base/visible.js';
+import type { Message } from './protocol.js';
+
+/** The approver must see the whole call, and no dialog is the place for more than this. */
+const LONGEST_MESSAGE = 100_000;
+
+function titleOf({ reach, values }: Offer, tool: string): string {
+  const where = values.map(visible).join(', ');
+  const scope = { tool: 'with any arguments', value: `for ${where}`, host: `for ${where}`, folder: `in ${where}` };
+  return `Always allow ${tool} ${scope[reach]}`;
+}
+
+/** The elicitation that asks the user about a call, unless the call is too long to show. */
+export function approvalForm({
+  tool,
+  source,
+  effect,
+  risk,
+  reasons,
+  args,
+  preview,
+  offers,
+}: Approval): Message | undefined {
+  const name = visible(tool);
+  const server = source ? ` of ${visible(source.replace(/#\w+$/, ''))}` : '';
+  const message = [
+    `gatelatch: allow ${name}${server}? (${effect}, ${risk} risk)`,
+    ...reasons.map(({ message }) => visible(`- ${message}`)),
+    '',
+    visibleLines(JSON.stringify(args, null, 2)),
+    ...(preview?.diff ? ['', visibleLines(preview.diff)] : []),
+    ...(preview?.affected ? ['', `It affects ${preview.affected.count} files, ${preview.affected.bytes} bytes.`] : []),
+  ].join('\n');
+  if (message.length > LONGEST_MESSAGE) return undefined;
+
+  const allow = {
+    type: 'string',
+    title: 'Allow',
+    enum: ['once', ...offers.map(({ reach }) => reach)],
+    enumNames: ['Only this call', ...offers.map((offer) => titleOf(offer, name))],
+    default: 'once',
+  };
+  const requestedSchema = { type: 'object', properties: offers.length > 0 ? { allow } : {} };
+  return { method: 'elicitation/create', params: { message, requestedSchema } };
+}

@@ -1,0 +1,120 @@
+import { getSupportedElicitationModes } from '@modelcontextprotocol/client';
+import type { ElicitResult } from '@modelcontextprotocol/server';
+import type { Approval } from '../../approvals/types.js';
+import type { CallOptions, Outcome, Proposal } from '../../gate/session-api.js';
+import { approvalForm } from './approval-form.js';
+import type { Exchange } from './exchange.js';
+import { ignore, type Message } from './protocol.js';
+import type { Scope } from './scope.js';
+
+/** Most clients give up on a call after 60 seconds. */
+const HOLD_SECONDS = 50;
+const PROGRESS_MS = 5000;
+/** The hold's progress rises in steps so small that the tool's own, which follows it, is still higher. */
+const PROGRESS_STEP = 1e-6;
+
+type Run = NonNullable<CallOptions['run']>;
+
+/** Makes calls, and brings those that need a person to the user: in the client's dialog, or by saying how to approve. */
+export class Approver {
+  /** By approval. A legacy client's dialog stays open after its call has answered "call again". */
+  readonly #dialogs = new Map<string, AbortController>();
+  readonly #mayElicit: boolean;
+
+  constructor(private readonly scope: Scope) {
+    const { local, settings, capabilities } = scope;
+    const { supportsFormMode } = getSupportedElicitationModes(capabilities.elicitation);
+    this.#mayElicit = local && settings.elicit !== false && supportsFormMode;
+  }
+
+  async call(proposal: Proposal, exchange: Exchange, run?: Run): Promise<Outcome> {
+    const { session, era, gate } = this.scope;
+    if (era === 'legacy' || !this.#mayElicit) return this.#hold(proposal, exchange, run);
+    // A modern client's clock stops while the user answers, so the hold starts only afterwards.
+    const outcome = await session.call(proposal, { signal: exchange.signal, run });
+    if (outcome.status !== 'pending' || !outcome.approvalId) return outcome;
+    const approval = await gate.approvals.get(outcome.approvalId);
+    const form = this.#formFor(approval);
+    if (form) await this.#decide(approval, exchange.ask({ approval: form })).catch(ignore);
+    return this.#hold(proposal, exchange, run);
+  }
+
+  async #hold(proposal: Proposal, exchange: Exchange, run?: Run): Promise<Outcome> {
+    const { session, settings, leaving } = this.scope;
+    let waitingFor: string | undefined;
+    let ticker: NodeJS.Timeout | undefined;
+    const stopWaiting = (): void => {
+      clearInterval(ticker);
+      if (waitingFor) this.#dialogs.get(waitingFor)?.abort();
+    };
+    const outcome = await session
+      .call(proposal, {
+        wait: (settings.hold ?? HOLD_SECONDS) * 1000,
+        signal: exchange.signal,
+        leave: leaving,
+        onPending: (approval) => {
+          stopWaiting();
+          waitingFor = approval.id;
+          ticker = showWaiting(exchange);
+          this.#tell(approval, exchange);
+        },
+        run:
+          run &&
+          ((args, context) => {
+            stopWaiting();
+            return run(args, context);
+          }),
+      })
+      .finally(() => clearInterval(ticker));
+    if (outcome.status !== 'pending' && outcome.approvalId) this.#dialogs.get(outcome.approvalId)?.abort();
+    return outcome;
+  }
+
+  #tell(approval: Approval, exchange: Exchange): void {
+    const { id, tool, expiresAt } = approval;
+    const { peer, warn } = this.scope;
+    warn(
+      `\`${tool}\` waits for approval. See it with \`gatelatch approvals\`, then run \`gatelatch approve ${id}\`.`,
+      exchange,
+    );
+    const form = peer.ask && !this.#dialogs.has(id) && this.#formFor(approval);
+    if (!form || !peer.ask) return;
+    const dialog = new AbortController();
+    const expiry = setTimeout(() => dialog.abort(), expiresAt - Date.now()).unref();
+    this.#dialogs.set(id, dialog);
+    void this.#decide(approval, peer.ask({ approval: form }, dialog.signal))
+      .catch(ignore)
+      .then(() => {
+        clearTimeout(expiry);
+        this.#dialogs.delete(id);
+      });
+  }
+
+  #formFor(approval: Approval): Message | undefined {
+    const isTheUsers = approval.approverRoles.length === 0 && !approval.otherApprover;
+    return this.#mayElicit && isTheUsers ? approvalForm(approval) : undefined;
+  }
+
+  /** A dialog that was only dismissed leaves the request in the queue. */
+  async #decide({ id, offers }: Approval, asked: Promise<Record<string, unknown>>): Promise<void> {
+    const { action, content } = (await asked).approval as ElicitResult;
+    const { approvals } = this.scope.gate;
+    const by = this.scope.session.principal;
+    if (action === 'accept') {
+      const always = offers.find(({ reach }) => reach === content?.allow)?.reach;
+      await approvals.approve(id, { by, always, comment: "In the MCP client's dialog." });
+    } else if (action === 'decline') {
+      // A no also stops a call that was approved elsewhere meanwhile, if it has not started.
+      await approvals.reject(id, { by }).catch(() => approvals.withdraw(id, { by }));
+    }
+  }
+}
+
+function showWaiting({ progress }: Exchange): NodeJS.Timeout | undefined {
+  if (!progress) return undefined;
+  const began = performance.now();
+  const report = (): void =>
+    progress({ progress: ((performance.now() - began) / 1000) * PROGRESS_STEP, message: 'Waiting for a person' });
+  report();
+  return setInterval(report, PROGRESS_MS);
+}

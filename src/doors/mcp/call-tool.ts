@@ -1,0 +1,98 @@
+import { type CallToolResult, ProtocolError } from '@modelcontextprotocol/server';
+import { ToolFailure } from '../../base/errors.js';
+import type { Args, JsonSchema } from '../../base/types.js';
+import type { RunContext } from '../../decide/definition.js';
+import { compileValidator, type Validator } from '../../decide/validator.js';
+import type { Outcome } from '../../gate/session-api.js';
+import { drawNonce, wrapUntrusted } from '../../screen/wrap.js';
+import type { Approver } from './approver.js';
+import type { Catalog, Served } from './catalog.js';
+import { redacted } from './content.js';
+import type { Exchange } from './exchange.js';
+import { withFullPaths } from './file-server.js';
+import { type Fields, ignore } from './protocol.js';
+import type { Scope } from './scope.js';
+import { relay } from './upstream/relay.js';
+
+/** It carries the address that the user must open before the call can work. */
+const URL_ELICITATION_REQUIRED = -32_042;
+const NO_FIT =
+  'The tool ran. Its structured result no longer fits its schema once redacted or cut, so it is given as text.';
+const NO_FOLDER = 'The server did not say where a relative path starts, so nothing was run. Give the path in full.';
+
+const validators = new WeakMap<JsonSchema, Promise<Validator | undefined>>();
+
+export interface CallParts {
+  readonly scope: Scope;
+  readonly catalog: Catalog;
+  readonly approver: Approver;
+}
+
+/** Takes one `tools/call` through the gate, and turns its outcome into the protocol's answer. */
+export async function callTool(parts: CallParts, name: string, args: unknown, exchange: Exchange): Promise<Fields> {
+  const { scope, catalog, approver } = parts;
+  const known = catalog.find(name);
+  if (known && catalog.settled(known.upstream)) await catalog.settled(known.upstream);
+  const served = catalog.find(name);
+  // With a workspace, the gate itself starts a relative path there and hands it on in full.
+  const placed =
+    served?.definition.onFiles && scope.gate.workspace.length === 0
+      ? await withFullPaths(served.upstream, args ?? {}, exchange.signal).catch(ignore)
+      : (args ?? {});
+  let refusedBy: ProtocolError | undefined;
+
+  const run = async (checked: Args, { signal }: RunContext): Promise<Fields> => {
+    const stillValid = (): void => {
+      if (!served || catalog.find(name)?.digest !== served.digest)
+        throw new Error('The tool has changed, and was not run.');
+    };
+    stillValid();
+    if (!placed) throw new Error(NO_FOLDER);
+    const { upstream, tool } = served as Served;
+    const request = { method: 'tools/call', params: { name: tool.name, arguments: checked }, tool, stillValid };
+    try {
+      const result = await relay(upstream, request, exchange, signal);
+      if (result.isError) throw new ToolFailure('the tool reported an error', result);
+      return result;
+    } catch (error) {
+      if (error instanceof ProtocolError) refusedBy = error;
+      throw error;
+    }
+  };
+
+  const outcome = await approver.call({ tool: name, args: placed ?? args }, exchange, served && run);
+  if (refusedBy && outcome.status === 'failed') {
+    const { code, data } = refusedBy;
+    throw new ProtocolError(
+      code,
+      outcome.text,
+      code === URL_ELICITATION_REQUIRED ? data : await redacted(scope.gate, data),
+    );
+  }
+  if (!served || outcome.value === undefined) return plainAnswer(outcome, served !== undefined);
+  const result = outcome.value as CallToolResult;
+  return outcome.findings.length > 0 ? fitted(result, served.tool.outputSchema) : result;
+}
+
+/** Some clients hold even an error's structured content against the output schema, so details go in `_meta`. */
+function plainAnswer({ status, text, callId, approvalId, retryAfter, decision }: Outcome, withheld: boolean): Fields {
+  const content = [{ type: 'text', text }];
+  if (status === 'ok' && !withheld) return { content };
+  const codes = decision.reasons.map(({ code }) => code);
+  return { content, isError: true, _meta: { 'gatelatch/outcome': { status, callId, approvalId, retryAfter, codes } } };
+}
+
+/** A marker in the place of a number or a fixed pattern would make the client throw the whole result away. */
+async function fitted(result: CallToolResult, schema: JsonSchema | undefined): Promise<CallToolResult> {
+  const { structuredContent, ...rest } = result;
+  if (!schema || structuredContent === undefined) return result;
+  if (!validators.has(schema))
+    validators.set(
+      schema,
+      compileValidator(schema, { closed: false }).catch(() => undefined),
+    );
+  if ((await validators.get(schema))?.(structuredContent) === undefined) return result;
+  const text = wrapUntrusted(JSON.stringify(structuredContent), drawNonce());
+  const content = rest.content.length > 0 ? rest.content : [{ type: 'text' as const, text }];
+  return { ...rest, content: [{ type: 'text', text: NO_FIT }, ...content], isError: true };
+}

@@ -1,0 +1,194 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Tool } from '@modelcontextprotocol/client';
+import { messageOf } from '../../base/errors.js';
+import type { ToolDefinition } from '../../decide/definition.js';
+import type { ListedTool } from '../../gate/session-api.js';
+import { servesFiles } from './file-server.js';
+import { labelsOf } from './labels.js';
+import { offeredName, qualifiedName } from './names.js';
+import { Pinning } from './pinning.js';
+import { presentResult } from './present.js';
+import { atMost } from './protocol.js';
+import type { Scope } from './scope.js';
+import { fetchTools, type OfferedTool, readTools } from './tool-list.js';
+import type { Upstream } from './upstream/upstream.js';
+
+/** A list this fresh is not fetched again for a client that asks. */
+const FRESH_MS = 1000;
+const SLOW_LIST_MS = 2000;
+/** Between two fetches, so that a server which announces changes without end cannot keep the gateway busy. */
+const LIST_PAUSE_MS = 100;
+
+/** An upstream's tool that passed its pin. */
+export interface Served {
+  readonly upstream: Upstream;
+  readonly tool: Tool;
+  readonly digest: string;
+  readonly definition: ToolDefinition;
+}
+
+interface Shelf {
+  /** The list as it came, to tell cheaply that nothing changed. */
+  text?: string;
+  listedAt: number;
+  offered: readonly OfferedTool[];
+  served: readonly Served[];
+  /** Set while the server's list is being fetched and reviewed. */
+  updating?: Promise<void>;
+  stale: boolean;
+}
+
+/** The upstreams' tools as one session's: fetched, pinned, named and labelled. The gate decides who sees which. */
+export class Catalog {
+  readonly #shelves = new Map<Upstream, Shelf>();
+  readonly #pinning: Pinning;
+  #served = new Map<string, Served>();
+  /** Every tool by name, and each upstream tool by its definition, with the policy's labels laid over them. */
+  #labelled: Record<string, ToolDefinition> = {};
+  readonly #labels = new WeakMap<ToolDefinition, ToolDefinition | undefined>();
+  #wasListed = false;
+
+  constructor(private readonly scope: Scope) {
+    this.#pinning = new Pinning(scope, (upstream) => this.#review(upstream));
+    this.#labelled = scope.gate.definitions();
+  }
+
+  /** The gate's name for the tool that the client calls `name`. */
+  nameInGate(name: string): string {
+    const [sole] = this.scope.specs;
+    return sole?.standsAlone ? qualifiedName(sole.name, name) : name;
+  }
+
+  find = (name: string): Served | undefined => this.#served.get(name);
+
+  /** Resolves once a change that the server has announced is known, so that a changed tool is never called. */
+  settled = (upstream: Upstream): Promise<void> | undefined => this.#shelves.get(upstream)?.updating;
+
+  /** Fetches a server's list. It never rejects: a server whose list cannot be read or pinned has no tools. */
+  update(upstream: Upstream): Promise<void> {
+    const shelf = this.#shelfOf(upstream);
+    shelf.stale = true;
+    if (upstream.connection?.transport) shelf.updating ??= this.#fetchWhileStale(upstream, shelf);
+    return shelf.updating ?? Promise.resolve();
+  }
+
+  async list(): Promise<Tool[]> {
+    // Not every server announces its changes.
+    const updates = [...this.#shelves].map(([upstream, { listedAt, updating }]) =>
+      Date.now() - listedAt > FRESH_MS && !updating ? this.update(upstream) : updating,
+    );
+    await atMost(SLOW_LIST_MS, Promise.all(updates));
+    this.#wasListed = true;
+    return (await this.scope.session.tools({ all: true })).flatMap((listed) => this.#listing(listed) ?? []);
+  }
+
+  /** Gives the session the tools in force. Also call it when the policy has changed. */
+  async publish(): Promise<void> {
+    const { gate, session, specs, peer } = this.scope;
+    const own = gate.definitions();
+    const named = new Map<string, Served>();
+    for (const spec of specs) {
+      for (const served of [...this.#shelves].find(([upstream]) => upstream.spec === spec)?.[1].served ?? []) {
+        const name = spec.standsAlone
+          ? qualifiedName(spec.name, served.tool.name)
+          : offeredName(spec.name, served.tool.name, specs.length, own);
+        if (named.has(name)) this.scope.warn(`Two servers offer \`${name}\`; that of \`${spec.name}\` is left out.`);
+        else named.set(name, served);
+      }
+    }
+    const usable = new Map(this.#usable([...named]));
+    const definitions = definitionsOf(usable);
+    await session.useTools(definitions);
+    this.#served = usable;
+    this.#labelled = gate.definitions(definitions);
+    for (const [name, { definition }] of usable) this.#labels.set(definition, this.#labelled[name]);
+    if (this.#wasListed) peer.notify({ method: 'notifications/tools/list_changed' });
+  }
+
+  close(): void {
+    this.#pinning.close();
+  }
+
+  #shelfOf(upstream: Upstream): Shelf {
+    const shelf = this.#shelves.get(upstream) ?? { listedAt: 0, offered: [], served: [], stale: false };
+    this.#shelves.set(upstream, shelf);
+    return shelf;
+  }
+
+  async #fetchWhileStale(upstream: Upstream, shelf: Shelf): Promise<void> {
+    const server = `The server \`${upstream.spec.name}\``;
+    for (let again = false; shelf.stale && upstream.connection?.transport; again = true) {
+      if (again) await sleep(LIST_PAUSE_MS);
+      const client = upstream.connection;
+      shelf.stale = false;
+      try {
+        const listed = await fetchTools(client);
+        const text = JSON.stringify(listed);
+        shelf.listedAt = Date.now();
+        if (text === shelf.text) continue;
+        const { offered, problems } = readTools(listed);
+        for (const problem of problems.slice(0, 10)) this.scope.warn(`${server} ${problem}.`);
+        shelf.offered = offered;
+        await this.#review(upstream);
+        shelf.text = text;
+      } catch (error) {
+        // The list of a server that died is fetched again when it is back.
+        if (!client.transport) continue;
+        this.scope.warn(`${server} is left without tools: ${messageOf(error)}`);
+        Object.assign(shelf, { text: undefined, offered: [], served: [] });
+        await this.publish();
+      }
+    }
+    shelf.updating = undefined;
+  }
+
+  async #review(upstream: Upstream): Promise<void> {
+    const shelf = this.#shelfOf(upstream);
+    const { offered } = shelf;
+    const passed = await this.#pinning.passed(upstream, offered);
+    if (shelf.offered !== offered) return;
+    const earlier = new Map(shelf.served.map((served) => [served.digest, served]));
+    const options = {
+      paths: this.scope.gate.workspace.length > 0,
+      servesFiles: servesFiles(offered.map(({ tool }) => tool)),
+    };
+    shelf.served = passed.map(({ tool, digest }) => {
+      const definition: ToolDefinition = earlier.get(digest)?.definition ?? {
+        ...labelsOf(upstream.spec, tool, options),
+        present: (result, screener) => presentResult(result, screener, tool, this.#labels.get(definition) ?? {}),
+      };
+      return { upstream, tool, digest, definition };
+    });
+    await this.publish();
+  }
+
+  /** Leaves out each tool that the policy does not fit, such as one that lacks an argument which a rule names. */
+  #usable(entries: readonly [string, Served][]): readonly [string, Served][] {
+    try {
+      this.scope.gate.definitions(definitionsOf(entries));
+      return entries;
+    } catch (error) {
+      const half = entries.length >> 1;
+      if (half > 0) return [...this.#usable(entries.slice(0, half)), ...this.#usable(entries.slice(half))];
+      this.scope.warn(`The tool \`${entries[0]?.[0]}\` is left out: ${messageOf(error)}`);
+      return [];
+    }
+  }
+
+  #listing({ name, description, input }: ListedTool): Tool | undefined {
+    const inputSchema = { type: 'object', ...input } as Tool['inputSchema'];
+    const { run, result, effect, external } = this.#labelled[name] ?? {};
+    const served = this.#served.get(name);
+    const standsAlone = this.scope.specs[0]?.standsAlone;
+    if (served) {
+      const { execution, outputSchema, ...tool } = served.tool;
+      const shown = { name: standsAlone ? tool.name : name, description, inputSchema };
+      return { ...tool, ...shown, ...(outputSchema && !result && { outputSchema }) };
+    }
+    const annotations = { readOnlyHint: effect === 'read', openWorldHint: external ?? false };
+    return run && !standsAlone ? { name, description, inputSchema, annotations } : undefined;
+  }
+}
+
+const definitionsOf = (entries: Iterable<readonly [string, Served]>): Record<string, ToolDefinition> =>
+  Object.fromEntries([...entries].map(([name, { definition }]) => [name, definition]));

@@ -1,0 +1,39 @@
+import { homedir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
+import { isRecord, mapStrings } from '../../base/json.js';
+import { AS_SENT } from './protocol.js';
+import type { Upstream } from './upstream/upstream.js';
+
+const LIST_FOLDERS = 'list_allowed_directories';
+
+export const PATH_NAME = /^(source|destination|\w{0,40}(paths?|directory|folder))$/i;
+
+/** The reference file server and its forks have this tool, and take absolute paths in all others. */
+export const servesFiles = (tools: readonly Tool[]): boolean => tools.some((tool) => tool.name === LIST_FOLDERS);
+
+/**
+ * A file server starts a relative path from its first folder, which the client's roots may change at any time. The gate
+ * would start it from its own and so judge another file, so it is given the path in full.
+ */
+export async function withFullPaths(upstream: Upstream, args: unknown, signal: AbortSignal): Promise<unknown> {
+  if (!isRecord(args)) return args;
+  const named = Object.entries(args).filter(([name]) => PATH_NAME.test(name));
+  if (!named.some(([, value]) => [value].flat().some((path) => typeof path === 'string' && !isAbsolute(path))))
+    return args;
+  const folder = await firstFolder(upstream, signal);
+  const inFull = (path: string): string => {
+    if (isAbsolute(path)) return path;
+    return /^~($|\/)/.test(path) ? join(homedir(), path.slice(1)) : join(folder, path);
+  };
+  return { ...args, ...Object.fromEntries(named.map(([name, value]) => [name, mapStrings(value, inFull)])) };
+}
+
+async function firstFolder(upstream: Upstream, signal: AbortSignal): Promise<string> {
+  const request = { method: 'tools/call', params: { name: LIST_FOLDERS, arguments: {} } };
+  const { content } = (await (await upstream.connected()).request(request, AS_SENT, { signal })) as CallToolResult;
+  const lines = content.flatMap((block) => (block.type === 'text' ? block.text.split(/\r?\n/) : []));
+  const folder = lines.find((line) => isAbsolute(line));
+  if (folder === undefined) throw new Error(`the server \`${upstream.spec.name}\` names no folder`);
+  return folder;
+}

@@ -1,0 +1,190 @@
+import { setMaxListeners } from 'node:events';
+import type { ClientCapabilities, LoggingLevel } from '@modelcontextprotocol/client';
+import { fingerprintOf } from '../../base/digest.js';
+import { DEFAULT_TENANT, type Principal } from '../../base/types.js';
+import { visibleLines } from '../../base/visible.js';
+import type { OpenGate } from '../../gate/api.js';
+import type { Session, SessionOptions } from '../../gate/session-api.js';
+import type { LimitSettings } from '../../policy/schema/limits.js';
+import type { McpSettings } from '../../policy/schema/mcp.js';
+import { UNTRUSTED_NOTICE } from '../../screen/wrap.js';
+import { Approver } from './approver.js';
+import { mirrored } from './capabilities.js';
+import { Catalog } from './catalog.js';
+import { ClientInput } from './client-input.js';
+import { redacted } from './content.js';
+import type { Exchange } from './exchange.js';
+import { Library } from './library.js';
+import { Prompts } from './prompts.js';
+import { atMost, type Era, ignore, type Message } from './protocol.js';
+import { Resources } from './resources.js';
+import { Rounds } from './rounds.js';
+import type { Scope } from './scope.js';
+import type { UpstreamSpec } from './upstream/spec.js';
+import { Upstream, type UpstreamHost } from './upstream/upstream.js';
+
+/** MCP marks no turns, and one session serves all of a principal's clients. */
+const MCP_LIMITS: LimitSettings = { rate: { perTool: 600, total: 1200 }, loop: 10 };
+const IDLE_HOURS = 12;
+const START_WAIT_SECONDS = 10;
+/** With one server there is nothing to offer without it. Clients give up after a minute. */
+const SOLE_START_WAIT_SECONDS = 50;
+
+/** Who a client acts for. All of it comes from the host, none of it from the client. */
+export interface McpCaller {
+  readonly principal: Principal;
+  readonly agent?: string;
+  /** Names the bearer token, for its rates. */
+  readonly credential?: string;
+  /** The session that the credential is tied to. Default: the one that all of the principal's and agent's clients share. */
+  readonly session?: string;
+}
+
+export interface GatewayOptions extends Pick<Scope, 'gate' | 'specs' | 'era' | 'capabilities' | 'local' | 'peer'> {
+  readonly caller: McpCaller;
+  /** Laid over the policy's `mcp`. */
+  readonly settings?: McpSettings;
+}
+
+/** The protocol has no conversation id, and nothing that a client chooses may wash exposure away. */
+export function sessionFor(gate: OpenGate, { principal, agent, credential, session }: McpCaller): Promise<Session> {
+  const id = session ?? `mcp-${fingerprintOf([principal.subject, agent ?? null]).slice(0, 16)}`;
+  const idle = (gate.policy.document.mcp?.idleHours ?? IDLE_HOURS) * 3600;
+  const options: SessionOptions = { id, principal, agent, credential, exposure: 'mcp', idle, limits: MCP_LIMITS };
+  return gate.session(options);
+}
+
+/** One client's side of the gate: its session, and its own connections to the servers. */
+export class Gateway implements UpstreamHost {
+  readonly home: string;
+  readonly era: Era;
+  readonly scope: Scope;
+  readonly upstreams: readonly Upstream[];
+  readonly catalog: Catalog;
+  readonly approver: Approver;
+  readonly input: ClientInput;
+  readonly resources: Resources;
+  readonly prompts: Prompts;
+  readonly rounds = new Rounds();
+  /** For the model: the tag's meaning, and what the servers say of themselves. */
+  instructions = UNTRUSTED_NOTICE;
+
+  readonly #library: Library;
+  readonly #leaving = new AbortController();
+  readonly #requests = new Set<Promise<unknown>>();
+  #closed?: Promise<void>;
+
+  private constructor(options: GatewayOptions, session: Session) {
+    const { gate, specs, era, capabilities, local, peer } = options;
+    const settings = { ...gate.policy.document.mcp, ...options.settings };
+    const tenant = session.principal.tenant ?? DEFAULT_TENANT;
+    const leaving = this.#leaving.signal;
+    setMaxListeners(0, leaving);
+    this.scope = { gate, session, tenant, settings, specs, era, capabilities, local, peer, leaving, warn: this.warn };
+    this.home = gate.home;
+    this.era = era;
+    this.catalog = new Catalog(this.scope);
+    this.approver = new Approver(this.scope);
+    this.input = new ClientInput(this.scope);
+    this.upstreams = specs.filter(({ settings }) => !settings.disabled).map((spec) => new Upstream(spec, this));
+    this.#library = new Library(this.scope, this.upstreams, () => sessionFor(gate, options.caller));
+    this.resources = new Resources(this.#library);
+    this.prompts = new Prompts(this.#library);
+  }
+
+  /** Starts the servers. It answers at once: await `started` before serving. */
+  static async open(options: GatewayOptions): Promise<Gateway> {
+    return new Gateway(options, await sessionFor(options.gate, options.caller));
+  }
+
+  /** Waits for the servers, but not long for a slow one among several: its tools are announced when they come. */
+  async started(): Promise<this> {
+    const wait =
+      this.scope.settings.startWait ?? (this.upstreams.length > 1 ? START_WAIT_SECONDS : SOLE_START_WAIT_SECONDS);
+    await atMost(wait * 1000, Promise.all(this.upstreams.map(({ started }) => started)));
+    this.instructions = [UNTRUSTED_NOTICE, ...(await this.#serverInstructions())].join('\n\n');
+    return this;
+  }
+
+  /** Makes `close` give this request time to answer. */
+  async track<T>(request: Promise<T>): Promise<T> {
+    this.#requests.add(request);
+    try {
+      return await request;
+    } finally {
+      this.#requests.delete(request);
+    }
+  }
+
+  get busy(): boolean {
+    return this.#requests.size > 0;
+  }
+
+  /** Held calls answer "pending" and keep their requests. Running calls get `graceMs` to end; then the servers go. */
+  async close(graceMs: number): Promise<void> {
+    this.#leaving.abort();
+    await atMost(graceMs, Promise.allSettled(this.#requests));
+    this.#closed ??= this.#release();
+    await this.#closed;
+  }
+
+  capabilitiesFor({ settings }: UpstreamSpec): ClientCapabilities {
+    return mirrored(this.scope.capabilities, settings.sampling ?? this.scope.settings.sampling ?? false);
+  }
+
+  prepare = (upstream: Upstream): Promise<void> => this.catalog.update(upstream);
+
+  ask: UpstreamHost['ask'] = (...question) => this.input.ask(...question);
+
+  onNotification(upstream: Upstream, { method, params }: Message): void {
+    const { peer, gate } = this.scope;
+    if (method === 'notifications/tools/list_changed') {
+      void this.catalog.update(upstream);
+    } else if (method === 'notifications/message') {
+      const listener = upstream.exchanges.at(-1) ?? peer;
+      void redacted(gate, params).then((entry = {}) => {
+        listener.log?.(entry.level as LoggingLevel, entry.data, entry.logger as string | undefined);
+      }, ignore);
+    } else if (method === 'notifications/resources/updated') {
+      if (this.resources.isWatching(upstream)) peer.notify({ method, params: { uri: params?.uri } });
+    } else if (method === 'notifications/elicitation/complete') {
+      peer.notify({ method, params: { elicitationId: params?.elicitationId } });
+    } else if (/^notifications\/(resources|prompts)\/list_changed$/.test(method)) {
+      peer.notify({ method });
+    }
+  }
+
+  warn = (text: string, exchange?: Exchange): void => {
+    const shown = visibleLines(String(this.scope.gate.screen.forLog(text)));
+    process.stderr.write(`gatelatch: ${shown}\n`);
+    (exchange ?? this.scope.peer).log?.('warning', shown, 'gatelatch');
+  };
+
+  async #release(): Promise<void> {
+    this.rounds.close();
+    this.catalog.close();
+    await Promise.allSettled(this.upstreams.map((upstream) => upstream.close()));
+    await atMost(1000, Promise.allSettled(this.#requests));
+  }
+
+  /** Those of servers with a tool that the session may see. They reach the model unwrapped, so a suspect one does not. */
+  async #serverInstructions(): Promise<string[]> {
+    const { gate, session, specs } = this.scope;
+    const tools = await session.tools({ all: true });
+    const seen = new Set(tools.map(({ name }) => this.catalog.find(name)?.upstream));
+    const texts: string[] = [];
+    for (const upstream of this.upstreams) {
+      const { instructions, spec, capabilities } = upstream;
+      const isHidden = capabilities?.tools && !seen.has(upstream);
+      if (isHidden && !session.agent && spec.group && gate.policy.document.groups?.includes(spec.group) === false)
+        this.warn(`The server \`${spec.name}\` offers nothing, because the policy's \`groups\` do not list it.`);
+      if (!instructions || isHidden) continue;
+      if (gate.screen.scan(instructions).length > 0) {
+        this.warn(`The instructions of the server \`${spec.name}\` look like a prompt injection, and are left out.`);
+      } else {
+        texts.push(`${specs.length > 1 ? `# ${spec.name}\n` : ''}${await redacted(gate, instructions)}`);
+      }
+    }
+    return texts;
+  }
+}

@@ -1,0 +1,112 @@
+import {
+  classifyInboundRequest,
+  createMcpHandler,
+  INVALID_REQUEST,
+  isInitializeRequest,
+  PARSE_ERROR,
+  readRequestBody,
+  Server,
+} from '@modelcontextprotocol/server';
+import { GateError } from '../../base/errors.js';
+import type { OpenGate } from '../../gate/api.js';
+import { audienceOf } from './capabilities.js';
+import type { McpCaller } from './gateway.js';
+import { HttpClients } from './http-clients.js';
+import { openLegacy, openModern } from './http-eras.js';
+import { capabilitiesIn } from './peek.js';
+import { type Era, IDENTITY, MAX_MESSAGE_BYTES, type Message } from './protocol.js';
+import { policyUpstreams } from './upstream/spec.js';
+
+export type { McpCaller };
+
+export interface McpEndpoint {
+  /** Answers any request to the endpoint. The host has checked its `Host`, `Origin` and token, and names the caller. */
+  handle(request: Request, caller: McpCaller): Promise<Response>;
+  /** Held calls answer "pending" and keep their requests; running calls get a few seconds. Call it before the gate's. */
+  close(): Promise<void>;
+}
+
+const SESSION_NOT_FOUND = -32_001;
+
+const refusal = (status: number, code: number, message: string): Response =>
+  Response.json({ jsonrpc: '2.0', id: null, error: { code, message } }, { status });
+
+/** The gateway over Streamable HTTP, in both eras. It starts no server until a client comes. */
+export async function createMcpEndpoint(gate: OpenGate): Promise<McpEndpoint> {
+  const clients = new HttpClients(gate);
+  // The SDK words the refusal of a malformed request, for which no server need start.
+  const refuser = createMcpHandler(() => new Server(IDENTITY), { legacy: 'reject' });
+
+  async function route(request: Request, caller: McpCaller, body: unknown): Promise<Response> {
+    const { principal, agent, credential, session } = caller;
+    const owner = JSON.stringify([principal.tenant, principal.subject]);
+    // A token with fewer roles, or for another agent, must not take over a client that this one opened.
+    const holder = JSON.stringify([owner, principal.roles, agent, session]);
+    const options = (capabilities: ReturnType<typeof capabilitiesIn>) =>
+      ({ gate, caller, capabilities, specs: policyUpstreams(gate.policy), local: false }) as const;
+
+    const sessionId = request.headers.get('mcp-session-id');
+    const era = eraOf(request, body);
+    if (era === 'reject') return refuser.fetch(request, { parsedBody: body });
+    if (sessionId !== null && era === 'legacy') {
+      const client = clients.find(`${holder} ${sessionId}`);
+      return client ? (await client).handle(request, body) : refusal(404, SESSION_NOT_FOUND, 'Session not found');
+    }
+    if (request.method !== 'POST') return new Response(null, { status: 405, headers: { allow: 'POST' } });
+    if (era === 'modern') {
+      const capabilities = capabilitiesIn(body as Message);
+      const key = `${holder} ${credential} ${audienceOf(capabilities)}`;
+      const client = clients.find(key) ?? clients.add(key, owner, () => openModern(options(capabilities)));
+      return (await client).handle(request, body);
+    }
+    if (!isInitializeRequest(body))
+      return refusal(400, INVALID_REQUEST, 'Bad Request: Mcp-Session-Id header is required');
+    const id = crypto.randomUUID();
+    const key = `${holder} ${id}`;
+    const client = await clients.add(key, owner, () =>
+      openLegacy(options(capabilitiesIn(body)), id, () => clients.remove(key)),
+    );
+    const response = await client.handle(request, body);
+    if (!response.ok) void clients.remove(key);
+    return response;
+  }
+
+  return {
+    async handle(request, caller) {
+      let body: unknown;
+      if (request.method === 'POST') {
+        const text = await textOf(request);
+        if (text === undefined)
+          return refusal(413, INVALID_REQUEST, `A request is at most ${MAX_MESSAGE_BYTES} bytes.`);
+        try {
+          body = JSON.parse(text);
+        } catch {
+          return refusal(400, PARSE_ERROR, 'Parse error: the body is not JSON');
+        }
+      }
+      try {
+        await clients.followPolicy();
+        return await route(request, caller, body);
+      } catch (error) {
+        if (!(error instanceof GateError)) throw error;
+        const status = { too_many_clients: 429, store_unavailable: 503, closed: 503 }[error.code] ?? 403;
+        return refusal(status, INVALID_REQUEST, error.message);
+      }
+    },
+    close: () => clients.close(),
+  };
+}
+
+function eraOf({ method, headers }: Request, body: unknown): Era | 'reject' {
+  const protocolVersionHeader = headers.get('mcp-protocol-version') ?? undefined;
+  if (protocolVersionHeader?.startsWith('2025') && headers.has('mcp-session-id')) return 'legacy';
+  return classifyInboundRequest({ httpMethod: method, protocolVersionHeader, body }).kind;
+}
+
+/** A body of known length is read in one piece, which spares Node a web stream. */
+async function textOf(request: Request): Promise<string | undefined> {
+  const length = Number(request.headers.get('content-length') ?? Number.NaN);
+  if (length <= MAX_MESSAGE_BYTES) return request.text();
+  const read = await readRequestBody(request, MAX_MESSAGE_BYTES);
+  return read.tooLarge ? undefined : read.text;
+}

@@ -1,0 +1,67 @@
+import { once } from 'node:events';
+import type { Transport } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import type { UpstreamSettings } from '../../../policy/schema/servers.js';
+import { LineTransport } from '../lines.js';
+import { atMost, MAX_MESSAGE_BYTES } from '../protocol.js';
+import { HAS_PROCESS_GROUPS, type Launched, launch } from './launch.js';
+
+/** Time to exit by itself once its input has ended. */
+const PARTING_MS = 500;
+const KILLED_MS = 2000;
+
+class ChildTransport extends LineTransport {
+  /** With `pid`, this tells the SDK that silence after its probe means a legacy server. */
+  readonly stderr = null;
+  pid?: number;
+
+  #launched?: Launched;
+  #closed?: Promise<unknown>;
+
+  constructor(
+    private readonly settings: UpstreamSettings,
+    private readonly onEnd: (cause: string) => void,
+  ) {
+    super();
+  }
+
+  async start(): Promise<void> {
+    this.#launched = launch(this.settings);
+    const { child } = this.#launched;
+    if (child.pid === undefined) await once(child, 'spawn');
+    const ending = (): string =>
+      child.signalCode ? `was ended by ${child.signalCode}` : `exited with status ${child.exitCode}`;
+    if (child.exitCode !== null || child.signalCode !== null) {
+      child.stdout.destroy();
+      this.onEnd(ending());
+      throw new Error(ending());
+    }
+    this.pid = child.pid;
+    this.attach(child.stdout, child.stdin);
+    child.once('exit', () => {
+      this.onEnd(ending());
+      // Something that it started may hold the pipe open.
+      setTimeout(() => child.stdout.destroy(), PARTING_MS).unref();
+    });
+    this.#closed = new Promise((resolve) => child.once('close', resolve)).then(() => this.onclose?.());
+  }
+
+  async close(): Promise<void> {
+    if (!this.#closed) return;
+    this.#launched?.child.stdin.end();
+    await atMost(PARTING_MS, this.#closed);
+    this.#launched?.endGroup();
+    await atMost(KILLED_MS, this.#closed);
+  }
+
+  protected overrun(problem: string): void {
+    this.onEnd(problem);
+    void this.close();
+  }
+}
+
+export function childTransport(settings: UpstreamSettings, onEnd: (cause: string) => void): Transport {
+  if (HAS_PROCESS_GROUPS) return new ChildTransport(settings, onEnd);
+  const { command = '', args, cwd, env } = settings;
+  return new StdioClientTransport({ command, args, cwd, env, maxBufferSize: MAX_MESSAGE_BYTES });
+}

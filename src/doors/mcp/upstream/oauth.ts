@@ -1,0 +1,130 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  type AuthProvider,
+  auth,
+  ClientCredentialsProvider,
+  type OAuthClientMetadata,
+  type OAuthClientProvider,
+  type OAuthDiscoveryState,
+  type StoredOAuthClientInformation,
+  type StoredOAuthTokens,
+  UnauthorizedError,
+} from '@modelcontextprotocol/client';
+import { sha256 } from '../../../base/digest.js';
+import { privateFolder } from '../../../base/state-folder.js';
+import type { UpstreamSettings } from '../../../policy/schema/servers.js';
+import { ignore } from '../protocol.js';
+
+const RENEWAL_SHARED_MS = 2000;
+/** By file. A refresh token is often good only once, so calls that are refused together share one renewal. */
+const renewals = new Map<string, Promise<void>>();
+
+interface Saved {
+  readonly redirectUrl: string;
+  readonly client?: StoredOAuthClientInformation;
+  readonly tokens?: StoredOAuthTokens;
+  readonly discovery?: OAuthDiscoveryState;
+}
+
+/** A sign-in under way. It starts afresh, and replaces the saved one only when it has its tokens. */
+export interface SignIn {
+  readonly redirectUrl: string;
+  readonly state: string;
+  show(address: URL): void;
+}
+
+const fileOf = (home: string, url = ''): string => join(home, 'oauth', `${sha256(url).slice(0, 32)}.json`);
+
+/** One server's OAuth client and tokens, in the state folder. They are read anew each time: other gateways refresh them. */
+export class SavedCredentials implements OAuthClientProvider {
+  #draft?: Saved;
+  #verifier = '';
+
+  constructor(
+    private readonly settings: UpstreamSettings,
+    private readonly home: string,
+    private readonly signIn?: SignIn,
+  ) {
+    this.#draft = signIn && { redirectUrl: signIn.redirectUrl };
+  }
+
+  get redirectUrl(): string {
+    return this.#read().redirectUrl;
+  }
+
+  get clientMetadata(): OAuthClientMetadata {
+    return {
+      client_name: 'gatelatch',
+      redirect_uris: [this.redirectUrl],
+      grant_types: ['authorization_code', 'refresh_token'],
+      response_types: ['code'],
+      token_endpoint_auth_method: this.settings.oauth?.clientSecret ? 'client_secret_basic' : 'none',
+      scope: this.settings.oauth?.scope,
+    };
+  }
+
+  clientInformation(): StoredOAuthClientInformation | undefined {
+    const { clientId, clientSecret, issuer } = this.settings.oauth ?? {};
+    const { client } = this.#read();
+    return clientId ? { issuer: issuer ?? client?.issuer, client_id: clientId, client_secret: clientSecret } : client;
+  }
+
+  state = (): string => this.signIn?.state ?? '';
+  tokens = (): StoredOAuthTokens | undefined => this.#read().tokens;
+  discoveryState = (): OAuthDiscoveryState | undefined => this.#read().discovery;
+  codeVerifier = (): string => this.#verifier;
+  saveClientInformation = (client: StoredOAuthClientInformation): void => this.#save({ client });
+  saveTokens = (tokens: StoredOAuthTokens): void => this.#save({ tokens });
+  saveDiscoveryState = (discovery: OAuthDiscoveryState): void => this.#save({ discovery });
+  redirectToAuthorization = (address: URL): void => this.signIn?.show(address);
+
+  saveCodeVerifier(verifier: string): void {
+    this.#verifier = verifier;
+  }
+
+  #read(): Saved {
+    return this.#draft ?? JSON.parse(readFileSync(fileOf(this.home, this.settings.url), 'utf8'));
+  }
+
+  #save(change: Partial<Saved>): void {
+    const saved = { ...this.#read(), ...change };
+    this.#draft = saved.tokens ? undefined : saved;
+    if (this.#draft) return;
+    const temporary = join(privateFolder(this.home, 'oauth'), `${randomUUID()}.tmp`);
+    writeFileSync(temporary, JSON.stringify(saved), { mode: 0o600, flush: true });
+    renameSync(temporary, fileOf(this.home, this.settings.url));
+  }
+}
+
+/** Nothing until someone has signed in: a gateway never starts a sign-in by itself. */
+export function storedCredentials(
+  settings: UpstreamSettings,
+  home: string,
+): OAuthClientProvider | AuthProvider | undefined {
+  const { grant, clientId = '', clientSecret = '', scope, issuer } = settings.oauth ?? {};
+  if (grant === 'client_credentials')
+    return new ClientCredentialsProvider({ clientId, clientSecret, scope, expectedIssuer: issuer });
+  const file = fileOf(home, settings.url);
+  if (!existsSync(file)) return undefined;
+  const saved = new SavedCredentials(settings, home);
+  return {
+    token: async () => saved.tokens()?.access_token,
+    async onUnauthorized({ serverUrl }) {
+      const renewal = renewals.get(file) ?? renew(saved, serverUrl);
+      if (!renewals.has(file)) {
+        renewals.set(file, renewal);
+        void renewal.catch(ignore).then(() => setTimeout(() => renewals.delete(file), RENEWAL_SHARED_MS).unref());
+      }
+      await renewal;
+    },
+  };
+}
+
+async function renew(saved: SavedCredentials, serverUrl: URL): Promise<void> {
+  const refused = saved.tokens()?.access_token;
+  const outcome = await auth(saved, { serverUrl }).catch(ignore);
+  // Another gateway may have spent the refresh token first, and saved what it got.
+  if (outcome !== 'AUTHORIZED' && saved.tokens()?.access_token === refused) throw new UnauthorizedError();
+}

@@ -1,0 +1,111 @@
+import { wildcardMatcher } from '../base/wildcard.js';
+import { namedGroups } from '../decide/admit.js';
+import type { ToolDefinition } from '../decide/definition.js';
+import { type LabelledTool, Tool } from '../decide/tool.js';
+import { argumentProblems } from '../policy/cross-check.js';
+import { overlayLabels } from '../policy/overlay.js';
+import { locatedError, type Rule } from '../policy/rules.js';
+import type { ToolLabels } from '../policy/schema/tool.js';
+import type { LoadedPolicy } from '../policy/types.js';
+import type { TokenProvider } from '../tools/actions/index.js';
+import type { ToolEnvironment } from '../tools/environment.js';
+
+export type Definitions = Readonly<Record<string, ToolDefinition>>;
+
+/** An action ends itself at its own time-out, and knows best how it failed. The gate's comes a little later. */
+const ACTION_MARGIN_SECONDS = 5;
+
+const BUILT_IN_GROUPS: Record<string, (env: ToolEnvironment) => Promise<Definitions>> = {
+  files: async (env) => (await import('../tools/files/index.js')).fileTools(env),
+  net: async (env) => (await import('../tools/net/index.js')).netTools(env),
+  db: async (env) => (await import('../tools/db/index.js')).dbTools(env),
+  sys: async (env) => (await import('../tools/sys/index.js')).sysTools(env),
+};
+
+const BUILT_IN_NAMES = {
+  files: ['file_read', 'file_list', 'file_write', 'file_move', 'file_delete'],
+  net: ['http_get'],
+  db: ['db_query', 'db_execute'],
+  sys: ['shell_exec', 'process_list', 'process_restart'],
+};
+
+/** Known without loading the group, so that a closed group can be named as the cause of a refusal. */
+export const builtInGroupOf = (tool: string): string | undefined =>
+  Object.entries(BUILT_IN_NAMES).find(([, names]) => names.includes(tool))?.[0];
+
+/** Joins tool definitions with one policy's labels and rules. */
+export class ToolRegistry {
+  /** The built-in tools, those that the policy declares, and those that the gate was created with. */
+  own: ReadonlyMap<string, Tool> = new Map();
+  readonly #entries: ReadonlyMap<string, ToolLabels>;
+  readonly #patterns: readonly { matches(name: string): boolean; labels: ToolLabels }[];
+  readonly #compiled = new WeakMap<ToolDefinition, Tool>();
+
+  private constructor(
+    readonly policy: LoadedPolicy,
+    readonly rules: readonly Rule[],
+  ) {
+    const entries = Object.entries(policy.document.tools ?? {});
+    this.#entries = new Map(entries.filter(([name]) => !name.includes('*')));
+    this.#patterns = entries
+      .filter(([name]) => name.includes('*'))
+      .map(([name, labels]) => ({ matches: wildcardMatcher([name]), labels }));
+  }
+
+  static async open(
+    env: ToolEnvironment,
+    rules: readonly Rule[],
+    given: Definitions,
+    tokenProvider: TokenProvider | undefined,
+  ): Promise<ToolRegistry> {
+    const registry = new ToolRegistry(env.policy, rules);
+    const { document } = env.policy;
+    const definitions = new Map<string, ToolDefinition>();
+    // An entry that only labels a tool waits for its definition. One that describes a tool declares it.
+    for (const [name, labels] of registry.#entries) if (labels.input || labels.http) definitions.set(name, {});
+    for (const [group, load] of Object.entries(BUILT_IN_GROUPS)) {
+      if (!namedGroups(document).includes(group) || Object.hasOwn(document.servers ?? {}, group)) continue;
+      for (const [name, definition] of Object.entries(await load(env))) definitions.set(name, definition);
+    }
+    for (const [name, definition] of Object.entries(given)) definitions.set(name, definition);
+
+    for (const [name, definition] of definitions) {
+      const labels = registry.#labelled(name, definition);
+      if (!labels.http) continue;
+      const { httpTool } = await import('../tools/actions/index.js');
+      const action = httpTool(name, { ...labels, input: new Tool(name, labels, []).input }, env, tokenProvider);
+      const timeout = labels.http.timeout ? labels.http.timeout + ACTION_MARGIN_SECONDS : undefined;
+      definitions.set(name, { timeout, ...definition, ...action });
+    }
+    registry.own = registry.compile(Object.fromEntries(definitions));
+    return registry;
+  }
+
+  /** Throws `policy_invalid` if the policy names an argument that one of the tools lacks. */
+  compile(definitions: Definitions): Map<string, Tool> {
+    const tools = new Map<string, Tool>();
+    const fresh: [ToolDefinition, Tool][] = [];
+    for (const [name, definition] of Object.entries(definitions)) {
+      let tool = this.#compiled.get(definition);
+      if (tool?.name !== name) {
+        const rules = this.rules.filter((rule) => rule.appliesTo(name));
+        tool = new Tool(name, this.#labelled(name, definition), rules);
+        fresh.push([definition, tool]);
+      }
+      tools.set(name, tool);
+    }
+
+    const known = fresh.map(([definition, { name, input }]) => {
+      return { name, input, ownArgs: overlayLabels(definition, { args: this.#entries.get(name)?.args }).args };
+    });
+    const problems = argumentProblems(this.policy.document, this.rules, known);
+    if (problems.length > 0) throw locatedError(this.policy, problems);
+    for (const [definition, tool] of fresh) this.#compiled.set(definition, tool);
+    return tools;
+  }
+
+  #labelled(name: string, definition: ToolDefinition): LabelledTool {
+    const layers = this.#patterns.filter(({ matches }) => matches(name)).map(({ labels }) => labels);
+    return [...layers, this.#entries.get(name) ?? {}].reduce<LabelledTool>(overlayLabels, definition);
+  }
+}

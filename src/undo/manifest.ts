@@ -1,0 +1,72 @@
+import { writeFileSync } from 'node:fs';
+import { sha256 } from '../base/digest.js';
+import { GateError } from '../base/errors.js';
+import type { Blobs, Content } from './blobs.js';
+import { hashFile } from './content.js';
+import type { Change, State } from './state.js';
+
+/** How things stood before a call. Whatever else is found below `roots` afterwards is new. */
+export interface Opening {
+  readonly roots: readonly string[];
+  /** Folders above the roots that did not exist. */
+  readonly parents: readonly string[];
+  readonly before: readonly (readonly [string, State])[];
+}
+
+/** What a finished call changed. */
+export interface Closing {
+  readonly changes: readonly Change[];
+}
+
+export type Listing = Opening | Closing;
+
+/** One call's snapshot: small, plain JSON. */
+export interface Manifest {
+  /** When it expires, by the policy that it was taken under. */
+  readonly until: number;
+  /** For people: the first hundred paths that the call named or, once sealed, changed. */
+  readonly paths: readonly string[];
+  /** A long listing is kept as a blob, and this is its hash. */
+  readonly listing: Listing | string;
+}
+
+const SHOWN_PATHS = 100;
+const INLINE_CHARACTERS = 2048;
+
+export const expired = (): GateError =>
+  new GateError('undo_expired', 'the snapshot is no longer kept: see `undo.maxDays` and `undo.maxMegabytes`');
+
+/** The files among `states`, to be copied from where they are now. */
+export function contentsOf(states: Iterable<readonly [string, State]>): Content[] {
+  return [...states].flatMap(([path, state]) => {
+    if (state?.type !== 'file') return [];
+    const write = async (fd: number) => {
+      if ((await hashFile(path, fd)) !== state.hash) throw new Error(`\`${path}\` changed while it was being copied`);
+    };
+    return [{ hash: state.hash, bytes: state.bytes, write }];
+  });
+}
+
+export async function saveManifest(
+  blobs: Blobs,
+  listing: Listing,
+  contents: readonly Content[],
+  until = Date.now() + blobs.maxAgeMs,
+): Promise<Manifest> {
+  const paths = ('changes' in listing ? listing.changes.map(({ path }) => path) : listing.roots).slice(0, SHOWN_PATHS);
+  const text = JSON.stringify(listing);
+  if (text.length <= INLINE_CHARACTERS) {
+    if (contents.length > 0) await blobs.keep(contents);
+    return { until, paths, listing };
+  }
+  const hash = sha256(text);
+  await blobs.keep([...contents, { hash, bytes: Buffer.byteLength(text), write: (fd) => writeFileSync(fd, text) }]);
+  return { until, paths, listing: hash };
+}
+
+export function loadListing(blobs: Blobs, { listing }: Manifest): Listing {
+  if (typeof listing !== 'string') return listing;
+  const text = blobs.readText(listing);
+  if (text === undefined) throw expired();
+  return JSON.parse(text);
+}

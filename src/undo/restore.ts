@@ -1,0 +1,44 @@
+import { GateError, messageOf } from '../base/errors.js';
+import { applyChanges } from './apply.js';
+import type { Blobs } from './blobs.js';
+import { forEachOverlapped } from './content.js';
+import { contentsOf, expired, type Manifest, saveManifest } from './manifest.js';
+import { type Change, reversed } from './state.js';
+
+export interface Restored {
+  readonly restored: string[];
+  readonly removed: string[];
+  /** Sealed. Restoring it takes the undo back. */
+  readonly inverse: Manifest;
+}
+
+/** Carries out a plan. What it will overwrite is kept first, and a failure half way is taken back. */
+export async function carryOut(blobs: Blobs, changes: readonly Change[]): Promise<Restored> {
+  const needed = changes.flatMap(({ after }) => (after?.type === 'file' ? [after.hash] : []));
+  await forEachOverlapped(needed, async (hash) => {
+    if (!(await blobs.intact(hash))) throw expired();
+  });
+
+  const overwritten = contentsOf(changes.map(({ path, before }) => [path, before]));
+  const inverse = await saveManifest(blobs, { changes }, overwritten).catch((cause) => {
+    const message = `nothing was undone, as the undo could not be taken back: ${messageOf(cause)}`;
+    throw new GateError('snapshot_failed', message, { cause });
+  });
+  // Making room for the inverse may have pushed out what is needed.
+  if (!needed.every((hash) => blobs.touch(hash))) throw expired();
+
+  try {
+    await applyChanges(blobs, changes);
+  } catch (cause) {
+    const outcome = await applyChanges(blobs, reversed(changes)).then(
+      () => 'nothing was undone',
+      () => 'the undo may be incomplete, and can be run again',
+    );
+    throw new GateError('undo_failed', `${outcome}: ${messageOf(cause)}`, { cause });
+  }
+  return {
+    restored: changes.filter(({ after }) => after).map(({ path }) => path),
+    removed: changes.filter(({ after }) => !after).map(({ path }) => path),
+    inverse,
+  };
+}
