@@ -1,18 +1,11 @@
 import type { Args, Effect, Principal, Risk } from '../base/types.js';
-import type { DecisionReason } from '../decide/types.js';
+import type { DecisionReason, Offer, Reach } from '../decide/types.js';
 
 /** `spent`: the approved call has started. `withdrawn`: it was cancelled or overtaken, and a late answer runs nothing. */
 export const APPROVAL_STATUSES = ['pending', 'approved', 'rejected', 'expired', 'withdrawn', 'spent'] as const;
 export type ApprovalStatus = (typeof APPROVAL_STATUSES)[number];
 
-/** How far an answer reaches beyond one call: the whole tool, these exact values, their hosts or their folders. */
-export type Reach = 'tool' | 'value' | 'host' | 'folder';
-
-/** One choice for `remember` or `always`, with exactly what it would cover. */
-export interface Offer {
-  readonly reach: Reach;
-  readonly values: readonly string[];
-}
+export type { Offer, Reach };
 
 /** The existing files that a call would change or remove. */
 export interface FileList {

@@ -23,6 +23,15 @@ export interface Decision {
   readonly policyHash: string;
 }
 
+/** How far an answer reaches beyond one call: the whole tool, these exact values, their hosts or their folders. */
+export type Reach = 'tool' | 'value' | 'host' | 'folder';
+
+/** One choice for `remember` or `always`, with exactly what it would cover. */
+export interface Offer {
+  readonly reach: Reach;
+  readonly values: readonly string[];
+}
+
 /** An approver's answer that reaches beyond one call. */
 export interface Grant {
   readonly id: string;
@@ -36,7 +45,7 @@ export interface Grant {
   readonly source?: string;
   /** The strongest effect that it covers. */
   readonly effect: Effect;
-  readonly reach: 'tool' | 'value' | 'host' | 'folder';
+  readonly reach: Reach;
   readonly values: readonly string[];
   readonly by: Principal;
   readonly comment?: string;
