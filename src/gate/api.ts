@@ -9,8 +9,9 @@ import type { Extension } from '../limits/types.js';
 import type { PolicyDocument } from '../policy/schema/index.js';
 import type { LoadedPolicy } from '../policy/types.js';
 import type { Detector, Screen } from '../screen/types.js';
-import type { Store, StoredEvent } from '../store/types.js';
+import type { NewEntry, Store, StoredEvent } from '../store/types.js';
 import type { TokenProvider } from '../tools/actions/index.js';
+import type { Pins } from './operator/pins.js';
 import type { Session, SessionOptions } from './session-api.js';
 
 export interface GateOptions {
@@ -202,6 +203,13 @@ export interface OpenGate extends Gate {
   /** Absolute roots. */
   readonly workspace: readonly string[];
   readonly screen: Screen;
+  readonly pins: Pins;
+  /** Appends a door's own entry, already redacted, to a tenant's log. */
+  log(tenant: string, entry: NewEntry): Promise<void>;
+  /** Calls `listener` soon after any process has emitted an event for the tenant. Returns the function that stops it. */
+  watch(tenant: string, listener: () => void): () => void;
+  /** Notes that a session's user is being told about the policy in force. False if they already were. */
+  markPolicyNotice(tenant: string, session: string): Promise<boolean>;
   /** The gate's own tools and those that the policy declares, with the policy's labels laid over them. */
   definitions(
     more?: Readonly<Record<string, ToolDefinition>>,

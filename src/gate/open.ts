@@ -12,7 +12,8 @@ import { eventsAfter, Wakeups } from './events.js';
 import { createExposure } from './exposure.js';
 import { keepHouse, tidyIfDue } from './housekeeping.js';
 import { approvalsApi, grantsApi } from './operator/approvals.js';
-import { haltsApi, sessionsApi } from './operator/sessions.js';
+import { pinsApi } from './operator/pins.js';
+import { haltsApi, markPolicyNotice, sessionsApi } from './operator/sessions.js';
 import { uncertainApi } from './operator/uncertain.js';
 import { undoApi } from './operator/undo.js';
 import type { Runtime } from './runtime.js';
@@ -96,6 +97,10 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
     approvals: approvalsApi(runtime),
     grants: grantsApi(runtime),
     uncertain: uncertainApi(runtime),
+    pins: pinsApi(store),
+    log: (tenant, entry) => store.transact(tenant, (tx) => tx.append(entry)),
+    watch: store.watch,
+    markPolicyNotice: (tenant, session) => markPolicyNotice(runtime, tenant, session),
     ...haltsApi(runtime),
     ...undoApi(runtime),
     async *events({ tenant = DEFAULT_TENANT, after, signal } = {}) {

@@ -12,7 +12,7 @@ export interface Offered {
 }
 
 /** One full list of a server's tools. */
-export interface Sighting {
+export interface ToolListing {
   readonly tenant: string;
   readonly server: string;
   readonly source: string;
@@ -34,8 +34,8 @@ export interface Review {
 }
 
 /** Pins what is seen for the first time, and files each tool that differs from its pin or appeared later. */
-export function reviewTools(store: Store, sighting: Sighting, rules: ReviewRules): Promise<Review> {
-  const { tenant, server, source, audience, tools } = sighting;
+export function reviewTools(store: Store, listing: ToolListing, rules: ReviewRules): Promise<Review> {
+  const { tenant, server, source, audience, tools } = listing;
   const mark = randomBytes(4).toString('hex');
   return store.transact(tenant, (transaction) => {
     const pins = transaction.get(SERVER_PINS, source) ?? { audiences: [], accepted: {} };
