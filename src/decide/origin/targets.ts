@@ -2,7 +2,7 @@ import type { PathUse } from '../../kinds/types.js';
 import { couldBeFetched, hasScheme, isMail, linksIn } from './links.js';
 import type { OriginRules } from './rules.js';
 import { isTime } from './schema.js';
-import { isLoopback, type TrustedList } from './trusted-list.js';
+import { isLoopbackAddress, type TrustedList } from './trusted-list.js';
 import type { OriginCall } from './types.js';
 import { type Value, valuesOf } from './values.js';
 
@@ -43,7 +43,7 @@ function pathTargets({ argument, role, trusted, reading }: Value, destructive: b
 function commandAddresses({ argument, trusted, reading }: Value): Target[] {
   const sends = reading?.external === true && reading.network !== 'fetch';
   return (reading?.addresses ?? []).map((address) =>
-    addressTarget(argument, address, sends && !isLoopback(address) ? [] : [trusted]),
+    addressTarget(argument, address, sends && !isLoopbackAddress(address) ? [] : [trusted]),
   );
 }
 

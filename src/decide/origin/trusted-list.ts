@@ -1,3 +1,4 @@
+import { isLoopback } from '../../base/loopback.js';
 import { wildcardMatcher } from '../../base/wildcard.js';
 import { couldBeFetched, hasScheme, linksIn } from './links.js';
 
@@ -24,9 +25,7 @@ function parse(address: string): URL | undefined {
   return hidesHost || !NETWORK_SCHEMES.includes(url.protocol) ? undefined : url;
 }
 
-export function isLoopback(address: string): boolean {
-  return /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(parse(address)?.hostname ?? '');
-}
+export const isLoopbackAddress = (address: string): boolean => isLoopback(parse(address)?.hostname ?? '');
 
 function addressMatcher(pattern: string): ((url: URL) => boolean)[] {
   const [, scheme, host, port, path] = ADDRESS_PATTERN.exec(pattern) ?? [];

@@ -1,3 +1,4 @@
+import { isLoopback } from '../../base/loopback.js';
 import { type Arg, HOLE } from './arg.js';
 import type { Shell } from './types.js';
 
@@ -5,9 +6,9 @@ const SCHEME = /^[a-z][a-z\d+.-]{0,30}:\/\//i;
 /** `user@host:path` or `host.name:path`, as git, scp and rsync take them. */
 const REMOTE_PATH = /^(?:[^@/:\s]+@)?(\[[\da-f:.]+\]|[^@/:\s]+):/i;
 
-const LOOPBACK_URL = /^(\w+:\/\/)?(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$)/;
+const URL_HOST = /^(?:\w+:\/\/)?(\[[^\]]*\]|[^:/]*)(?::\d+)?(?:\/|$)/;
 
-export const isLoopbackUrl = ({ text }: Arg): boolean => LOOPBACK_URL.test(text);
+export const isLoopbackUrl = ({ text }: Arg): boolean => isLoopback(URL_HOST.exec(text)?.[1] ?? '');
 export const isRemotePath = (text: string): boolean => SCHEME.test(text) || REMOTE_PATH.test(text);
 
 /** A URL that a program requests. Without a scheme it is taken for http, as curl and wget do. */
@@ -34,7 +35,7 @@ export function useHost(arg: Arg, shell: Shell): void {
   if (host === '' || host.includes(HOLE)) return;
   shell.findings.address(host);
   // A name without a dot is usually an alias in the client's own settings, so it asks.
-  const isAlias = /^(?!localhost$|metadata$)[a-z][\w-]*$/i.test(host);
+  const isAlias = !isLoopback(host) && /^(?!metadata$)[a-z][\w-]*$/i.test(host);
   for (const objection of shell.url.read(`http://${host}${port}/`).objections) {
     shell.findings.object(isAlias && objection.code === 'url_not_public' ? { ...objection, risk: 'high' } : objection);
   }

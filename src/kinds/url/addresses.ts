@@ -1,4 +1,5 @@
 import ipaddr from 'ipaddr.js';
+import { isLoopback } from '../../base/loopback.js';
 
 export type Address = ipaddr.IPv4 | ipaddr.IPv6;
 export type Scope = 'public' | 'loopback' | 'private' | 'link-local' | 'metadata' | 'fake-ip' | 'reserved';
@@ -7,7 +8,7 @@ export type Scope = 'public' | 'loopback' | 'private' | 'link-local' | 'metadata
 const SCOPES: readonly (readonly [Scope, string])[] = [
   ['metadata', '169.254.169.254 169.254.170.2 169.254.170.23 169.254.0.23 100.100.100.200 168.63.129.16 192.0.0.192'],
   ['metadata', 'fd00:ec2::254 fd00:ec2::23 fd20:ce::254 fd00:c1::a9fe:a9fe'],
-  ['loopback', '127.0.0.0/8 0.0.0.0 ::1 ::'],
+  ['loopback', '0.0.0.0 ::'],
   ['private', '10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 100.64.0.0/10 fc00::/7 fec0::/10'],
   ['link-local', '169.254.0.0/16 fe80::/10'],
   ['fake-ip', '198.18.0.0/15'],
@@ -45,4 +46,5 @@ export function addressOf(host: string): Address | undefined {
   return address;
 }
 
-export const scopeOf = (address: Address): Scope => scopes.find(({ holds }) => holds(address))?.scope ?? 'reserved';
+export const scopeOf = (address: Address): Scope =>
+  isLoopback(address.toString()) ? 'loopback' : (scopes.find(({ holds }) => holds(address))?.scope ?? 'reserved');

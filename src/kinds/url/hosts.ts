@@ -1,9 +1,11 @@
+import { isLoopback } from '../../base/loopback.js';
 import { type Address, addressOf, type Scope, scopeOf } from './addresses.js';
 
 const METADATA_NAME =
   /^(metadata|instance-data)(\.(.+\.)?internal)?$|^metadata\.(goog|tencentyun\.com|platformequinix\.com|packet\.net)$/;
-const LOOPBACK_NAME =
-  /(^|\.)(localhost|localtest\.me|lvh\.me)$|^(localhost[46]?(\.localdomain6?)?|ip6-localhost|ip6-loopback)$/;
+/** Names that usually resolve to loopback: enough to refuse a URL, not enough to trust one. */
+const LOOPBACK_ALIAS =
+  /\.localhost$|(^|\.)(localtest|lvh)\.me$|^(localhost([46]|[46]?\.localdomain6?)|ip6-localhost|ip6-loopback)$/;
 const PRIVATE_NAME = /^[^.]*$|\.(internal|local|localdomain|lan|home|corp|intranet|svc|home\.arpa)$/;
 /** Public services whose names resolve to the address that they spell. */
 const SPELT_ADDRESS = /(?:^|[.-])(\d{1,3}(?:[.-]\d{1,3}){3})\.(?:nip\.io|sslip\.io|xip\.io)$/;
@@ -30,7 +32,7 @@ export function hostOf(hostname: string): Host {
 
 function scopeOfName(name: string): Scope {
   if (METADATA_NAME.test(name)) return 'metadata';
-  if (LOOPBACK_NAME.test(name)) return 'loopback';
+  if (isLoopback(name) || LOOPBACK_ALIAS.test(name)) return 'loopback';
   return PRIVATE_NAME.test(name) ? 'private' : 'public';
 }
 

@@ -1,4 +1,6 @@
+import { isLoopback } from '../../../base/loopback.js';
 import type { Dialect } from '../../types.js';
+import { isLoopbackUrl } from '../addresses.js';
 import { type Arg, joined, withText } from '../arg.js';
 import type { Call } from '../types.js';
 
@@ -57,7 +59,9 @@ export const otherSql =
 export function useServer(call: Call): void {
   const urls = [...call.operands, ...call.valuesOf('-d --dbname -u --uri')].filter(({ text }) => text.includes('://'));
   for (const server of [...call.valuesOf('-h --host'), ...urls]) {
-    if (/(^|[@/])(localhost|127\.0\.0\.1|\[?::1\]?)([:/]|$)|^\/|:\/\/\//.test(server.text)) continue;
+    const isSocket = /^\/|:\/\/\//.test(server.text);
+    const address = server.text.replace(/^(?:[\w+:]+:\/\/)?(?:[^/]*@)?/, '');
+    if (isSocket || isLoopback(address) || isLoopbackUrl({ ...server, text: address })) continue;
     call.use(server, 'host');
     call.shell.findings.reach('send');
   }
