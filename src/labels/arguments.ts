@@ -1,0 +1,36 @@
+import { wordsOf } from './words.js';
+
+// All are matched against a name in snake_case.
+const PATH =
+  /(path|filename|file_name|dir|directory|directorie|folder|(?<!pro)file)s?$|^(cwd|src|dst|dest|source|destination|target|attachment)s?$/;
+const PATH_WORD = /path|file|dir|folder|source|src|dest|target|^(from|to)$/;
+const PROSE = 'text|body|content|message|description|comment|note|title|prompt';
+const TEXT = new RegExp(
+  `(^|_)(${PROSE}|contents|notes|summary|caption|reason|memo|markdown|html|thought|explanation|instructions)$|^(old|new)_?(text|str|string|source)$`,
+);
+const NEVER_PATH = new RegExp(
+  `(^|_)(${PROSE}|q|query|querie|pattern|regex|glob|search|keyword|term|string|str|exclude|ignore|line|json_?path|xpath)s?$`,
+);
+/** A name such as `target_title` picks something by its text. */
+const SELECTOR = /^(target|to|from|parent|source|destination|match|by)_/;
+const MAIL_BODIES = ['body', 'text', 'html', 'content', 'message'];
+
+const snakeCase = (name: string): string => wordsOf(name).join('_');
+
+/** The value is prose or a search pattern, even when it looks like a path. */
+export const isNeverPathName = (name: string): boolean => NEVER_PATH.test(snakeCase(name));
+
+/** The value is a file or a folder. */
+export const isPathName = (name: string): boolean => PATH.test(snakeCase(name)) && !isNeverPathName(name);
+
+/** Wider than `isPathName`: `to` and `file2` count too. Only for checks that a wrong yes makes stricter. */
+export const mayBePathName = (name: string): boolean => PATH_WORD.test(snakeCase(name)) || isPathName(name);
+
+/**
+ * The value is free text, which picks nothing to act on.
+ * @param hasSibling Whether the same object declares another argument: `subject` is text beside a body, else a party.
+ */
+export function isTextName(name: string, hasSibling: (name: string) => boolean = () => false): boolean {
+  const words = snakeCase(name);
+  return words === 'subject' ? MAIL_BODIES.some(hasSibling) : TEXT.test(words) && !SELECTOR.test(words);
+}
