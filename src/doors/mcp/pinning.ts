@@ -1,4 +1,4 @@
-import { anyAccepted, type Change, reviewTools } from '../../approvals/pins/index.js';
+import type { Change } from '../../approvals/pins/index.js';
 import { audienceOf } from './capabilities.js';
 import { ignore } from './protocol.js';
 import type { Scope } from './scope.js';
@@ -29,8 +29,8 @@ export class Pinning {
     const audience = audienceOf(upstream.host.capabilitiesFor(upstream.spec));
     const scanActs = ['ask', 'block'].includes(gate.policy.document.scan ?? '');
     const holdAtFirstSight = settings.review === 'all' ? 'all' : scanActs ? 'suspicious' : 'none';
-    const sighting = { tenant, server, source, audience, tools };
-    const { waiting, suspicious } = await reviewTools(gate.store, sighting, {
+    const listing = { tenant, server, source, audience, tools };
+    const { waiting, suspicious } = await gate.pins.review(listing, {
       holdAtFirstSight,
       scan: gate.screen.scan,
     });
@@ -47,7 +47,7 @@ export class Pinning {
     }
     this.#waiting.set(upstream, waiting);
     if (waiting.length > 0 && !this.scope.leaving.aborted) {
-      this.#stopWatching ??= gate.store.watch(tenant, this.#lookForAccepted);
+      this.#stopWatching ??= gate.watch(tenant, this.#lookForAccepted);
       setImmediate(this.#lookForAccepted);
     }
     const hidden = new Set(waiting.map(({ tool }) => tool));
@@ -61,7 +61,8 @@ export class Pinning {
   #lookForAccepted = (): void => {
     const { gate, tenant } = this.scope;
     for (const [upstream, waiting] of this.#waiting) {
-      anyAccepted(gate.store, tenant, waiting)
+      gate.pins
+        .anyAccepted(tenant, waiting)
         .then((accepted) => (accepted ? this.onAccepted(upstream) : undefined))
         .catch(ignore);
     }
