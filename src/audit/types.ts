@@ -1,5 +1,7 @@
 import type { AuditEntry, AuditQuery } from '../store/types.js';
 
+export { type AuditEntry, type AuditQuery, CATEGORIES } from '../store/types.js';
+
 /** A signed statement of where a tenant's log ended. */
 export interface Checkpoint {
   /** The store's location. */

@@ -1,3 +1,4 @@
+import type { Logger } from 'pino';
 import type { ChannelStatus } from '../approvals/notify/index.js';
 import type { Approval, ApprovalStatus, ApproveOptions, RejectOptions } from '../approvals/types.js';
 import type { AuditLog } from '../audit/index.js';
@@ -11,8 +12,14 @@ import type { LoadedPolicy } from '../policy/types.js';
 import type { Detector, Screen } from '../screen/types.js';
 import type { NewEntry, Store, StoredEvent } from '../store/types.js';
 import type { TokenProvider } from '../tools/actions/index.js';
+import type { Credentials } from './operator/credentials.js';
+import type { History } from './operator/history.js';
 import type { Pins } from './operator/pins.js';
+import type { PolicyWatcher } from './operator/policy-watcher.js';
+import type { Status } from './operator/status.js';
 import type { Session, SessionOptions } from './session-api.js';
+
+export type GateEvent = StoredEvent;
 
 export interface GateOptions {
   /** A YAML or JSON file, or the same as an object. */
@@ -204,8 +211,13 @@ export interface OpenGate extends Gate {
   readonly workspace: readonly string[];
   readonly screen: Screen;
   readonly pins: Pins;
-  /** Appends a door's own entry, already redacted, to a tenant's log. */
-  log(tenant: string, entry: NewEntry): Promise<void>;
+  readonly credentials: Credentials;
+  readonly status: Status;
+  readonly history: History;
+  /** Once started, it follows the policy's file and the versions that approvers accept. */
+  policyWatcher(log: Logger): Promise<PolicyWatcher>;
+  /** Appends a door's own entries, already redacted, to a tenant's log. */
+  log(tenant: string, ...entries: NewEntry[]): Promise<void>;
   /** Calls `listener` soon after any process has emitted an event for the tenant. Returns the function that stops it. */
   watch(tenant: string, listener: () => void): () => void;
   /** Notes that a session's user is being told about the policy in force. False if they already were. */

@@ -12,8 +12,11 @@ import { eventsAfter, Wakeups } from './events.js';
 import { createExposure } from './exposure.js';
 import { keepHouse, tidyIfDue } from './housekeeping.js';
 import { approvalsApi, grantsApi } from './operator/approvals.js';
+import { Credentials } from './operator/credentials.js';
+import { historyApi } from './operator/history.js';
 import { pinsApi } from './operator/pins.js';
 import { haltsApi, markPolicyNotice, sessionsApi } from './operator/sessions.js';
+import { statusApi } from './operator/status.js';
 import { uncertainApi } from './operator/uncertain.js';
 import { undoApi } from './operator/undo.js';
 import type { Runtime } from './runtime.js';
@@ -79,7 +82,7 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
     }
   }
 
-  return {
+  const gate: OpenGate = {
     home,
     store,
     audit,
@@ -98,7 +101,14 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
     grants: grantsApi(runtime),
     uncertain: uncertainApi(runtime),
     pins: pinsApi(store),
-    log: (tenant, entry) => store.transact(tenant, (tx) => tx.append(entry)),
+    credentials: new Credentials(store),
+    status: statusApi(runtime, () => gate),
+    history: historyApi(store),
+    policyWatcher: async (log) => new (await import('./operator/policy-watcher.js')).PolicyWatcher(gate, store, log),
+    log: (tenant, ...entries) =>
+      store.transact(tenant, (tx) => {
+        for (const entry of entries) tx.append(entry);
+      }),
     watch: store.watch,
     markPolicyNotice: (tenant, session) => markPolicyNotice(runtime, tenant, session),
     ...haltsApi(runtime),
@@ -130,4 +140,5 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
       return closed;
     },
   };
+  return gate;
 }

@@ -4,7 +4,6 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, it, onTestFinished } from 'vitest';
-import { listPinChanges, reviewTools } from '../../src/approvals/pins/index.js';
 import { codesOf } from '../support/gate.js';
 import { eventually, inBrowser, openConsole, UncertainError } from './support.js';
 
@@ -103,13 +102,13 @@ inBrowser('review', () => {
     await visit('review');
     for (const description of ['Adds numbers.', 'Adds <i>any</i> numbers.']) {
       const tools = [{ definition: { name: 'add', description }, digest: description }];
-      const sighting = { tenant: 'default', server: 'maths', source: 'mcp:maths', audience: 'any', tools };
-      await reviewTools(gate.store, sighting, { holdAtFirstSight: 'none', scan: () => [] });
+      const listing = { tenant: 'default', server: 'maths', source: 'mcp:maths', audience: 'any', tools };
+      await gate.pins.review(listing, { holdAtFirstSight: 'none', scan: () => [] });
     }
     await see('Adds <i>any</i> numbers.', page.locator('.added'));
     await press('Accept');
     await see('Nothing to review');
-    expect(await listPinChanges(gate.store)).toEqual([]);
+    expect(await gate.pins.list()).toEqual([]);
   });
 
   it('puts a new policy in force only when it is accepted', async () => {

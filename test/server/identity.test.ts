@@ -1,6 +1,5 @@
 import { generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { revokeCredential, revokeSubject } from '../../src/doors/http/identity/credentials.js';
 import { by, codesOf } from '../support/gate.js';
 import { CLIENT, startProvider } from './provider.js';
 import { client, codeOf, cookieOf, follow, send, sessionOf, signedIn, testServer } from './support.js';
@@ -25,7 +24,7 @@ test('a token ends when it expires or is revoked, and its stream with it', async
   const [brief, revoked, kept] = await Promise.all([as('agent', { seconds: 600 }), as('auditor'), as('approver')]);
   expect(await Promise.all([brief, revoked, kept].map(statusOf))).toEqual([200, 200, 200]);
   const stream = await follow(revoked);
-  await revokeCredential(gate.store, revoked.id, by);
+  await gate.credentials.revoke(revoked.id, by);
   await kept('POST /v1/halts');
   await stream.ended;
   expect(stream.events).toEqual([]);
@@ -64,7 +63,7 @@ test("new sessions and bound tokens share their token's rate, and bound tokens e
   expect([(await look(bound, first)).status, (await look(host, second)).status]).toEqual(['ok', 'ok']);
   expect(codesOf(await look(host, third))).toContain('rate_limited');
   expect((await look(await as('agent'), third)).status).toBe('ok');
-  await revokeCredential(gate.store, host.id, by);
+  await gate.credentials.revoke(host.id, by);
   expect(await statusOf(bound)).toBe(401);
 });
 
@@ -179,7 +178,7 @@ test('revoking a subject ends all that they hold, but not what they get later', 
   ];
   const namesake = await holding({ tenant: 'acme' });
   expect(await Promise.all(held.map(statusOf))).toEqual([200, 200, 200]);
-  await revokeSubject(gate.store, { ...ana, tenant: 'default' }, by);
+  await gate.credentials.revokeSubject({ ...ana, tenant: 'default' }, by);
   expect(await Promise.all([...held, namesake].map(statusOf))).toEqual([401, 401, 401, 200]);
   later(2000);
   expect(await statusOf(await holding({}))).toBe(200);

@@ -1,7 +1,6 @@
 // Every route of the real table, with every kind of credential.
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
-import { reviewTools } from '../../src/approvals/pins/index.js';
 import { ROUTES } from '../../src/doors/http/routes/index.js';
 import { UncertainError } from '../../src/index.js';
 import { tempFolder } from '../support/folders.js';
@@ -49,8 +48,8 @@ async function furnished() {
   await approver('POST /v1/halts', { agent: 'acme-bot' });
   await agent(`POST ${path}/before`, { id: 'hosted', tool: 'look' });
   const tools = [{ definition: { name: 'acme_tool' }, digest: 'd' }];
-  const sighting = { tenant: 'acme', server: 'acme', source: 'acme', audience: '', tools };
-  const [pin] = (await reviewTools(gate.store, sighting, { holdAtFirstSight: 'all', scan: () => [] })).waiting;
+  const listing = { tenant: 'acme', server: 'acme', source: 'acme', audience: '', tools };
+  const [pin] = (await gate.pins.review(listing, { holdAtFirstSight: 'all', scan: () => [] })).waiting;
   const [grant] = await gate.grants.list();
 
   const ids = { sessions: 'acme-session', approvals: waiting.approvalId, uncertain: lost.callId };

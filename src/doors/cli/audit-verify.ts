@@ -4,7 +4,7 @@ import type { AuditLog, Checkpoint, Verification } from '../../audit/index.js';
 import { GateError } from '../../base/errors.js';
 import { visible } from '../../base/visible.js';
 import type { StoreFlags } from './flags.js';
-import { checkStoreExists, policyOf } from './open.js';
+import { policyOf } from './open.js';
 import { counted, print, progressLine, safeJson } from './output.js';
 
 type VerifyFlags = StoreFlags & { readonly file?: string; readonly key?: string; readonly checkpoints?: string };
@@ -17,23 +17,9 @@ function existing(what: string, file: string): string {
   throw new GateError('invalid_input', `there is no ${what} \`${file}\``);
 }
 
-/** Opens the log with no gate around it, so that it adds no entry, clears no record and signs nothing unasked. */
 export async function withLog<T>(flags: StoreFlags, use: (log: AuditLog) => Promise<T>): Promise<T> {
-  const { namedStore, openStore, storeLocation } = await import('../../store/open.js');
-  const { openAuditLog } = await import('../../audit/index.js');
-  const { stateFolder } = await import('../../base/state-folder.js');
-  const named = namedStore(flags.store);
-  if (named && named !== ':memory:') checkStoreExists(named);
-  const policy = await policyOf(flags);
-  const home = stateFolder();
-  const store = await openStore(storeLocation(named, home), { brief: true });
-  try {
-    return await use(
-      openAuditLog(store, { home, folder: policy?.folder ?? '.', settings: policy?.document.audit, brief: true }),
-    );
-  } finally {
-    await store.close();
-  }
+  const { withAuditLog } = await import('../../gate/operator/maintenance.js');
+  return withAuditLog(flags.store, await policyOf(flags), use);
 }
 
 function readCheckpoints(file: string): Checkpoint[] {

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
-import { GateError } from '../../base/errors.js';
 import type { Principal } from '../../base/types.js';
 import type { DoorOptions, OpenGate } from '../../gate/api.js';
 
@@ -23,12 +22,6 @@ export const policyFile = (flags: GateFlags): string | undefined =>
 export function noteUnreadPolicy(flags: GateFlags): void {
   if (!policyFile(flags) && existsSync('gatelatch.yaml'))
     console.error('gatelatch.yaml was not read. To use it, add --policy gatelatch.yaml.');
-}
-
-/** Opening a misspelt file would make a new store, whose empty log passes every check. */
-export function checkStoreExists(location: string): void {
-  if (!location.includes('://') && !existsSync(location))
-    throw new GateError('invalid_input', `there is no store \`${location}\``);
 }
 
 export async function policyOf(flags: GateFlags): Promise<DoorOptions['policy']> {

@@ -1,12 +1,12 @@
-import { stateFolder } from '../../base/state-folder.js';
 import type { Verdict } from '../../base/types.js';
 import { visible } from '../../base/visible.js';
-import { createReplayer, type Gap, type RecordedCall, recordedCalls } from '../../gate/rehearsal/replay.js';
-import { storeLocation } from '../../store/open.js';
+import type { RecordedCall } from '../../gate/operator/history.js';
+import { checkStoreExists } from '../../gate/operator/maintenance.js';
+import { createReplayer, type Gap } from '../../gate/rehearsal/replay.js';
 import { HOSTS } from '../hooks/hosts.js';
 import { labelsOf } from '../hooks/policy/tools.js';
 import type { StoreFlags } from './flags.js';
-import { checkStoreExists, withGate } from './open.js';
+import { withGate } from './open.js';
 import { counted, print, progressLine, safeJson, styled } from './output.js';
 import { type WorkbenchFlags, withWorkbench } from './workbench.js';
 
@@ -49,17 +49,17 @@ function describe({ tool, before, after, gap, count, examples }: Group): string[
 
 /** `gatelatch policy replay`: counts the changes by tool, and keeps a few examples of each. */
 export async function replay(policy: string, flags: ReplayFlags): Promise<void> {
-  checkStoreExists(storeLocation(flags.store, stateFolder()));
+  checkStoreExists(flags.store);
   return withWorkbench({ ...flags, policy }, {}, ({ gate, onlyLabelled }) =>
-    withGate({ store: flags.store }, async ({ store }) => {
-      const decide = createReplayer(gate, store, onlyLabelled, flags.coding ? labelsOf : undefined);
+    withGate({ store: flags.store }, async ({ history }) => {
+      const decide = createReplayer(gate, history, onlyLabelled, flags.coding ? labelsOf : undefined);
       const { tenant, session, tool, since, limit = Number.POSITIVE_INFINITY } = flags;
       const totals = { calls: 0, unchanged: 0, changed: 0, unjudged: 0 };
       const groups = new Map<string, Group>();
       const assumed = new Set<string>();
       let leftOut = 0;
       const show = progressLine();
-      for await (const call of recordedCalls(store, { tenant, session, tool, since })) {
+      for await (const call of history.calls({ tenant, session, tool, since })) {
         if (totals.calls >= limit) break;
         if (Object.hasOwn(HOSTS, call.agent ?? '') !== Boolean(flags.coding)) {
           leftOut++;

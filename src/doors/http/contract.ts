@@ -13,11 +13,15 @@
 import type { ChannelStatus } from '../../approvals/notify/index.js';
 import type { PinChange } from '../../approvals/pins/index.js';
 import type { Approval, ApprovalStatus, ApproveOptions, RejectOptions } from '../../approvals/types.js';
-import type { Verification } from '../../audit/types.js';
-import type { Grant, Layer } from '../../decide/types.js';
+import type { AuditEntry, AuditQuery, Verification } from '../../audit/types.js';
+import type { Grant } from '../../decide/types.js';
 import type { Halt, SessionSummary, UncertainCall, UndoableCall, UndoResult } from '../../gate/api.js';
+import type { CallCounts, Overview, Range, Spread } from '../../gate/operator/overview.js';
+import type { PolicyStatus } from '../../gate/operator/policy-watcher.js';
+import type { Counts } from '../../gate/operator/status.js';
 import type { Extension, LimitStatus } from '../../limits/types.js';
-import type { AuditEntry, AuditQuery } from '../../store/types.js';
+
+export type { CallCounts, Overview, PolicyStatus, Range, Spread };
 
 /** Every error, as `application/problem+json`. 401 means: sign in. */
 export interface Problem {
@@ -56,55 +60,8 @@ type AuditFilters = Omit<AuditQuery, 'tenant' | 'before' | 'limit'>;
 type HaltTarget = Pick<Halt, 'session' | 'agent'>;
 
 /** What waits for a person. */
-export interface Summary {
-  readonly pending: number;
-  readonly uncertain: number;
-  readonly pins: number;
-  readonly halts: number;
-  readonly failingChannels: number;
+export interface Summary extends Counts {
   readonly policyWaiting: boolean;
-  /** The store's clock, to count down by. */
-  readonly now: number;
-  /** Open `/v1/events?after=` with it, and nothing since this summary is missed. */
-  readonly lastEventId: number;
-}
-
-export interface PolicyStatus {
-  readonly hash: string;
-  readonly file?: string;
-  readonly loadedAt: number;
-  /** A version on disk that waits for an approver. `diff` is unified, with secrets redacted. */
-  readonly waiting?: { readonly hash: string; readonly diff: string };
-  /** Why the version on disk cannot be loaded. */
-  readonly problem?: string;
-}
-
-export type CallCounts = Readonly<Record<'ok' | 'pending' | 'denied' | 'failed' | 'uncertain', number>>;
-/** Estimates in milliseconds, good to a tenth. */
-export interface Spread {
-  readonly count: number;
-  readonly p50: number;
-  readonly p95: number;
-  readonly p99: number;
-}
-export type Range = 'hour' | 'day' | 'week';
-
-export interface Overview {
-  readonly since: number;
-  /** The width of a bucket: a minute, an hour or six hours. */
-  readonly stepMs: number;
-  /** Every bucket of the range, oldest first. `pending` counts calls that asked; each is counted again when it ends. */
-  readonly calls: readonly (CallCounts & { readonly at: number })[];
-  readonly refusals: readonly { readonly layer: Layer; readonly count: number }[];
-  readonly approvals: Readonly<Record<'approved' | 'rejected' | 'expired' | 'withdrawn', number>> & {
-    /** From the request to a person's answer. */
-    readonly wait?: Spread;
-  };
-  /** Calls that ran although a limit in shadow mode would have stopped them. */
-  readonly shadow: readonly { readonly code: string; readonly count: number }[];
-  readonly latency?: Spread;
-  /** A long log is still being read, and the figures are too low. Ask again. */
-  readonly partial: boolean;
 }
 
 /** Each route's query or body, and its answer. `undefined` is a 204. */

@@ -12,8 +12,6 @@ import { signInLink } from './identity/console-sessions.js';
 import { Failures } from './identity/failures.js';
 import { type IssuedToken, OwnTokens, type TokenOptions } from './identity/own-tokens.js';
 import { Metrics } from './metrics.js';
-import { overviewsOf } from './overview.js';
-import { PolicyKeeper } from './policy/keeper.js';
 import { createApp } from './request/app.js';
 import { problem } from './request/replies.js';
 import { ROUTES } from './routes/index.js';
@@ -78,10 +76,9 @@ export async function startServer(gate: OpenGate, options: ServeOptions = {}): P
     log,
     tokens,
     bearer: new BearerTokens(gate, tokens),
-    failures: new Failures(gate.store, log),
+    failures: new Failures(gate, log),
     metrics: new Metrics(gate),
-    overviews: overviewsOf(gate.store),
-    policy: new PolicyKeeper(gate, log),
+    policy: await gate.policyWatcher(log),
     stopping: stop.signal,
   };
   const errorHandler = (): Response =>
@@ -111,7 +108,7 @@ export async function startServer(gate: OpenGate, options: ServeOptions = {}): P
   return {
     url,
     token: (tokenOptions) => tokens.issue(tokenOptions),
-    signInLink: (person) => signInLink(gate.store, new URL(gate.policy.document.server?.url ?? url).origin, person),
+    signInLink: (person) => signInLink(gate, new URL(gate.policy.document.server?.url ?? url).origin, person),
     close() {
       closing ??= close();
       return closing;

@@ -1,12 +1,11 @@
 import type { Logger } from 'pino';
 import type { OpenGate } from '../../gate/api.js';
+import type { PolicyWatcher } from '../../gate/operator/policy-watcher.js';
 import type { McpEndpoint } from '../mcp/http.js';
 import type { BearerTokens } from './identity/bearer.js';
 import type { Failures } from './identity/failures.js';
 import type { OwnTokens } from './identity/own-tokens.js';
 import type { Metrics } from './metrics.js';
-import type { Overviews } from './overview.js';
-import type { PolicyKeeper } from './policy/keeper.js';
 
 /** The parts that routes share. */
 export interface Service {
@@ -16,8 +15,7 @@ export interface Service {
   readonly bearer: BearerTokens;
   readonly failures: Failures;
   readonly metrics: Metrics;
-  readonly overviews: Overviews;
-  readonly policy: PolicyKeeper;
+  readonly policy: PolicyWatcher;
   /** Aborts when shutdown begins. */
   readonly stopping: AbortSignal;
   /** Loaded at first use. */

@@ -1,28 +1,16 @@
 import { LRUCache } from 'lru-cache';
 import { isRecord } from '../../base/json.js';
-import type { Effect, Risk, Verdict } from '../../base/types.js';
+import type { Risk, Verdict } from '../../base/types.js';
 import { isKnownAgent } from '../../decide/admit.js';
 import type { ToolDefinition } from '../../decide/definition.js';
-import type { DecisionReason } from '../../decide/types.js';
 import { wasAltered } from '../../screen/markers.js';
-import type { AuditEntry, AuditQuery, Store } from '../../store/types.js';
 import type { OpenGate } from '../api.js';
-import type { CallFacts } from '../call/records.js';
+import type { History, RecordedCall } from '../operator/history.js';
 import type { Session } from '../session-api.js';
-import { sessions } from '../session-record.js';
 import { builtInGroupOf } from '../tool-registry.js';
 import { type Scenario, stage } from './scenario.js';
 
-const PAGE = 1000;
 const BY_RISK: Record<Risk, Verdict> = { low: 'allow', medium: 'allow', high: 'ask', critical: 'deny' };
-
-export type RecordedCall = AuditEntry &
-  CallFacts & {
-    readonly verdict: Verdict;
-    readonly effect: Effect;
-    readonly risk: Risk;
-    readonly reasons: readonly Partial<DecisionReason>[];
-  };
 
 /** What the log lacks for deciding a call again. */
 export type Gap = 'redacted' | 'history' | 'context';
@@ -34,28 +22,13 @@ export type Replayed = {
   readonly assumed: boolean;
 } & ({ readonly after: Verdict; readonly why?: string } | { readonly gap: Gap });
 
-/** One entry for each call, newest first within each tenant. */
-export async function* recordedCalls(store: Store, filters: AuditQuery): AsyncGenerator<RecordedCall> {
-  const tenants = filters.tenant ? [filters.tenant] : (await store.heads()).map(({ tenant }) => tenant);
-  for (const tenant of tenants) {
-    let page: AuditEntry[] = [];
-    do {
-      page = await store.entries({ ...filters, tenant, category: 'tool', before: page.at(-1)?.seq, limit: PAGE });
-      yield* page.filter(standsForCall) as RecordedCall[];
-    } while (page.length === PAGE);
-  }
-}
-
-const standsForCall = ({ event, verdict, approvalId }: AuditEntry): boolean =>
-  verdict !== undefined && (event === 'call.pending' || (event !== 'call.started' && !approvalId));
-
 /**
- * Decides calls from the store `source` again, on a gate whose own store is thrown away. `onlyLabelled` are the gate's
+ * Decides calls from `history` again, on a gate whose own store is thrown away. `onlyLabelled` are the gate's
  * tools that have no definition behind their labels, and `ofHost` defines those that a door would bring along.
  */
 export function createReplayer(
   gate: OpenGate,
-  source: Store,
+  history: History,
   onlyLabelled: readonly string[],
   ofHost?: (tool: string) => ToolDefinition,
 ): (call: RecordedCall) => Promise<Replayed> {
@@ -83,8 +56,8 @@ export function createReplayer(
     const known = { before, assumed: !group && !ofHost && Object.hasOwn(standIn, tool) };
     if (!isKnownAgent(document, agent)) return { ...known, after: 'deny', why: 'the policy does not name its agent' };
 
-    const stored = readsContext ? await source.read(tenant, (view) => view.get(sessions, call.session)) : undefined;
-    const scenario = { agent, principal: { subject, tenant, roles }, context: stored?.context };
+    const context = readsContext ? await history.sessionContext(tenant, call.session) : undefined;
+    const scenario = { agent, principal: { subject, tenant, roles }, context };
     const labels = { ...document.tools?.[tool]?.args, ...defined[tool]?.args };
     const args = isRecord(call.args)
       ? Object.fromEntries(Object.entries(call.args).filter(([name]) => !labels[name]?.from))
@@ -100,7 +73,7 @@ export function createReplayer(
     const judged = { ...known, after: unexposed.verdict, why: first?.message };
     if (first?.layer === 'admit') return judged;
     if (wasAltered(call.args)) return { ...known, gap: 'redacted' };
-    if (readsContext && !stored) return { ...known, gap: 'context' };
+    if (readsContext && !context) return { ...known, gap: 'context' };
     if (unexposed.verdict !== 'allow' || (await decide('an outsider wrote this')).verdict === 'allow') return judged;
 
     // It depends on what the session had read, which the log holds only as digests. The origin check's answer stands.

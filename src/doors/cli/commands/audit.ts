@@ -1,7 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
+import { type AuditEntry, type AuditQuery, CATEGORIES } from '../../../audit/types.js';
 import { visible } from '../../../base/visible.js';
-import { type AuditEntry, type AuditQuery, CATEGORIES } from '../../../store/types.js';
 import { verify, withLog } from '../audit-verify.js';
 import { moment, positiveNumber, type StoreFlags, storeCommand } from '../flags.js';
 import { operator, withGate } from '../open.js';
@@ -126,7 +126,9 @@ export function addAuditCommands(program: Command): void {
     )
     .option('--runtime-role <role>', 'a PostgreSQL role to give what a running gate needs, and no more')
     .action(async ({ store, runtimeRole }: { store: string; runtimeRole?: string }) => {
-      const { location } = await (await import('../../../store/open.js')).migrateStore(store, { runtimeRole });
+      const { location } = await (await import('../../../gate/operator/maintenance.js')).migrateStore(store, {
+        runtimeRole,
+      });
       console.log(`${location} is up to date.`);
     });
 }

@@ -97,11 +97,10 @@ async function runGateway(words: string[], flags: GatewayFlags): Promise<void> {
   }
 }
 
-async function allWaiting({ store }: OpenGate, tenant: string | undefined): Promise<PinChange[]> {
-  const { listPinChanges } = await import('../../../approvals/pins/index.js');
+async function allWaiting({ pins }: OpenGate, tenant: string | undefined): Promise<PinChange[]> {
   const changes: PinChange[] = [];
   for (;;) {
-    const page = await listPinChanges(store, { tenant, after: changes.at(-1)?.cursor });
+    const page = await pins.list({ tenant, after: changes.at(-1)?.cursor });
     if (page.length === 0) return changes;
     changes.push(...page);
   }
@@ -130,13 +129,12 @@ function acceptChanges(ids: string[], flags: StoreFlags & { readonly server?: st
   if (ids.length === 0 && !flags.server)
     throw new GateError('invalid_input', 'give the ids that `gatelatch pins` shows, or --server');
   return withGate(flags, async (gate) => {
-    const { acceptPinChange } = await import('../../../approvals/pins/index.js');
     const ofServer = flags.server
       ? (await allWaiting(gate, flags.tenant)).filter(({ server }) => server === flags.server)
       : [];
-    const accepted: Awaited<ReturnType<typeof acceptPinChange>>[] = [];
+    const accepted: Awaited<ReturnType<typeof gate.pins.accept>>[] = [];
     for (const id of new Set([...ids, ...ofServer.map((change) => change.id)])) {
-      accepted.push(await acceptPinChange(gate.store, id, { by: operator(flags) }));
+      accepted.push(await gate.pins.accept(id, { by: operator(flags) }));
     }
     const lines = accepted.map(({ tool, server }) => visible(`Accepted ${tool} of ${server}.`));
     print(flags, accepted, () => lines.join('\n') || 'No tool of that server is waiting.');

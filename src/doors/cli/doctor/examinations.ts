@@ -3,11 +3,9 @@ import { tmpdir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { messageOf } from '../../../base/errors.js';
 import { signingKey } from '../../../base/keys.js';
-import { DEFAULT_TENANT } from '../../../base/types.js';
 import { namedGroups } from '../../../decide/admit.js';
 import type { OpenGate } from '../../../gate/api.js';
 import { openGate } from '../../../gate/open.js';
-import { recordKind } from '../../../store/types.js';
 import { hookStatus } from '../../hooks/status.js';
 import { counted, progressLine } from '../output.js';
 
@@ -20,20 +18,15 @@ export interface Diagnosis {
 
 type Examination = (gate: OpenGate) => Diagnosis[] | Promise<Diagnosis[]>;
 
-const probes = recordKind<number>('doctor');
-
 function privacyOf(path: string, mode: '600' | '700'): Diagnosis[] {
   const isShared = process.platform !== 'win32' && existsSync(path) && (statSync(path).mode & 0o077) !== 0;
   return isShared ? [{ state: 'fault', detail: `other users can open ${path}`, mend: `chmod ${mode} '${path}'` }] : [];
 }
 
-const store: Examination = async ({ store }) => {
-  await store.transact(DEFAULT_TENANT, (tx) => {
-    tx.put(probes, 'last', tx.now);
-    tx.flush();
-  });
-  const shared = isAbsolute(store.location) ? privacyOf(store.location, '600') : [];
-  return [{ state: 'ok', detail: `${store.location} can be written` }, ...shared];
+const store: Examination = async ({ status }) => {
+  const location = await status.checkWritable();
+  const shared = isAbsolute(location) ? privacyOf(location, '600') : [];
+  return [{ state: 'ok', detail: `${location} can be written` }, ...shared];
 };
 
 const log: Examination = async ({ audit }) => {
@@ -94,10 +87,7 @@ const sandbox: Examination = async ({ policy: { document }, home }) => {
 };
 
 const upstreams: Examination = async (gate) => {
-  const [{ surveyUpstreams }, { listPinChanges }] = await Promise.all([
-    import('../../mcp/inspect.js'),
-    import('../../../approvals/pins/index.js'),
-  ]);
+  const { surveyUpstreams } = await import('../../mcp/inspect.js');
   const found = (await surveyUpstreams(gate)).servers.flatMap(({ name, tools, error, problems }): Diagnosis[] => [
     error
       ? {
@@ -108,7 +98,7 @@ const upstreams: Examination = async (gate) => {
       : { state: 'ok', detail: `${name} offers ${counted(tools, 'tool')}` },
     ...problems.map((detail) => ({ state: 'warning' as const, detail })),
   ]);
-  if ((await listPinChanges(gate.store, {})).length > 0)
+  if ((await gate.pins.list({ limit: 1 })).length > 0)
     found.push({
       state: 'warning',
       detail: 'new or changed tools are hidden',

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
+import { isLoopback } from '../../../base/loopback.js';
 import { openGate } from '../../../gate/open.js';
-import type { LoadedPolicy } from '../../../policy/types.js';
+import { policyToStartWith } from '../../../gate/operator/policy-versions.js';
 import { LINK_MINUTES } from '../../http/identity/console-sessions.js';
 import { type RunningServer, type ServeOptions, startServer } from '../../http/index.js';
-import { policyToStartWith } from '../../http/policy/versions.js';
 import { type GateFlags, operator, policyFile } from '../open.js';
 import { styled } from '../output.js';
 
@@ -13,7 +13,6 @@ export interface ServeFlags extends GateFlags, ServeOptions {
 }
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
-const isLoopback = (host: string): boolean => /^(localhost|127\.[\d.]+|::1)$/.test(host);
 
 /** Resolves at the first signal. A second one ends the process at once. */
 function untilSignal(): Promise<void> {
@@ -40,16 +39,10 @@ async function greeting(server: RunningServer, flags: ServeFlags, sharedAt?: str
   ].join('\n');
 }
 
-/** Asks the store with no policy loaded, so that nothing in a version that waits takes effect. */
-async function firstPolicy(file: string, store: string | undefined): Promise<LoadedPolicy> {
-  const gate = await openGate({ store, brief: true });
-  return policyToStartWith(gate.store, file).finally(() => gate.close());
-}
-
 export async function serve(flags: ServeFlags): Promise<void> {
   const { store } = flags;
   const file = policyFile(flags);
-  const gate = await openGate({ store, policy: file ? await firstPolicy(resolve(file), store) : undefined });
+  const gate = await openGate({ store, policy: file ? await policyToStartWith(store, resolve(file)) : undefined });
   try {
     const stopped = untilSignal();
     const server = await startServer(gate, { logLevel: process.stderr.isTTY ? 'warn' : 'info', ...flags });

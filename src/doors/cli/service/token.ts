@@ -2,7 +2,6 @@ import { GateError } from '../../../base/errors.js';
 import { checkedPrincipal } from '../../../gate/inputs.js';
 import { DEFAULT_PORT } from '../../http/defaults.js';
 import { signInLink } from '../../http/identity/console-sessions.js';
-import { listCredentials, revokeCredential, revokeSubject } from '../../http/identity/credentials.js';
 import { OwnTokens } from '../../http/identity/own-tokens.js';
 import type { StoreFlags } from '../flags.js';
 import { operator, withGate } from '../open.js';
@@ -24,7 +23,7 @@ export function issue(flags: TokenFlags, roles: readonly string[]): Promise<void
   return withGate(flags, async (gate) => {
     if (flags.link) {
       const url = flags.url ?? gate.policy.document.server?.url ?? `http://127.0.0.1:${DEFAULT_PORT}`;
-      const link = await signInLink(gate.store, new URL(url).origin, person, { by });
+      const link = await signInLink(gate, new URL(url).origin, person, { by });
       return print(flags, { link }, () => link);
     }
     const issued = await new OwnTokens(gate).issue({ ...person, agent: flags.agent, seconds: flags.expires }, by);
@@ -35,8 +34,8 @@ export function issue(flags: TokenFlags, roles: readonly string[]): Promise<void
 }
 
 export function list(flags: TokenFlags): Promise<void> {
-  return withGate(flags, async ({ store }) => {
-    const good = (await listCredentials(store, flags.tenant)).map(({ principal, csrfDigest: _, ...rest }) => {
+  return withGate(flags, async ({ credentials }) => {
+    const good = (await credentials.list(flags.tenant)).map(({ principal, csrfDigest: _, ...rest }) => {
       return { ...rest, ...principal };
     });
     const rows = good.map(({ id, type, tenant, subject, roles, agent, session, expiresAt }) => {
@@ -51,13 +50,13 @@ export function revoke(id: string | undefined, flags: TokenFlags): Promise<void>
   const { subject, tenant } = flags;
   if ((id === undefined) === (subject === undefined))
     throw new GateError('invalid_input', 'give either an id from `gatelatch token list`, or --subject');
-  return withGate(flags, async ({ store }) => {
+  return withGate(flags, async ({ credentials }) => {
     if (id !== undefined) {
-      await revokeCredential(store, id, operator({ tenant }));
+      await credentials.revoke(id, operator({ tenant }));
       return print(flags, { id }, () => 'Revoked.');
     }
     const holder = checkedPrincipal('revoke', { subject: subject ?? '', tenant });
-    await revokeSubject(store, holder, operator());
+    await credentials.revokeSubject(holder, operator());
     const told = `Revoked all that was issued to ${holder.subject} in tenant ${holder.tenant}.`;
     print(flags, { subject, tenant: holder.tenant }, () => told);
   });

@@ -1,5 +1,7 @@
 import { GateError } from '../../../base/errors.js';
 import { DEFAULT_TENANT, type Principal } from '../../../base/types.js';
+import type { OpenGate } from '../../../gate/api.js';
+import type { CredentialClaims } from '../../../gate/operator/credentials.js';
 import type { ServerSettings } from '../../../policy/schema/server.js';
 import type { Me } from '../contract.js';
 
@@ -9,20 +11,11 @@ export type Access = Me['access'];
 export const OPERATOR_TENANT = DEFAULT_TENANT;
 
 /** Who makes a request. All of it comes from a credential, none of it from the request. */
-export interface Caller {
-  readonly principal: Required<Principal>;
-  readonly access: Access;
-  readonly agent?: string;
-  /** The only session that it may call in. */
-  readonly session?: string;
+export interface Caller extends CredentialClaims {
   /** What its rates count against. */
   readonly credential: string;
   /** The stored credentials that must still exist: its own, and that of the token which issued it. */
   readonly needs: readonly string[];
-  readonly issuedAt: number;
-  readonly expiresAt: number;
-  /** With a cookie: the digest of its CSRF token. */
-  readonly csrfDigest?: string;
 }
 
 const personalAccess = (roles: readonly string[], names: ServerSettings['roles'] = {}): Access | undefined =>
@@ -50,6 +43,12 @@ export class BadCredential extends GateError {
   ) {
     super('invalid_token', message);
   }
+}
+
+/** Asks the gate each time, so that a revocation holds at once on every node. */
+export async function checkStillValid(gate: OpenGate, caller: Caller): Promise<void> {
+  const fault = await gate.credentials.fault(caller, caller.needs);
+  if (fault) throw new BadCredential(`the credential ${fault}`, caller.principal);
 }
 
 export function describeCaller({ principal, access, expiresAt }: Caller): Me {

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { GateError } from '../../../base/errors.js';
-import type { Store } from '../../../store/types.js';
+import type { OpenGate } from '../../../gate/api.js';
 import { BadCredential, OPERATOR_TENANT } from './caller.js';
 
 export const FAILURE_WINDOW_SECONDS = 60;
@@ -17,7 +17,7 @@ export class Failures {
   #since = 0;
 
   constructor(
-    private readonly store: Store,
+    private readonly gate: OpenGate,
     private readonly log: Logger,
   ) {}
 
@@ -39,10 +39,9 @@ export class Failures {
     const principal = isBad ? error.principal : undefined;
     const facts = { way, address, reason: error.message };
     this.log.warn(facts, 'sign-in failed');
-    await this.store.transact(principal?.tenant ?? OPERATOR_TENANT, (tx) => {
-      tx.append({ category: 'auth', event: 'signin.failed', subject: principal?.subject, ...facts });
-      if (throttles) tx.append({ category: 'security', event: 'signin.throttled', address });
-    });
+    const tenant = principal?.tenant ?? OPERATOR_TENANT;
+    await this.gate.log(tenant, { category: 'auth', event: 'signin.failed', subject: principal?.subject, ...facts });
+    if (throttles) await this.gate.log(tenant, { category: 'security', event: 'signin.throttled', address });
     return error;
   }
 }

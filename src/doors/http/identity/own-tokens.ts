@@ -6,7 +6,6 @@ import type { Principal } from '../../../base/types.js';
 import type { OpenGate } from '../../../gate/api.js';
 import { checkedPrincipal, optionalName } from '../../../gate/inputs.js';
 import { type Caller, tokenAccess } from './caller.js';
-import { type Credential, keep } from './credentials.js';
 
 export const OWN_ISSUER = 'urn:gatelatch:service';
 const DAY_SECONDS = 86_400;
@@ -67,12 +66,7 @@ export class OwnTokens {
   ): Promise<IssuedToken> {
     const id = randomBytes(8).toString('hex');
     const { credential = id, needs, ...rest } = holder;
-    const { issuedAt, expiresAt } = await this.gate.store.transact(holder.principal.tenant, (tx) => {
-      const times = { issuedAt: tx.now, expiresAt: Math.min(Math.ceil(tx.now + seconds * 1000), holder.expiresAt) };
-      const stored: Credential = { ...rest, ...times, id, type: 'token' };
-      keep(tx, stored, 'token.issued', by);
-      return times;
-    });
+    const { issuedAt, expiresAt } = await this.gate.credentials.issue({ ...rest, id, type: 'token' }, seconds, by);
     const caller: Caller = { ...rest, credential, needs: [id, ...needs], issuedAt, expiresAt };
     const token = await new SignJWT({ caller })
       .setProtectedHeader({ alg: 'EdDSA' })

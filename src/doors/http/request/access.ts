@@ -1,8 +1,7 @@
 import { sha256 } from '../../../base/digest.js';
 import { GateError } from '../../../base/errors.js';
-import { BadCredential, type Caller, OPERATOR_TENANT } from '../identity/caller.js';
+import { BadCredential, type Caller, checkStillValid, OPERATOR_TENANT } from '../identity/caller.js';
 import { consoleCaller } from '../identity/console-sessions.js';
-import { checkStanding } from '../identity/credentials.js';
 import type { Service } from '../service.js';
 import { cookieIn } from './cookies.js';
 import type { Holder, HttpContext, Route } from './route.js';
@@ -21,7 +20,7 @@ export async function authenticate(service: Service, http: HttpContext): Promise
   try {
     if (!/^bearer /i.test(authorization)) throw new BadCredential('`Authorization` must be `Bearer` and a token');
     const caller = await service.bearer.verify(authorization.slice('bearer '.length).trim());
-    await checkStanding(service.gate.store, caller);
+    await checkStillValid(service.gate, caller);
     return caller;
   } catch (error) {
     throw await service.failures.note(error, 'bearer', socket.remoteAddress);
@@ -30,10 +29,10 @@ export async function authenticate(service: Service, http: HttpContext): Promise
 
 async function byCookie({ gate }: Service, http: HttpContext): Promise<Caller> {
   const cookie = cookieIn({ gate, http }, 'session');
-  const caller = cookie ? await consoleCaller(gate.store, cookie) : undefined;
+  const caller = cookie ? await consoleCaller(gate, cookie) : undefined;
   if (!caller)
     throw new GateError('unauthenticated', 'send `Authorization: Bearer` with a token from `gatelatch token`');
-  await checkStanding(gate.store, caller);
+  await checkStillValid(gate, caller);
   const { method, headers } = http.env.incoming;
   if (method === 'GET' || method === 'HEAD' || sha256(String(headers['x-csrf-token'])) === caller.csrfDigest)
     return caller;

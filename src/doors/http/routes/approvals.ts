@@ -1,8 +1,5 @@
 // What waits for a person: requests, uncertain calls and changed tools.
 import { z } from 'zod';
-import { acceptPinChange, listPinChanges } from '../../../approvals/pins/changes.js';
-import { CHANGES } from '../../../approvals/pins/records.js';
-import { calls } from '../../../gate/call/records.js';
 import { OPERATOR_TENANT } from '../identity/caller.js';
 import { pageOf, paging, sessionPaging, sliceOf } from '../request/paging.js';
 import { APPROVERS, PEOPLE, route } from '../request/route.js';
@@ -15,24 +12,10 @@ export const approvalRoutes = [
     'GET /v1/summary',
     { summary: 'Count what waits for a person', who: PEOPLE, reply: shapes.anyObject },
     async ({ gate, service, caller }) => {
-      const { store } = gate;
       const { tenant } = caller.principal;
-      const lastEventId = await store.lastEventId(tenant);
-      const [now, pending, uncertain, pins, halts, channels, policy] = await Promise.all([
-        store.read(tenant, (view) => view.now),
-        gate.approvals.count({ tenant, status: 'pending' }),
-        // Listing is what notices a call whose process has died.
-        gate.uncertain.list({ tenant, limit: 1 }).then(() => store.count(calls, { tenant, status: 'uncertain' })),
-        store.count(CHANGES, { tenant }),
-        gate.halts({ tenant }),
-        gate.channels({ tenant }),
-        tenant === OPERATOR_TENANT ? service.policy.status() : undefined,
-      ]);
-      return {
-        ...{ now, lastEventId, pending, uncertain, pins, halts: halts.length },
-        failingChannels: channels.filter(({ failing }) => failing).length,
-        policyWaiting: policy?.waiting !== undefined,
-      };
+      const counts = await gate.status.counts(tenant);
+      const policy = tenant === OPERATOR_TENANT ? await service.policy.status() : undefined;
+      return { ...counts, policyWaiting: policy?.waiting !== undefined };
     },
   ),
   route(
@@ -117,11 +100,11 @@ export const approvalRoutes = [
   route(
     'GET /v1/pins',
     { summary: 'List MCP tools that are hidden as new or changed', who: PEOPLE, input: paging, reply: shapes.page() },
-    (asked) => pageOf(asked, (query) => listPinChanges(asked.gate.store, query)),
+    (asked) => pageOf(asked, (query) => asked.gate.pins.list(query)),
   ),
   route(
     'POST /v1/pins/:id/accept',
     { summary: "Accept a tool's new definition", who: APPROVERS },
-    async ({ gate, caller, id }) => void (await acceptPinChange(gate.store, id, { by: caller.principal })),
+    async ({ gate, caller, id }) => void (await gate.pins.accept(id, { by: caller.principal })),
   ),
 ];

@@ -1,7 +1,6 @@
 // The record, and the figures drawn from it.
 import { z } from 'zod';
-import { undoRecords } from '../../../gate/call/records.js';
-import { type AuditEntry, type AuditQuery, CATEGORIES } from '../../../store/types.js';
+import { type AuditEntry, type AuditQuery, CATEGORIES } from '../../../audit/types.js';
 import type { Page } from '../contract.js';
 import { name, numberAfter, pageFrom, paging, wholeNumber } from '../request/paging.js';
 import { streamed, whileWanted } from '../request/replies.js';
@@ -55,13 +54,7 @@ export const auditRoutes = [
     },
     async (asked) => {
       const { items, next } = await search(asked, { ...asked.input, session: asked.id });
-      const marked = await asked.gate.store.read(asked.caller.principal.tenant, (view) =>
-        items.map((entry) => {
-          const record = typeof entry.callId === 'string' ? view.get(undoRecords, entry.callId) : undefined;
-          return record && !record.undone ? { ...entry, undoable: true } : entry;
-        }),
-      );
-      return { items: marked, next };
+      return { items: await asked.gate.history.markUndoable(asked.caller.principal.tenant, items), next };
     },
   ),
   route(
@@ -89,9 +82,7 @@ export const auditRoutes = [
     },
     async ({ gate, http, caller: { principal }, input }) => {
       const { tenant, subject } = principal;
-      await gate.store.transact(tenant, (tx) =>
-        tx.append({ category: 'data', event: 'audit.exported', subject, filters: input }),
-      );
+      await gate.log(tenant, { category: 'data', event: 'audit.exported', subject, filters: input });
       const headers = {
         'content-type': `${EXPORT_TYPES[input.format]}; charset=utf-8`,
         'content-disposition': `attachment; filename="gatelatch-audit.${input.format}"`,
@@ -107,6 +98,6 @@ export const auditRoutes = [
       input: z.strictObject({ range: z.enum(['hour', 'day', 'week']).default('day') }),
       reply: shapes.anyObject,
     },
-    ({ service, caller, input }) => service.overviews(caller.principal.tenant, input.range),
+    ({ gate, caller, input }) => gate.status.overview(caller.principal.tenant, input.range),
   ),
 ];

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { GateError } from '../../../base/errors.js';
-import type { StoredEvent } from '../../../store/types.js';
-import { checkStanding } from '../identity/credentials.js';
+import type { GateEvent } from '../../../gate/api.js';
+import { checkStillValid } from '../identity/caller.js';
 import { numberAfter, wholeNumber } from '../request/paging.js';
 import { streamed, whileWanted } from '../request/replies.js';
 import { type Asked, HOST, PEOPLE, route } from '../request/route.js';
@@ -11,7 +11,7 @@ const HEARTBEAT_MS = 15_000;
 const LONGEST_STREAM_MS = 30 * 60_000;
 
 /** People hear of the whole tenant, an agent only of its own sessions. */
-async function mayHear(asked: Asked<unknown>, { data: { session } }: StoredEvent): Promise<boolean> {
+async function mayHear(asked: Asked<unknown>, { data: { session } }: GateEvent): Promise<boolean> {
   if (asked.caller.access !== 'agent') return true;
   if (typeof session !== 'string') return false;
   try {
@@ -28,7 +28,7 @@ async function* eventLines(asked: Asked<unknown>, after: number): AsyncIterable<
   const { outgoing } = http.env;
   const wanted = whileWanted(asked);
   const isStillGood = (): Promise<boolean> =>
-    checkStanding(gate.store, caller).then(
+    checkStillValid(gate, caller).then(
       () => true,
       () => false,
     );
@@ -62,7 +62,7 @@ export const eventRoute = route(
   },
   async (asked) => {
     const { gate, http, caller, input } = asked;
-    const latest = await gate.store.lastEventId(caller.principal.tenant);
+    const latest = await gate.status.lastEventId(caller.principal.tenant);
     const after = numberAfter({ after: http.req.header('last-event-id') || undefined }) ?? input.after ?? latest;
     const headers = { 'content-type': 'text/event-stream', 'x-accel-buffering': 'no' };
     return streamed(http, headers, eventLines(asked, Math.min(after, latest)));

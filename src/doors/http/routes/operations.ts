@@ -20,7 +20,7 @@ export const operationRoutes = [
     { summary: 'See whether this node can serve', who: 'anyone', reply: z.object({ ok: z.literal(true) }) },
     async ({ gate, service }) => {
       if (service.stopping.aborted) throw new GateError('closed', 'the service is stopping');
-      await gate.store.lastEventId(OPERATOR_TENANT).catch(() => {
+      await gate.status.lastEventId(OPERATOR_TENANT).catch(() => {
         // Anyone may ask, so the cause stays out of the answer.
         throw new GateError('store_unavailable', 'the store does not answer');
       });

@@ -3,7 +3,6 @@ import { GateError } from '../../../base/errors.js';
 import { BadCredential, consoleAccess, describeCaller } from '../identity/caller.js';
 import { principalIn } from '../identity/claims.js';
 import { CONSOLE_SECONDS, signIn, signInLink } from '../identity/console-sessions.js';
-import { revokeCredential } from '../identity/credentials.js';
 import { cookieIn, setCookie } from '../request/cookies.js';
 import { empty, json } from '../request/replies.js';
 import { type Asked, EVERYONE, PEOPLE, route } from '../request/route.js';
@@ -54,7 +53,7 @@ export const signInRoutes = [
     },
     async (asked) => {
       const { gate, service, http, input } = asked;
-      const { caller, cookie, csrf } = await signIn(gate.store, input.code).catch(async (error: unknown) => {
+      const { caller, cookie, csrf } = await signIn(gate, input.code).catch(async (error: unknown) => {
         throw await service.failures.note(error, 'link', http.env.incoming.socket.remoteAddress);
       });
       return json({ ...describeCaller(caller), csrf }, setCookie(asked, 'session', cookie, CONSOLE_SECONDS));
@@ -62,7 +61,7 @@ export const signInRoutes = [
   ),
   route('POST /auth/sign-out', { summary: 'End a console session', who: PEOPLE }, async (asked) => {
     const { credential, principal, csrfDigest } = asked.caller;
-    if (csrfDigest) await revokeCredential(asked.gate.store, credential, principal, 'signin.ended');
+    if (csrfDigest) await asked.gate.credentials.revoke(credential, principal, 'signin.ended');
     return empty(204, setCookie(asked, 'session'));
   }),
   route(
@@ -100,7 +99,7 @@ export const signInRoutes = [
       const settings = gate.policy.document.server;
       const person = principalIn(claims, settings?.claims);
       const access = consoleAccess(person.roles, settings?.roles);
-      const link = await signInLink(gate.store, '', person, { access, by: provider.issuer });
+      const link = await signInLink(gate, '', person, { access, by: provider.issuer });
       return empty(303, { location: `${link}?next=${encodeURIComponent(next)}`, ...setCookie(asked, 'attempt') });
     }),
   ),

@@ -1,13 +1,11 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import type { Logger } from 'pino';
-import { GateError, messageOf } from '../../../base/errors.js';
-import type { Principal } from '../../../base/types.js';
-import type { OpenGate } from '../../../gate/api.js';
-import { compileRules } from '../../../policy/rules.js';
-import type { LoadedPolicy } from '../../../policy/types.js';
-import type { Transaction } from '../../../store/types.js';
-import type { PolicyStatus } from '../contract.js';
-import { OPERATOR_TENANT } from '../identity/caller.js';
+import { GateError, messageOf } from '../../base/errors.js';
+import { DEFAULT_TENANT, type Principal } from '../../base/types.js';
+import { compileRules } from '../../policy/rules.js';
+import type { LoadedPolicy } from '../../policy/types.js';
+import type { Store, Transaction } from '../../store/types.js';
+import type { OpenGate } from '../api.js';
 import {
   type Acceptance,
   acceptanceOf,
@@ -16,7 +14,7 @@ import {
   loadVersion,
   readVersion,
   type Version,
-} from './versions.js';
+} from './policy-versions.js';
 
 /** Polling also sees a file that is replaced by a rename or behind a symbolic link. */
 const POLL_MS = 250;
@@ -24,10 +22,20 @@ const POLL_MS = 250;
 const SETTLE_MS = 400;
 const RETRY_MS = 2000;
 
+export interface PolicyStatus {
+  readonly hash: string;
+  readonly file?: string;
+  readonly loadedAt: number;
+  /** A version on disk that waits for an approver. `diff` is unified, with secrets redacted. */
+  readonly waiting?: { readonly hash: string; readonly diff: string };
+  /** Why the version on disk cannot be loaded. */
+  readonly problem?: string;
+}
+
 const isBinding = ({ document }: LoadedPolicy): boolean => document.server?.acceptPolicy === true;
 
 /** Keeps the policy in force in step with its file, and with the versions that approvers accept on any node. */
-export class PolicyKeeper {
+export class PolicyWatcher {
   readonly #file: string;
   #loadedAt = Date.now();
   #problem?: string;
@@ -39,6 +47,7 @@ export class PolicyKeeper {
 
   constructor(
     private readonly gate: OpenGate,
+    private readonly store: Store,
     private readonly log: Logger,
   ) {
     this.#file = gate.policy.file ?? '';
@@ -46,15 +55,15 @@ export class PolicyKeeper {
 
   async start(): Promise<void> {
     if (!this.#file) return;
-    const changed = (): void => this.#readIn(SETTLE_MS);
+    const changed = (): void => this.#readAfter(SETTLE_MS);
     watchFile(this.#file, { interval: POLL_MS, persistent: false }, changed);
-    const stopFollowing = this.gate.store.watch(OPERATOR_TENANT, () => this.#followSoon());
+    const stopFollowing = this.store.watch(DEFAULT_TENANT, () => this.#followSoon());
     this.#stopWatching = () => {
       unwatchFile(this.#file, changed);
       stopFollowing();
     };
-    await this.#inTurn(async () => {
-      const acceptance = await acceptanceOf(this.gate.store, this.#file);
+    await this.#enqueue(async () => {
+      const acceptance = await acceptanceOf(this.store, this.#file);
       if (acceptance?.binding) await this.#follow();
       else this.#followed = acceptance?.acceptedAt;
     });
@@ -69,15 +78,15 @@ export class PolicyKeeper {
 
   async status(): Promise<PolicyStatus> {
     const { hash, file } = this.gate.policy;
-    const waiting = file ? (await acceptanceOf(this.gate.store, file))?.waiting : undefined;
+    const waiting = file ? (await acceptanceOf(this.store, file))?.waiting : undefined;
     const shown = waiting && { hash: waiting.hash, diff: waiting.diff };
     return { hash, file, loadedAt: this.#loadedAt, waiting: shown, problem: this.#problem };
   }
 
   /** Accepts exactly the version that the approver was shown. One that does not compile is refused here. */
   accept(hash: string, by: Principal): Promise<void> {
-    return this.#inTurn(async () => {
-      const { waiting } = (this.#file && (await acceptanceOf(this.gate.store, this.#file))) || {};
+    return this.#enqueue(async () => {
+      const { waiting } = (this.#file && (await acceptanceOf(this.store, this.#file))) || {};
       if (waiting?.hash !== hash) throw new GateError('policy_changed', 'that version of the policy is not waiting');
       const policy = loadVersion(waiting, this.#file);
       await this.#load(policy, by);
@@ -85,19 +94,19 @@ export class PolicyKeeper {
         await this.#record(policy, waiting, by);
       } catch (error) {
         this.#followed = undefined;
-        this.#readIn(0);
+        this.#readAfter(0);
         throw error;
       }
     });
   }
 
-  #inTurn(work: () => Promise<unknown>): Promise<void> {
+  #enqueue(work: () => Promise<unknown>): Promise<void> {
     const done = this.#queue.then(async () => void (await work()));
     this.#queue = done.catch(() => {});
     return done;
   }
 
-  /** Every event of the tenant wakes this, so a burst of them shares one look at the store. */
+  /** Runs on every event of the tenant. A burst of events causes one read of the store. */
   #followSoon(): void {
     if (this.#willFollow) return;
     this.#willFollow = true;
@@ -107,7 +116,7 @@ export class PolicyKeeper {
     });
   }
 
-  #readIn(ms: number): void {
+  #readAfter(ms: number): void {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => void this.#attempt(() => this.#read()), ms).unref();
   }
@@ -122,7 +131,7 @@ export class PolicyKeeper {
       await this.#announce((tx) => tx.append({ category: 'ops', event: 'policy.refused', problem }));
       this.#problem = problem;
     };
-    return this.#inTurn(() => work().catch(refuse)).catch(() => this.#readIn(RETRY_MS));
+    return this.#enqueue(() => work().catch(refuse)).catch(() => this.#readAfter(RETRY_MS));
   }
 
   async #read(): Promise<void> {
@@ -141,7 +150,7 @@ export class PolicyKeeper {
   }
 
   async #follow(): Promise<Acceptance | undefined> {
-    const acceptance = await acceptanceOf(this.gate.store, this.#file);
+    const acceptance = await acceptanceOf(this.store, this.#file);
     if (acceptance && acceptance.acceptedAt !== this.#followed) {
       await this.#load(loadVersion(acceptance.accepted, this.#file));
       this.#followed = acceptance.acceptedAt;
@@ -188,7 +197,7 @@ export class PolicyKeeper {
   }
 
   #announce(work?: (tx: Transaction) => void): Promise<void> {
-    return this.gate.store.transact(OPERATOR_TENANT, (tx) => {
+    return this.store.transact(DEFAULT_TENANT, (tx) => {
       work?.(tx);
       tx.emit('policy.changed', {});
     });

@@ -1,7 +1,34 @@
 import { LRUCache } from 'lru-cache';
 import type { Layer } from '../../decide/types.js';
 import type { ChainRow, Store } from '../../store/types.js';
-import type { Overview, Range, Spread } from './contract.js';
+
+export type CallCounts = Readonly<Record<'ok' | 'pending' | 'denied' | 'failed' | 'uncertain', number>>;
+/** Estimates in milliseconds, good to a tenth. */
+export interface Spread {
+  readonly count: number;
+  readonly p50: number;
+  readonly p95: number;
+  readonly p99: number;
+}
+export type Range = 'hour' | 'day' | 'week';
+
+export interface Overview {
+  readonly since: number;
+  /** The width of a bucket: a minute, an hour or six hours. */
+  readonly stepMs: number;
+  /** Every bucket of the range, oldest first. `pending` counts calls that asked; each is counted again when it ends. */
+  readonly calls: readonly (CallCounts & { readonly at: number })[];
+  readonly refusals: readonly { readonly layer: Layer; readonly count: number }[];
+  readonly approvals: Readonly<Record<'approved' | 'rejected' | 'expired' | 'withdrawn', number>> & {
+    /** From the request to a person's answer. */
+    readonly wait?: Spread;
+  };
+  /** Calls that ran although a limit in shadow mode would have stopped them. */
+  readonly shadow: readonly { readonly code: string; readonly count: number }[];
+  readonly latency?: Spread;
+  /** A long log is still being read, and the figures are too low. Ask again. */
+  readonly partial: boolean;
+}
 
 const HOUR_MS = 3_600_000;
 const RANGES: Record<Range, { stepMs: number; steps: number }> = {
@@ -128,9 +155,7 @@ class Tally {
   }
 }
 
-export type Overviews = (tenant: string, range: Range) => Promise<Overview>;
-
-export function overviewsOf(store: Store): Overviews {
+export function overviewsOf(store: Store): (tenant: string, range: Range) => Promise<Overview> {
   const tallies = new LRUCache<string, Tally>({ max: 100, memoMethod: (tenant) => new Tally(store, tenant) });
   return (tenant, range) => tallies.memo(tenant).overview(range);
 }

@@ -1,14 +1,15 @@
 import { dirname } from 'node:path';
-import { sha256 } from '../../../base/digest.js';
-import { GateError } from '../../../base/errors.js';
-import { mapStrings } from '../../../base/json.js';
-import { loadPolicy } from '../../../policy/load.js';
-import type { PolicyDocument } from '../../../policy/schema/index.js';
-import type { LoadedPolicy } from '../../../policy/types.js';
-import { readYamlFile } from '../../../policy/yaml-file.js';
-import type { Screen } from '../../../screen/types.js';
-import { recordKind, type Store } from '../../../store/types.js';
-import { OPERATOR_TENANT } from '../identity/caller.js';
+import { sha256 } from '../../base/digest.js';
+import { GateError } from '../../base/errors.js';
+import { mapStrings } from '../../base/json.js';
+import { DEFAULT_TENANT } from '../../base/types.js';
+import { loadPolicy } from '../../policy/load.js';
+import type { PolicyDocument } from '../../policy/schema/index.js';
+import type { LoadedPolicy } from '../../policy/types.js';
+import { readYamlFile } from '../../policy/yaml-file.js';
+import type { Screen } from '../../screen/types.js';
+import { recordKind, type Store } from '../../store/types.js';
+import { withStore } from './maintenance.js';
 
 const DIFF_MS = 1000;
 
@@ -30,7 +31,7 @@ export interface Acceptance {
 export const acceptances = recordKind<Acceptance>('policy-acceptance');
 
 export const acceptanceOf = (store: Store, file: string): Promise<Acceptance | undefined> =>
-  store.read(OPERATOR_TENANT, (view) => view.get(acceptances, file));
+  store.read(DEFAULT_TENANT, (view) => view.get(acceptances, file));
 
 export const loadVersion = ({ written }: Pick<Version, 'written'>, file: string): LoadedPolicy => ({
   ...loadPolicy(written as PolicyDocument),
@@ -46,8 +47,8 @@ export function readVersion(file: string): { policy: LoadedPolicy; version: Vers
 }
 
 /** What to start with: a restart must not put a version in force that nobody accepted. */
-export async function policyToStartWith(store: Store, file: string): Promise<LoadedPolicy> {
-  const acceptance = await acceptanceOf(store, file);
+export async function policyToStartWith(location: string | undefined, file: string): Promise<LoadedPolicy> {
+  const acceptance = await withStore(location, (store) => acceptanceOf(store, file));
   return acceptance?.binding ? loadVersion(acceptance.accepted, file) : loadPolicy(file);
 }
 
