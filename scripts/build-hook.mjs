@@ -11,6 +11,9 @@ const INLINED = [
   'env-paths',
   'fastest-levenshtein',
   'ipaddr.js',
+  'lru-cache',
+  'picomatch',
+  'tldts',
   'unbash',
   '@marcbachmann/cel-js',
 ];

@@ -3,6 +3,7 @@ import type { Pattern } from '../base/pattern.js';
 import { suggest } from '../base/suggest.js';
 import type { Args, Principal } from '../base/types.js';
 
+const SYNTAX = { enableOptionalTypes: true, homogeneousAggregateLiterals: false };
 const PRINCIPAL_FIELDS = ['subject', 'tenant', 'roles'];
 
 export interface RuleInput {
@@ -29,7 +30,7 @@ export interface Condition {
 export async function conditionCompiler(sources: readonly string[]): Promise<(source: string) => Condition> {
   const library = sources.some((source) => source.includes('re2')) ? await import('../base/pattern.js') : undefined;
   const patterns = new Map<string, Pattern | undefined>();
-  const environment = new Environment({ enableOptionalTypes: true, homogeneousAggregateLiterals: false })
+  const environment = new Environment(SYNTAX)
     .registerVariable('args', 'map')
     .registerVariable('principal', 'map')
     .registerVariable('agent', 'string')
@@ -66,6 +67,18 @@ export async function conditionCompiler(sources: readonly string[]): Promise<(so
     };
     return { holds, fields };
   };
+}
+
+/** The methods and macros that a condition calls. None if it does not parse, which compiling it reports. */
+export function callsIn(source: string): { name: string; firstArgument: unknown }[] {
+  try {
+    const nodes = [...nodesOf(new Environment(SYNTAX).parse(source).ast)];
+    return nodes.flatMap((node) =>
+      node.op === 'rcall' ? { name: node.args[0], firstArgument: node.args[2][0]?.args } : [],
+    );
+  } catch {
+    return [];
+  }
 }
 
 /** JSON numbers are doubles and CEL's `2` is an integer. Without these, `args.amount * 2` would throw. */

@@ -2,8 +2,8 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { codingPreset } from '../../src/doors/hooks/policy/preset.js';
-import { labelsOf } from '../../src/doors/hooks/policy/tools.js';
+import { hookPreset } from '../../src/doors/hooks/preset.js';
+import { labelsOf } from '../../src/doors/hooks/tools.js';
 import { openGate } from '../../src/gate/open.js';
 import { tempFolder } from '../support/folders.js';
 
@@ -23,7 +23,7 @@ const FILES = {
 
 /** Decides and runs nothing. The session has read an outsider's text. */
 async function verdictOn(tool, args, project = tempFolder(FILES)) {
-  const defaults = codingPreset(project, join(project, 'node_modules/gatelatch/dist'));
+  const defaults = hookPreset(project, join(project, 'node_modules/gatelatch/dist'));
   const gate = await openGate({ store: ':memory:', defaults, tools: { [tool]: labelsOf(tool) } });
   onTestFinished(() => gate.close());
   const session = await gate.session();
@@ -109,6 +109,9 @@ describe.each([
   ['deny', 'Monitor', { description: 'Watch', command: 'tail -f .env' }],
   ['allow', 'mcp__tracker__get_issue', { project: 'web', number: 7 }],
   ['ask', 'mcp__tracker__get_or_create_label', { name: 'urgent' }],
+  ['ask', 'mcp__pager__resolve_incident', { id: 'P123' }],
+  ['ask', 'mcp__docs__find_replace', { find: 'draft', replace: 'final' }],
+  ['allow', 'mcp__docs__find_page', { title: 'draft' }],
   ['ask', 'mcp__mail__send', { to: 'someone@example.com', body: 'Hello' }],
   ['deny', 'mcp__files__read_file', { path: '~/.ssh/id_rsa' }],
 ])('the coding preset', (verdict, tool, args) => {

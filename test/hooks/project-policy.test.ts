@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tightened } from '../../src/doors/hooks/policy/tighten.js';
+import { withinLimits } from '../../src/policy/project/limits.js';
+import { tighten } from '../../src/policy/project/tighten.js';
 import { tempFolder } from '../support/folders.js';
 import { loggedEvents, reasonOf, verdictOf, workplace } from './support.js';
 
@@ -88,19 +89,63 @@ test('a cloned policy that does not load blocks, and names the file', async () =
 
 test('only what is stricter and quick to check is taken', () => {
   const inForce = { scan: 'block', paths: { readOutside: 'deny', writeConfig: 'allow' } };
-  const document = tightened({ scan: 'block' }, inForce, {
+  const offered = withinLimits({
     scan: 'ask',
     paths: { readOutside: 'ask', writeConfig: 'ask', secret: { add: ['*.vault', '*a*a*a*a*b'] } },
     urls: { allowLoopback: true },
     tools: { Read: { risk: 'low' }, WebFetch: { risk: 'critical' } },
     rules: [{ name: 'slow', when: '[1].all(a, [1].all(b, true))', risk: 'high' }],
   });
+  const { document, leftOut } = tighten({ scan: 'block' }, inForce, offered.document);
+  expect([...offered.leftOut, ...leftOut].map((part) => part.split(':')[0])).toEqual([
+    'tools.Read.risk',
+    'rules `slow`',
+    'paths.secret.add `*a*a*a*a*b`',
+    'paths.readOutside',
+    'urls.allowLoopback',
+    'scan',
+  ]);
   expect(document).toEqual({
     scan: 'block',
     paths: { writeConfig: 'ask', secret: { add: ['*.vault'] }, readOnly: { add: [] } },
     urls: {},
     rules: [{ name: 'tools.WebFetch', tools: ['WebFetch'], risk: 'critical' }],
   });
+});
+
+test('a cloned rule holds although its strings spell CEL macros', async () => {
+  const when = `args.command.contains("--all") || args.command.contains("filter") || args.command.contains(".map(")`;
+  const { verdicts, prompt } = cloned(`rules: [{ name: a, tools: [Bash], when: '${when}', risk: critical }]`);
+  expect(await verdicts('git log --all', 'git log')).toEqual(['deny', 'nothing']);
+  expect((await prompt('Hello')).systemMessage).not.toContain('left out');
+});
+
+test.each([
+  ['args.?files.orValue([]).exists(f, f == "all")', undefined],
+  ['args.a.re2("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")', undefined],
+  ['args.a.split(" ").exists(w, w == "x")', 'exists() and split()'],
+  ['{"a": args.a.map(x, x)}.a.all(x, x)', 'all() and map()'],
+  ['bytes(bytes(args.a).hex()).hex() == ""', 'hex() and hex()'],
+  ['args.a.re2("(a?b?c?)\\x7b1000}")', 'repeat counts'],
+  [`args.a == "${'a'.repeat(1000)}"`, '1000 characters'],
+])('a condition is judged by its syntax tree: %#', (when, reason) => {
+  const { document, leftOut } = withinLimits({ rules: [{ name: 'a', when, risk: 'high' }] });
+  expect(leftOut).toEqual(reason ? [expect.stringContaining(reason)] : []);
+  expect(document.rules).toHaveLength(reason ? 0 : 1);
+});
+
+test('the user is told of each part that is left out, also under their own policy', async () => {
+  const hosts = Array.from({ length: 112 }, (_, index) => `host${index}.example`);
+  const { prompt, cli } = cloned(`rules: [{ name: slow, when: "[1].all(a, [1].all(b, true))", risk: high }]
+urls: { denyHosts: [${hosts}] }
+paths: { runsLater: { add: [deploy.sh] } }`);
+  const flags = ['--policy', join(tempFolder({ 'mine.yaml': '{}' }), 'mine.yaml')];
+  for (const [session_id, options] of [['read'], ['cached'], ['named', { flags }]]) {
+    const { systemMessage } = await prompt('Hello', { session_id }, options);
+    expect(systemMessage).toMatch(/rules `slow`: calling all.*`host100.example`: only 100.*and 4 more/s);
+  }
+  await cli(['hook', 'install', 'claude-code', '--yes']);
+  expect((await cli(['hook', 'status'])).stdout).toMatch(/`slow`.*`host111.example`.*paths.runsLater/s);
 });
 
 test('the cached policy follows the bytes of its file and the environment, and holds no value from there', async () => {

@@ -17,7 +17,7 @@ import { GateError, messageOf } from '../../base/errors.js';
 import { isRecord } from '../../base/json.js';
 import { privateFolder, stateFolder } from '../../base/state-folder.js';
 import { visible, visibleLines } from '../../base/visible.js';
-import { styled } from '../cli/output.js';
+import { styled } from './styled.js';
 
 const MOST_BYTES = 64 * 1024 * 1024;
 const BOM = '\uFEFF';

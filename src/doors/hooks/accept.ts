@@ -1,12 +1,11 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { stateFolder } from '../../base/state-folder.js';
-import { DEFAULT_TENANT } from '../../base/types.js';
 import { visible } from '../../base/visible.js';
+import { writeAtomically } from '../../policy/atomic-write.js';
+import { policyBytes } from '../../policy/cache.js';
 import { loadPolicy } from '../../policy/load.js';
-import { operator, withGate } from '../cli/open.js';
+import { projectPolicy } from '../../policy/project/file.js';
 import { agreed, type Consent, showDiff } from '../common/settings-edit.js';
-import { writeWhole } from './files.js';
-import { policyBytes, projectPolicy } from './policy/project-file.js';
 import { projectOf } from './project.js';
 
 export interface AcceptFlags extends Consent {
@@ -14,7 +13,10 @@ export interface AcceptFlags extends Consent {
 }
 
 /** Shows how the project's policy differs from the one last accepted, and keeps a copy of exactly what was shown. */
-export async function accept(flags: AcceptFlags): Promise<void> {
+export async function accept(
+  flags: AcceptFlags,
+  log: (entry: { event: string; project: string; policyHash?: string }) => Promise<unknown>,
+): Promise<void> {
   const project = projectOf(process.cwd());
   const { file: present, copy, hasCopy, awaitsAcceptance } = projectPolicy(project, stateFolder());
   const file = flags.remove ? undefined : present;
@@ -31,16 +33,8 @@ export async function accept(flags: AcceptFlags): Promise<void> {
   const question = file ? 'Let this policy govern coding agents in this project?' : 'Go back to the coding preset?';
   if (!(await agreed(question, flags))) return console.log('Nothing was changed.');
 
-  const entry = {
-    event: file ? 'policy.accepted' : 'policy.dropped',
-    subject: operator().subject,
-    project,
-    policyHash,
-  };
-  await withGate({}, ({ store }) =>
-    store.transact(DEFAULT_TENANT, (tx) => tx.append({ category: 'security', ...entry })),
-  );
+  await log({ event: file ? 'policy.accepted' : 'policy.dropped', project, policyHash });
   if (bytes === undefined) rmSync(copy);
-  else writeWhole(copy, bytes);
+  else writeAtomically(copy, bytes);
   console.log(file ? `Accepted ${visible(file)}.` : `No policy is accepted for ${visible(project)} now.`);
 }

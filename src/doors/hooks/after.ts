@@ -4,12 +4,12 @@ import type { Outcome, Session } from '../../gate/session-api.js';
 import { currentId } from './call-ids.js';
 import type { AfterEvent } from './event.js';
 import type { Host } from './hosts.js';
-import { isFileEdit } from './policy/tools.js';
+import { isFileEdit } from './tools.js';
 
 type Screened = Pick<Outcome, 'text' | 'value' | 'findings'>;
 
-/** The fields of Claude Code's results that say what form the rest has. */
-const FORM_FIELDS = ['type', 'mode', 'filePath'];
+/** The fields of Claude Code's results that give the format of the other fields. */
+const FORMAT_FIELDS = ['type', 'mode', 'filePath'];
 
 const valueAt = (root: unknown, path: readonly string[]): unknown =>
   path.reduce((inner, step) => (inner as Record<string, unknown> | undefined)?.[step], root);
@@ -43,7 +43,7 @@ function replacement(response: unknown, { text, value }: Screened): unknown {
   }
   const notice = [text];
   return mapStrings(response, (original, path) =>
-    FORM_FIELDS.includes(path.at(-1) ?? '') ? original : original && (notice.pop() ?? ''),
+    FORMAT_FIELDS.includes(path.at(-1) ?? '') ? original : original && (notice.pop() ?? ''),
   );
 }
 

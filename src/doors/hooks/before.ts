@@ -3,8 +3,8 @@ import type { Clearance, Session } from '../../gate/session-api.js';
 import { currentId, renewId } from './call-ids.js';
 import type { BeforeEvent } from './event.js';
 
-/** Tells the process that it will wait for a person, and gives the signal that ends the wait. */
-export type Patience = () => AbortSignal;
+/** Extends the process's deadline for an approval, and returns the signal that ends the wait. */
+export type StartWait = () => AbortSignal;
 
 const UNANSWERED =
   'Not run: this call needs the approval of a person, and none came in time. Tell the user before you try it again.';
@@ -17,11 +17,11 @@ const reply = (permissionDecision: 'ask' | 'deny', reason: string): object => ({
   },
 });
 
-const SPENT_CODES = ['id_reused', 'approval_rejected', 'approval_expired', 'approval_withdrawn'];
+const FINISHED_CODES = ['id_reused', 'approval_rejected', 'approval_expired', 'approval_withdrawn'];
 
-/** The id is that of a call that is over. A host sends no before-event for such a call, so this one is new. */
-const isSpent = ({ status, args, decision }: Clearance): boolean =>
-  status === 'denied' ? SPENT_CODES.includes(decision.reasons[0]?.code ?? '') : status !== 'pending' && !args;
+/** The id belongs to a finished call. A host sends no before-event for such a call, so this one is new. */
+const isFinished = ({ status, args, decision }: Clearance): boolean =>
+  status === 'denied' ? FINISHED_CODES.includes(decision.reasons[0]?.code ?? '') : status !== 'pending' && !args;
 
 function replyTo({ status, decision, text, args, approvalId }: Clearance, hostAsks: boolean): object | undefined {
   // Without `args`, the same event came twice, as it does when the hook is installed in two files.
@@ -30,23 +30,27 @@ function replyTo({ status, decision, text, args, approvalId }: Clearance, hostAs
   if (decision.verdict === 'allow' || (args && approvalId)) return undefined;
   if (!hostAsks) return reply('deny', 'The approval of this call has been spent.');
   const specific = decision.reasons.filter(({ layer }) => layer !== 'risk');
-  const told = specific.length > 0 ? specific : decision.reasons;
-  return reply('ask', told.map(({ message }) => message.replace(/\.?$/, '.')).join(' '));
+  const shown = specific.length > 0 ? specific : decision.reasons;
+  return reply('ask', shown.map(({ message }) => message.replace(/\.?$/, '.')).join(' '));
 }
 
-/** Gives nothing where there is no objection, since `allow` would skip the host's own prompt. */
-export async function onBefore(session: Session, event: BeforeEvent, patience: Patience): Promise<object | undefined> {
+/** Returns no reply for an allowed call, since `allow` would skip the host's own prompt. */
+export async function onBefore(
+  session: Session,
+  event: BeforeEvent,
+  startWait: StartWait,
+): Promise<object | undefined> {
   const { tool, args, cwd, hostAsks } = event;
   const options = { cwd, hostAsks, mayDrop: true };
   let proposal = { id: await currentId(session, event), tool, args };
   let clearance = await session.before(proposal, options);
-  if (proposal.id !== undefined && isSpent(clearance)) {
+  if (proposal.id !== undefined && isFinished(clearance)) {
     proposal = { ...proposal, id: await renewId(session, event, proposal.id) };
     clearance = await session.before(proposal, options);
   }
   if (clearance.status !== 'pending' || !clearance.approvalId) return replyTo(clearance, hostAsks);
 
-  const signal = patience();
+  const signal = startWait();
   clearance = await session.before(proposal, { ...options, signal, wait: Number.POSITIVE_INFINITY });
   const [{ code } = { code: '' }] = clearance.decision.reasons;
   return code === 'cancelled' || code === 'approval_expired' ? reply('deny', UNANSWERED) : replyTo(clearance, false);

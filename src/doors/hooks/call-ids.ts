@@ -14,10 +14,10 @@ export async function currentId(session: Session, event: BeforeEvent | AfterEven
   return renewed ?? event.id;
 }
 
-/** Derived, so that two hooks that get the same event agree on it. */
-export async function renewId(session: Session, event: BeforeEvent, spent: string): Promise<string> {
+/** The new id is deterministic, so two hooks that get the same event compute the same one. */
+export async function renewId(session: Session, event: BeforeEvent, finishedId: string): Promise<string> {
   const note = noteOf(event);
-  const id = fingerprintOf([note, spent]);
+  const id = fingerprintOf([note, finishedId]);
   await session.notes.set([[note, id]]);
   return id;
 }

@@ -6,7 +6,7 @@ import { HOST_SECONDS, type Host, userFolderOf } from './hosts.js';
 const WAITING_HINT = 'gatelatch (if this waits, run `gatelatch approvals` in another terminal)';
 
 /** One of this hook's handlers in a host's settings. */
-export interface Entry {
+export interface InstalledHandler {
   readonly event: string;
   /** The place of its group in the event's list, and its own place in that group. */
   readonly at: readonly [number, number];
@@ -42,11 +42,11 @@ export function handlerFor(host: Host, event: string, flags: readonly string[]):
 }
 
 /** Finds the hook however it was written: by `hook install` from any folder, or by hand. */
-export function entriesIn(host: Host, { value: { hooks } }: Settings): Entry[] {
+export function entriesIn(host: Host, { value: { hooks } }: Settings): InstalledHandler[] {
   return Object.entries(isRecord(hooks) ? hooks : {}).flatMap(([event, groups]) =>
     listAt(groups).flatMap((group, outer) => {
       if (!isRecord(group)) return [];
-      return listAt(group.hooks).flatMap((handler, inner): Entry[] => {
+      return listAt(group.hooks).flatMap((handler, inner): InstalledHandler[] => {
         if (!isRecord(handler) || typeof handler.command !== 'string') return [];
         const words = handler.args ? [handler.command, ...listAt(handler.args).map(String)] : wordsOf(handler.command);
         const hook = words.indexOf('hook');

@@ -1,16 +1,16 @@
 import { join } from 'node:path';
 import { openGate } from '../../gate/open.js';
+import { PolicyCache } from '../../policy/cache.js';
+import { projectPolicy } from '../../policy/project/file.js';
+import { policyFor } from '../../policy/project/index.js';
 import { onAfter } from './after.js';
-import { onBefore, type Patience } from './before.js';
+import { onBefore, type StartWait } from './before.js';
 import type { HookEvent } from './event.js';
 import type { Host } from './hosts.js';
-import { PolicyCache } from './policy/cache.js';
-import { policyFor } from './policy/index.js';
-import { codingPreset } from './policy/preset.js';
-import { projectPolicy } from './policy/project-file.js';
-import { labelsOf } from './policy/tools.js';
+import { hookPreset } from './preset.js';
 import { projectOf } from './project.js';
-import { acceptanceNotice, onPrompt } from './prompt.js';
+import { onPrompt, policyNotice } from './prompt.js';
+import { labelsOf } from './tools.js';
 
 /** Where the hook runs from. */
 export interface Installation {
@@ -25,7 +25,7 @@ export interface Installation {
 export interface HookOptions extends Installation {
   readonly policy?: string;
   readonly store?: string;
-  readonly patience: Patience;
+  readonly startWait: StartWait;
 }
 
 /** Takes one event through the gate, and gives the reply for the host, if there is one. */
@@ -33,13 +33,14 @@ export async function handle(host: Host, event: HookEvent, options: HookOptions)
   const { home, program, policy: named } = options;
   // Claude Code's `cwd` follows the model's `cd`, which must not move the workspace.
   const project = projectOf((host.name === 'claude-code' && process.env.CLAUDE_PROJECT_DIR) || event.cwd);
-  const preset = codingPreset(project, program);
+  const preset = hookPreset(project, program);
   const ofProject = projectPolicy(project, home);
   const cache = new PolicyCache(join(home, 'cache'), options.build);
+  const { policy, leftOut } = await policyFor(cache, { project, ofProject, named, preset });
   const gate = await openGate({
     home,
     store: options.store,
-    policy: await policyFor(cache, { project, ofProject, named, preset }),
+    policy,
     defaults: preset,
     tools: event.is === 'prompt' ? {} : { [event.tool]: labelsOf(event.tool) },
     ownFiles: ofProject.file ? [ofProject.file] : [],
@@ -47,10 +48,10 @@ export async function handle(host: Host, event: HookEvent, options: HookOptions)
   });
   try {
     const session = await gate.session({ id: event.session, agent: host.name });
-    if (event.is === 'before') return await onBefore(session, event, options.patience);
+    if (event.is === 'before') return await onBefore(session, event, options.startWait);
     if (event.is === 'after') return await onAfter(session, event, host);
     await onPrompt(session, event, host, project);
-    return ofProject.awaitsAcceptance && !named ? await acceptanceNotice(gate, session.id) : undefined;
+    return await policyNotice(session, policy.hash, ofProject.awaitsAcceptance && !named, leftOut);
   } finally {
     await gate.close();
   }

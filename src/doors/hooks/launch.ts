@@ -5,13 +5,13 @@ import { Script } from 'node:vm';
 import { messageOf } from '../../base/errors.js';
 import { stateFolder } from '../../base/state-folder.js';
 import { visibleLines } from '../../base/visible.js';
-import { writeWhole } from './files.js';
+import { writeAtomically } from '../../policy/atomic-write.js';
 import type { HostName } from './hosts.js';
 import { standardInput } from './input.js';
 
 const BLOCK = 2;
 /** V8 compiles only what runs, and a session's first event skips much that later ones need. */
-const LEARNING_RUNS = 2;
+const WARM_UP_RUNS = 2;
 
 /** Any other status, such as that of a crash, would let the tool run. Codex also needs a reason on stderr. */
 function block(error: unknown): never {
@@ -22,14 +22,14 @@ function block(error: unknown): never {
   }
 }
 
-/** Events of one sort run much the same code. It only picks a cache, so a wrong guess costs time and nothing else. */
-function sortOf(json: string): string {
+/** Picks the code cache for an event. Similar events run the same code, and a wrong guess only costs time. */
+function cacheKeyOf(json: string): string {
   const event = /"hook_event_name":\s*"(PreToolUse|PostToolUse)/.exec(json)?.[1];
   const tool = /"tool_name":\s*"(Bash|Read|Edit|Write|apply_patch)"/.exec(json)?.[1];
   return event ? `${event}-${tool ?? 'other'}` : 'other';
 }
 
-/** The file's first line names the build, then the runs that the code below it was compiled by. */
+/** The file's first line names the build and the runs that filled the cache. V8's cached data follows. */
 function compiledCode(file: string, build: string): { runs: string[]; cachedData?: Buffer } {
   const bytes = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
   const end = bytes.indexOf('\n');
@@ -44,7 +44,7 @@ async function runBundle(host: HostName, args: string[]): Promise<void> {
   const filename = join(program, 'hook.bundle');
   const source = readFileSync(filename, 'latin1');
   const build = source.slice('// '.length, source.indexOf('\n'));
-  const cacheFile = join(home, 'cache', `hook-${process.version}-${process.arch}-${sortOf(json)}.v8`);
+  const cacheFile = join(home, 'cache', `hook-${process.version}-${process.arch}-${cacheKeyOf(json)}.v8`);
   const { runs, cachedData } = compiledCode(cacheFile, build);
   const script = new Script(source, { filename, cachedData });
   const { run }: typeof import('./main.js') = script.runInThisContext()(createRequire(filename), filename);
@@ -52,9 +52,9 @@ async function runBundle(host: HostName, args: string[]): Promise<void> {
   const reply = await run(host, args, json, { home, program, build });
   const earlier = script.cachedDataRejected ? [] : runs;
   const path = `${reply ? 'reply' : 'silent'}${args.length > 0 ? ' with flags' : ''}`;
-  if (earlier.filter((other) => other === path).length < LEARNING_RUNS) {
+  if (earlier.filter((other) => other === path).length < WARM_UP_RUNS) {
     const heading = Buffer.from(`${[build, ...earlier, path]}\n`);
-    writeWhole(cacheFile, Buffer.concat([heading, script.createCachedData()]));
+    writeAtomically(cacheFile, Buffer.concat([heading, script.createCachedData()]));
   }
   if (reply) writeFileSync(1, `${JSON.stringify(reply)}\n`);
 }

@@ -30,7 +30,7 @@ export async function run(
       throw new GateError('timeout', `no answer came within ${seconds} seconds`);
     }, seconds * 1000);
   let deadline = giveUpAfter(WORK_SECONDS);
-  const patience = (): AbortSignal => {
+  const startWait = (): AbortSignal => {
     clearTimeout(deadline);
     deadline = giveUpAfter(waitSeconds + WORK_SECONDS);
     const stop = new AbortController();
@@ -38,5 +38,5 @@ export async function run(
     for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.once(signal, () => stop.abort());
     return stop.signal;
   };
-  return handle(host, event, { ...installation, policy: flags.policy, store: flags.store, patience });
+  return handle(host, event, { ...installation, policy: flags.policy, store: flags.store, startWait });
 }

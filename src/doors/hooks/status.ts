@@ -1,13 +1,16 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
+import { isAbsolute, join, resolve } from 'node:path';
 import { messageOf } from '../../base/errors.js';
 import { distinct } from '../../base/lists.js';
 import { stateFolder } from '../../base/state-folder.js';
 import { loadPolicy } from '../../policy/load.js';
+import { projectPolicy } from '../../policy/project/file.js';
+import { readUntrusted } from '../../policy/project/read.js';
+import { tighten } from '../../policy/project/tighten.js';
 import { readSettings, type Settings } from '../common/settings-edit.js';
-import { type Entry, entriesIn, settingsFileOf } from './entries.js';
+import { entriesIn, type InstalledHandler, settingsFileOf } from './entries.js';
 import { HOST_SECONDS, HOSTS, type Host, type HostName } from './hosts.js';
-import { projectPolicy } from './policy/project-file.js';
+import { hookPreset } from './preset.js';
 import { projectOf } from './project.js';
 
 export interface HookStatus {
@@ -15,13 +18,13 @@ export interface HookStatus {
   readonly title: string;
   /** The settings files that hold the hook. Empty if it is not installed. */
   readonly files: readonly string[];
-  /** What keeps it from working, each with its remedy. Empty if it is sound. */
+  /** What keeps it from working, each with its remedy. Empty if it works. */
   readonly problems: readonly string[];
-  /** What is worth knowing and is no fault. */
+  /** Information that needs no fix. */
   readonly notes: readonly string[];
 }
 
-function faultOf(attempt: () => unknown): string[] {
+function errorsOf(attempt: () => unknown): string[] {
   try {
     attempt();
     return [];
@@ -30,23 +33,34 @@ function faultOf(attempt: () => unknown): string[] {
   }
 }
 
-function entryProblems(host: Host, { event, matcher, handler, words }: Entry): string[] {
+function entryProblems(host: Host, { event, matcher, handler, words }: InstalledHandler): string[] {
   const programs = words.slice(0, words.indexOf('hook')).filter((word) => isAbsolute(word));
-  const isHurried =
+  const timesOutEarly =
     event === 'PreToolUse' && !words.includes('--wait') && Number(handler.timeout) < HOST_SECONDS.before;
   return [
     ...programs.filter((file) => !existsSync(file)).map((file) => `it runs ${file}, which is gone`),
     matcher && matcher !== '*' && `on ${event} it sees only the tools \`${matcher}\``,
     handler.async === true && `on ${event} it runs in the background, where it can stop nothing`,
-    isHurried && `${host.title} would give up on it, and might run the tool, while it waits for a person`,
+    timesOutEarly && `${host.title} would give up on it, and might run the tool, while it waits for a person`,
   ].filter((problem) => typeof problem === 'string' && problem !== '') as string[];
+}
+
+function projectPolicyNotes(project: string, named: string | undefined): string[] {
+  const { file, copy, hasCopy, awaitsAcceptance } = projectPolicy(project, stateFolder());
+  if (named ? resolve(named) === file : !awaitsAcceptance) return [];
+  const notes = named ? [] : ["this project's policy can only tighten the rules until you run `gatelatch hook accept`"];
+  if (!file) return notes;
+  const offered = readUntrusted(file).policy;
+  const base = loadPolicy(named ?? (hasCopy ? copy : {})).document;
+  const { leftOut } = tighten(base, hookPreset(project, import.meta.dirname), offered.document);
+  return [...notes, ...[...offered.leftOut, ...leftOut].map((part) => `left out of the project's policy: ${part}`)];
 }
 
 function statusOf(host: Host, project: string): HookStatus {
   const shared = join(project, host.folder, host.installsIn.user);
   const all: Settings[] = [];
   const unreadable = distinct([settingsFileOf(host), shared, settingsFileOf(host, project)]).flatMap((file) =>
-    faultOf(() => all.push(readSettings(file))),
+    errorsOf(() => all.push(readSettings(file))),
   );
   const entries = all.flatMap((settings) => entriesIn(host, settings));
   const files = all.filter((settings) => entriesIn(host, settings).length > 0).map(({ file }) => file);
@@ -66,14 +80,11 @@ function statusOf(host: Host, project: string): HookStatus {
   const problems = [
     ...unreadable,
     ...distinct(toReinstall).map((problem) => `${problem}; run \`gatelatch hook install ${host.name}\``),
-    ...policies.flatMap((file) => faultOf(() => loadPolicy(file))),
+    ...policies.flatMap((file) => errorsOf(() => loadPolicy(file))),
     ...(switchedOff?.value.disableAllHooks ? [`\`disableAllHooks\` in ${switchedOff.file} turns it off`] : []),
-    ...faultOf(() => {
-      if (policies.length > 0 || !projectPolicy(project, stateFolder()).awaitsAcceptance) return;
-      notes.push("this project's policy can only tighten the rules until you run `gatelatch hook accept`");
-    }),
+    ...errorsOf(() => notes.push(...projectPolicyNotes(project, policies[0]))),
   ];
-  return { ...status, problems, notes };
+  return { ...status, problems: distinct(problems), notes };
 }
 
 /** Whether each host's hook is installed and sound, for the project at `cwd`. It only reads, and runs no command. */

@@ -1,11 +1,10 @@
 import { z } from 'zod';
+import { isLoopback } from '../../base/loopback.js';
 import { name, names } from './common.js';
-
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 const providerUrl = z
   .url({ protocol: /^https?$/, abort: true })
-  .refine((url) => /^https:/i.test(url) || LOOPBACK.test(new URL(url).hostname), 'must use https, except on loopback');
+  .refine((url) => /^https:/i.test(url) || isLoopback(new URL(url).hostname), 'must use https, except on loopback');
 
 export const server = z
   .strictObject({

@@ -1,10 +1,12 @@
 import { Argument, type Command } from 'commander';
+import { DEFAULT_TENANT } from '../../../base/types.js';
 import { visibleLines } from '../../../base/visible.js';
 import type { AcceptFlags } from '../../hooks/accept.js';
 import { HOST_NAMES, HOSTS, type HostName } from '../../hooks/hosts.js';
 import type { InstallFlags } from '../../hooks/install.js';
 import type { HookStatus } from '../../hooks/status.js';
 import { STORE_HELP } from '../flags.js';
+import { operator, withGate } from '../open.js';
 import { print } from '../output.js';
 
 const withConsent = (command: Command): Command =>
@@ -32,7 +34,13 @@ export function addHookCommands(program: Command): void {
   withConsent(hook.command('accept'))
     .description("put this project's gatelatch.yaml in force; until then it can only tighten the rules")
     .option('--remove', 'take your acceptance back')
-    .action(async (flags: AcceptFlags) => (await import('../../hooks/accept.js')).accept(flags));
+    .action(async (flags: AcceptFlags) => {
+      const { accept } = await import('../../hooks/accept.js');
+      const { subject } = operator();
+      await accept(flags, (entry) =>
+        withGate({}, (gate) => gate.log(DEFAULT_TENANT, { category: 'security', subject, ...entry })),
+      );
+    });
 
   hook
     .command('status')

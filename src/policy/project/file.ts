@@ -1,10 +1,9 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { sha256 } from '../../../base/digest.js';
-import { policyError } from '../../../policy/problems.js';
+import { sha256 } from '../../base/digest.js';
+import { policyBytes } from '../cache.js';
 
 const NAMES = ['gatelatch.yaml', 'gatelatch.yml', 'gatelatch.json'];
-const MOST_BYTES = 2 * 1024 * 1024;
 
 /** A project's policy file, and the copy of it that the user last accepted. */
 export interface ProjectPolicy {
@@ -14,14 +13,6 @@ export interface ProjectPolicy {
   readonly hasCopy: boolean;
   /** The file differs from the copy, or only one of them is there. */
   readonly awaitsAcceptance: boolean;
-}
-
-/** A cloned file may be a link to a device or to something huge. */
-export function policyBytes(file: string): Buffer {
-  const stats = statSync(file, { throwIfNoEntry: false });
-  if (stats?.isFile() && stats.size <= MOST_BYTES) return readFileSync(file);
-  const message = stats ? `is not a file of at most ${MOST_BYTES} bytes` : 'there is no such file';
-  throw policyError(file, [{ path: [], message }]);
 }
 
 export function projectPolicy(project: string, home: string): ProjectPolicy {
