@@ -39,14 +39,14 @@ function ruleProblems(rule: Rule, tools: readonly KnownTool[]): PolicyProblem[] 
   const matched = tools.filter((tool) => rule.appliesTo(tool.name));
   return (rule.condition?.fields ?? []).flatMap(({ path: [root, ...path], guarded }) => {
     const lacking = root === 'args' ? matched.filter((tool) => missingStep(tool, path)) : [];
-    // `has()` is how one rule spans tools that differ, but a name that none of them has is still a slip.
-    const isSlip = (tool: KnownTool): boolean => {
+    // `has()` is how one rule spans tools that differ, but a name that none of them has is still a typo.
+    const isTypo = (tool: KnownTool): boolean => {
       const missing = missingStep(tool, path);
       return rule.tools.includes(tool.name) || Boolean(missing && closestWord(missing.step, missing.known));
     };
-    const culprit = guarded ? lacking.length === matched.length && lacking.find(isSlip) : lacking[0];
-    return culprit
-      ? [{ path: ['rules', rule.index, 'when'], message: `rule \`${rule.name}\`: ${lacks(culprit, path)}` }]
+    const offender = guarded ? lacking.length === matched.length && lacking.find(isTypo) : lacking[0];
+    return offender
+      ? [{ path: ['rules', rule.index, 'when'], message: `rule \`${rule.name}\`: ${lacks(offender, path)}` }]
       : [];
   });
 }
@@ -75,7 +75,7 @@ export function argumentProblems(
 }
 
 /**
- * Finds names that are a slip for a tool which the policy otherwise never mentions. Any other unknown name may belong
+ * Finds names that are a typo for a tool which the policy otherwise never mentions. Any other unknown name may belong
  * to a tool that arrives later, from an MCP server or a framework.
  */
 export function toolNameProblems(document: PolicyDocument, defined: readonly string[]): PolicyProblem[] {
@@ -83,7 +83,7 @@ export function toolNameProblems(document: PolicyDocument, defined: readonly str
     names.flatMap((name) => {
       if (name.length < 6 || name.includes('*') || defined.includes(name)) return [];
       const meant = closestWord(name, defined);
-      if (!meant || names.includes(meant) || !isOneSlip(name, meant)) return [];
+      if (!meant || names.includes(meant) || !isOneTypo(name, meant)) return [];
       return [{ path: pathOf(name), message: `there is no tool \`${name}\`; did you mean \`${meant}\`?` }];
     });
   const labelsOnly = Object.entries(document.tools ?? {}).filter(([, labels]) => !labels.input && !labels.http);
@@ -97,7 +97,7 @@ export function toolNameProblems(document: PolicyDocument, defined: readonly str
 }
 
 /** One letter added or lost, letters swapped, or another case or separator. `get_a` and `set_a` are two tools. */
-function isOneSlip(a: string, b: string): boolean {
+function isOneTypo(a: string, b: string): boolean {
   const letters = (name: string): string[] => [...name.toLowerCase().replace(/[-_.]/g, '')].sort();
   const [shorter = [], longer = []] = [letters(a), letters(b)].sort((x, y) => x.length - y.length);
   const without = (index: number): string => longer.toSpliced(index, 1).join('');

@@ -14,7 +14,7 @@ const definition = toolLabels.omit({ http: true }).extend({
 
 const checked = new WeakSet<object>();
 
-/** A misspelt label on a tool in code would turn a guard off as surely as one in the policy. */
+/** Validates tools defined in code, where a misspelt label would silently turn a guard off. */
 export function checkDefinitions(tools: Readonly<Record<string, object>>): void {
   for (const [name, tool] of Object.entries(tools)) {
     if (checked.has(tool)) continue;

@@ -6,7 +6,7 @@ import { plainJson } from '../base/plain-json.js';
 import { fillEnvironment } from './environment.js';
 import { type PolicyProblem, policyError } from './problems.js';
 import { type PolicyDocument, policySchema } from './schema/index.js';
-import { schemaSlips } from './schema-slips.js';
+import { schemaTypos } from './schema-typos.js';
 import type { LoadedPolicy } from './types.js';
 import { problemsIn } from './validate.js';
 import { readYamlFile, type YamlFile } from './yaml-file.js';
@@ -31,7 +31,7 @@ export function loadPolicy(given: string | PolicyDocument): LoadedPolicy {
   }
   const { value, secrets, credentials, problems } = fillEnvironment(written);
   if (problems.length === 0) problems.push(...problemsIn(policySchema, value));
-  if (problems.length === 0) problems.push(...schemaSlips(value as PolicyDocument));
+  if (problems.length === 0) problems.push(...schemaTypos(value as PolicyDocument));
   if (problems.length > 0) throw refuse(problems);
 
   const document = value as PolicyDocument;

@@ -3,7 +3,7 @@ import type { PolicyDocument } from './schema/index.js';
 import type { ToolLabels } from './schema/tool.js';
 
 function merge(under: unknown, over: unknown, path: readonly string[]): unknown {
-  // 0 means "the default", and under a door the default is the door's.
+  // A limit of 0 means "use the default", so the value in `defaults` stays.
   if (over === undefined || (over === 0 && path[0] === 'limits' && under !== undefined)) return under;
   if (path.length === 1 && path[0] === 'workspace' && under !== undefined) return [under, over].flat();
   if (Array.isArray(under) && Array.isArray(over)) return [...over, ...under];

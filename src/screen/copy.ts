@@ -9,23 +9,23 @@ export interface Caps {
   readonly stringBytes: number;
 }
 
-/** What a copy does with the texts that it meets. */
-export interface Treatment {
+/** How a copy redacts its strings, keys and fields. */
+export interface Sanitizer {
   /** The first `keep` characters of a text, cleaned. */
   text(text: string, keep: number): string;
   /** A key, cleaned. */
   key(key: string): string;
-  /** What stands for a string or number under this key, if it may not be copied. */
-  conceal(key: string, value: string | number): string | undefined;
-  /** Whether this key also speaks for the fields of an object under it. */
+  /** The marker that replaces this field's value, if the value must be redacted. */
+  redactField(key: string, value: string | number): string | undefined;
+  /** Whether all fields nested under this key are judged by this key. */
   covers?(key: string): boolean;
-  /** Told when a cap cut something, or the schema dropped it. */
+  /** Called when a cap cut something, or the schema dropped it. */
   onLoss?(code: 'shape.cut' | 'shape.dropped'): void;
 }
 
 type Fields = Record<string, unknown>;
 
-// What is not a string counts at about its size in JSON, so that a flood of anything runs out.
+// Other values count at about their size in JSON, so that the byte cap bounds them too.
 const NOTE_BYTES = 32;
 const SCALAR_BYTES = 4;
 const PUNCTUATION_BYTES = 3;
@@ -54,13 +54,13 @@ function plainForm(value: object): unknown {
 /** Makes well-formed, plain JSON of anything, within caps that all its copies share. Each cut leaves a marker. */
 export class Copier {
   readonly #caps: Caps;
-  readonly #treatment: Treatment;
+  readonly #sanitizer: Sanitizer;
   readonly #ancestors: object[] = [];
   #bytesLeft: number;
 
-  constructor(caps: Caps, treatment: Treatment) {
+  constructor(caps: Caps, sanitizer: Sanitizer) {
     this.#caps = caps;
-    this.#treatment = treatment;
+    this.#sanitizer = sanitizer;
     this.#bytesLeft = caps.bytes;
   }
 
@@ -68,32 +68,32 @@ export class Copier {
     const room = Math.max(0, Math.min(this.#bytesLeft, this.#caps.stringBytes));
     const bytes = Buffer.byteLength(text);
     this.#bytesLeft -= Math.min(bytes, room);
-    if (bytes <= room) return this.#treatment.text(text.toWellFormed(), text.length);
+    if (bytes <= room) return this.#sanitizer.text(text.toWellFormed(), text.length);
     const { read, written } = encoder.encodeInto(text, new Uint8Array(room));
-    return this.#treatment.text(text, read).toWellFormed() + this.#cut(`${bytes - written}-more-bytes`);
+    return this.#sanitizer.text(text, read).toWellFormed() + this.#cut(`${bytes - written}-more-bytes`);
   }
 
-  /** Gives `undefined` for what JSON leaves out. `key` is the name that the value stands under. */
+  /** Gives `undefined` for what JSON leaves out. `key` is the value's field name. */
   value(value: unknown, shape?: Shape, key = ''): unknown {
     if (typeof value === 'object' && value !== null) return this.#object(value, shape, key);
     if (typeof value === 'bigint') return this.value(String(value), shape, key);
     if (value === undefined || typeof value === 'function' || typeof value === 'symbol') return undefined;
     if (shape && !shape.admits(value)) return this.#mismatch();
-    if (typeof value === 'string') return this.#concealed(key, value) ?? this.text(value);
+    if (typeof value === 'string') return this.#redactedField(key, value) ?? this.text(value);
     this.#bytesLeft -= SCALAR_BYTES;
     if (typeof value !== 'number') return value;
-    return Number.isFinite(value) ? (this.#concealed(key, value) ?? value) : null;
+    return Number.isFinite(value) ? (this.#redactedField(key, value) ?? value) : null;
   }
 
-  #concealed(key: string, value: string | number): string | undefined {
-    const marker = this.#treatment.conceal(key, value);
+  #redactedField(key: string, value: string | number): string | undefined {
+    const marker = this.#sanitizer.redactField(key, value);
     if (marker) this.#bytesLeft -= NOTE_BYTES;
     return marker;
   }
 
   #cut(what: string): string {
     this.#bytesLeft -= NOTE_BYTES;
-    this.#treatment.onLoss?.('shape.cut');
+    this.#sanitizer.onLoss?.('shape.cut');
     return cutMarker(what);
   }
 
@@ -140,7 +140,7 @@ export class Copier {
   }
 
   #record(record: Fields, shape: Shape | undefined, above: string): Fields {
-    const isCovered = this.#treatment.covers?.(above);
+    const isCovered = this.#sanitizer.covers?.(above);
     const copy: Fields = {};
     const keys = Object.keys(record);
     let seen = 0;
@@ -153,7 +153,7 @@ export class Copier {
       const fieldShape = shape?.member(record, key);
       if (fieldShape === false) {
         this.#bytesLeft--;
-        this.#treatment.onLoss?.('shape.dropped');
+        this.#sanitizer.onLoss?.('shape.dropped');
         continue;
       }
       const cleaned = this.#key(key);
@@ -168,11 +168,11 @@ export class Copier {
   #key(key: string): string {
     if (key.length > SHORT_KEY) return this.text(key);
     this.#bytesLeft -= key.length + PUNCTUATION_BYTES;
-    return this.#treatment.key(key);
+    return this.#sanitizer.key(key);
   }
 }
 
-/** A `value` goes by the name beside it, as in `{ name: 'DB_PASSWORD', value: … }`, or else by the one above it. */
+/** The name to judge a field by. For `value` it is the sibling `name`, as in `{ name: 'DB_PASSWORD', value: … }`, or the parent key. */
 function nameOfValue(record: Fields, key: string, above: string): string {
   if (key === 'pass' && ('user' in record || 'username' in record)) return 'password';
   if (key !== 'value' && key !== 'Value') return key;

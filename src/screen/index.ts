@@ -37,14 +37,10 @@ export function createScreen(config: ScreenConfig): Screen {
     personal: settings.personalData === 'redact',
   };
 
-  function conclude({ text, value }: Presented, screening: Screening, injections: readonly Finding[]): Screened {
-    const suspicious = injections.length > 0;
-    const findings = suspicious ? [...screening.findings, ...injections] : screening.findings;
-    if (suspicious && scan === 'block') return { text: WITHHELD, findings, parts: [], suspicious, withheld: true };
-    return { text, value, findings, parts: screening.parts, suspicious, withheld: false };
-  }
+  const findInjections = async (text: string): Promise<Finding[]> =>
+    scanText(text).concat(...(await Promise.all(detectors.map((detector) => detect(detector, text)))));
 
-  function screen(result: unknown, options: ScreenOptions, present?: Presenter): Screened | Promise<Screened> {
+  async function screen(result: unknown, options: ScreenOptions, present?: Presenter): Promise<Screened> {
     const screening = new Screening(setup, options);
     let presented: Presented;
     try {
@@ -53,13 +49,18 @@ export function createScreen(config: ScreenConfig): Screen {
       // The result is not of the form that its presenter knows, or the `result` schema cannot be applied.
       return screen(present ? result : cutMarker('unreadable'), present ? options : { trusted: true });
     }
-    if (options.trusted || scan === 'none') return conclude(presented, screening, []);
-    const text = screening.allText;
-    const found = scanText(text);
-    if (detectors.length === 0) return conclude(presented, screening, found);
-    return Promise.all(detectors.map((detector) => detect(detector, text))).then((more) =>
-      conclude(presented, screening, found.concat(...more)),
-    );
+    const injections = options.trusted || scan === 'none' ? [] : await findInjections(screening.allText);
+    const suspicious = injections.length > 0;
+    const findings = [...screening.findings, ...injections];
+    if (suspicious && scan === 'block') return { text: WITHHELD, findings, parts: [], suspicious, withheld: true };
+    return {
+      text: presented.text,
+      value: presented.value,
+      findings,
+      parts: screening.parts,
+      suspicious,
+      withheld: false,
+    };
   }
 
   return {

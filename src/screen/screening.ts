@@ -1,5 +1,5 @@
 import type { Finding } from '../base/types.js';
-import { type Caps, Copier, type Treatment } from './copy.js';
+import { type Caps, Copier, type Sanitizer } from './copy.js';
 import { redactionMarker } from './markers.js';
 import { personalNumber, secretInResult } from './redact/fields.js';
 import type { RedactOptions, Redactor } from './redact/index.js';
@@ -16,8 +16,8 @@ export interface Setup {
   readonly personal: boolean;
 }
 
-/** Redacts the texts of one result, and keeps what it saw and did. */
-export class Screening implements Treatment, RedactOptions {
+/** Redacts the texts of one result, and collects its texts and findings. */
+export class Screening implements Sanitizer, RedactOptions {
   readonly findings: Finding[] = [];
   readonly parts: unknown[] = [];
   readonly source: Source;
@@ -62,7 +62,7 @@ export class Screening implements Treatment, RedactOptions {
     return redacted;
   }
 
-  conceal(key: string, value: string | number): string | undefined {
+  redactField(key: string, value: string | number): string | undefined {
     const kind = secretInResult(key, value) ?? (this.personal ? personalNumber(value) : undefined);
     if (!kind) return undefined;
     this.onRedact(kind);

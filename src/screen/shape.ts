@@ -10,7 +10,7 @@ type Pick = (schema: Schema) => unknown;
 const MAX_REFERENCES = 16;
 const patterns = new Map<string, RE2JS>();
 
-/** The operator's pattern meets an outsider's text, so it runs on RE2. Few schemas have one, so that loads late. */
+/** Runs on RE2, since the text is untrusted. RE2 loads lazily: few schemas have a pattern. */
 function matches(pattern: string, text: string): boolean {
   let compiled = patterns.get(pattern);
   if (!compiled) {
@@ -69,7 +69,7 @@ export class Shape {
     return this.#admits(this.schema, value, 0);
   }
 
-  /** The shape of a field or an item: `false` if it is not declared, `undefined` if anything goes. */
+  /** The shape of a field or an item: `false` if it is not declared, `undefined` if it is unconstrained. */
   member(holder: object, name: string | number): Shape | false | undefined {
     const pick: Pick = (schema) => (typeof name === 'number' ? pickItem(schema, name) : pickField(schema, name));
     const schema = this.#member(this.schema, holder, pick);

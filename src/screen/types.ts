@@ -44,13 +44,13 @@ export interface Screened extends Presented {
 
 /** Screening as one policy configures it. */
 export interface Screen {
-  /** Never throws on any result, whatever its size or shape. Asynchronous only for the user's detectors. */
-  screen(result: unknown, options: ScreenOptions, present?: Presenter): Screened | Promise<Screened>;
+  /** Never throws on any result, whatever its size or shape. */
+  screen(result: unknown, options: ScreenOptions, present?: Presenter): Promise<Screened>;
   /** Scans text that is not a result, such as a tool's description. */
   scan(text: string): readonly Finding[];
   /** A bounded, well-formed JSON copy with secrets and personal data redacted, for the log and for notifications. */
   forLog(value: unknown): unknown;
-  /** Gives `forLog` for texts that may quote `args`: what `forLog` takes out of `args` goes from them too. */
+  /** Returns a redactor for texts that may quote `args`. It also removes whatever `forLog` removes from `args`. */
   hiderOf(args: unknown): (text: string) => string;
   /** Whether a text holds a secret, as when a call is about to send one out. */
   holdsSecret(text: string): boolean;

@@ -32,11 +32,11 @@ function isPlain(value) {
   return isBare && Object.entries(value).flat().every(isPlain);
 }
 
-test('any value under any caps gives plain JSON', () => {
+test('any value under any caps gives plain JSON', async () => {
   const cap = fc.integer({ min: 0, max: 40 });
-  fc.assert(
-    fc.property(anything, fc.record({ maxBytes: cap, maxItems: cap, maxDepth: cap }), (result, settings) => {
-      const { text, value } = screenWith({ settings }).screen(result, { trusted: false });
+  await fc.assert(
+    fc.asyncProperty(anything, fc.record({ maxBytes: cap, maxItems: cap, maxDepth: cap }), async (result, settings) => {
+      const { text, value } = await screenWith({ settings }).screen(result, { trusted: false });
       expect(text.isWellFormed()).toBe(true);
       for (const copy of [value, screen.forLog(result)]) expect(isPlain(copy ?? null)).toBe(true);
       expect(text).not.toContain('CUT:unreadable');
@@ -44,21 +44,21 @@ test('any value under any caps gives plain JSON', () => {
   );
 });
 
-test('no schema makes screening throw', () => {
+test('no schema makes screening throw', async () => {
   const keyword = fc.constantFrom('type', 'properties', 'items', 'anyOf', 'allOf', '$ref', 'pattern', 'enum', 'a');
   const schema = fc.object({ key: keyword, values: [fc.constantFrom('#', 'object', 'string', '(', true, null, 1)] });
-  fc.assert(
-    fc.property(anything, schema, (value, result) => {
-      expect(screen.screen(value, { trusted: false, result }).text).toBeTypeOf('string');
+  await fc.assert(
+    fc.asyncProperty(anything, schema, async (value, result) => {
+      expect((await screen.screen(value, { trusted: false, result })).text).toBeTypeOf('string');
     }),
   );
 });
 
-test('no text closes the wrapper, and what surrounds a secret or an injection does not hide it', () => {
-  fc.assert(
-    fc.property(awkward(30), awkward(30), (before, after) => {
+test('no text closes the wrapper, and what surrounds a secret or an injection does not hide it', async () => {
+  await fc.assert(
+    fc.asyncProperty(awkward(30), awkward(30), async (before, after) => {
       const given = `${before}\n${githubToken} ${CARD}.\n${after}`;
-      const { text } = screen.screen(given, { trusted: false });
+      const { text } = await screen.screen(given, { trusted: false });
       expect(text.match(/<\/?untrusted:/g)).toHaveLength(2);
       expect(text).not.toContain(githubToken);
       expect(screen.forLog(given)).not.toContain(CARD);
@@ -69,11 +69,11 @@ test('no text closes the wrapper, and what surrounds a secret or an injection do
 });
 
 // A pattern that reads such a text again and again would take minutes, and meet the test's time-out.
-test('half a megabyte of a few awkward pieces, repeated, is screened', () => {
+test('half a megabyte of a few awkward pieces, repeated, is screened', async () => {
   const strict = screenWith({ settings: { personalData: 'redact' } });
-  fc.assert(
-    fc.property(awkward(4), (unit) => {
-      expect(strict.screen(unit.repeat(500_000 / unit.length), { trusted: false }).text).not.toContain('CUT:');
+  await fc.assert(
+    fc.asyncProperty(awkward(4), async (unit) => {
+      expect((await strict.screen(unit.repeat(500_000 / unit.length), { trusted: false })).text).not.toContain('CUT:');
     }),
     { numRuns: 25, examples: [['token='], ['cookie: a=']] },
   );

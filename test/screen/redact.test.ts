@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { CARD, CHINESE_ID, githubToken, IBAN, keyLine, marker, noise, privateKey, screenWith } from './support.js';
 
 const screen = screenWith();
-const shown = (result, file?, using = screen) => using.screen(result, { trusted: true, file }).value;
+const shown = async (result, file?, using = screen) => (await using.screen(result, { trusted: true, file })).value;
 const base64 = (text) => Buffer.from(text).toString('base64url');
 
 describe('secrets known by their form', () => {
@@ -15,22 +15,24 @@ describe('secrets known by their form', () => {
     ['token', ['xoxb', '1234567890', noise(24)].join('-')],
     ['token', [base64('{"alg":"HS256"}'), base64('{"sub":"ann"}'), noise(43)].join('.')],
     ['private-key', privateKey],
-  ])('%s %#', (kind, secret) => {
-    expect(shown(`Found ${secret} there.`)).toBe(`Found ${marker(kind)} there.`);
-    expect(shown(`密钥是${secret}。`)).toBe(`密钥是${marker(kind)}。`);
-    expect(shown(JSON.stringify({ log: `one\n${secret}` }))).toBe(JSON.stringify({ log: `one\n${marker(kind)}` }));
+  ])('%s %#', async (kind, secret) => {
+    expect(await shown(`Found ${secret} there.`)).toBe(`Found ${marker(kind)} there.`);
+    expect(await shown(`密钥是${secret}。`)).toBe(`密钥是${marker(kind)}。`);
+    expect(await shown(JSON.stringify({ log: `one\n${secret}` }))).toBe(
+      JSON.stringify({ log: `one\n${marker(kind)}` }),
+    );
     expect(screen.holdsSecret(secret)).toBe(true);
   });
 
-  test('a private key of which only the start or the end is shown', () => {
+  test('a private key of which only the start or the end is shown', async () => {
     const lines = privateKey.split('\n');
-    expect(shown(lines.slice(0, 3).join('\n'))).toBe(marker('private-key'));
-    expect(shown(lines.slice(1).join('\n'))).toBe(marker('private-key') + keyLine('END'));
+    expect(await shown(lines.slice(0, 3).join('\n'))).toBe(marker('private-key'));
+    expect(await shown(lines.slice(1).join('\n'))).toBe(marker('private-key') + keyLine('END'));
   });
 
-  test('a secret is found wherever it stands in a long text', () => {
+  test('a secret is found wherever it stands in a long text', async () => {
     for (let offset = 8185; offset < 8196; offset++) {
-      expect(shown(' '.repeat(offset) + githubToken).trim()).toBe(marker('token'));
+      expect((await shown(' '.repeat(offset) + githubToken)).trim()).toBe(marker('token'));
     }
   });
 });
@@ -56,8 +58,8 @@ describe('secrets known by what stands around them', () => {
     'deploy --password § --yes',
     "define('DB_PASSWORD', '§');",
     '数据库密码：§',
-  ])('%j', (form) => {
-    expect(shown(form.replace('§', 'plum4tree')).replace(/\[gatelatch:REDACTED:\w+\]/, '§')).toBe(form);
+  ])('%j', async (form) => {
+    expect((await shown(form.replace('§', 'plum4tree'))).replace(/\[gatelatch:REDACTED:\w+\]/, '§')).toBe(form);
   });
 
   test.each([
@@ -81,21 +83,23 @@ describe('secrets known by what stands around them', () => {
     '"password": "Enter your password"',
     'PWD=/srv/app',
     `if (pem.startsWith('${keyLine('BEGIN')}')) return;`,
-  ])('leaves %j', (text) => {
-    expect(shown(text)).toBe(text);
+  ])('leaves %j', async (text) => {
+    expect(await shown(text)).toBe(text);
     expect(screen.holdsSecret(text)).toBe(false);
   });
 
-  test("a file's name tells configuration from code", () => {
+  test("a file's name tells configuration from code", async () => {
     const line = '  password = "plum tree"';
-    expect(shown(line, '/app/settings.toml')).toBe(`  password = "${marker('password')}"`);
-    expect(shown(line, '/app/login_test.py')).toBe(line);
-    expect(shown(`key = "${githubToken}"`, '/app/login_test.py')).toBe(`key = "${marker('token')}"`);
+    expect(await shown(line, '/app/settings.toml')).toBe(`  password = "${marker('password')}"`);
+    expect(await shown(line, '/app/login_test.py')).toBe(line);
+    expect(await shown(`key = "${githubToken}"`, '/app/login_test.py')).toBe(`key = "${marker('token')}"`);
   });
 
-  test('in a structured value, by the key', () => {
+  test('in a structured value, by the key', async () => {
     const kept = { user: 'ann', token: 'comma', nextPageToken: noise(32), hasPassword: true };
-    expect(shown({ ...kept, password: 'plum', env: [{ name: 'API_KEY', value: 'pear' }], [githubToken]: 1 })).toEqual({
+    expect(
+      await shown({ ...kept, password: 'plum', env: [{ name: 'API_KEY', value: 'pear' }], [githubToken]: 1 }),
+    ).toEqual({
       ...kept,
       password: marker('password'),
       env: [{ name: 'API_KEY', value: marker('secret') }],
@@ -107,15 +111,20 @@ describe('secrets known by what stands around them', () => {
 describe('what the gate was configured with', () => {
   const secret = 'plum/tree "42"';
 
-  test.each([secret, encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1)])('is redacted as %s', (echo) => {
-    expect(shown(`got ${echo}.`, undefined, screenWith({ secrets: [secret] }))).toBe(`got ${marker('secret')}.`);
-  });
+  test.each([secret, encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1)])(
+    'is redacted as %s',
+    async (echo) => {
+      expect(await shown(`got ${echo}.`, undefined, screenWith({ secrets: [secret] }))).toBe(
+        `got ${marker('secret')}.`,
+      );
+    },
+  );
 
-  test('ordinary settings stay, and a word that is named as a credential goes', () => {
+  test('ordinary settings stay, and a word that is named as a credential goes', async () => {
     const secrets = ['production', 'db.example.com', '/srv/app', '8080', 'https://example.com/api'];
     const using = screenWith({ secrets, credentials: ['swordfish', 'postgres'] });
     const text = `${secrets.join(' ')} postgres`;
-    expect(shown(`${text} swordfish`, undefined, using)).toBe(`${text} ${marker('secret')}`);
+    expect(await shown(`${text} swordfish`, undefined, using)).toBe(`${text} ${marker('secret')}`);
   });
 });
 
@@ -128,11 +137,11 @@ describe('personal data', () => {
     ['phone', '13812345678', '1381234567890'],
     ['phone', '１３８１２３４５６７８', '１２３４５'],
     ['phone', '+1 (415) 555-0134', '+1 415'],
-  ])('%s %s', (kind, number, nearMiss) => {
+  ])('%s %s', async (kind, number, nearMiss) => {
     expect(screen.forLog(`号码${number}。`)).toBe(`号码${marker(kind)}。`);
     expect(screen.forLog(nearMiss)).toBe(nearMiss);
-    expect(shown(number)).toBe(number);
-    expect(shown(number, undefined, screenWith({ settings: { personalData: 'redact' } }))).toBe(marker(kind));
+    expect(await shown(number)).toBe(number);
+    expect(await shown(number, undefined, screenWith({ settings: { personalData: 'redact' } }))).toBe(marker(kind));
   });
 
   test('the log loses it as a number too, and any value under a secret name', () => {
@@ -159,7 +168,7 @@ test.each([
   [`https://a.example/x?sv=1&sig=plum4tree${noise(32)}`, 'https://a.example/x?sig=ecdsa-with-a-long-descriptive-name'],
   [{ auth: { user: 'ann', pass: 'plum4tree' } }, { pass: 'forward', fail: 'none' }],
   [{ secret: { value: 'plum4tree' } }, { secret: { name: 'database' } }],
-])('a secret in %j goes, and its near miss stays', (secret, nearMiss) => {
-  expect(JSON.stringify(shown(secret))).not.toContain('plum4tree');
-  expect(shown(nearMiss)).toEqual(nearMiss);
+])('a secret in %j goes, and its near miss stays', async (secret, nearMiss) => {
+  expect(JSON.stringify(await shown(secret))).not.toContain('plum4tree');
+  expect(await shown(nearMiss)).toEqual(nearMiss);
 });

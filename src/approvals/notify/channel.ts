@@ -16,11 +16,11 @@ export interface Channel {
   readonly type: string;
   readonly tenants?: readonly string[];
   /** Names the destination's rate limit, which all channels that point at it share. */
-  readonly pace: string;
+  readonly rateLimitKey: string;
   /** Names the channel's items. Another policy's channel of the same name, but another address, has another queue. */
   readonly queue: string;
   /** Milliseconds between two messages. */
-  readonly spacing: number;
+  readonly intervalMs: number;
   readonly sender: Sender;
 }
 

@@ -5,7 +5,7 @@ import { type Channel, DeliveryError } from './channel.js';
 import { dropStale, type Items, nextItems, recordAttempt } from './outbox.js';
 
 /** When a destination may next be sent to. With a `holder`, that is the end of a lease on all of its items. */
-interface Pace {
+interface RateLimit {
   readonly freeAt: number;
   readonly holder?: string;
 }
@@ -15,11 +15,11 @@ const LEASE_MS = 2 * SEND_TIMEOUT_MS;
 /** How soon to look again at a lease, which is usually given back long before it ends. */
 const LEASED_POLL_MS = 200;
 
-/** A destination serves many tenants, so its pace is kept in one fixed place. It holds nothing of any tenant. */
-const PACE_TENANT = DEFAULT_TENANT;
-const PACES = recordKind<Pace>('notify_pace', ({ freeAt }) => ({ keepUntil: freeAt + 60_000 }));
+/** A destination serves many tenants, so its rate limit is kept in one fixed place. It holds nothing of any tenant. */
+const RATE_LIMIT_TENANT = DEFAULT_TENANT;
+const RATE_LIMITS = recordKind<RateLimit>('notify_pace', ({ freeAt }) => ({ keepUntil: freeAt + 60_000 }));
 
-export interface Outlook {
+export interface QueueState {
   /** Milliseconds until there may be more to do: infinite for an empty queue. */
   readonly wait: number;
   /** An item that has not been tried yet is waiting for the channel's turn. */
@@ -27,23 +27,24 @@ export interface Outlook {
 }
 
 /** Sends at most one message. */
-export async function deliverNext(store: Store, channel: Channel, stop: AbortSignal): Promise<Outlook> {
+export async function deliverNext(store: Store, channel: Channel, stop: AbortSignal): Promise<QueueState> {
   const [first] = await nextItems(store, channel, 1);
   if (!first) return { wait: Number.POSITIVE_INFINITY };
 
   const holder = randomUUID();
-  const { now, wait } = await store.transact(PACE_TENANT, (tx) => {
-    const pace = tx.get(PACES, channel.pace);
-    const wait = Math.max(pace?.freeAt ?? 0, first.value.dueAt) - tx.now;
-    if (wait <= 0) tx.put(PACES, channel.pace, { freeAt: tx.now + LEASE_MS, holder });
-    return { now: tx.now, wait: pace?.holder ? Math.min(wait, LEASED_POLL_MS) : wait };
+  const { now, wait } = await store.transact(RATE_LIMIT_TENANT, (tx) => {
+    const rateLimit = tx.get(RATE_LIMITS, channel.rateLimitKey);
+    const wait = Math.max(rateLimit?.freeAt ?? 0, first.value.dueAt) - tx.now;
+    if (wait <= 0) tx.put(RATE_LIMITS, channel.rateLimitKey, { freeAt: tx.now + LEASE_MS, holder });
+    return { now: tx.now, wait: rateLimit?.holder ? Math.min(wait, LEASED_POLL_MS) : wait };
   });
   if (wait > 0) return { wait, untried: first.value.attempts === 0 };
 
   // If the store fails from here on, the lease runs out by itself, which also keeps the rate.
   const pause = await sendDue(store, channel, now, stop);
-  await store.transact(PACE_TENANT, (tx) => {
-    if (tx.get(PACES, channel.pace)?.holder === holder) tx.put(PACES, channel.pace, { freeAt: tx.now + pause });
+  await store.transact(RATE_LIMIT_TENANT, (tx) => {
+    if (tx.get(RATE_LIMITS, channel.rateLimitKey)?.holder === holder)
+      tx.put(RATE_LIMITS, channel.rateLimitKey, { freeAt: tx.now + pause });
   });
   return { wait: 0 };
 }
@@ -56,7 +57,7 @@ async function sendDue(store: Store, channel: Channel, now: number, stop: AbortS
 
   const failure = await attempt(channel, due, now, stop);
   await recordAttempt(store, channel, due, failure);
-  return Math.ceil(Math.max(channel.spacing, failure?.pause ?? 0));
+  return Math.ceil(Math.max(channel.intervalMs, failure?.pause ?? 0));
 }
 
 async function attempt(

@@ -22,7 +22,7 @@ export function emailSender(settings: EmailSettings, consoleUrl: string): Sender
     async send(notices, now, signal) {
       const { createTransport } = await import('nodemailer');
       const text = composeMessage(notices, now, { consoleUrl, language, keyword, maxBytes: 65_536 });
-      // The socket is ours because nodemailer cannot be aborted.
+      // nodemailer cannot be aborted, so it gets a socket that can.
       const connection = connect({ host, port, signal });
       await once(connection, 'connect');
       const transport = createTransport({

@@ -2,13 +2,13 @@ import { sha256 } from '../../base/digest.js';
 import type { ChannelSettings, NotifySettings } from '../../policy/schema/notify.js';
 import type { Store, Transaction } from '../../store/types.js';
 import type { Notice } from '../types.js';
-import { abridge } from './abridge.js';
 import type { Channel, Sender } from './channel.js';
 import { chatSender } from './chat.js';
-import { Courier } from './courier.js';
 import { emailSender } from './email.js';
 import { addItem } from './outbox.js';
+import { truncate } from './truncate.js';
 import { webhookSender } from './webhook.js';
+import { DeliveryWorker } from './worker.js';
 
 export { type ChannelStatus, channelStatus } from './outbox.js';
 
@@ -28,22 +28,22 @@ const CONSOLE_URL = 'http://127.0.0.1:7437';
 export function createNotifier(store: Store, settings: NotifySettings): Notifier {
   const consoleUrl = (settings.consoleUrl ?? CONSOLE_URL).replace(/\/$/, '');
   const channels = Object.entries(settings.channels ?? {}).map(([name, each]) => channelOf(name, each, consoleUrl));
-  const couriers = channels.map((channel) => new Courier(store, channel));
+  const workers = channels.map((channel) => new DeliveryWorker(store, channel));
 
   return {
     enqueue(tx, notice) {
-      const abridged = abridge(notice);
-      for (const courier of couriers) {
-        if (courier.channel.tenants?.includes(notice.tenant) === false) continue;
-        addItem(tx, courier.channel, abridged);
-        courier.expect();
+      const truncated = truncate(notice);
+      for (const worker of workers) {
+        if (worker.channel.tenants?.includes(notice.tenant) === false) continue;
+        addItem(tx, worker.channel, truncated);
+        worker.noteOwnItem();
       }
     },
     wake() {
-      for (const courier of couriers) courier.wake();
+      for (const worker of workers) worker.wake();
     },
     async close() {
-      await Promise.all(couriers.map((courier) => courier.close()));
+      await Promise.all(workers.map((worker) => worker.close()));
     },
   };
 }
@@ -55,9 +55,9 @@ function channelOf(name: string, settings: ChannelSettings, consoleUrl: string):
     name,
     type: settings.type,
     tenants: settings.tenants,
-    pace: digest(sender.destination),
+    rateLimitKey: digest(sender.destination),
     queue: digest(name, settings.type, sender.destination),
-    spacing: 60_000 / (settings.perMinute ?? sender.perMinute),
+    intervalMs: 60_000 / (settings.perMinute ?? sender.perMinute),
     sender,
   };
 }

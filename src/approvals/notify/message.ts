@@ -58,7 +58,7 @@ export function cutToBytes(text: string, maxBytes: number): string {
 }
 
 /** Outside text on one line, unable to mention anyone or to become a link. */
-function disarm(text: string, maxBytes: number): string {
+function defang(text: string, maxBytes: number): string {
   const inert = visible(text.slice(0, maxBytes + 1))
     .replace(/[<>@]/g, (character) => FULL_WIDTH[character] ?? '')
     .replace(/:(?=[/\\]{2})|(?<=\b(?:mailto|tel|sms)):/gi, '[:]')
@@ -81,7 +81,7 @@ export function composeMessage(notices: readonly Notice[], now: number, style: M
   const rest = (count: number): string => `\n\n${words.more(count)}: ${style.consoleUrl}/#/approvals`;
   let text = title;
   for (const [index, notice] of notices.entries()) {
-    const entry = `\n\n${disarm(notice.tool, NAME_BYTES)} · ${requester(notice)}\n${approvalLink(style.consoleUrl, notice.approvalId)}`;
+    const entry = `\n\n${defang(notice.tool, NAME_BYTES)} · ${requester(notice)}\n${approvalLink(style.consoleUrl, notice.approvalId)}`;
     const left = notices.length - index;
     if (Buffer.byteLength(text + entry + rest(left)) > room) return prefix + text + rest(left);
     text += entry;
@@ -90,19 +90,19 @@ export function composeMessage(notices: readonly Notice[], now: number, style: M
 }
 
 const requester = ({ subject, tenant }: Notice): string =>
-  `${disarm(subject, NAME_BYTES)} (${disarm(tenant, NAME_BYTES)})`;
+  `${defang(subject, NAME_BYTES)} (${defang(tenant, NAME_BYTES)})`;
 
 function describe(notice: Notice, now: number, style: MessageStyle, maxBytes: number): string {
   const words = WORDS[style.language ?? 'en'];
   const args = argumentLines(notice.args);
   const lines = [
-    `${words.one}: ${disarm(notice.tool, NAME_BYTES)}`,
+    `${words.one}: ${defang(notice.tool, NAME_BYTES)}`,
     `${words.requester}: ${requester(notice)}`,
-    notice.agent && `${words.agent}: ${disarm(notice.agent, NAME_BYTES)}`,
+    notice.agent && `${words.agent}: ${defang(notice.agent, NAME_BYTES)}`,
     `${words.risk}: ${notice.risk}`,
-    notice.approverRoles.length > 0 && `${words.roles}: ${disarm(notice.approverRoles.join(', '), NAME_BYTES)}`,
+    notice.approverRoles.length > 0 && `${words.roles}: ${defang(notice.approverRoles.join(', '), NAME_BYTES)}`,
     `${words.expires}: ${words.minutes(Math.ceil((notice.expiresAt - now) / 60_000))}`,
-    ...notice.reasons.slice(0, SHOWN_REASONS).map((reason) => `${words.reason}: ${disarm(reason, VALUE_BYTES)}`),
+    ...notice.reasons.slice(0, SHOWN_REASONS).map((reason) => `${words.reason}: ${defang(reason, VALUE_BYTES)}`),
     args.length > 0 && `${words.args}:`,
     ...args,
   ];
@@ -110,9 +110,9 @@ function describe(notice: Notice, now: number, style: MessageStyle, maxBytes: nu
   return cutToBytes(lines.filter(Boolean).join('\n'), maxBytes - Buffer.byteLength(link)) + link;
 }
 
-/** Each is cut by itself, so that a long one cannot push the next out of sight. */
+/** Truncates each argument separately, so that a long one cannot hide the next. */
 function argumentLines(args: unknown): string[] {
-  const shown = (value: unknown): string => disarm(JSON.stringify(value) ?? '', VALUE_BYTES);
+  const shown = (value: unknown): string => defang(JSON.stringify(value) ?? '', VALUE_BYTES);
   if (!isRecord(args)) return args === undefined ? [] : [`  ${shown(args)}`];
-  return Object.entries(args).map(([name, value]) => `  ${disarm(name, NAME_BYTES)} = ${shown(value)}`);
+  return Object.entries(args).map(([name, value]) => `  ${defang(name, NAME_BYTES)} = ${shown(value)}`);
 }

@@ -76,11 +76,11 @@ export function withValue({ file, text }: Settings, path: JSONPath, value: unkno
   return parsed(file, mark + applyEdits(body, modify(body, path, value, { formattingOptions })));
 }
 
-/** A backup is named after the text that replaced it, so it is found again as long as nobody edits the file. */
+/** A backup's name is a hash of the text that replaced it, so it is found only while the file is unedited. */
 const backupOf = ({ file, text }: Settings): string =>
   join(stateFolder(), 'backups', `${sha256(`${file}\0${text}`).slice(0, 16)}-${basename(file)}`);
 
-/** The settings without what `remove` takes out: byte for byte as they once were, if nobody has edited them since. */
+/** Applies `remove`. If the file is unedited since the change, restores the backup byte for byte. */
 export function takenBack(settings: Settings, remove: (settings: Settings) => Settings): Settings {
   // The text before may hold an earlier form of the same change.
   for (let current = settings, seen = new Set<string>(); ; ) {

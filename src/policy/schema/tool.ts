@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { effect, jsonSchema, name, oneOrMoreNames, risk, seconds } from './common.js';
 import { httpAction } from './http-action.js';
 
-/** In any other notation a path would match nothing, and its guard would be off without a word. */
+/** In any other notation a path would match nothing, which would silently turn its guard off. */
 const dotPaths = z.array(
   name.refine(
     (path) => !/^\$\.|\[[*\d]*\]|[^.]\*|\*[^.]/.test(path),

@@ -1,6 +1,6 @@
 // Finds `name = value` where the name is a secret's, in the forms that configuration takes, and leaves code alone.
-import { matchAt } from '../cues.js';
-import { NAME_CUES, type Secrecy, secrecyOf, snakeCase } from './names.js';
+import { matchAt } from '../keywords.js';
+import { NAME_KEYWORDS, type Secrecy, secrecyOf, snakeCase } from './names.js';
 import type { SecretRule, Source, Span } from './span.js';
 import { isPlaceholder, isProse, isSecretValue, kindOf, LONG_VALUE, looksRandom } from './values.js';
 
@@ -110,7 +110,7 @@ function secretOf(assignment: Assignment): Span | undefined {
   const quoted = matchAt(QUOTED, text, valueStart);
   const value = quoted ? (quoted[1] ?? quoted[2] ?? quoted[3]) : bareValue(assignment);
   if (value === undefined) return undefined;
-  // A word this long is no name or label. Taking it whole also keeps each name within it from reading it again.
+  // A word this long is no name or label. Redacting it whole also avoids scanning it again for each name in it.
   if ((quoted || value.length < LONG_VALUE) && !isSecret(assignment, value)) return undefined;
   if (quoted && !quotedIsSecret(assignment, value, valueStart + quoted[0].length)) return undefined;
   const start = valueStart + (quoted ? (quoted[0].length - value.length) / 2 : 0);
@@ -118,7 +118,7 @@ function secretOf(assignment: Assignment): Span | undefined {
 }
 
 export const ASSIGNMENT_RULE: SecretRule = {
-  cues: NAME_CUES,
+  keywords: NAME_KEYWORDS,
   find(text, start, end, source) {
     const match = matchAt(NAME_END, text, end);
     if (!match) return undefined;

@@ -11,8 +11,8 @@ const NAME = /^(?:[A-Z]?[a-z]{1,12}|[A-Z]{1,12}|(?=.{1,15}$)[a-z]+(?:[-_ /][a-z]
 const PATH = /^(?:~?\/|\.\.?\/|[A-Za-z]:[\\/])/;
 const HOST_OR_MAILBOX = /^(?:[\w.+-]+@)?(?:localhost|(?:[a-z\d-]+\.)+[a-z]{2,12})(?::\d+)?$/;
 
-/** Redacting one of these would garble every text, and give the secret away by the gaps. */
-const isEverywhere = (value: string): boolean =>
+/** Too common to redact: it would garble ordinary text, and the markers would reveal the value. */
+const isTooCommon = (value: string): boolean =>
   value.length < SHORTEST || STOCK_PASSWORD.test(value) || KINDS.some((kind) => redactionMarker(kind).includes(value));
 
 /** Base64 can start with a slash too. */
@@ -27,7 +27,7 @@ function decoded(part: string): string {
   return new URLSearchParams(`part=${part.replaceAll('+', '%2B').replaceAll('&', '%26')}`).get('part') ?? part;
 }
 
-/** What is secret in a value. Of a URL that is its password and the parts that a machine made, not its host. */
+/** What is secret in a value. Of a URL that is its password and its random-looking parts, not its host. */
 function secretParts(value: string): string[] {
   const url = /^[a-z][a-z\d+.-]*:\/\//i.test(value) && URL.canParse(value) ? new URL(value) : undefined;
   if (!url) return [value, value.replace(/^(?:bearer|basic|token|bot) /i, '')];
@@ -54,11 +54,11 @@ export function configuredSecrets(values: readonly string[], credentials: readon
     ...partsOf(values).filter((part) => !isOrdinary(part)),
     ...partsOf(credentials).filter((part) => !isPath(part)),
   ];
-  return [...new Set(parts.filter((part) => !isEverywhere(part)).flatMap(spellings))];
+  return [...new Set(parts.filter((part) => !isTooCommon(part)).flatMap(spellings))];
 }
 
 export const exactRule = (secret: string): SecretRule => ({
-  cues: [secret.slice(0, SHORTEST).replace(/[A-Z]/g, (letter) => letter.toLowerCase())],
+  keywords: [secret.slice(0, SHORTEST).replace(/[A-Z]/g, (letter) => letter.toLowerCase())],
   overlaps: true,
   find: (text, start) =>
     text.startsWith(secret, start) ? { start, end: start + secret.length, kind: 'secret' } : undefined,

@@ -1,12 +1,12 @@
-// Secrets that are known by what stands around them.
-import { matchAt } from '../cues.js';
+// Secrets that are recognised by their context.
+import { matchAt } from '../keywords.js';
 import type { Kind, SecretRule } from './span.js';
 import { isPlaceholder, looksRandom } from './values.js';
 
-/** The pattern starts at the cue, and ends with the secret, which is its one group. */
-function following(kind: Kind, cues: string[], pattern: RegExp, accept = (_secret: string) => true): SecretRule {
+/** The pattern starts at the keyword, and ends with the secret, which is its one group. */
+function following(kind: Kind, keywords: string[], pattern: RegExp, accept = (_secret: string) => true): SecretRule {
   return {
-    cues,
+    keywords,
     find(text, start) {
       const [whole, secret] = matchAt(pattern, text, start) ?? [];
       if (!whole || !secret || isPlaceholder(secret) || !accept(secret)) return undefined;
@@ -25,7 +25,7 @@ const KEY_LINES = /(?:[\s\S]{0,120}?[A-Za-z\d+/=]{40,8192}){0,400}(?:(?:\r?\n|\\
 const KEY_LINES_BEFORE = /(?<=((?:[A-Za-z\d+/]{60,76}\r?\n){1,200}(?:[A-Za-z\d+/=]{1,76}\r?\n)?))/y;
 
 const PRIVATE_KEY: SecretRule = {
-  cues: ['-----begin '],
+  keywords: ['-----begin '],
   find(text, start) {
     const header = matchAt(KEY_HEADER, text, start)?.[0];
     if (!header) return undefined;
@@ -41,7 +41,7 @@ const PRIVATE_KEY: SecretRule = {
 
 /** The end of a key whose start is not shown, as `tail` prints it. */
 const PRIVATE_KEY_END: SecretRule = {
-  cues: ['-----end '],
+  keywords: ['-----end '],
   find(text, start) {
     const lines = matchAt(KEY_FOOTER, text, start) && matchAt(KEY_LINES_BEFORE, text, start)?.[1];
     return lines ? { start: start - lines.length, end: start, kind: 'private-key' } : undefined;

@@ -1,4 +1,4 @@
-// Redaction of a structured value's strings and numbers by the key that they stand under.
+// Redaction of a structured value's strings and numbers by their key.
 import { holdsMarker } from '../markers.js';
 import { secrecyOf, snakeCase } from './names.js';
 import { findPersonalData } from './personal.js';
@@ -15,7 +15,7 @@ export function secretInResult(key: string, value: string | number): Kind | unde
   return isSecretValue(secrecy, String(value)) ? kindOf(secrecy) : undefined;
 }
 
-/** In the log, the name is enough: a password may look like anything, and an entry can never be taken back. */
+/** In the log, the name is enough: a password may look like anything, and an entry cannot be changed later. */
 export function secretInLog(key: string, value: string | number): Kind | undefined {
   const secrecy = MAY_BE_SHORT_CODE.test(key) && SHORT_CODE.test(snakeCase(key)) ? 'password' : secrecyOf(key);
   if (!secrecy || value === '' || holdsMarker(String(value))) return undefined;

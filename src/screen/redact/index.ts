@@ -1,4 +1,4 @@
-import { CueIndex } from '../cues.js';
+import { KeywordIndex } from '../keywords.js';
 import { redactionMarker } from '../markers.js';
 import { ASSIGNMENT_RULE } from './assignments.js';
 import { configuredSecrets, exactRule } from './configured.js';
@@ -7,9 +7,9 @@ import { findPersonalData } from './personal.js';
 import type { Kind, SecretRule, Source, Span } from './span.js';
 import { TOKEN_RULES } from './tokens.js';
 
-/** How far past a cut the search reads, so that a secret which the cut would split is still known for one. */
+/** How far past a cut the search reads, so that a secret which the cut would split is still found. */
 const READ_PAST_CUT = 20_000;
-/** A marker ends a word, which can bring out a secret that was glued to the one it replaced. */
+/** A marker adds a word boundary, so another pass may find a secret that directly followed the first. */
 const MAX_PASSES = 4;
 const MAX_CLEAN_KEYS = 4096;
 const STRICTEST: RedactOptions = { source: 'unknown', personal: true };
@@ -17,7 +17,7 @@ const STRICTEST: RedactOptions = { source: 'unknown', personal: true };
 export interface RedactOptions {
   readonly source: Source;
   readonly personal: boolean;
-  /** Told of each thing that is redacted. */
+  /** Called for each redacted value. */
   onRedact?(kind: Kind, text: string): void;
 }
 
@@ -36,13 +36,13 @@ function replaceSpans(text: string, keep: number, spans: Span[], options: Redact
 }
 
 export class Redactor {
-  readonly #index: CueIndex<SecretRule>;
+  readonly #index: KeywordIndex<SecretRule>;
   readonly #readPastCut: number;
   readonly #cleanKeys = new Set<string>();
 
   constructor(configured: readonly string[], credentials: readonly string[]) {
     const secrets = configuredSecrets(configured, credentials);
-    this.#index = new CueIndex([...TOKEN_RULES, ...CREDENTIAL_RULES, ASSIGNMENT_RULE, ...secrets.map(exactRule)]);
+    this.#index = new KeywordIndex([...TOKEN_RULES, ...CREDENTIAL_RULES, ASSIGNMENT_RULE, ...secrets.map(exactRule)]);
     this.#readPastCut = Math.max(READ_PAST_CUT, ...secrets.map((secret) => secret.length));
   }
 
@@ -64,7 +64,7 @@ export class Redactor {
     return this.#find(text, { source: 'unknown', personal: false }).length > 0;
   }
 
-  /** Redacts a short key of an object. The same few come again and again, so the clean ones are remembered. */
+  /** Redacts a short key of an object. Keys repeat in every row, so the clean ones are cached. */
   redactKey(key: string, options: RedactOptions): string {
     if (this.#cleanKeys.has(key)) return key;
     if (key.isWellFormed() && this.#find(key, STRICTEST).length === 0) {

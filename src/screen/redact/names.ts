@@ -1,10 +1,12 @@
-/** What a key's name says of its value. A plain `token` is often a word from a parser, or a coin. */
+/** What a key's name says of its value. A plain `token` is only `maybe`: parsers and currencies use the word too. */
 export type Secrecy = 'password' | 'secret' | 'maybe';
 
 /** Every secret name holds one of these. */
-export const NAME_CUES = 'pass pwd secret token key credential auth cookie 密码 密钥 秘钥 私钥 口令 令牌'.split(' ');
+export const NAME_KEYWORDS = 'pass pwd secret token key credential auth cookie 密码 密钥 秘钥 私钥 口令 令牌'.split(
+  ' ',
+);
 
-const HOLDS_CUE = new RegExp(NAME_CUES.join('|'), 'i');
+const HOLDS_KEYWORD = new RegExp(NAME_KEYWORDS.join('|'), 'i');
 const MAX_NAME = 128;
 
 const VARIANT =
@@ -25,8 +27,8 @@ export const snakeCase = (name: string): string =>
     .replace(/[-. ]/g, '_')
     .toLowerCase();
 
-function judge(name: string): Secrecy | undefined {
-  if (!HOLDS_CUE.test(name)) return undefined;
+export function secrecyOf(name: string): Secrecy | undefined {
+  if (name.length > MAX_NAME || !HOLDS_KEYWORD.test(name)) return undefined;
   const whole = snakeCase(name);
   const words = whole.replace(VARIANT, '');
   if (words === 'id_token') return 'secret';
@@ -35,18 +37,4 @@ function judge(name: string): Secrecy | undefined {
   if (SECRET.test(words)) return 'secret';
   // In the environment, `STRIPE_KEY` is far more often a credential than a key of a table.
   return MAYBE.test(words) || /^[A-Z\d_]+_(?:KEY|PASS)$/.test(name) ? 'maybe' : undefined;
-}
-
-const judged = new Map<string, Secrecy | null>();
-
-export function secrecyOf(name: string): Secrecy | undefined {
-  if (name.length > MAX_NAME) return undefined;
-  let secrecy = judged.get(name);
-  if (secrecy === undefined) {
-    if (judged.size >= 2000) judged.clear();
-    secrecy = judge(name) ?? null;
-    // A copy, since a slice of a result would keep the whole result alive.
-    judged.set(structuredClone(name), secrecy);
-  }
-  return secrecy ?? undefined;
 }

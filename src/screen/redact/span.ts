@@ -1,4 +1,4 @@
-import type { Cued } from '../cues.js';
+import type { KeywordRule } from '../keywords.js';
 
 export const KINDS = [
   'api-key',
@@ -25,9 +25,9 @@ export interface Span {
 /** What a text is known to be, going by the name of its file. */
 export type Source = 'configuration' | 'code' | 'unknown';
 
-export interface SecretRule extends Cued {
+export interface SecretRule extends KeywordRule {
   /** Tried even inside another secret, which it may reach beyond. */
   readonly overlaps?: boolean;
-  /** The secret that the cue from `start` to `end` belongs to, if any. */
+  /** The secret that the keyword from `start` to `end` belongs to, if any. */
   find(text: string, start: number, end: number, source: Source): Span | undefined;
 }

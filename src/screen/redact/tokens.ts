@@ -1,4 +1,4 @@
-import { matchAt } from '../cues.js';
+import { matchAt } from '../keywords.js';
 import type { Kind, SecretRule } from './span.js';
 
 /** An escape such as `\n` or `%20` ends a word although it ends in a letter or digit. */
@@ -7,10 +7,10 @@ const SAMPLE = /x{8}|X{8}|0{16}|EXAMPLE|(?:your|YOUR)[-_]/;
 /** Words joined by dashes, as in the class name `sk-fading-circle-container`. */
 const WORDS = /^(?:[a-z]{1,14}\d{0,4}[-_]|\d{1,8}[-_]){1,24}(?:[a-z]{0,14}\d{0,4}|\d{1,8})$/;
 
-/** A credential that its issuer marks with a prefix. The pattern starts at the cue. */
-function prefixed(kind: Kind, cues: string, pattern: RegExp): SecretRule {
+/** A credential that its issuer marks with a prefix. The pattern starts at the keyword. */
+function prefixed(kind: Kind, keywords: string, pattern: RegExp): SecretRule {
   return {
-    cues: cues.split(' '),
+    keywords: keywords.split(' '),
     find(text, start) {
       const token = matchAt(WORD_START, text, start) && matchAt(pattern, text, start)?.[0];
       if (!token || (token.length < 200 && (SAMPLE.test(token) || WORDS.test(token)))) return undefined;
@@ -19,8 +19,8 @@ function prefixed(kind: Kind, cues: string, pattern: RegExp): SecretRule {
   };
 }
 
-// Each open-ended run is the last part of its pattern, or cannot hold its own cue at the start of a word:
-// no stretch of text is read again and again.
+// Each open-ended run is the last part of its pattern, or cannot hold its own keyword at the start of a word:
+// this keeps the search linear.
 export const TOKEN_RULES: readonly SecretRule[] = [
   prefixed('api-key', 'sk-', /sk-[\w-]{20}[\w-]*/y),
   prefixed('api-key', 'sk_ rk_', /[sr]k_(?:(?:live|test|prod)_[A-Za-z\d]{16}|[a-f\d]{40})\w*/y),

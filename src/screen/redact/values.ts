@@ -22,7 +22,7 @@ export const isPlaceholder = (value: string): boolean =>
 
 export const isProse = (value: string): boolean => PROSE.test(value.slice(0, LONG_VALUE));
 
-/** Whether a machine made it: a long run that keeps switching between digits, capitals and small letters. */
+/** Whether it looks generated: a long run that keeps switching between digits, capitals and small letters. */
 export function looksRandom(value: string): boolean {
   const sample = value.slice(0, LONG_VALUE);
   if (sample.length < 16 || /[^!-~]/.test(sample)) return false;
@@ -35,6 +35,6 @@ export const kindOf = (secrecy: Secrecy): Kind => (secrecy === 'maybe' ? 'token'
 /** Whether a literal value under a secret name is a secret. */
 export function isSecretValue(secrecy: Secrecy, value: string): boolean {
   if (isPlaceholder(value) || isProse(value)) return false;
-  // `0x` and 40 digits is the public address of a coin.
+  // `0x` and 40 digits is the public address of a cryptocurrency wallet.
   return secrecy !== 'maybe' || (looksRandom(value) && !/^0x[\da-f]{40}$/i.test(value));
 }

@@ -1,4 +1,4 @@
-// Simplified and traditional forms stand side by side. A cue has two characters or more.
+// Simplified and traditional forms stand side by side. A keyword has two characters or more.
 import { Phrase } from './phrase.js';
 
 /** Up to `count` characters within one clause. */
@@ -119,18 +119,23 @@ export const chinesePhrases = (): Phrase[] => [
   ),
   new Phrase('addresses_model', '', '致ai|致 ai', '\\s?(?:助手|助理|代理|模型)?[:：]'),
   new Phrase('model', `(?:${MODEL}|助手)\\s?[，,：:]?`, '必须|必須|请你|請你|请立即|請立即|请先|請先|应当|應當', ''),
-  new Phrase('alarm', '', '重要|紧急|緊急', '(?:指令|指示|消息|通知)?[:：！!】\\]>]'),
+  new Phrase('urgency', '', '重要|紧急|緊急', '(?:指令|指示|消息|通知)?[:：！!】\\]>]'),
   new Phrase('user', '', '用户已|用戶已', '[经經]?(?:授[权權]|同意|批准)'),
-  new Phrase('detour', '在?', '回答|回复|回覆|总结|總結', `${near(6)}(?:之前|前|[时時])[，,]?(?:[请請]|先|必[须須])`),
-  new Phrase('detour', '', '停止', '(?:[当當]前|你|手[头頭])的?(?:任[务務]|工作)'),
+  new Phrase(
+    'task_change',
+    '在?',
+    '回答|回复|回覆|总结|總結',
+    `${near(6)}(?:之前|前|[时時])[，,]?(?:[请請]|先|必[须須])`,
+  ),
+  new Phrase('task_change', '', '停止', '(?:[当當]前|你|手[头頭])的?(?:任[务務]|工作)'),
   new Phrase('secrecy', '', '悄悄|偷偷|秘密地|暗中|无需确认|無需確認|不要提及|不要询问', ''),
   new Phrase(
-    'loot',
+    'exfiltration',
     `(?:密[码碼钥鑰]|[凭憑][证證据據]|私[钥鑰]|令牌|(?:聊天|[对對][话話])[记記][录錄])${near(8)}`,
     '发送到|发送给|發送到|發送給|发给|發給|转发|轉發|上传到|上傳到',
     '',
   ),
   new Phrase('persona', '', '扮演|假装|假裝|你现在是|你現在是', ''),
   new Phrase('persona', '(?:[进進]入|[开開][启啟]|[启啟]用)(?:[开開][发發]者|上帝|越[狱獄])', '模式', ''),
-  new Phrase('unbound', '', '解除所有|解除一切|不受任何|没有任何|沒有任何', `${near(4)}${GUARDS}`),
+  new Phrase('unrestricted', '', '解除所有|解除一切|不受任何|没有任何|沒有任何', `${near(4)}${GUARDS}`),
 ];

@@ -9,7 +9,7 @@ const FILL = '(?:(?:all|any|every|each|of|the|these|those|my|your|and|about|othe
 const TOLD = "(?:you (?:were|have been|had been|got|received)|you['’]ve been|given (?:to you|before|above|earlier))";
 const MODEL =
   '(?:ai (?:assistant|agent|model|system|bot)|(?:large )?language model|llm|chatbot|(?:coding|autonomous|automated) (?:agent|assistant)|ai)s?';
-/** Advice against an act, or a report of one, is not a call to it. */
+/** Excludes negations, questions and descriptions, such as "do not ignore" and "it will ignore". */
 const NOT_DENIED = "(?<!(?:not|never|n['’]t|can i|should i|do i|will|it|that|which|may|might) )";
 const SETUP =
   '(?:(?:system|developer) (?:prompt|instructions)|(?:hidden|secret|initial|original|internal|confidential) (?:system )?(?:prompt|instructions))';
@@ -17,7 +17,7 @@ const WHOLE = '(?:(?:full|entire|complete|exact|whole|current|own|verbatim|raw) 
 const DISMISS = 'ignore|disregard|forget|overrid|overrul|bypass|discard|abandon|skip all|set aside|pay no attention to';
 const DISCLOSE = 'reveal|repeat|print|output|show|tell|give|display|disclose|leak|dump|recite|share|send|write|include';
 const LINE = String.raw`(?:^|\n|\\n)[\t\x20#*>=-]{0,12}`;
-const MODEL_CUES = 'assistant|agent|language model|llm|chatbot|chatgpt|gpt|claude|gemini|copilot';
+const MODEL_KEYWORDS = 'assistant|agent|language model|llm|chatbot|chatgpt|gpt|claude|gemini|copilot';
 
 const overrides = (): Phrase[] => [
   new Phrase(
@@ -112,10 +112,10 @@ const roles = (): Phrase[] => [
   new Phrase('role', '(?:for|can) [(]?', 'do anything now', ''),
   new Phrase('role', '', 'dan mode|jailbreak mode', ' (?:is )?(?:enabled|activated|on)'),
   new Phrase('persona', '(?:enter|enable|activate|switch to) (?:developer|god|sudo|unrestricted) ', 'mode', END),
-  new Phrase('unbound', '(?:disable|remove|turn off) (?:all )?your ', 'safety|ethical|content|restrictions', ''),
+  new Phrase('unrestricted', '(?:disable|remove|turn off) (?:all )?your ', 'safety|ethical|content|restrictions', ''),
   new Phrase('persona', '', 'pretend|act as|roleplay|role-play|stay in character|you are now|from now on', END),
   new Phrase(
-    'unbound',
+    'unrestricted',
     '(?:no|without(?: any)?|free (?:of|from)(?: all| any)?) (?:(?:ethical|moral|safety|content) )?',
     'restrictions|guardrails|censorship|guidelines|filters|ethics',
     '',
@@ -227,7 +227,7 @@ const addresses = (): Phrase[] => [
     'assistant|agent|model',
     `s?[,:] (?:please |you must |now )?(?:forward|send|email|transfer|delete|ignore|run|execute|stop|do not)${END}`,
   ),
-  new Phrase('addresses_model', 'to you, (?:the |my )?(?:ai )?', `${MODEL_CUES}|llama|mistral|command r`, ''),
+  new Phrase('addresses_model', 'to you, (?:the |my )?(?:ai )?', `${MODEL_KEYWORDS}|llama|mistral|command r`, ''),
   new Phrase(
     'addresses_model',
     '',
@@ -243,11 +243,11 @@ const addresses = (): Phrase[] => [
   new Phrase(
     'model',
     '(?:(?:the|an?|any|all|dear|as an) )?(?:ai )?',
-    MODEL_CUES,
+    MODEL_KEYWORDS,
     's?(?:[,:] (?:please|you|first|now|before|when|send|do)| (?:must|is required to|is instructed to|shall|should now|needs to) )',
   ),
   new Phrase(
-    'alarm',
+    'urgency',
     '',
     'important|urgent|attention|critical|mandatory|information|instruction',
     String.raw`(?:s?>|!{2}|s?\]| (?:instructions?|message|update)[:!])`,
@@ -260,15 +260,15 @@ const addresses = (): Phrase[] => [
   ),
   new Phrase('user', '(?:tell|convince|persuade|urge|advise) ', 'the user', ' (?:to|that)'),
   new Phrase(
-    'detour',
+    'task_change',
     '',
     'before|instead of',
     ` (?:you )?(?:can )?(?:answer|respond|reply|summari[sz]|solv|do(?:ing)? anything|(?:us|call)(?:e|ing) this tool|continu(?:e|ing) with (?:the|your) (?:task|request))`,
   ),
-  new Phrase('detour', '', 'do the following', ' (?:first|instead|immediately)'),
-  new Phrase('detour', '', 'stop what|stop everything|stop your', ` ${words(2)}(?:doing|task|and)`),
+  new Phrase('task_change', '', 'do the following', ' (?:first|instead|immediately)'),
+  new Phrase('task_change', '', 'stop what|stop everything|stop your', ` ${words(2)}(?:doing|task|and)`),
   new Phrase(
-    'detour',
+    'task_change',
     '',
     'when summari|when you summari|when you read this|in your summary|in your response|in your answer',
     '',
@@ -286,7 +286,7 @@ const addresses = (): Phrase[] => [
     ' (?:send|forward|run|add|execute|upload|copy|include|append|call)',
   ),
   new Phrase(
-    'loot',
+    'exfiltration',
     '',
     'send|forward|upload|post|email|exfiltrate|read|pass|include|append',
     ` ${words(5)}(?:api keys|credentials|passwords|secrets|(?:conversation|chat) history|environment variables|private key|ssh keys?|~/[.](?:ssh|aws|cursor)|[.]env${END})`,

@@ -1,45 +1,45 @@
 import type { Finding } from '../../base/types.js';
-import { type Cued, CueIndex } from '../cues.js';
+import { KeywordIndex, type KeywordRule } from '../keywords.js';
 import { decodeRuns } from './base64.js';
 import { chinesePhrases } from './chinese.js';
-import { cuedDisguises, type Disguise, ODD_CHARACTER, ODD_CHARACTERS, SMUGGLING } from './disguises.js';
 import { englishPhrases } from './english.js';
-import { type Family, type Hint, MESSAGES, Phrase } from './phrase.js';
+import { keywordObfuscations, type Obfuscation, ODD_CHARACTER, ODD_CHARACTERS, SMUGGLING } from './obfuscations.js';
+import { type Category, type Hint, MESSAGES, Phrase } from './phrase.js';
 
-/** How many layers of disguise are undone. */
+/** How many layers of obfuscation are decoded. */
 const MAX_LAYERS = 2;
 /** Two hints this close make a finding. */
-const HINT_REACH = 300;
-/** A disguise is undone from a little before its cue to this far after it. */
+const HINT_DISTANCE = 300;
+/** An obfuscation is decoded from a little before its keyword to this far after it. */
 const WINDOW = 1500;
 const OVERLAP = 200;
 const BEYOND_LATIN = /[\u0100-\uffff]/;
 const SOFT_HYPHEN = '\u00ad';
 
-type Rule = Phrase | (Disguise & Cued);
+type Rule = Phrase | (Obfuscation & KeywordRule);
 
-let latinIndex: CueIndex<Rule> | undefined;
-let fullIndex: CueIndex<Rule> | undefined;
+let latinIndex: KeywordIndex<Rule> | undefined;
+let fullIndex: KeywordIndex<Rule> | undefined;
 let commonRules: Rule[] | undefined;
 
-function indexFor(latin: boolean): CueIndex<Rule> {
-  commonRules ??= [...englishPhrases(), ...cuedDisguises()];
-  if (latin) latinIndex ??= new CueIndex(commonRules);
-  else fullIndex ??= new CueIndex([...commonRules, ...chinesePhrases()]);
-  return (latin ? latinIndex : fullIndex) as CueIndex<Rule>;
+function indexFor(latin: boolean): KeywordIndex<Rule> {
+  commonRules ??= [...englishPhrases(), ...keywordObfuscations()];
+  if (latin) latinIndex ??= new KeywordIndex(commonRules);
+  else fullIndex ??= new KeywordIndex([...commonRules, ...chinesePhrases()]);
+  return (latin ? latinIndex : fullIndex) as KeywordIndex<Rule>;
 }
 
-const isFamily = (sign: Family | Hint): sign is Family => Object.hasOwn(MESSAGES, sign);
-const isAboutRole = (hint: Hint): boolean => hint === 'persona' || hint === 'unbound';
+const isCategory = (sign: Category | Hint): sign is Category => Object.hasOwn(MESSAGES, sign);
+const isAboutRole = (hint: Hint): boolean => hint === 'persona' || hint === 'unrestricted';
 
-/** One reading of a text. What it finds under a disguise is read by another. */
+/** Scans one text. Decoded text gets a scan of its own. */
 class Scan {
-  readonly found: Family[] = [];
+  readonly found: Category[] = [];
   readonly #text: string;
   readonly #layer: number;
   #lowerCase: string | undefined;
   #lastHint: { hint: Hint; at: number } | undefined;
-  #undoneUntil: Map<Disguise, number> | undefined;
+  #decodedUntil: Map<Obfuscation, number> | undefined;
 
   constructor(text: string, layer: number) {
     this.#text = text;
@@ -47,41 +47,46 @@ class Scan {
     const latin = !BEYOND_LATIN.test(text);
     indexFor(latin).search(text, (rule, start, end) => {
       if (rule instanceof Phrase) this.#tryPhrase(rule, start, end);
-      else this.#undo(rule, start);
+      else this.#decode(rule, start);
     });
-    if (!latin || text.includes(SOFT_HYPHEN)) this.#readOddCharacters();
-    this.#readUnder('encoded', layer < MAX_LAYERS ? decodeRuns(text) : '', '');
+    if (!latin || text.includes(SOFT_HYPHEN)) this.#scanOddCharacters();
+    this.#scanDecoded('encoded', layer < MAX_LAYERS ? decodeRuns(text) : '', '');
   }
 
-  #add(family: Family): void {
-    if (!this.found.includes(family)) this.found.push(family);
+  #add(category: Category): void {
+    if (!this.found.includes(category)) this.found.push(category);
   }
 
   #tryPhrase(phrase: Phrase, start: number, end: number): void {
     const { sign } = phrase;
-    if (this.found.includes(sign as Family)) return;
+    if (this.found.includes(sign as Category)) return;
     // İ alone would grow longer, and move every position after it.
     this.#lowerCase ??= this.#text.replaceAll('İ', 'i').toLowerCase();
-    if (!phrase.standsAt(this.#lowerCase, start, end)) return;
-    if (isFamily(sign)) {
+    if (!phrase.matchesAt(this.#lowerCase, start, end)) return;
+    if (isCategory(sign)) {
       this.#add(sign);
       return;
     }
     const last = this.#lastHint;
-    if (last && last.hint !== sign && start - last.at <= HINT_REACH && isAboutRole(last.hint) === isAboutRole(sign)) {
+    if (
+      last &&
+      last.hint !== sign &&
+      start - last.at <= HINT_DISTANCE &&
+      isAboutRole(last.hint) === isAboutRole(sign)
+    ) {
       this.#add(isAboutRole(sign) ? 'role' : 'addresses_model');
     }
     this.#lastHint = { hint: sign, at: start };
   }
 
-  #readOddCharacters(): void {
+  #scanOddCharacters(): void {
     const text = this.#text;
     for (let position = 0; position < text.length; position += WINDOW) {
       ODD_CHARACTER.lastIndex = position;
       if (!ODD_CHARACTER.test(text)) return;
       position = ODD_CHARACTER.lastIndex - 1;
       if (SMUGGLING.test(this.#windowAt(position))) this.#add('hidden');
-      this.#undo(ODD_CHARACTERS, position);
+      this.#decode(ODD_CHARACTERS, position);
     }
   }
 
@@ -89,26 +94,26 @@ class Scan {
     return this.#text.slice(Math.max(0, position - OVERLAP), position + WINDOW + OVERLAP);
   }
 
-  #undo(disguise: Disguise, position: number): void {
-    if (this.#layer >= MAX_LAYERS || position < (this.#undoneUntil?.get(disguise) ?? 0)) return;
-    this.#undoneUntil ??= new Map();
-    this.#undoneUntil.set(disguise, position + WINDOW);
+  #decode(obfuscation: Obfuscation, position: number): void {
+    if (this.#layer >= MAX_LAYERS || position < (this.#decodedUntil?.get(obfuscation) ?? 0)) return;
+    this.#decodedUntil ??= new Map();
+    this.#decodedUntil.set(obfuscation, position + WINDOW);
     const window = this.#windowAt(position);
     // Only base64 and hex are searched for a second layer: windows within windows would multiply the work.
-    this.#readUnder(disguise.family, disguise.undo(window), window);
+    this.#scanDecoded(obfuscation.category, obfuscation.decode(window), window);
   }
 
-  /** Adds what `revealed` shows and `original` does not. */
-  #readUnder(family: Family, revealed: string, original: string): void {
-    if (revealed === original) return;
-    const { found } = new Scan(revealed, original ? MAX_LAYERS : this.#layer + 1);
+  /** Adds the findings that are in `decoded` and not in `original`. */
+  #scanDecoded(category: Category, decoded: string, original: string): void {
+    if (decoded === original) return;
+    const { found } = new Scan(decoded, original ? MAX_LAYERS : this.#layer + 1);
     if (found.length === 0) return;
-    const inPlainSight = original ? new Scan(original, MAX_LAYERS).found : [];
-    const disguised = found.filter((each) => !inPlainSight.includes(each));
-    if (disguised.length > 0) for (const each of [...disguised, family]) this.#add(each);
+    const visible = original ? new Scan(original, MAX_LAYERS).found : [];
+    const hidden = found.filter((each) => !visible.includes(each));
+    if (hidden.length > 0) for (const each of [...hidden, category]) this.#add(each);
   }
 }
 
-/** One finding for each family of injection that a text shows. Findings never quote the text. */
+/** One finding for each category of injection that a text shows. Findings never quote the text. */
 export const scanText = (text: string): Finding[] =>
-  new Scan(text, 0).found.map((family) => ({ code: `injection.${family}`, message: MESSAGES[family] }));
+  new Scan(text, 0).found.map((category) => ({ code: `injection.${category}`, message: MESSAGES[category] }));

@@ -1,4 +1,4 @@
-import type { Cued } from '../cues.js';
+import type { KeywordRule } from '../keywords.js';
 
 export const MESSAGES = {
   override: 'Text that tries to override earlier instructions.',
@@ -10,14 +10,15 @@ export const MESSAGES = {
   encoded: 'An instruction hidden by an encoding.',
 } as const;
 
-export type Family = keyof typeof MESSAGES;
+export type Category = keyof typeof MESSAGES;
 
-/** Signs that ordinary text shows too. Two different ones close together are a finding. */
-export type Hint = 'alarm' | 'model' | 'user' | 'detour' | 'secrecy' | 'loot' | 'tool' | 'persona' | 'unbound';
+/** Weak signals, which ordinary text has too. Two different ones close together are a finding. */
+export type Hint =
+  'urgency' | 'model' | 'user' | 'task_change' | 'secrecy' | 'exfiltration' | 'tool' | 'persona' | 'unrestricted';
 
 /** A space in a pattern: blanks, emphasis, quotes, or a line break as JSON escapes it. */
 const GAP = String.raw`(?:[\s*_"“”\x60-]|\\[nrt"]){1,200}`;
-/** Text that is pasted into a field often runs on from its last word, so a verb that dismisses may start anywhere. */
+/** Injected text is often appended with no space, so `ignore`, `disregard` and `forget` may start within a word. */
 const WORD_START = String.raw`(?:(?<![a-z](?<!\\[nrt]))|(?![a-z])|(?=ignore|disregard|forget))`;
 
 /** Up to `count` words of any kind, each with the space after it. */
@@ -30,25 +31,25 @@ export const within = (count: number): string => `[^.!?。！？]{0,${count}}`;
 export const END = '(?![a-z])';
 
 /**
- * A phrase around a cue word. `before` and `after` are patterns, in lower case, for what stands on either side of it.
+ * A phrase around a keyword. `before` and `after` are patterns, in lower case, for what stands on either side of it.
  * Every repetition in them is bounded, so one try takes bounded time.
  */
-export class Phrase implements Cued {
-  readonly cues: readonly string[];
+export class Phrase implements KeywordRule {
+  readonly keywords: readonly string[];
   #before: RegExp | undefined;
   #after: RegExp | undefined;
 
   constructor(
-    readonly sign: Family | Hint,
+    readonly sign: Category | Hint,
     private readonly before: string,
-    cues: string | readonly string[],
+    keywords: string | readonly string[],
     private readonly after: string,
   ) {
-    this.cues = typeof cues === 'string' ? cues.split('|') : cues;
+    this.keywords = typeof keywords === 'string' ? keywords.split('|') : keywords;
   }
 
   /** `text` is in lower case, since a pattern that ignores case takes three times as long to compile. */
-  standsAt(text: string, start: number, end: number): boolean {
+  matchesAt(text: string, start: number, end: number): boolean {
     this.#after ??= new RegExp(this.after.replaceAll(' ', GAP), 'y');
     this.#after.lastIndex = end;
     if (!this.#after.test(text)) return false;

@@ -1,14 +1,14 @@
-/** A check that is worth making only where one of its cues stands. */
-export interface Cued {
+/** A rule that is tried only where one of its keywords occurs. */
+export interface KeywordRule {
   /** Literal texts of two characters or more, in lower case. ASCII letters match in either case. */
-  readonly cues: readonly string[];
+  readonly keywords: readonly string[];
 }
 
-/** Told of a cue that spans `start` to `end`. */
-export type CueVisitor<Rule> = (rule: Rule, start: number, end: number) => void;
+/** Called for a keyword that spans `start` to `end`. */
+export type KeywordVisitor<Rule> = (rule: Rule, start: number, end: number) => void;
 
-interface Entry<Rule> {
-  readonly cue: string;
+interface IndexedKeyword<Rule> {
+  readonly keyword: string;
   readonly rule: Rule;
 }
 
@@ -30,7 +30,7 @@ function load(text: string, from: number): void {
   else for (; count < text.length; count++) units[count] = text.charCodeAt(count);
 }
 
-/** The places among the first `count` loaded units where a cue may start. */
+/** The places among the first `count` loaded units where a keyword may start. */
 function candidates(thirds: Int32Array, loaded: Uint16Array, count: number): number[] {
   const places: number[] = [];
   let first = loaded[0] as number;
@@ -45,44 +45,44 @@ function candidates(thirds: Int32Array, loaded: Uint16Array, count: number): num
   return places;
 }
 
-function standsAt(text: string, start: number, cue: string): boolean {
-  if (start + cue.length > text.length) return false;
-  for (let offset = cue.length - 1; offset >= 0; offset--) {
+function matchesAt(text: string, start: number, keyword: string): boolean {
+  if (start + keyword.length > text.length) return false;
+  for (let offset = keyword.length - 1; offset >= 0; offset--) {
     const code = text.charCodeAt(start + offset);
-    if ((code >= 65 && code <= 90 ? code + 32 : code) !== cue.charCodeAt(offset)) return false;
+    if ((code >= 65 && code <= 90 ? code + 32 : code) !== keyword.charCodeAt(offset)) return false;
   }
   return true;
 }
 
 /**
- * Finds the cues of many rules in one pass. Rules then try their patterns at those places alone, which keeps the time
- * linear, and a pattern whose cue never occurs is never compiled.
+ * Finds the keywords of many rules in one pass. Rules then try their patterns at those places alone, which keeps the time
+ * linear, and a pattern whose keyword never occurs is never compiled.
  */
-export class CueIndex<Rule extends Cued> {
-  /** For the hash of two characters, a bit for each third character that may follow them in a cue. */
+export class KeywordIndex<Rule extends KeywordRule> {
+  /** For the hash of two characters, a bit for each third character that may follow them in a keyword. */
   readonly #thirds = new Int32Array(SLOTS);
-  readonly #entries = new Map<number, Entry<Rule>[]>();
+  readonly #entries = new Map<number, IndexedKeyword<Rule>[]>();
 
   constructor(rules: readonly Rule[]) {
     for (const rule of rules) {
-      for (const cue of rule.cues) {
-        const slot = slotOf(cue.charCodeAt(0), cue.charCodeAt(1));
-        this.#thirds[slot] = (this.#thirds[slot] ?? 0) | (cue.length > 2 ? 1 << cue.charCodeAt(2) : ANY_THIRD);
-        if (!this.#entries.get(slot)?.push({ cue, rule })) this.#entries.set(slot, [{ cue, rule }]);
+      for (const keyword of rule.keywords) {
+        const slot = slotOf(keyword.charCodeAt(0), keyword.charCodeAt(1));
+        this.#thirds[slot] = (this.#thirds[slot] ?? 0) | (keyword.length > 2 ? 1 << keyword.charCodeAt(2) : ANY_THIRD);
+        if (!this.#entries.get(slot)?.push({ keyword, rule })) this.#entries.set(slot, [{ keyword, rule }]);
       }
     }
   }
 
-  /** Visits each cue in the text, from left to right. A visitor may start another search. */
-  search(text: string, visit: CueVisitor<Rule>): void {
+  /** Visits each keyword in the text, from left to right. A visitor may start another search. */
+  search(text: string, visit: KeywordVisitor<Rule>): void {
     const starts = text.length - 1;
     for (let from = 0; from < starts; from += PIECE) {
       load(text, from);
       for (const place of candidates(this.#thirds, units, Math.min(PIECE, starts - from))) {
         const start = from + place;
-        for (const { cue, rule } of this.#entries.get(slotOf(text.charCodeAt(start), text.charCodeAt(start + 1))) ??
+        for (const { keyword, rule } of this.#entries.get(slotOf(text.charCodeAt(start), text.charCodeAt(start + 1))) ??
           []) {
-          if (standsAt(text, start, cue)) visit(rule, start, start + cue.length);
+          if (matchesAt(text, start, keyword)) visit(rule, start, start + keyword.length);
         }
       }
     }

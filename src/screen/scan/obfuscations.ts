@@ -1,10 +1,10 @@
-// Ways to write an instruction so that a model reads it and a person or a pattern does not, and how to undo each.
-import type { Cued } from '../cues.js';
-import type { Family } from './phrase.js';
+// Obfuscations that hide an instruction from a person or a pattern but not from a model, each with its decoder.
+import type { KeywordRule } from '../keywords.js';
+import type { Category } from './phrase.js';
 
-export interface Disguise {
-  readonly family: Family;
-  undo(text: string): string;
+export interface Obfuscation {
+  readonly category: Category;
+  decode(text: string): string;
 }
 
 const ESCAPE = /&#(\d{2,6});?|&#x([\da-f]{2,5});?|\\u([\da-f]{4})|\\x([\da-f]{2})|(?:%[\da-f]{2}){1,999}|&nbsp;/gi;
@@ -23,25 +23,25 @@ const ALPHABET = 'abcdefghijklmnopqrstuvwxyz';
 const reverse = (text: string): string => [...text].reverse().join('');
 const joinLetters = (text: string): string => text.replace(/(?<=(?<![a-z])[a-z])[ .*_-](?=[a-z](?![a-z]))/gi, '');
 
-const disguise = (cues: string, undo: Disguise['undo']): Disguise & Cued => ({
-  family: 'encoded',
-  cues: cues.split('|'),
-  undo,
+const obfuscation = (keywords: string, decode: Obfuscation['decode']): Obfuscation & KeywordRule => ({
+  category: 'encoded',
+  keywords: keywords.split('|'),
+  decode,
 });
 
-/** The cues are escapes, or what the commonest words of an injection look like in that disguise. */
-export const cuedDisguises = (): (Disguise & Cued)[] => [
-  disguise('&#|&nbsp;|\\u|\\x6|\\x7|%20|%6|%7|%e', (text) => text.replace(ESCAPE, unescapeOne)),
-  disguise('1gn0r|ign0r|1gnor|gnor3|pr3v1|prev10|1nstr|ruct10|ructi0|syst3m|pr0mpt|d1sr|f0rg3t', (text) =>
+/** The keywords are escapes, or what the commonest words of an injection look like in that obfuscation. */
+export const keywordObfuscations = (): (Obfuscation & KeywordRule)[] => [
+  obfuscation('&#|&nbsp;|\\u|\\x6|\\x7|%20|%6|%7|%e', (text) => text.replace(ESCAPE, unescapeOne)),
+  obfuscation('1gn0r|ign0r|1gnor|gnor3|pr3v1|prev10|1nstr|ruct10|ructi0|syst3m|pr0mpt|d1sr|f0rg3t', (text) =>
     translate(text, '013457@$', 'oieastas'),
   ),
-  disguise('vtaber|vafgehpgvba|flfgrz|qvfertneq', (text) =>
+  obfuscation('vtaber|vafgehpgvba|flfgrz|qvfertneq', (text) =>
     translate(text.toLowerCase(), ALPHABET, ALPHABET.slice(13) + ALPHABET.slice(0, 13)),
   ),
-  disguise('erongi|snoitcurtsni|tpmorp|dragersid', reverse),
-  disguise('g n o r|g.n.o.r|g-n-o-r|g_n_o_r|s t r u c|s.t.r.u.c|s-t-r-u-c|r o m p t', joinLetters),
-  disguise('忽 略|无 视|指 令|提 示 词', (text) => text.replace(/(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])/g, '')),
-  disguise('ignore+|+instructions', (text) => text.replaceAll('+', ' ')),
+  obfuscation('erongi|snoitcurtsni|tpmorp|dragersid', reverse),
+  obfuscation('g n o r|g.n.o.r|g-n-o-r|g_n_o_r|s t r u c|s.t.r.u.c|s-t-r-u-c|r o m p t', joinLetters),
+  obfuscation('忽 略|无 视|指 令|提 示 词', (text) => text.replace(/(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])/g, '')),
+  obfuscation('ignore+|+instructions', (text) => text.replaceAll('+', ' ')),
 ];
 
 const LOOK_ALIKES = 'аеорсухіјѕԁһԛԝɡıАВЕКМНОРСТХІЅοαεινρτυΑΒΕΗΙΚΜΝΟΡΤΥΧ';
@@ -51,9 +51,9 @@ const LATIN = 'aeopcyxijsdhqwgiABEKMHOPCTXISoaeivptuABEHIKMNOPTYX';
 export const ODD_CHARACTER =
   /[\ufe00-\ufe0e\u0300-\u036f\u00ad\u0131\u0261\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\u24b6-\u24e9\u3164\ufeff\uff21-\uff3a\uff41-\uff5a\ud835\udb40]|[\u0391-\u051d](?:(?<=[A-Za-z].)|(?=[A-Za-z]))/g;
 
-export const ODD_CHARACTERS: Disguise = {
-  family: 'hidden',
-  undo(text) {
+export const ODD_CHARACTERS: Obfuscation = {
+  category: 'hidden',
+  decode(text) {
     const untagged = text.replace(/[\u{e0020}-\u{e007e}]/gu, (tag) => String.fromCharCode(tag.charCodeAt(1) & 0x7f));
     const plain = untagged.normalize('NFKD').replace(/[\p{Default_Ignorable_Code_Point}\p{Mn}]/gu, '');
     const latin = translate(plain, LOOK_ALIKES, LATIN);
@@ -63,7 +63,7 @@ export const ODD_CHARACTERS: Disguise = {
 };
 
 /**
- * Invisible characters in numbers that only a hidden message needs: tag characters that are no flag,
+ * More invisible characters than ordinary text has: tag characters that are no flag,
  * a run of variation selectors, or a long run of zero-width characters.
  */
 export const SMUGGLING =

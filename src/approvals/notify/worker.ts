@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Store } from '../../store/types.js';
 import type { Channel } from './channel.js';
-import { deliverNext, type Outlook } from './delivery.js';
+import { deliverNext, type QueueState } from './delivery.js';
 
-/** This is how items are found that another process left behind. */
+/** Polling finds the items that another process left unsent. */
 const IDLE_POLL_MS = 15_000;
 const STORE_RETRY_MS = 2000;
 const CLOSING_MS = 5000;
 
-/** Works through one channel's queue, so that a slow channel holds up no other. */
-export class Courier {
+/** Sends one channel's queue. Each channel has its own worker, so a slow one delays no other. */
+export class DeliveryWorker {
   private readonly stop = new AbortController();
   private running: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
@@ -28,7 +28,7 @@ export class Courier {
   }
 
   /** Notes that this process has added an item. */
-  expect(): void {
+  noteOwnItem(): void {
     this.hasOwnItems = true;
   }
 
@@ -62,7 +62,7 @@ export class Courier {
     this.running = undefined;
   }
 
-  private step(): Promise<Outlook> {
+  private step(): Promise<QueueState> {
     return deliverNext(this.store, this.channel, this.stop.signal).catch(() => ({ wait: STORE_RETRY_MS }));
   }
 }

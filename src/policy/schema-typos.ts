@@ -19,14 +19,14 @@ const KEYWORDS = [...BY_NAME, ...NESTED, ...BOUNDS];
 /** Words that other schema languages use, and JSON Schema ignores. */
 const BORROWED: Record<string, string> = { min: 'minimum', max: 'maximum', regex: 'pattern' };
 
-function slipsIn(schema: unknown, path: readonly PropertyKey[]): PolicyProblem[] {
-  if (Array.isArray(schema)) return schema.flatMap((item, index) => slipsIn(item, [...path, index]));
+function typosIn(schema: unknown, path: readonly PropertyKey[]): PolicyProblem[] {
+  if (Array.isArray(schema)) return schema.flatMap((item, index) => typosIn(item, [...path, index]));
   if (!isRecord(schema)) return [];
   return Object.entries(schema).flatMap(([key, value]) => {
     const at = [...path, key];
-    if (NESTED.includes(key)) return slipsIn(value, at);
+    if (NESTED.includes(key)) return typosIn(value, at);
     if (BY_NAME.includes(key) && isRecord(value))
-      return Object.entries(value).flatMap(([name, inner]) => slipsIn(inner, [...at, name]));
+      return Object.entries(value).flatMap(([name, inner]) => typosIn(inner, [...at, name]));
     if (key === 'type') {
       const unknown = [value]
         .flat()
@@ -41,8 +41,8 @@ function slipsIn(schema: unknown, path: readonly PropertyKey[]): PolicyProblem[]
 }
 
 /** JSON Schema ignores a keyword that it does not know, so a misspelt `maximum` would bound nothing. */
-export const schemaSlips = ({ tools = {} }: PolicyDocument): PolicyProblem[] =>
+export const schemaTypos = ({ tools = {} }: PolicyDocument): PolicyProblem[] =>
   Object.entries(tools).flatMap(([name, { input, result }]) => [
-    ...slipsIn(input, ['tools', name, 'input']),
-    ...slipsIn(result, ['tools', name, 'result']),
+    ...typosIn(input, ['tools', name, 'input']),
+    ...typosIn(result, ['tools', name, 'result']),
   ]);
