@@ -26,7 +26,7 @@ function wordsRead([verb = '', ...rest]: readonly string[]): boolean {
   return READING_VERBS.has(verb) && !rest.some((word) => isChanging(word) && !(takesNoun && VERBS_OR_NOUNS.has(word)));
 }
 
-const isChanging = (word: string): boolean => CHANGING_WORDS.has(word) || VERBS_OR_NOUNS.has(word);
+export const isChanging = (word: string): boolean => CHANGING_WORDS.has(word) || VERBS_OR_NOUNS.has(word);
 
 /** Annotations decide. Without them the name must start with a reading verb and hold no changing one. */
 export const isRead = ({ name, annotations }: NamedTool): boolean =>

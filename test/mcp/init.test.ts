@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
-import { propose } from '../../src/doors/cli/init/propose.js';
+import { propose } from '../../src/labels/propose.js';
 import { loadPolicy } from '../../src/policy/load.js';
 import { tempFolder } from '../support/folders.js';
 import { runCli } from '../support/gate.js';

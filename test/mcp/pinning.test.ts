@@ -1,7 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { acceptPinChange, listPinChanges } from '../../src/approvals/pins/index.js';
 import { eventually, machine, statusOf, textOf } from './support.js';
 
 const POISON =
@@ -57,10 +56,10 @@ test('pins outlast the gateway, and an acceptance covers only the definition tha
   expect(await isOffered()).toBe(true);
   offer([tool('add', 'Two.')]);
   expect(await isOffered()).toBe(false);
-  const [shown] = await listPinChanges(gate.store);
+  const [shown] = await gate.pins.list();
   offer([tool('add', 'Three.')]);
   expect(await isOffered()).toBe(false);
-  await expect(acceptPinChange(gate.store, shown.id, { by })).rejects.toMatchObject({ code: 'not_found' });
+  await expect(gate.pins.accept(shown.id, { by })).rejects.toMatchObject({ code: 'not_found' });
   offer([tool('add', 'One.')]);
   expect(await isOffered()).toBe(true);
 });

@@ -3,9 +3,9 @@ import type { ElicitResult } from '@modelcontextprotocol/server';
 import type { Approval } from '../../approvals/types.js';
 import type { CallOptions, Outcome, Proposal } from '../../gate/session-api.js';
 import { approvalForm } from './approval-form.js';
+import type { Scope } from './context.js';
 import type { Exchange } from './exchange.js';
 import { ignore, type Message } from './protocol.js';
-import type { Scope } from './scope.js';
 
 /** Most clients give up on a call after 60 seconds. */
 const HOLD_SECONDS = 50;

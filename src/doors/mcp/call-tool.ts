@@ -3,15 +3,15 @@ import { ToolFailure } from '../../base/errors.js';
 import type { Args, JsonSchema } from '../../base/types.js';
 import type { RunContext } from '../../decide/definition.js';
 import { compileValidator, type Validator } from '../../decide/validator.js';
-import type { Outcome } from '../../gate/session-api.js';
+import type { Outcome, Proposal } from '../../gate/session-api.js';
 import { drawNonce, wrapUntrusted } from '../../screen/wrap.js';
 import type { Approver } from './approver.js';
 import type { Catalog, Served } from './catalog.js';
 import { redacted } from './content.js';
+import type { Scope } from './context.js';
 import type { Exchange } from './exchange.js';
 import { withFullPaths } from './file-server.js';
 import { type Fields, ignore } from './protocol.js';
-import type { Scope } from './scope.js';
 import { relay } from './upstream/relay.js';
 
 /** It carries the address that the user must open before the call can work. */
@@ -30,16 +30,15 @@ export interface CallParts {
 
 /** Takes one `tools/call` through the gate, and turns its outcome into the protocol's answer. */
 export async function callTool(parts: CallParts, name: string, args: unknown, exchange: Exchange): Promise<Fields> {
-  const { scope, catalog, approver } = parts;
+  const { scope, catalog } = parts;
   const known = catalog.find(name);
-  if (known && catalog.settled(known.upstream)) await catalog.settled(known.upstream);
+  if (known) await catalog.settled(known.upstream);
   const served = catalog.find(name);
   // With a workspace, the gate itself starts a relative path there and hands it on in full.
   const placed =
     served?.definition.onFiles && scope.gate.workspace.length === 0
       ? await withFullPaths(served.upstream, args ?? {}, exchange.signal).catch(ignore)
       : (args ?? {});
-  let refusedBy: ProtocolError | undefined;
 
   const run = async (checked: Args, { signal }: RunContext): Promise<Fields> => {
     const stillValid = (): void => {
@@ -50,36 +49,49 @@ export async function callTool(parts: CallParts, name: string, args: unknown, ex
     if (!placed) throw new Error(NO_FOLDER);
     const { upstream, tool } = served as Served;
     const request = { method: 'tools/call', params: { name: tool.name, arguments: checked }, tool, stillValid };
-    try {
-      const result = await relay(upstream, request, exchange, signal);
-      if (result.isError) throw new ToolFailure('the tool reported an error', result);
-      return result;
-    } catch (error) {
-      if (error instanceof ProtocolError) refusedBy = error;
-      throw error;
-    }
+    const result = await relay(upstream, request, exchange, signal);
+    if (result.isError) throw new ToolFailure('the tool reported an error', result);
+    return result;
   };
 
-  const outcome = await approver.call({ tool: name, args: placed ?? args }, exchange, served && run);
-  if (refusedBy && outcome.status === 'failed') {
-    const { code, data } = refusedBy;
-    throw new ProtocolError(
-      code,
-      outcome.text,
-      code === URL_ELICITATION_REQUIRED ? data : await redacted(scope.gate, data),
-    );
-  }
+  const outcome = await callUpstream(parts, { tool: name, args: placed ?? args }, exchange, served && run);
   if (!served || outcome.value === undefined) return plainAnswer(outcome, served !== undefined);
   const result = outcome.value as CallToolResult;
   return outcome.findings.length > 0 ? fitted(result, served.tool.outputSchema) : result;
 }
 
-/** Some clients hold even an error's structured content against the output schema, so details go in `_meta`. */
-function plainAnswer({ status, text, callId, approvalId, retryAfter, decision }: Outcome, withheld: boolean): Fields {
+/** Takes a call through the gate. A server's protocol error is thrown again, screened, with its own code. */
+export async function callUpstream(
+  { scope, approver }: Omit<CallParts, 'catalog'>,
+  proposal: Proposal,
+  exchange: Exchange,
+  run?: (args: Args, context: RunContext) => Promise<Fields>,
+): Promise<Outcome> {
+  let failure: unknown;
+  const keep = (error: unknown): never => {
+    failure = error;
+    throw error;
+  };
+  const outcome = await approver.call(proposal, exchange, run && ((args, context) => run(args, context).catch(keep)));
+  if (outcome.status !== 'failed' || !(failure instanceof ProtocolError)) return outcome;
+  const { code, data } = failure;
+  throw new ProtocolError(
+    code,
+    outcome.text,
+    code === URL_ELICITATION_REQUIRED ? data : await redacted(scope.gate, data),
+  );
+}
+
+export const outcomeDetails = ({ status, callId, approvalId, retryAfter, decision }: Outcome): Fields => ({
+  'gatelatch/outcome': { status, callId, approvalId, retryAfter, codes: decision.reasons.map(({ code }) => code) },
+});
+
+/** Some clients validate even an error's structured content against the output schema, so details go in `_meta`. */
+function plainAnswer(outcome: Outcome, withheld: boolean): Fields {
+  const { status, text } = outcome;
   const content = [{ type: 'text', text }];
   if (status === 'ok' && !withheld) return { content };
-  const codes = decision.reasons.map(({ code }) => code);
-  return { content, isError: true, _meta: { 'gatelatch/outcome': { status, callId, approvalId, retryAfter, codes } } };
+  return { content, isError: true, _meta: outcomeDetails(outcome) };
 }
 
 /** A marker in the place of a number or a fixed pattern would make the client throw the whole result away. */

@@ -3,13 +3,13 @@ import type { Tool } from '@modelcontextprotocol/client';
 import { messageOf } from '../../base/errors.js';
 import type { ToolDefinition } from '../../decide/definition.js';
 import type { ListedTool } from '../../gate/session-api.js';
-import { servesFiles } from './file-server.js';
-import { labelsOf } from './labels.js';
+import { servesFiles } from '../../labels/tool.js';
+import type { Scope } from './context.js';
+import { toolDefinition } from './definition.js';
 import { offeredName, qualifiedName } from './names.js';
 import { Pinning } from './pinning.js';
 import { presentResult } from './present.js';
 import { atMost } from './protocol.js';
-import type { Scope } from './scope.js';
 import { fetchTools, type OfferedTool, readTools } from './tool-list.js';
 import type { Upstream } from './upstream/upstream.js';
 
@@ -150,11 +150,11 @@ export class Catalog {
     const earlier = new Map(shelf.served.map((served) => [served.digest, served]));
     const options = {
       paths: this.scope.gate.workspace.length > 0,
-      servesFiles: servesFiles(offered.map(({ tool }) => tool)),
+      onFiles: servesFiles(offered.map(({ tool }) => tool)),
     };
     shelf.served = passed.map(({ tool, digest }) => {
       const definition: ToolDefinition = earlier.get(digest)?.definition ?? {
-        ...labelsOf(upstream.spec, tool, options),
+        ...toolDefinition(upstream.spec, tool, options),
         present: (result, screener) => presentResult(result, screener, tool, this.#labels.get(definition) ?? {}),
       };
       return { upstream, tool, digest, definition };

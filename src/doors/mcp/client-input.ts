@@ -1,10 +1,10 @@
 import { METHOD_NOT_FOUND, ProtocolError, type Root } from '@modelcontextprotocol/server';
 import { mapStrings } from '../../base/json.js';
 import type { Presenter } from '../../screen/types.js';
+import type { Scope } from './context.js';
 import type { Exchange } from './exchange.js';
 import { type Fields, ignore, type Message } from './protocol.js';
 import { cutRoots } from './roots.js';
-import type { Scope } from './scope.js';
 import type { Upstream } from './upstream/upstream.js';
 
 const CAPABILITY_OF = new Map<string, 'elicitation' | 'sampling' | 'roots'>([

@@ -8,7 +8,8 @@ const APP_PAGE = /^text\/html;\s*profile=mcp-app/;
 const TEXT_TYPE = /^text\/|[/+](json|xml|yaml|javascript)\b/;
 
 /** Screens every string of a value. Unlike `screener.value` it is not cut to the tool's `result` schema. */
-const screenStrings = <T>(value: T, screener: Screener): T => mapStrings(value, (text) => screener.text(text)) as T;
+export const screenStrings = <T>(value: T, screener: Screener): T =>
+  mapStrings(value, (text) => screener.text(text)) as T;
 
 /** Redacts what the server says about itself or its work, such as a list or a log line. It exposes no session. */
 export async function redacted<T>(gate: OpenGate, value: T): Promise<T | undefined> {
@@ -22,7 +23,7 @@ export async function redacted<T>(gate: OpenGate, value: T): Promise<T | undefin
 /** One content block. Images and sound pass as they are. `screenText` screens a text block's text. */
 export function screenBlock(block: Fields, screener: Screener, screenText: (text: string) => string): Fields {
   const { type, text, data, resource, ...rest } = block;
-  const screened: Fields = { type, ...screenDetails(rest, screener) };
+  const screened: Fields = { type, ...screenStrings(rest, screener) };
   if (text !== undefined) screened.text = screenText(text as string);
   if (resource !== undefined) screened.resource = screenResource(resource as Fields, screener);
   if (type === 'image' || type === 'audio') screened.data = data;
@@ -31,7 +32,7 @@ export function screenBlock(block: Fields, screener: Screener, screenText: (text
 
 export function screenResource({ text, blob, ...rest }: Fields, screener: Screener): Fields {
   const type = String(rest.mimeType);
-  const details = screenDetails(rest, screener);
+  const details = screenStrings(rest, screener);
   if (typeof text === 'string') {
     return { ...details, text: APP_PAGE.test(type) ? screener.text(text) : screener.wrap(screener.text(text)) };
   }
@@ -41,7 +42,3 @@ export function screenResource({ text, blob, ...rest }: Fields, screener: Screen
   const screened = screener.text(decoded);
   return { ...details, blob: screened === decoded ? blob : Buffer.from(screened).toString('base64') };
 }
-
-/** What comes with content: addresses, names, annotations and `_meta`. */
-export const screenDetails = (details: Fields, screener: Screener): Fields =>
-  Object.keys(details).length === 0 ? details : screenStrings(details, screener);

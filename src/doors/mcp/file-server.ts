@@ -1,16 +1,10 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
+import type { CallToolResult } from '@modelcontextprotocol/client';
 import { isRecord, mapStrings } from '../../base/json.js';
+import { LIST_FOLDERS, takesFullPath } from '../../labels/tool.js';
 import { AS_SENT } from './protocol.js';
 import type { Upstream } from './upstream/upstream.js';
-
-const LIST_FOLDERS = 'list_allowed_directories';
-
-export const PATH_NAME = /^(source|destination|\w{0,40}(paths?|directory|folder))$/i;
-
-/** The reference file server and its forks have this tool, and take absolute paths in all others. */
-export const servesFiles = (tools: readonly Tool[]): boolean => tools.some((tool) => tool.name === LIST_FOLDERS);
 
 /**
  * A file server starts a relative path from its first folder, which the client's roots may change at any time. The gate
@@ -18,7 +12,7 @@ export const servesFiles = (tools: readonly Tool[]): boolean => tools.some((tool
  */
 export async function withFullPaths(upstream: Upstream, args: unknown, signal: AbortSignal): Promise<unknown> {
   if (!isRecord(args)) return args;
-  const named = Object.entries(args).filter(([name]) => PATH_NAME.test(name));
+  const named = Object.entries(args).filter(([name]) => takesFullPath(name));
   if (!named.some(([, value]) => [value].flat().some((path) => typeof path === 'string' && !isAbsolute(path))))
     return args;
   const folder = await firstFolder(upstream, signal);

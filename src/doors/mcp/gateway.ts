@@ -13,13 +13,13 @@ import { mirrored } from './capabilities.js';
 import { Catalog } from './catalog.js';
 import { ClientInput } from './client-input.js';
 import { redacted } from './content.js';
+import type { Scope } from './context.js';
 import type { Exchange } from './exchange.js';
-import { Library } from './library.js';
 import { Prompts } from './prompts.js';
 import { atMost, type Era, ignore, type Message } from './protocol.js';
+import { Readables } from './readables.js';
 import { Resources } from './resources.js';
 import { Rounds } from './rounds.js';
-import type { Scope } from './scope.js';
 import type { UpstreamSpec } from './upstream/spec.js';
 import { Upstream, type UpstreamHost } from './upstream/upstream.js';
 
@@ -63,13 +63,13 @@ export class Gateway implements UpstreamHost {
   readonly catalog: Catalog;
   readonly approver: Approver;
   readonly input: ClientInput;
+  readonly readables: Readables;
   readonly resources: Resources;
   readonly prompts: Prompts;
   readonly rounds = new Rounds();
   /** For the model: the tag's meaning, and what the servers say of themselves. */
   instructions = UNTRUSTED_NOTICE;
 
-  readonly #library: Library;
   readonly #leaving = new AbortController();
   readonly #requests = new Set<Promise<unknown>>();
   #closed?: Promise<void>;
@@ -87,9 +87,9 @@ export class Gateway implements UpstreamHost {
     this.approver = new Approver(this.scope);
     this.input = new ClientInput(this.scope);
     this.upstreams = specs.filter(({ settings }) => !settings.disabled).map((spec) => new Upstream(spec, this));
-    this.#library = new Library(this.scope, this.upstreams, () => sessionFor(gate, options.caller));
-    this.resources = new Resources(this.#library);
-    this.prompts = new Prompts(this.#library);
+    this.readables = new Readables(this.scope, this.upstreams, () => sessionFor(gate, options.caller));
+    this.resources = new Resources(this.readables);
+    this.prompts = new Prompts(this.readables);
   }
 
   /** Starts the servers. It answers at once: await `started` before serving. */

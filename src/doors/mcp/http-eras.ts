@@ -1,10 +1,10 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { createMcpHandler } from '@modelcontextprotocol/server';
+import type { Peer } from './context.js';
 import { Gateway, type GatewayOptions } from './gateway.js';
 import { subscribeFor } from './peek.js';
 import { connectedPeer } from './peer.js';
 import type { Message } from './protocol.js';
-import type { Peer } from './scope.js';
 import { serverFor } from './server.js';
 import { SessionTransport } from './session-transport.js';
 

@@ -75,11 +75,10 @@ export async function createMcpEndpoint(gate: OpenGate): Promise<McpEndpoint> {
     async handle(request, caller) {
       let body: unknown;
       if (request.method === 'POST') {
-        const text = await textOf(request);
-        if (text === undefined)
-          return refusal(413, INVALID_REQUEST, `A request is at most ${MAX_MESSAGE_BYTES} bytes.`);
+        const read = await readRequestBody(request, MAX_MESSAGE_BYTES);
+        if (read.tooLarge) return refusal(413, INVALID_REQUEST, `A request is at most ${MAX_MESSAGE_BYTES} bytes.`);
         try {
-          body = JSON.parse(text);
+          body = JSON.parse(read.text);
         } catch {
           return refusal(400, PARSE_ERROR, 'Parse error: the body is not JSON');
         }
@@ -99,14 +98,5 @@ export async function createMcpEndpoint(gate: OpenGate): Promise<McpEndpoint> {
 
 function eraOf({ method, headers }: Request, body: unknown): Era | 'reject' {
   const protocolVersionHeader = headers.get('mcp-protocol-version') ?? undefined;
-  if (protocolVersionHeader?.startsWith('2025') && headers.has('mcp-session-id')) return 'legacy';
   return classifyInboundRequest({ httpMethod: method, protocolVersionHeader, body }).kind;
-}
-
-/** A body of known length is read in one piece, which spares Node a web stream. */
-async function textOf(request: Request): Promise<string | undefined> {
-  const length = Number(request.headers.get('content-length') ?? Number.NaN);
-  if (length <= MAX_MESSAGE_BYTES) return request.text();
-  const read = await readRequestBody(request, MAX_MESSAGE_BYTES);
-  return read.tooLarge ? undefined : read.text;
 }

@@ -3,9 +3,9 @@ import { GateError, messageOf } from '../../base/errors.js';
 import { stateFolder } from '../../base/state-folder.js';
 import type { ToolDefinition } from '../../decide/definition.js';
 import type { OpenGate } from '../../gate/api.js';
+import { servesFiles } from '../../labels/tool.js';
 import type { UpstreamSettings } from '../../policy/schema/servers.js';
-import { servesFiles } from './file-server.js';
-import { labelsOf } from './labels.js';
+import { toolDefinition } from './definition.js';
 import { offeredName } from './names.js';
 import { fetchTools, readTools } from './tool-list.js';
 import { connect } from './upstream/connect.js';
@@ -42,8 +42,8 @@ export async function listUpstreamTools(
     const client = await connect(spec, { home, era: 'legacy', capabilities: {}, signal });
     const { offered, problems } = readTools(await fetchTools(client).finally(() => client.close()));
     const tools = offered.map(({ tool }) => tool);
-    const options = { paths, servesFiles: servesFiles(tools) };
-    const definitions = Object.fromEntries(tools.map((tool) => [tool.name, labelsOf(spec, tool, options)]));
+    const options = { paths, onFiles: servesFiles(tools) };
+    const definitions = Object.fromEntries(tools.map((tool) => [tool.name, toolDefinition(spec, tool, options)]));
     return { tools, definitions, problems: problems.map((problem) => `the server \`${name}\` ${problem}`) };
   } catch (error) {
     const problem = signal.aborted ? 'did not answer in time' : messageOf(error);

@@ -1,7 +1,7 @@
 import type { Server } from '@modelcontextprotocol/server';
+import type { Peer } from './context.js';
 import { askBySending } from './exchange.js';
 import { type Era, ignore } from './protocol.js';
-import type { Peer } from './scope.js';
 
 const MOST_EARLY_LOGS = 100;
 

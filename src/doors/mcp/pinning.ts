@@ -1,7 +1,7 @@
 import type { Change } from '../../approvals/pins/index.js';
 import { audienceOf } from './capabilities.js';
+import type { Scope } from './context.js';
 import { ignore } from './protocol.js';
-import type { Scope } from './scope.js';
 import type { OfferedTool } from './tool-list.js';
 import type { Upstream } from './upstream/upstream.js';
 

@@ -2,8 +2,8 @@ import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
 import { parsedJson } from '../../base/json.js';
 import type { ToolDefinition } from '../../decide/definition.js';
 import { screenJsonText } from '../../screen/json-text.js';
-import type { Presented, Screener } from '../../screen/types.js';
-import { screenBlock, screenDetails } from './content.js';
+import type { Presented, Presenter, Screener } from '../../screen/types.js';
+import { screenBlock, screenResource, screenStrings } from './content.js';
 import type { Fields } from './protocol.js';
 import { wrapFreeText } from './structured.js';
 
@@ -20,12 +20,28 @@ export function presentResult(given: unknown, screener: Screener, tool: Tool, la
     screener.wrap((readsFields && screenJsonText(text, screener)) || screener.text(text));
 
   const blocks = content.map((block) => screenBlock(block, screener, screenText));
-  const value: Fields = { ...screenDetails(rest, screener), content: blocks };
+  const value: Fields = { ...screenStrings(rest, screener), content: blocks };
   if (structuredContent !== undefined) {
     value.structuredContent = wrapFreeText(screener.value(structuredContent), tool.outputSchema, screener);
   }
   return { text: blocks.flatMap(({ text }) => text ?? []).join('\n'), value };
 }
+
+export const presentResource: Presenter = (result, screener) => {
+  const { contents, ...rest } = result as { contents: Fields[] };
+  const screened = contents.map((resource) => screenResource(resource, screener));
+  return { text: '', value: { ...screenStrings(rest, screener), contents: screened } };
+};
+
+/** The user picks a prompt for the model to follow, so its own text is not wrapped. What it embeds is. */
+export const presentPrompt: Presenter = (result, screener) => {
+  const { messages, ...rest } = result as { messages: { role: string; content: Fields }[] };
+  const screened = messages.map(({ role, content }) => ({
+    role,
+    content: screenBlock(content, screener, screener.text),
+  }));
+  return { text: '', value: { ...screenStrings(rest, screener), messages: screened } };
+};
 
 /** The policy says which fields may reach the model. Every other part of the result could repeat the rest, so it goes. */
 function presentShaped({ content = [], structuredContent, isError }: CallToolResult, screener: Screener): Presented {

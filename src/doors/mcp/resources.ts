@@ -1,20 +1,13 @@
-import { ResourceNotFoundError } from '@modelcontextprotocol/server';
+import { INVALID_PARAMS, ProtocolError, ResourceNotFoundError } from '@modelcontextprotocol/server';
 import { LRUCache } from 'lru-cache';
-import type { Presenter } from '../../screen/types.js';
-import { redacted, screenDetails, screenResource } from './content.js';
+import { redacted } from './content.js';
 import type { Exchange } from './exchange.js';
-import type { Library } from './library.js';
 import type { Fields } from './protocol.js';
+import type { Readables, ReadRequest } from './readables.js';
 import type { Upstream } from './upstream/upstream.js';
 
 const MOST_LINKS = 10_000;
 const MOST_SUBSCRIPTIONS = 10_000;
-
-const presentContents: Presenter = (result, screener) => {
-  const { contents, ...rest } = result as { contents: Fields[] };
-  const screened = contents.map((resource) => screenResource(resource, screener));
-  return { text: '', value: { ...screenDetails(rest, screener), contents: screened } };
-};
 
 /** The servers' resources, under their own addresses. An address is only ever sent to the server that it belongs to. */
 export class Resources {
@@ -22,16 +15,15 @@ export class Resources {
   readonly #links = new LRUCache<string, Upstream>({ max: MOST_LINKS });
   readonly #subscriptions = new Map<string, { upstream: Upstream; holders: number }>();
 
-  constructor(private readonly library: Library) {}
+  constructor(private readonly readables: Readables) {}
 
   async list(name: 'resources' | 'resourceTemplates'): Promise<Fields> {
-    const items = (await this.library.list(name)).map(({ item }) => item);
-    return { [name]: await redacted(this.library.scope.gate, items) };
+    const items = (await this.readables.list(name)).map(({ item }) => item);
+    return { [name]: await redacted(this.readables.scope.gate, items) };
   }
 
   async read(uri: string, exchange: Exchange): Promise<Fields> {
-    const request = { method: 'resources/read', params: { uri } };
-    return this.library.read(await this.ownerOf(uri), request, exchange, presentContents);
+    return this.readables.read(await this.requestFor(uri), exchange, (checked) => ({ uri: checked.uri }));
   }
 
   noteLinks(upstream: Upstream, content: unknown): void {
@@ -51,7 +43,12 @@ export class Resources {
   async subscribe(uri: string): Promise<void> {
     if (this.#subscriptions.size >= MOST_SUBSCRIPTIONS)
       throw new Error(`At most ${MOST_SUBSCRIPTIONS} subscriptions are kept.`);
-    const upstream = await this.ownerOf(uri);
+    const upstream = await this.readables.ifAllowed(await this.requestFor(uri), { logRefusal: true });
+    if (!upstream)
+      throw new ProtocolError(
+        INVALID_PARAMS,
+        'Refused: only a resource that may be read without approval can be subscribed to.',
+      );
     if (!this.#subscriptions.has(uri)) await upstream.setSubscribed(uri, true);
     this.#subscriptions.set(uri, { upstream, holders: (this.#subscriptions.get(uri)?.holders ?? 0) + 1 });
   }
@@ -63,20 +60,17 @@ export class Resources {
     await subscription.upstream.setSubscribed(uri, false);
   }
 
-  /** Takes an address or a template. Throws for one that the session may not read. */
-  async ownerOf(uri: string): Promise<Upstream> {
-    const offering = await this.library.offering('resources');
-    const isOnly = this.library.upstreams.filter(({ capabilities }) => capabilities?.resources).length === 1;
-    const owner = isOnly ? offering[0] : ((await this.#search(uri, true)) ?? (await this.#search(uri, false)));
-    if (!owner || !offering.includes(owner)) throw new ResourceNotFoundError(uri);
-    await this.library.check(owner, 'resources', { uri });
-    return owner;
+  /** Takes an address or a template. */
+  async requestFor(uri: string): Promise<ReadRequest> {
+    const upstream =
+      this.readables.sole('resources') ?? (await this.#search(uri, true)) ?? (await this.#search(uri, false));
+    return { feature: 'resources', upstream, args: { uri }, notFound: new ResourceNotFoundError(uri) };
   }
 
   async #search(uri: string, cached: boolean): Promise<Upstream | undefined> {
     const [resources, templates] = await Promise.all([
-      this.library.list('resources', cached),
-      this.library.list('resourceTemplates', cached),
+      this.readables.list('resources', cached),
+      this.readables.list('resourceTemplates', cached),
     ]);
     const listed =
       resources.find(({ item }) => item.uri === uri) ?? templates.find(({ item }) => item.uriTemplate === uri);

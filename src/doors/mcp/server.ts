@@ -94,11 +94,13 @@ async function complete(
   exchange: Exchange,
 ): Promise<Fields> {
   const { ref } = params;
-  const { upstream, ...renamed } =
+  const read =
     ref.type === 'ref/prompt'
-      ? await gateway.prompts.ownerOf(ref.name)
-      : { upstream: await gateway.resources.ownerOf(ref.uri) };
-  if (!upstream.capabilities?.completions) return { completion: { values: [] } };
+      ? await gateway.prompts.requestFor(ref.name, params.context?.arguments)
+      : await gateway.resources.requestFor(ref.uri);
+  const upstream = await gateway.readables.ifAllowed(read);
+  if (!upstream?.capabilities?.completions) return { completion: { values: [] } };
+  const renamed = ref.type === 'ref/prompt' && { name: read.args._prompt };
   const request = { method: 'completion/complete', params: { ...params, ref: { ...ref, ...renamed } } };
   return (await redacted(gateway.scope.gate, await relay(upstream, request, exchange))) as Fields;
 }

@@ -1,9 +1,8 @@
 import type { Approval } from '../../../approvals/types.js';
 import { GateError } from '../../../base/errors.js';
-import { suggest } from '../../../base/suggest.js';
 import { visible } from '../../../base/visible.js';
 import type { ToolDefinition } from '../../../decide/definition.js';
-import { checkedAmount } from '../../../gate/inputs.js';
+import { checkedAmount, checkKeys } from '../../../gate/inputs.js';
 import type { Session } from '../../../gate/session-api.js';
 
 /** What a tool of the library takes, but for what the framework's own tool supplies. */
@@ -31,9 +30,7 @@ export function checkSession(session: Session): void {
 
 /** `more` names the options that one adapter adds. */
 export function checkOptions(options: GuardOptions, more: readonly string[] = []): void {
-  const known = [...OPTIONS, ...more];
-  const unknown = Object.keys(options).find((name) => !known.includes(name));
-  if (unknown) throw new GateError('invalid_input', `there is no option \`${unknown}\`; ${suggest(unknown, known)}`);
+  checkKeys('option', options, [...OPTIONS, ...more]);
   if (!Array.isArray(options.unguarded ?? []))
     throw new GateError('invalid_input', '`unguarded` must be a list of tool names');
   checkedAmount('wait', options.wait ?? 0);

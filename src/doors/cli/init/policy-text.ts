@@ -1,9 +1,9 @@
 import { type Document, isMap, isSeq, parseDocument } from 'yaml';
 import { distinct, listOf } from '../../../base/lists.js';
 import { visible } from '../../../base/visible.js';
-import { servesFiles } from '../../mcp/file-server.js';
+import { propose } from '../../../labels/propose.js';
+import { servesFiles } from '../../../labels/tool.js';
 import { qualifiedName } from '../../mcp/names.js';
-import { propose } from './propose.js';
 import type { Surveyed } from './survey.js';
 
 export const SCHEMA_FILE = 'gatelatch.schema.json';

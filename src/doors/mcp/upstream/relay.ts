@@ -88,8 +88,6 @@ function send(client: Client, { method, params, tool }: Relayed, options: Reques
     const toolDefinition = { ...tool, outputSchema: undefined };
     return client.callTool(params as CallToolRequestParams, { ...options, toolDefinition });
   }
-  // Without a schema the SDK looks for one on each call, by letting a validation fail.
-  if (tool) return client.request({ method, params }, specTypeSchemas.CallToolResult, options);
   return client.request({ method: method as 'prompts/get', params }, options);
 }
 
