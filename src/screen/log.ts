@@ -16,7 +16,7 @@ export function logCopier(redactor: Redactor, onRedact?: RedactOptions['onRedact
   const options: RedactOptions = { source: 'unknown', personal: true, onRedact };
   const sanitizer: Sanitizer = {
     text: (text, keep) => redactor.redact(text, keep, options),
-    key: (key) => redactor.redactKey(key, options),
+    key: (key) => redactor.redact(key.toWellFormed(), key.length, options),
     covers: coversInLog,
     redactField(key, value) {
       const kind = secretInLog(key, value) ?? personalNumber(value);

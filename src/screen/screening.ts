@@ -57,7 +57,7 @@ export class Screening implements Sanitizer, RedactOptions {
   }
 
   key(key: string): string {
-    const redacted = this.#redactor.redactKey(key, this);
+    const redacted = this.#redactor.redact(key.toWellFormed(), key.length, this);
     this.#keys.add(redacted);
     return redacted;
   }

@@ -11,8 +11,6 @@ import { TOKEN_RULES } from './tokens.js';
 const READ_PAST_CUT = 20_000;
 /** A marker adds a word boundary, so another pass may find a secret that directly followed the first. */
 const MAX_PASSES = 4;
-const MAX_CLEAN_KEYS = 4096;
-const STRICTEST: RedactOptions = { source: 'unknown', personal: true };
 
 export interface RedactOptions {
   readonly source: Source;
@@ -38,7 +36,6 @@ function replaceSpans(text: string, keep: number, spans: Span[], options: Redact
 export class Redactor {
   readonly #index: KeywordIndex<SecretRule>;
   readonly #readPastCut: number;
-  readonly #cleanKeys = new Set<string>();
 
   constructor(configured: readonly string[], credentials: readonly string[]) {
     const secrets = configuredSecrets(configured, credentials);
@@ -62,16 +59,6 @@ export class Redactor {
 
   holdsSecret(text: string): boolean {
     return this.#find(text, { source: 'unknown', personal: false }).length > 0;
-  }
-
-  /** Redacts a short key of an object. Keys repeat in every row, so the clean ones are cached. */
-  redactKey(key: string, options: RedactOptions): string {
-    if (this.#cleanKeys.has(key)) return key;
-    if (key.isWellFormed() && this.#find(key, STRICTEST).length === 0) {
-      if (this.#cleanKeys.size < MAX_CLEAN_KEYS) this.#cleanKeys.add(key);
-      return key;
-    }
-    return this.redact(key.toWellFormed(), key.length, options);
   }
 
   /** The first `keep` characters of a text, redacted. A secret that starts among them is replaced whole. */
