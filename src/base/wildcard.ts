@@ -1,19 +1,25 @@
-/** Matches whole values against patterns in which `*` is any run of characters. It never backtracks. */
+/** Matches whole values against patterns in which `*` is any run of characters. */
 export function wildcardMatcher(patterns: readonly string[]): (value: string) => boolean {
-  const exact = new Set(patterns.filter((pattern) => !pattern.includes('*')));
-  const split = patterns.filter((pattern) => pattern.includes('*')).map((pattern) => pattern.split('*'));
-  return (value) => exact.has(value) || split.some((parts) => matchesParts(parts, value));
+  const split = patterns.map((pattern) => pattern.split('*'));
+  return (value) => split.some((parts) => matchesParts(parts, value.length, (part, at) => value.startsWith(part, at)));
 }
 
-function matchesParts(parts: readonly string[], value: string): boolean {
-  const first = parts[0] ?? '';
-  const last = parts.at(-1) ?? '';
-  if (!value.startsWith(first) || !value.endsWith(last)) return false;
-  let position = first.length;
-  for (const part of parts.slice(1, -1)) {
-    const found = value.indexOf(part, position);
-    if (found < 0) return false;
-    position = found + part.length;
+/** Whether a value of `length` matches a pattern, given as the parts between its stars. It never backtracks. */
+export function matchesParts<Part extends { readonly length: number }>(
+  parts: readonly Part[],
+  length: number,
+  matchesAt: (part: Part, at: number) => boolean,
+): boolean {
+  let at = 0;
+  for (const [index, part] of parts.entries()) {
+    const latest = length - part.length;
+    if (index > 0 && index === parts.length - 1) at = Math.max(at, latest);
+    while (at <= latest && !matchesAt(part, at)) {
+      if (index === 0) return false;
+      at++;
+    }
+    if (at > latest) return false;
+    at += part.length;
   }
-  return position <= value.length - last.length;
+  return at === length;
 }

@@ -1,19 +1,18 @@
-import type { Offer, Reach } from '../approvals/types.js';
 import { pathStartsWith } from '../base/dot-path.js';
 import { forEachLeaf } from '../base/json.js';
 import { strongerEffect } from '../base/levels.js';
 import { distinct } from '../base/lists.js';
 import { wildcardMatcher } from '../base/wildcard.js';
+import { KINDS } from '../kinds/registry.js';
 import type { GrantSettings } from '../policy/schema/index.js';
 import type { History } from './assess.js';
 import type { PreparedCall } from './compile.js';
 import { trustedMatcher } from './origin/index.js';
 import type { OriginObjection } from './origin/types.js';
-import type { Grant } from './types.js';
+import type { Grant, Offer, Reach } from './types.js';
 
 const DAY_MS = 86_400_000;
 const MOST_OFFERED = 50;
-const SHELL_SYNTAX = /[;&|`$<>(){}\n]/;
 
 /** A value that picks who or what a call acts on, with where it lies. */
 export interface Place {
@@ -51,13 +50,10 @@ export function compileGrant(
   const until = grant.until ? time(grant.until) + (grant.until.includes('T') ? 0 : DAY_MS) : Number.POSITIVE_INFINITY;
   const demands = Object.entries(grant.args ?? {}).map(([name, given]) => {
     const patterns = [given].flat();
-    const matchesCommand = wildcardMatcher(patterns);
-    const matchers: Record<string, (value: string) => boolean> = {
-      path: wildcardMatcher(patterns.map(absolute)),
-      // A wildcard stands for arguments, never for a further command.
-      shell: (value) => patterns.includes(value) || (!SHELL_SYNTAX.test(value) && matchesCommand(value)),
-      text: matchesCommand,
-    };
+    const matchers = new Map(
+      Object.entries(KINDS).map(([kind, { grantMatcher }]) => [kind, grantMatcher?.(patterns, absolute)]),
+    );
+    matchers.set('text', wildcardMatcher(patterns));
     return { name, steps: name.split('.'), matchers, matches: trustedMatcher(patterns) };
   });
 
@@ -69,7 +65,7 @@ export function compileGrant(
       for (const { name, steps, matchers, matches } of demands) {
         const values: string[] = [];
         forEachLeaf(call.args, (leaf, path) => pathStartsWith(steps, path) && values.push(String(leaf)));
-        const fits = matchers[call.tool.labels.args?.[name]?.kind ?? ''] ?? matches;
+        const fits = matchers.get(call.tool.labels.args?.[name]?.kind ?? '') ?? matches;
         if (values.length === 0 || !values.every((value) => fits(value))) return undefined;
         named.push(...values);
       }
@@ -85,8 +81,7 @@ function reaches({ reach, values }: Offer, place: Place | undefined): boolean {
 }
 
 /** A command or statement does more than its targets show, so no list of places can stand for it. */
-const isOpenEnded = (call: PreparedCall): boolean =>
-  call.readings.some(({ kind }) => kind === 'shell' || kind === 'sql');
+const isOpenEnded = (call: PreparedCall): boolean => call.readings.some(({ kind }) => KINDS[kind].code);
 
 /** Whether grants over places, taken together, cover everything that the call acts on. */
 function coverPlaces(offers: readonly Offer[], call: PreparedCall, places: readonly Place[]): boolean {

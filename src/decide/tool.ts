@@ -2,6 +2,7 @@ import { GateError, messageOf } from '../base/errors.js';
 import { isRecord } from '../base/json.js';
 import { listOf } from '../base/lists.js';
 import type { JsonSchema } from '../base/types.js';
+import { traitsOf } from '../kinds/registry.js';
 import type { Rule } from '../policy/rules.js';
 import type { ArgumentLabels, ToolLabels } from '../policy/schema/tool.js';
 import type { StandardSchema, ToolDefinition } from './definition.js';
@@ -14,7 +15,7 @@ const DEFAULT_TIMEOUT_SECONDS = 120;
 export type LabelledTool = ToolDefinition & Pick<ToolLabels, 'http'>;
 type Labelled = readonly (readonly [name: string, labels: ArgumentLabels])[];
 
-/** One tool under one policy. What is costly is worked out at first use, since most tools are never called. */
+/** One tool under one policy. Its validator and origin rules are compiled at first use, since most tools are never called. */
 export class Tool {
   readonly group: string;
   readonly roles: readonly string[];
@@ -26,7 +27,7 @@ export class Tool {
   /** The arguments that have a kind to parse. */
   readonly typed: Labelled;
   #origin?: OriginRules;
-  #validator?: Validator | Promise<Validator>;
+  #validator?: Promise<Validator>;
 
   constructor(
     readonly name: string,
@@ -42,7 +43,7 @@ export class Tool {
     this.standard = input && '~standard' in input ? (input as StandardSchema) : undefined;
     this.input = this.standard ? jsonSchemaOf(name, this.standard) : (input as JsonSchema | undefined);
     this.serverOwned = args.filter(([, { from }]) => from);
-    this.typed = args.filter(([, { kind }]) => kind && kind !== 'text');
+    this.typed = args.filter(([, { kind }]) => traitsOf(kind));
   }
 
   /** The schema that the model sees and must meet: without the server-owned arguments. */
@@ -74,13 +75,9 @@ export class Tool {
     return this.#origin;
   }
 
-  /** A promise only until it has been compiled. It rejects for a schema that cannot be used. */
-  get validator(): Validator | Promise<Validator> | undefined {
-    if (!this.input) return undefined;
-    this.#validator ??= compileValidator(this.visibleInput, { closed: true, dropNulls: true }).then((validator) => {
-      this.#validator = validator;
-      return validator;
-    });
+  /** Rejects for a schema that cannot be used. */
+  get validator(): Promise<Validator> | undefined {
+    if (this.input) this.#validator ??= compileValidator(this.visibleInput, { closed: true, dropNulls: true });
     return this.#validator;
   }
 }

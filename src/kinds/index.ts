@@ -4,9 +4,10 @@ import type { Args, Effect, Objection } from '../base/types.js';
 import type { PolicyDocument } from '../policy/schema/index.js';
 import type { ArgumentLabels } from '../policy/schema/tool.js';
 import { createPathKind, type PathKind } from './path/index.js';
+import { KINDS } from './registry.js';
 import type { ShellKind } from './shell/index.js';
-import { createSqlKind, type SqlKind } from './sql/index.js';
-import type { ArgumentReading, Reading, Surroundings } from './types.js';
+import { createSqlKind } from './sql/index.js';
+import type { ArgumentReading, ParsedKind, Reading, Surroundings } from './types.js';
 import { createUrlKind, type UrlKind } from './url/index.js';
 
 const COMMAND_NAME = /^(?:command|commands|cmd|script|command_?line)$/i;
@@ -19,6 +20,8 @@ export interface ReadOptions {
   readonly redacted: boolean;
 }
 
+type Reader = (value: string, labels: ArgumentLabels, options: ReadOptions) => Promise<Reading>;
+
 /** One string in the arguments, and how to replace it. */
 interface Slot {
   readonly at: readonly string[];
@@ -30,18 +33,26 @@ interface Slot {
 export class Kinds {
   readonly path: PathKind;
   readonly url: UrlKind;
-  readonly #sql: SqlKind;
-  readonly #loadShell: () => Promise<ShellKind>;
-  #shell?: ShellKind;
+  readonly #readers: Record<ParsedKind, Reader>;
 
   constructor(document: PolicyDocument, around: Surroundings) {
-    this.path = createPathKind(document.paths, around);
-    this.url = createUrlKind(document.urls);
-    this.#sql = createSqlKind(document.sql);
-    this.#loadShell = async () => {
-      const { createShellKind } = await import('./shell/index.js');
-      this.#shell ??= createShellKind(document.shell, { path: this.path, url: this.url, sql: this.#sql, around });
-      return this.#shell;
+    const path = createPathKind(document.paths, around);
+    const url = createUrlKind(document.urls);
+    const sql = createSqlKind(document.sql);
+    let shell: Promise<ShellKind> | undefined;
+    this.path = path;
+    this.url = url;
+    this.#readers = {
+      path: async (value, { access }, { effect, cwd }) =>
+        access ? path.read(value, access, cwd) : path.readForEffect(value, effect, cwd),
+      url: async (value) => url.read(value),
+      sql: (value, { dialect = 'postgres' }) => sql.read(value, dialect),
+      async shell(value, _labels, options) {
+        shell ??= import('./shell/index.js').then(({ createShellKind }) =>
+          createShellKind(document.shell, { path, url, sql, around }),
+        );
+        return (await shell).read(value, options);
+      },
     };
   }
 
@@ -53,15 +64,14 @@ export class Kinds {
   ): Promise<{ readings: ArgumentReading[]; effect: Effect }> {
     const readings: ArgumentReading[] = [];
     let { effect } = options;
-    // Paths come last: what a tool does to one follows from the effect, which a command may give.
-    for (const pathsNow of [false, true]) {
+    for (const needsEffect of [false, true]) {
       for (const [name, labels] of typed) {
         const { kind } = labels;
-        if (!kind || kind === 'text' || (kind === 'path') !== pathsNow) continue;
+        if (!kind || kind === 'text' || KINDS[kind].needsEffect !== needsEffect) continue;
         const slots = slotsAt(args, name.split('.'), []);
-        if (kind === 'shell' && slots.length > 1) slots.push(asArgumentList(name, slots));
+        if (KINDS[kind].code === 'command' && slots.length > 1) slots.push(asArgumentList(name, slots));
         for (const { at, value, set } of slots) {
-          const reading = await this.#readOne(value, labels, { ...options, effect });
+          const reading = await this.#readers[kind](value, labels, { ...options, effect });
           if (reading.normalised !== undefined) set?.(reading.normalised);
           if (reading.effect) effect = strongerEffect(effect ?? 'read', reading.effect);
           readings.push({ ...reading, at, kind });
@@ -71,32 +81,17 @@ export class Kinds {
     return { readings, effect: effect ?? 'write' };
   }
 
-  /** What holds with no labels at all: no secret file, no file of the gate's, and none of its commands. */
-  guard(args: Args, cwd: string | undefined): readonly Objection[] | Promise<readonly Objection[]> {
+  /** The checks that need no labels: no secret file, no file of the gate's, and none of its commands. */
+  async guard(args: Args, cwd: string | undefined): Promise<readonly Objection[]> {
     const objections = this.path.guardPlain(args, cwd);
     if (!Object.keys(args).some((name) => COMMAND_NAME.test(name))) return objections;
     const words: string[] = [];
     forEachLeaf(args, (leaf, [name = '']) => (name === 'args' || COMMAND_NAME.test(name)) && words.push(String(leaf)));
-    const commands = [...new Set([words.join(' '), ...words])].filter((command) => command.includes('gatelatch'));
-    const readings = commands.map((command) => this.#readOne(command, { kind: 'shell' }, { cwd, redacted: true }));
-    return Promise.all(readings).then((all) => [
-      ...objections,
-      ...all.flatMap((reading) => reading.objections).filter(({ code }) => code === 'gate_command'),
-    ]);
-  }
-
-  #readOne(value: string, labels: ArgumentLabels, options: ReadOptions): Reading | Promise<Reading> {
-    if (labels.kind === 'url') return this.url.read(value);
-    if (labels.kind === 'sql') return this.#sql.read(value, labels.dialect ?? 'postgres');
-    if (labels.kind === 'shell') {
-      return this.#shell?.read(value, options) ?? this.#loadShell().then((shell) => shell.read(value, options));
+    for (const command of new Set([words.join(' '), ...words].filter((text) => text.includes('gatelatch')))) {
+      const reading = await this.#readers.shell(command, {}, { cwd, redacted: true });
+      objections.push(...reading.objections.filter(({ code }) => code === 'gate_command'));
     }
-    const reading = this.path.read(value, labels.access ?? (options.effect === 'read' ? 'read' : 'write'), options.cwd);
-    if (labels.access || options.effect !== 'destructive' || reading.normalised === undefined) return reading;
-    // A destructive tool may overwrite the path or remove it, so both must pass.
-    const known = new Set(reading.objections.map(({ code }) => code));
-    const removal = this.path.read(reading.normalised, 'delete').objections.filter(({ code }) => !known.has(code));
-    return { ...reading, objections: [...reading.objections, ...removal] };
+    return objections;
   }
 }
 

@@ -1,6 +1,8 @@
 import type { Effect, Objection } from '../base/types.js';
 
-export type Kind = 'text' | 'path' | 'url' | 'shell' | 'sql';
+/** To add a kind, name it here. The compiler then asks for its traits in registry.ts and its reader in index.ts. */
+export type ParsedKind = 'path' | 'url' | 'shell' | 'sql';
+export type Kind = 'text' | ParsedKind;
 export type Dialect = 'postgres' | 'sqlite' | 'mysql';
 
 /** `run` is a script that a command names: it is read, and must not change between approval and execution. */
@@ -40,12 +42,36 @@ export interface Reading {
 
 /** One reading, with the argument that it came from. */
 export interface ArgumentReading extends Reading {
-  /** The value's place in the arguments, such as `['paths', '0']`. */
+  /** The value's path in the arguments, such as `['paths', '0']`. */
   readonly at: readonly string[];
-  readonly kind: Exclude<Kind, 'text'>;
+  readonly kind: ParsedKind;
 }
 
-/** Where a gate stands. The rules of each kind are compiled from this and their part of the policy. */
+/** A value that selects who or what a call acts on. `sends` marks an address that data may be sent to. */
+export type KindTarget =
+  | { readonly form: 'name'; readonly value: string }
+  | { readonly form: 'address'; readonly value: string; readonly sends?: boolean }
+  | { readonly form: 'path'; readonly value: string; readonly path: PathUse };
+
+/** All that the rest of the gate knows about a kind. No member is optional, so a new kind must answer each. */
+export interface KindTraits {
+  /** What a value is called if it is code. Code does more than its targets show. */
+  readonly code: 'command' | 'statement' | false;
+  readonly actsOnFiles: boolean;
+  /** Every value reaches an outside party. */
+  readonly isExternal: boolean;
+  /** The normalised value still depends on the working directory. */
+  readonly dependsOnCwd: boolean;
+  /** It is read last, once the other arguments have settled the call's effect. */
+  readonly needsEffect: boolean;
+  targets(value: string, reading: Reading, destructive: boolean): KindTarget[];
+  /** Compiles a grant's patterns. Undefined where they match as a `trusted` list does. */
+  readonly grantMatcher:
+    | ((patterns: readonly string[], absolute: (pattern: string) => string) => (value: string) => boolean)
+    | undefined;
+}
+
+/** The folders and files that a gate is configured with. */
 export interface Surroundings {
   /** Absolute workspace roots; relative paths start from the first. With none, nothing is inside. */
   readonly workspace: readonly string[];

@@ -177,3 +177,16 @@ test('any value gives a reading, and what passes is a fixed point inside the wor
   fc.assert(fc.property(value, fc.constantFrom('read', 'write', 'delete'), holds), { numRuns: 3000 });
   fc.assert(fc.property(fc.jsonValue(), (args) => Array.isArray(kind.guardPlain({ path: args, other: args }))));
 });
+
+test.each([
+  ['vault/**/*.txt', 'vault/a.txt vault/a/b/c.txt x/Vault/.a/.b.TXT vault/a\nb/c.txt', 'vault/a.md vaults/a.txt a.txt'],
+  ['vault/*.txt', 'vault/a.txt', 'vault/a/b.txt'],
+  ['**/*.{vault,safe}', 'a.vault a/b/.safe', 'a.vaults'],
+  ['notes.*', 'docs/notes.md docs/notes.', 'docs/notes'],
+  ['(admin)/[id]+', '(admin)/[id]+/a.tsx', 'admin/i/a.tsx'],
+  ['!a{b', '!a{b', 'ab'],
+])('the pattern %s', (pattern, covered, others) => {
+  const { kind } = setUp({ secret: { add: [pattern] } });
+  for (const path of covered.split(' ')) expect(summary(kind.read(path, 'read').objections), path).toBe('deny secret');
+  for (const path of others.split(' ')) expect(summary(kind.read(path, 'read').objections), path).toBe('allow');
+});

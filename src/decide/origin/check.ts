@@ -1,3 +1,4 @@
+import { KINDS, traitsOf } from '../../kinds/registry.js';
 import { linksIn } from './links.js';
 import { explainAll, type Fault, objection, quoted, resultOf } from './objections.js';
 import type { OriginRules } from './rules.js';
@@ -12,13 +13,15 @@ import { foreignValue } from './wording.js';
 const withRole = (values: readonly Value[], ...roles: Role[]): Value[] =>
   values.filter(({ role }) => roles.includes(role));
 
+const codeOf = ({ role }: Value) => traitsOf(role)?.code;
+
 const unvouched = (state: OriginState, code: Fault['code'], targets: readonly Target[]): Fault[] =>
   targets.filter((target) => !isVouched(state, target)).map((target) => ({ code, target }));
 
 /** Whether the call is work on this machine's files. Its text is then a file's content, or a note on a command. */
 function isFileWork(rules: OriginRules, { readings }: OriginCall): boolean {
   const staysHere = readings.every(
-    ({ kind, external, network }) => (kind === 'path' || kind === 'shell') && (!external || network === 'fetch'),
+    ({ kind, external, network }) => KINDS[kind].actsOnFiles && (!external || network === 'fetch'),
   );
   return !rules.external && (readings.length > 0 || rules.onFiles === true) && staysHere;
 }
@@ -60,7 +63,7 @@ function hiddenAddresses(values: readonly Value[]): OriginObjection[] {
 function linkFaults(rules: OriginRules, state: OriginState, values: readonly Value[]): Fault[] {
   const texts = withRole(values, 'text');
   // Someone whom the tool may write to may also be mentioned.
-  const lists = rules.args.filter(({ kind }) => kind !== 'shell').map(({ trusted }) => trusted);
+  const lists = rules.args.filter(({ kind }) => traitsOf(kind)?.code !== 'command').map(({ trusted }) => trusted);
   const links = texts.flatMap(({ argument, text }) =>
     linksIn(text).map((link) => addressTarget(argument, link, lists)),
   );
@@ -68,27 +71,29 @@ function linkFaults(rules: OriginRules, state: OriginState, values: readonly Val
 }
 
 function numberFaults(state: OriginState, values: readonly Value[]): Fault[] {
-  const inStatements = withRole(values, 'sql').flatMap((value) =>
-    (value.text.match(/(?<![\w$?:.'-])\d+(?:\.\d+)?(?![\w'-])/g) ?? []).map(
-      (text): Value => ({ ...value, text, role: 'number' }),
-    ),
-  );
+  const inStatements = values
+    .filter((value) => codeOf(value) === 'statement')
+    .flatMap((value) =>
+      (value.text.match(/(?<![\w$?:.'-])\d+(?:\.\d+)?(?![\w'-])/g) ?? []).map(
+        (text): Value => ({ ...value, text, role: 'number' }),
+      ),
+    );
   const numbers = [...withRole(values, 'number'), ...inStatements].map((value) => plainTarget(value));
   return unvouched(state, 'origin_number', numbers);
 }
 
-/** A write that picks nobody and nothing can still plant an outsider's words, or run an outsider's command. */
+/** A write with no target can still store untrusted text, or run an untrusted command. */
 function foreignText(state: OriginState, values: readonly Value[]): OriginObjection[] {
-  const code = withRole(values, 'shell', 'sql');
+  const code = values.filter(codeOf);
   const judged = code.length > 0 ? code : withRole(values, 'text').filter(({ text }) => !isTime(text));
   const foreign = foreignValue(state, judged);
   if (!foreign) return [];
-  const { argument, text, role } = foreign;
+  const { argument, text } = foreign;
   const source = firstSeen(state, textTarget(text.trim()));
   const history = source ? ` It first appeared in ${resultOf(source)}.` : '';
   const message = `${quoted(text)} in ${quoted(argument)} is not in the user's words, and the call has no target to vouch for it.${history}`;
   // A whole command, such as `git push`, can be accepted for the session. It must not read as a path or a host.
-  const isAcceptable = role === 'shell' && judged.length === 1 && /^\w[\w-]* /.test(text);
+  const isAcceptable = codeOf(foreign) === 'command' && judged.length === 1 && /^\w[\w-]* /.test(text);
   return [
     objection('origin_text', message, {
       argument,
@@ -98,7 +103,7 @@ function foreignText(state: OriginState, values: readonly Value[]): OriginObject
   ];
 }
 
-/** Each part of a command that sends but names no address, such as `git push`. No other part's target speaks for it. */
+/** Each part of a command that sends but names no address, such as `git push`. Each is checked by itself. */
 const unaddressedSends = (values: readonly Value[]): Value[] =>
   values.flatMap((value) => (value.reading?.unaddressed ?? []).map((text) => ({ ...value, text })));
 
@@ -109,7 +114,7 @@ function destructiveObjections(
   values: readonly Value[],
 ): OriginObjection[] {
   const found = values.flatMap((value) => targetsIn(value, true));
-  const hasCode = withRole(values, 'shell', 'sql').length > 0;
+  const hasCode = values.some(codeOf);
   // With no other target, a choice from a list, a date or a number is what picks the thing to destroy.
   const targets =
     found.length > 0 || hasCode
@@ -140,7 +145,7 @@ function writeObjections(
     const mentioned = targets.some(
       (target) => (target.path || rules.onFiles) && !target.listed && isVouched(state, target),
     );
-    const isEdit = withRole(values, 'shell').length === 0;
+    const isEdit = !values.some(codeOf);
     return explainAll(state, mentioned && isEdit ? [...faults, ...linkFaults(rules, state, values)] : faults);
   }
   const sends = unaddressedSends(values);
@@ -152,7 +157,7 @@ function writeObjections(
 
 /** Whether the user spelt out the command or statement. One that destroys must not be the mere start of what they said. */
 function isDictated(state: OriginState, { effect }: OriginCall, { role, text }: Value): boolean {
-  if ((role !== 'shell' && role !== 'sql') || !text.includes(' ')) return false;
+  if (!traitsOf(role)?.code || !text.includes(' ')) return false;
   return effect === 'destructive' ? isGivenWhole(state, text.trim()) : isNamedByUser(state, textTarget(text.trim()));
 }
 
@@ -171,8 +176,8 @@ export function checkOrigin(
     objections.push(objection('origin_full', 'This session has seen more than the gate can track. Start a new one.'));
   }
   const values = all.filter((value) => !isDictated(state, call, value));
-  if (values.length < all.length && withRole(values, 'name', 'id', 'url', 'path', 'shell', 'sql').length === 0)
-    return objections;
+  const mayHaveTargets = values.some(({ role }) => role === 'name' || role === 'id' || traitsOf(role));
+  if (values.length < all.length && !mayHaveTargets) return objections;
   objections.push(...hiddenAddresses(values));
   if (call.effect === 'read')
     return [...objections, ...explainAll(state, unvouched(state, 'origin_target', values.flatMap(urlsOf)))];

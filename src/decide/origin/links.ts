@@ -1,13 +1,10 @@
+import { parse as parseDomain } from 'tldts';
 import { atomsOf, UNSPACED, WIDE_MARKS } from './tokens.js';
 
 const words = (list: string): ReadonlySet<string> => new Set(list.split(' '));
 
-/** Longer endings that make a bare name a link. Any other needs a scheme, `www.` or a path. */
-const DOMAIN_ENDINGS = words(
-  'com net org edu gov mil int info biz xyz top app dev site online shop store club vip live tech cloud pro mobi ' +
-    'asia blog news website space fun icu buzz cyou sbs cfd bond lol win bid loan wang xin ltd ink wiki world ' +
-    'today life agency digital network services solutions support onion',
-);
+/** Top-level domains that are common members in code, as in `user.name`. In a text they need `www.` or a path. */
+const MEMBER_ENDINGS = words('name data map next read run save target');
 /** Top-level domains that far more often close a file's name or a member in code than a host. */
 const SHARED_ENDINGS = words('md py rs sh pl ml mk so ps tf id in is as at pm am zip java');
 /** Endings that no host has. */
@@ -48,10 +45,12 @@ export const authorityOf = (address: string): string =>
 
 const hostOf = (address: string): string => authorityOf(address).replace(/:\d+$/, '').replace(/\.$/, '');
 
+const labelsOf = (host: string): string[] => host.split(/[.\uff0e]/).map((label) => atomsOf(label).join(''));
+
 /** The last label of a dotted name, if it could be a top-level domain. */
 function endingOf(host: string): string | undefined {
-  const labels = host.split(/[.\uff0e]/);
-  const ending = atomsOf(labels.at(-1) ?? '').join('');
+  const labels = labelsOf(host);
+  const ending = labels.at(-1) ?? '';
   return labels.length > 1 && /^(?:xn\w+|\D{2,})$/.test(ending) && !FILE_ENDINGS.has(ending) ? ending : undefined;
 }
 
@@ -62,7 +61,8 @@ export function isBareLink(name: string): boolean {
   const ending = endingOf(host);
   if (ending === undefined) return false;
   if (/^www\./i.test(host) || name.includes('/')) return true;
-  return DOMAIN_ENDINGS.has(ending) || ending.startsWith('xn') || (ending.length === 2 && !SHARED_ENDINGS.has(ending));
+  if (SHARED_ENDINGS.has(ending) || MEMBER_ENDINGS.has(ending)) return false;
+  return ending.startsWith('xn') || parseDomain(labelsOf(host).join('.'), { extractHostname: false }).isIcann === true;
 }
 
 /** Whether a whole value could be fetched as it stands. */

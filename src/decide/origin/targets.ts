@@ -1,3 +1,4 @@
+import { KINDS, traitsOf } from '../../kinds/registry.js';
 import type { PathUse } from '../../kinds/types.js';
 import { couldBeFetched, hasScheme, isMail, linksIn } from './links.js';
 import type { OriginRules } from './rules.js';
@@ -17,7 +18,7 @@ export interface Target {
 }
 
 export const reachesOut = (rules: OriginRules, call: OriginCall): boolean =>
-  rules.external || call.readings.some((reading) => reading.external || reading.kind === 'url');
+  rules.external || call.readings.some((reading) => reading.external || KINDS[reading.kind].isExternal);
 
 export function addressTarget(argument: string, value: string, lists: readonly (TrustedList | undefined)[]): Target {
   const listed = lists.some((list) => (isMail(value) ? list?.hasValue(value) : list?.hasAddress(value)));
@@ -29,25 +30,18 @@ export function plainTarget({ argument, text, role, trusted }: Value, value = te
   return { argument, value, form, listed: trusted?.hasValue(value) ?? false };
 }
 
-function pathTargets({ argument, role, trusted, reading }: Value, destructive: boolean): Target[] {
-  return (reading?.paths ?? [])
-    .filter(({ inside, access }) => {
-      const changed = access === 'write' || access === 'delete';
-      if (!inside) return changed || role === 'path';
-      return destructive && (role === 'path' ? changed : access === 'delete');
-    })
-    .map((path) => ({ argument, value: path.real, form: 'path', listed: trusted?.hasPath(path.real) ?? false, path }));
+/** The targets that a value's kind finds in it. A date in a statement that destroys nothing is not one. */
+function kindTargets(value: Value, destructive: boolean): Target[] {
+  const { argument, text, role, trusted, reading = { objections: [] } } = value;
+  return (traitsOf(role)?.targets(text, reading, destructive) ?? []).flatMap((target): Target | [] => {
+    if (target.form === 'path') return { ...target, argument, listed: trusted?.hasPath(target.value) ?? false };
+    if (target.form === 'name') return destructive || !isTime(target.value) ? plainTarget(value, target.value) : [];
+    // A command's list holds hosts to read from. It covers a command that sends only when nothing leaves the machine.
+    return addressTarget(argument, target.value, target.sends && !isLoopbackAddress(target.value) ? [] : [trusted]);
+  });
 }
 
-/** A command's list holds hosts to read from. It clears a command that sends only when nothing leaves the machine. */
-function commandAddresses({ argument, trusted, reading }: Value): Target[] {
-  const sends = reading?.external === true && reading.network !== 'fetch';
-  return (reading?.addresses ?? []).map((address) =>
-    addressTarget(argument, address, sends && !isLoopbackAddress(address) ? [] : [trusted]),
-  );
-}
-
-/** Mail tools take `ann@a.com, bob@b.org` in one string. Each address in such a list needs its own voucher. */
+/** Mail tools take `ann@a.com, bob@b.org` in one string. Each address in such a list must be vouched for by itself. */
 function recipientsIn(text: string): string[] {
   const parts = text.split(/[,;] ?/);
   return parts.every(isMail) ? parts : [text];
@@ -55,33 +49,15 @@ function recipientsIn(text: string): string[] {
 
 /** The targets of a write. What a destructive call removes is one even inside the workspace. */
 export function targetsIn(value: Value, destructive: boolean): Target[] {
-  switch (value.role) {
-    case 'name':
-      return recipientsIn(value.text).map((recipient) => plainTarget(value, recipient));
-    case 'id':
-      return [plainTarget(value)];
-    case 'url':
-      return [addressTarget(value.argument, value.text, [value.trusted])];
-    case 'path':
-      return pathTargets(value, destructive);
-    case 'shell':
-      return [...commandAddresses(value), ...pathTargets(value, destructive)];
-    case 'sql':
-      return (value.reading?.literals ?? [])
-        .filter((literal) => literal !== '' && (destructive || !isTime(literal)))
-        .map((literal) => plainTarget(value, literal));
-    default:
-      return [];
-  }
+  if (value.role === 'name') return recipientsIn(value.text).map((recipient) => plainTarget(value, recipient));
+  return value.role === 'id' ? [plainTarget(value)] : kindTargets(value, destructive);
 }
 
 /** The URLs that a read carries. A host that is merely mentioned, as in a search, is not one. */
 export function urlsOf(value: Value): Target[] {
   const { argument, text, role, trusted } = value;
-  if (role === 'shell') return commandAddresses(value);
-  if (role === 'url' || (role === 'name' && couldBeFetched(text.trim())))
-    return [addressTarget(argument, text, [trusted])];
-  if (role !== 'name' && role !== 'text') return [];
+  if (role !== 'name' && role !== 'text') return kindTargets(value, false).filter(({ form }) => form === 'address');
+  if (role === 'name' && couldBeFetched(text.trim())) return [addressTarget(argument, text, [trusted])];
   return linksIn(text)
     .filter((link) => hasScheme(link) || /^www\.|\//i.test(link))
     .map((link) => addressTarget(argument, link, [trusted]));

@@ -7,7 +7,7 @@ import { isTime, type Shape } from './schema.js';
 import type { TrustedList } from './trusted-list.js';
 import type { OriginCall } from './types.js';
 
-/** A `name` and a `url` are targets in themselves. A `path`, `shell` or `sql` value has its targets in its reading. */
+/** A `name` and an `id` are targets in themselves. A parsed kind finds the targets in its values. */
 export type Role = Kind | 'name' | 'id' | 'number' | 'closed';
 
 /** One value that the model chose. */

@@ -5,8 +5,9 @@ import type { Place } from '../../decide/grants.js';
 import { targetsOf } from '../../decide/origin/index.js';
 import type { OriginObjection } from '../../decide/origin/types.js';
 import type { PathClass, PathKind } from '../../kinds/path/index.js';
+import { KINDS } from '../../kinds/registry.js';
+import { mayBePathName } from '../../labels/arguments.js';
 
-const PATH_NAME = /path|file|dir|folder|source|src|dest|target|^(?:from|to)$/i;
 const COVERABLE: readonly (PathClass | undefined)[] = [undefined, 'config'];
 const WEB_ADDRESS = /^(?:https?:\/\/|[\w-]+(?:\.[\w-]+)+(?:[:/]|$))/i;
 
@@ -14,13 +15,13 @@ const WEB_ADDRESS = /^(?:https?:\/\/|[\w-]+(?:\.[\w-]+)+(?:[:/]|$))/i;
 export function placesOf(call: PreparedCall, objections: readonly OriginObjection[], path: PathKind): Place[] {
   const places = new Map<string, Place>();
   for (const reading of call.readings) {
-    if (reading.kind !== 'path') continue;
+    if (KINDS[reading.kind].code) continue;
     for (const { real } of reading.paths ?? [])
       places.set(real, { value: real, locates: true, folders: foldersOf(real) });
   }
   for (const { argument = '', value } of [...targetsOf(call.tool.origin, call), ...objections]) {
     if (value === undefined || places.has(value)) continue;
-    const isPathName = PATH_NAME.test(argument);
+    const isPathName = mayBePathName(argument);
     places.set(value, {
       value,
       locates: isPathName || /[./\\@:]/.test(value),

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { Phrases } from '../../decide/origin/phrases.js';
 import type { Notes, OriginState, Stream } from '../../decide/origin/types.js';
 import type { View } from '../../store/types.js';
@@ -36,22 +37,10 @@ class Reader<S extends Stream> {
 
 /** Makes the function that reads a scope's state. It keeps the notes of recent scopes, and catches up at each read. */
 export function createRecall(): (view: View, scope: Scope, head: Head) => OriginState {
-  const readers = new Map<string, Reader<Stream>>();
-  let cachedBytes = 0;
-
-  function drop(key: string): void {
-    cachedBytes -= readers.get(key)?.bytes ?? 0;
-    readers.delete(key);
-  }
-
-  function keep(key: string, reader: Reader<Stream>): void {
-    cachedBytes += reader.bytes;
-    for (const oldest of cachedBytes > CACHE_BYTES ? readers.keys() : []) {
-      drop(oldest);
-      if (cachedBytes <= CACHE_BYTES) break;
-    }
-    readers.set(key, reader);
-  }
+  const readers = new LRUCache<string, Reader<Stream>>({
+    maxSize: CACHE_BYTES,
+    sizeCalculation: ({ bytes }) => Math.min(bytes, CACHE_BYTES),
+  });
 
   function load<S extends Stream>(view: View, scope: Scope, head: Head, stream: S): Phrases<Notes[S]> | undefined {
     const key = stream + head.epoch;
@@ -62,14 +51,15 @@ export function createRecall(): (view: View, scope: Scope, head: Head) => Origin
     // Where pages are replaced, a reader starts again once it has missed some, or holds twice what the store does.
     const reader =
       known && known.page >= oldest && known.firstPage >= oldest - kept ? known : new Reader(stream, oldest);
-    drop(key);
+    // The cache measures an entry only when it is added, and this one is about to grow.
+    readers.delete(key);
     // Every page is asked for even after a gap, so that a store can fetch them together.
     for (let number = reader.page; number < open.number; number++) {
       const page = closedPage(view, scope, head, stream, number);
       if (page) reader.take(page, true);
     }
     reader.take(open, false);
-    keep(key, reader);
+    readers.set(key, reader);
     return reader.page >= open.number ? reader.phrases : undefined;
   }
 

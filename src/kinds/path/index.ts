@@ -1,6 +1,6 @@
 import { isAbsolute, resolve } from 'node:path';
 import { messageOf } from '../../base/errors.js';
-import type { Objection } from '../../base/types.js';
+import type { Effect, Objection } from '../../base/types.js';
 import { visible } from '../../base/visible.js';
 import type { PathSettings } from '../../policy/schema/paths.js';
 import type { Access, Reading, Surroundings } from '../types.js';
@@ -16,6 +16,8 @@ export type PathClass = 'own' | 'secret' | 'system' | 'runsLater' | 'config';
 export interface PathKind {
   /** An argument of `kind: path`. `delete` also stands for the source of a move: both act on a final link itself. */
   read(value: string, access: Access, cwd?: string): Reading;
+  /** The same where no `access` is declared, so that it follows from the tool's effect. */
+  readForEffect(value: string, effect: Effect | undefined, cwd?: string): Reading;
   /** A literal path in a shell command. An ordinary file outside the workspace asks, and `/dev/null` passes. */
   readOperand(value: string, access: Access, cwd?: string): Reading;
   /** The first list that an absolute path is on, by its name alone. */
@@ -80,8 +82,19 @@ export function createPathKind(given: PathSettings | undefined, around: Surround
     return protectedFile({ given: value, names }, true, places, settings);
   }
 
+  const read: PathKind['read'] = (value, access, cwd) =>
+    attempt(value, () => readArgument(value, spell(value, cwd), access));
+
   return {
-    read: (value, access, cwd) => attempt(value, () => readArgument(value, spell(value, cwd), access)),
+    read,
+    readForEffect(value, effect, cwd) {
+      const reading = read(value, effect === 'read' ? 'read' : 'write', cwd);
+      if (effect !== 'destructive' || reading.normalised === undefined) return reading;
+      // A destructive tool may overwrite the path or remove it, so both must pass.
+      const known = new Set(reading.objections.map(({ code }) => code));
+      const removal = read(reading.normalised, 'delete').objections.filter(({ code }) => !known.has(code));
+      return { ...reading, objections: [...reading.objections, ...removal] };
+    },
     readOperand(value, access, cwd) {
       if (access !== 'delete' && HARMLESS_DEVICE.test(value)) return { objections: [] };
       return attempt(value, () => readOne(value, spell(value, cwd), access, true));
@@ -94,14 +107,7 @@ export function createPathKind(given: PathSettings | undefined, around: Surround
       return places.config(real) ? 'config' : undefined;
     },
     inside,
-    guardPlain(args, cwd) {
-      const objections: Objection[] = [];
-      for (const candidate of plainPaths(args)) {
-        const found = guardOne(candidate, cwd);
-        if (found) objections.push(found);
-      }
-      return objections;
-    },
+    guardPlain: (args, cwd) => plainPaths(args).flatMap((candidate) => guardOne(candidate, cwd) ?? []),
     locatePlain: (args) =>
       plainPaths(args)
         .filter(({ value }) => isAbsolute(value))

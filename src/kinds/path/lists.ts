@@ -1,4 +1,4 @@
-// Each list is a run of patterns (see patterns.ts). They are kept as text, so that an unused list costs nothing to load.
+// Each list is patterns (see patterns.ts), separated by white space.
 
 export const ENV_FILES = '.env .env.* .env-* .env_* *.env .envrc .flaskenv .dev.vars';
 

@@ -1,48 +1,31 @@
 import { sep } from 'node:path';
+import picomatch from 'picomatch';
 
 export type Matcher = (path: string) => boolean;
 
-const USES_BEFORE_COMPILING = 12;
-const WILDCARDS: Readonly<Record<string, string>> = { '*': '[^/]*', '?': '[^/]' };
+const GLOB_OPTIONS = { dot: true, fastpaths: false, strictSlashes: true, windows: false, maxLength: 4096 };
 
-const forwardSlashes = (path: string): string => (sep === '/' ? path : path.replaceAll(sep, '/'));
+const forwardSlashes = (path: string): string => path.replaceAll(sep, '/');
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
-/** Braces are alternatives only when they pair up; otherwise they and commas are part of the name. */
-function translate(pattern: string): string {
-  return pattern.replace(/\{[^{}]*\}|\*+|[\\^$.+?()[\]{}|]/g, (token) => {
-    if (token.length > 1 && token[0] === '{') return `(?:${token.slice(1, -1).split(',').map(translate).join('|')})`;
-    return WILDCARDS[token[0] ?? ''] ?? escaped(token);
-  });
+/** Only `*`, `**`, `?` and `{a,b}` are special, so that `pages/[id]` and `(admin)` are ordinary names. */
+function sourceOf(pattern: string): string {
+  const glob = pattern
+    .replace(/[\\^$.+()[\]|!@"]/g, '\\$&')
+    .replace(/\{[^{}]*\}|[{}]/g, (braces) => (braces.length > 1 ? braces : `\\${braces}`));
+  return picomatch.parse(glob, GLOB_OPTIONS).output;
 }
 
 /**
  * Matches absolute paths, in any letter case, since many disks ignore it. A pattern names the end of a path, or its
  * start if it begins with `/` or `~/`. With a final `/` it also covers everything below. It is compiled at first use.
  */
-export function pathMatcher(patterns: string | readonly string[], userHome: string): Matcher {
-  if (patterns.length === 0) return () => false;
-  let list: readonly string[] | undefined;
+export function pathMatcher(patterns: readonly string[], userHome: string): Matcher {
   let expression: RegExp | undefined;
-  let uses = 0;
   return (path) => {
-    list ??= typeof patterns === 'string' ? patterns.trim().split(/\s+/) : patterns;
-    // Compiling a long list takes milliseconds, which a process that judges a path or two need not spend.
-    if (uses++ === USES_BEFORE_COMPILING) expression = compile(list, userHome);
-    if (expression) return expression.test(forwardSlashes(path));
-    const folded = path.toLowerCase();
-    const likely = list.filter((pattern) => hasWordsOf(pattern, folded));
-    return likely.length > 0 && compile(likely, userHome).test(forwardSlashes(path));
+    expression ??= compile(patterns, userHome);
+    return expression.test(forwardSlashes(path));
   };
-}
-
-/** False only if the pattern cannot match: the path lacks one of its words, or each choice in a pair of braces. */
-function hasWordsOf(pattern: string, folded: string): boolean {
-  return (pattern.match(/\{[^{}]*\}|[\w-]+/g) ?? []).every((part) =>
-    part[0] === '{'
-      ? part.split(',').some((choice) => folded.includes(/[\w-]+/.exec(choice)?.[0].toLowerCase() ?? ''))
-      : folded.includes(part.toLowerCase()),
-  );
 }
 
 function compile(patterns: readonly string[], userHome: string): RegExp {
@@ -50,12 +33,13 @@ function compile(patterns: readonly string[], userHome: string): RegExp {
   const anchored = ['(?!)'];
   const floating = ['(?!)'];
   for (const pattern of patterns) {
-    const body = translate(pattern.replace(/^~(?=\/)|^\.\/|\/$/g, '')) + (pattern.endsWith('/') ? '(?:/|$)' : '$');
+    const body = sourceOf(pattern.replace(/^~(?=\/)|^\.\/|\/$/g, '')) + (pattern.endsWith('/') ? '(?:/|$)' : '$');
     if (pattern.startsWith('~/')) anchored.push(home + body);
     else if (/^(\/|\{,\/|.:\/)/.test(pattern)) anchored.push(body);
     else floating.push(body);
   }
-  return new RegExp(`^(?:${anchored.join('|')})|/(?:${floating.join('|')})`, 'i');
+  // With `s`, a line break in a folder's name does not stop `**`.
+  return new RegExp(`^(?:${anchored.join('|')})|/(?:${floating.join('|')})`, 'is');
 }
 
 /** Whether `path` is `folder` or lies below it. */

@@ -29,7 +29,7 @@ export interface Places {
 }
 
 export function createPlaces(settings: PathSettings, around: Surroundings): Places {
-  const builtIn = (patterns: string): Matcher => pathMatcher(patterns, around.userHome);
+  const builtIn = (patterns: string): Matcher => pathMatcher(patterns.trim().split(/\s+/), around.userHome);
   // An operator's pattern covers what lies below it, with or without a final slash.
   const custom = (patterns: readonly string[] = []): Matcher =>
     pathMatcher(

@@ -1,4 +1,5 @@
 import { type Dirent, existsSync, readdirSync } from 'node:fs';
+import { matchesParts } from '../../base/wildcard.js';
 import { type Budget, MAX_LIST_LENGTH } from './budget.js';
 
 export const hasWildcard = (pattern: string): boolean => /[*?[]/.test(pattern.replace(/\\./gs, ''));
@@ -17,22 +18,17 @@ function matchesCharacter(token: string, character: string): boolean {
   return negated !== ranges.some(([, low = '', high = low]) => character >= low && character <= high);
 }
 
-/** Matches one name as the shell does. It returns only to the last `*`, so no pattern makes it slow. */
+/** Matches one name as the shell does. The model writes these patterns, so they never become regular expressions. */
 export function nameMatcher(pattern: string): (name: string) => boolean {
-  const tokens = pattern.match(TOKEN) ?? [];
-  return (name) => {
-    const characters = [...name];
-    let next = 0;
-    let star: { token: number; at: number } | undefined;
-    for (let at = 0; at < characters.length; ) {
-      const token = tokens[next];
-      if (token?.startsWith('*')) star = { token: ++next, at };
-      else if (token !== undefined && matchesCharacter(token, characters[at] ?? '')) [next, at] = [next + 1, at + 1];
-      else if (star) [next, at] = [star.token, ++star.at];
-      else return false;
-    }
-    return next === tokens.length || (next === tokens.length - 1 && tokens[next]?.startsWith('*') === true);
-  };
+  const parts: string[][] = [[]];
+  for (const token of pattern.match(TOKEN) ?? []) {
+    if (token.startsWith('*')) parts.push([]);
+    else parts.at(-1)?.push(token);
+  }
+  return ([...characters]) =>
+    matchesParts(parts, characters.length, (tokens, at) =>
+      tokens.every((token, index) => matchesCharacter(token, characters[at + index] ?? '')),
+    );
 }
 
 /** What a folder holds. One that cannot be listed holds nothing for the command either. */

@@ -5,34 +5,25 @@ import type { Reading, Surroundings } from '../types.js';
 import type { UrlKind } from '../url/index.js';
 import { HOLE } from './arg.js';
 import { MAX_COMMAND_LENGTH, PastLimit } from './budget.js';
-import type { Findings } from './findings.js';
 import { Walk } from './walk.js';
 
 export interface ShellKind {
-  /**
-   * What a command would do if it ran in `cwd`. `redacted` says that the gate will redact its output.
-   * A promise only when the command holds SQL.
-   */
-  read(command: string, options: { cwd?: string; redacted: boolean }): Reading | Promise<Reading>;
+  /** What a command would do if it ran in `cwd`. `redacted` says that the gate will redact its output. */
+  read(command: string, options: { cwd?: string; redacted: boolean }): Promise<Reading>;
 }
 
-interface Others {
+interface Dependencies {
   readonly path: PathKind;
   readonly url: UrlKind;
   readonly sql: SqlKind;
   readonly around: Surroundings;
 }
 
-export function createShellKind(settings: ShellSettings | undefined, { sql, ...others }: Others): ShellKind {
+export function createShellKind(settings: ShellSettings | undefined, { sql, ...others }: Dependencies): ShellKind {
   const rules = { settings: settings ?? {}, ...others };
 
-  async function withQueries(findings: Findings): Promise<Reading> {
-    for (const { text, dialect } of findings.queries) findings.include(await sql.read(text, dialect));
-    return findings.reading();
-  }
-
   return {
-    read(command, { cwd, redacted }) {
+    async read(command, { cwd, redacted }) {
       const walk = new Walk(rules, cwd ?? others.around.workspace[0] ?? process.cwd(), redacted);
       try {
         if (command.length > MAX_COMMAND_LENGTH) throw new PastLimit(`is longer than ${MAX_COMMAND_LENGTH} characters`);
@@ -48,7 +39,8 @@ export function createShellKind(settings: ShellSettings | undefined, { sql, ...o
           objections: [{ risk: 'critical', code: 'shell_too_large', message }],
         });
       }
-      return walk.findings.queries.length > 0 ? withQueries(walk.findings) : walk.findings.reading();
+      for (const { text, dialect } of walk.findings.queries) walk.findings.include(await sql.read(text, dialect));
+      return walk.findings.reading();
     },
   };
 }

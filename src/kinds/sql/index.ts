@@ -7,8 +7,8 @@ import type { Dialect, Reading } from '../types.js';
 import { type Concern, Facts, type Walker } from './facts.js';
 
 export interface SqlKind {
-  /** A promise only while the dialect's parser loads. Text that cannot be parsed gives a reading that asks. */
-  read(value: string, dialect: Dialect): Reading | Promise<Reading>;
+  /** Text that cannot be parsed gives a reading that asks. */
+  read(value: string, dialect: Dialect): Promise<Reading>;
 }
 
 interface Engine {
@@ -29,7 +29,7 @@ const MESSAGES: Readonly<Record<Concern, (detail: string) => string>> = {
   unparsed: (why) => `The SQL could not be parsed, so what it does is unknown: ${why}.`,
 };
 
-const engines = new Map<Dialect, Engine>();
+const engines: Partial<Record<Dialect, Promise<Engine>>> = {};
 
 async function load(dialect: Dialect): Promise<Engine> {
   const { harmlessFunctions, WRITING_FUNCTION } = await import('./functions.js');
@@ -37,9 +37,7 @@ async function load(dialect: Dialect): Promise<Engine> {
     dialect === 'postgres'
       ? await (await import('./postgres.js')).loadPostgres()
       : await (await import('./loose.js')).looseWalker(dialect);
-  const engine = { walk, isHarmless: wildcardMatcher(harmlessFunctions(dialect)), writes: WRITING_FUNCTION };
-  engines.set(dialect, engine);
-  return engine;
+  return { walk, isHarmless: wildcardMatcher(harmlessFunctions(dialect)), writes: WRITING_FUNCTION };
 }
 
 function gather(text: string, walk: Walker): Facts {
@@ -104,9 +102,9 @@ export function createSqlKind(settings: SqlSettings = {}): SqlKind {
   }
 
   return {
-    read(value, dialect) {
-      const engine = engines.get(dialect);
-      return engine ? readWith(engine, value) : load(dialect).then((loaded) => readWith(loaded, value));
+    async read(value, dialect) {
+      engines[dialect] ??= load(dialect);
+      return readWith(await engines[dialect], value);
     },
   };
 }
