@@ -14,8 +14,8 @@ import type { Grant, Offer, Reach } from './types.js';
 const DAY_MS = 86_400_000;
 const MOST_OFFERED = 50;
 
-/** A value that picks who or what a call acts on, with where it lies. */
-export interface Place {
+/** A call's target, with the host or folders that a grant could cover it by. */
+export interface GrantTarget {
   readonly value: string;
   /** Whether it names a file, host or address at all, as opposed to a bare word. */
   readonly locates: boolean;
@@ -37,7 +37,7 @@ export interface GrantFacts {
   /** This session's remembered answers, and its principal's standing grants. */
   readonly fromApprovers: readonly Grant[];
   /** The call's targets, and the values that the origin check objects to. */
-  readonly places: readonly Place[];
+  readonly places: readonly GrantTarget[];
 }
 
 /** `absolute` turns a relative pattern for a `path` argument into one for real paths; `time` reads a date. */
@@ -74,7 +74,7 @@ export function compileGrant(
   };
 }
 
-function reaches({ reach, values }: Offer, place: Place | undefined): boolean {
+function reaches({ reach, values }: Offer, place: GrantTarget | undefined): boolean {
   if (!place) return false;
   if (reach === 'folder') return place.folders.some((folder) => values.includes(folder));
   return reach !== 'tool' && values.includes((reach === 'host' ? place.host : place.value) ?? '');
@@ -84,8 +84,8 @@ function reaches({ reach, values }: Offer, place: Place | undefined): boolean {
 const isOpenEnded = (call: PreparedCall): boolean => call.readings.some(({ kind }) => KINDS[kind].code);
 
 /** Whether grants over places, taken together, cover everything that the call acts on. */
-function coverPlaces(offers: readonly Offer[], call: PreparedCall, places: readonly Place[]): boolean {
-  const isCovered = (place: Place): boolean => offers.some((offer) => reaches(offer, place));
+function coverPlaces(offers: readonly Offer[], call: PreparedCall, places: readonly GrantTarget[]): boolean {
+  const isCovered = (place: GrantTarget): boolean => offers.some((offer) => reaches(offer, place));
   const isWide = offers.some((offer) => offer.reach !== 'value' && places.some((place) => reaches(offer, place)));
   return (
     !isOpenEnded(call) && places.length > 0 && places.every((place) => isCovered(place) || (isWide && !place.locates))
@@ -137,7 +137,7 @@ export function applyGrants(
 /** The choices beyond "this once" that would spare a later prompt. */
 export function offersFor(
   call: PreparedCall,
-  places: readonly Place[],
+  places: readonly GrantTarget[],
   objected: readonly string[],
   isHighRisk: boolean,
 ): Offer[] {

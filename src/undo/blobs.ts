@@ -25,7 +25,7 @@ export interface Content {
 }
 
 /**
- * Content by its SHA-256, shared by any number of processes with no lock. A blob's time is when it may go:
+ * Content by its SHA-256, shared by any number of processes with no lock. A blob's modification time is its expiry:
  * the processes may run under different policies, and none may cut short what another promised to keep.
  * The file `usage` grows by one byte for each block that is stored: appends are atomic, so its length is a counter
  * that a short-lived process reads with one stat. Each sweep sets it right.
@@ -121,7 +121,7 @@ export class Blobs {
     const names = fs.readdirSync(this.#path('.')).filter((name) => OUR_NAMES.test(name));
     await forEachOverlapped(names, async (name) => {
       const stats = fs.statSync(this.#path(name), { throwIfNoEntry: false });
-      // A draft has the time of its last write, and another process may still be at it.
+      // A draft has the time of its last write, and another process may still be writing it.
       const grace = isDraft(name) ? SWEEP_EVERY_MS : 0;
       if (stats) blobs.push({ name, blocks: blocksOf(stats.size), until: stats.mtimeMs + grace });
     });

@@ -1,15 +1,15 @@
 import { dirname } from 'node:path';
 import { lookAt, missingParents } from '../tools/files/pinned.js';
 import { walk } from '../tools/files/walk.js';
-import type { Opening } from './manifest.js';
+import type { StateBefore } from './manifest.js';
+import { type CallCaps, sizeProblem, snapshotProblem } from './measure.js';
 import { type Change, readState, readStates, same } from './state.js';
-import { type CallCaps, excess, obstacle } from './survey.js';
 
-/** How the paths stand now. Throws if they could not be put back. */
-export async function readOpening(paths: readonly string[], caps: CallCaps): Promise<Opening> {
+/** The current state of the paths. Throws if it could not be restored. */
+export async function readStateBefore(paths: readonly string[], caps: CallCaps): Promise<StateBefore> {
   const roots = [...new Set(paths)];
   const tree = await walk(roots, caps.files);
-  const why = obstacle(tree, caps);
+  const why = snapshotProblem(tree, caps);
   if (why) throw new Error(why);
 
   const parents = new Set<string>();
@@ -22,12 +22,12 @@ export async function readOpening(paths: readonly string[], caps: CallCaps): Pro
   return { roots, parents: [...parents], before: [...(await readStates(tree.entries))] };
 }
 
-/** What differs from an opening, by path. Throws if the call left more than can be noted. */
-export async function changesSince(opening: Opening, caps: CallCaps): Promise<Change[]> {
-  // A move leaves as much as it found, in a second place.
+/** What has changed since `readStateBefore`, by path. Throws if the changes exceed the limits. */
+export async function changesSince(opening: StateBefore, caps: CallCaps): Promise<Change[]> {
+  // The limits are doubled, since a move changes both its source and its destination.
   const generous = { files: caps.files * 2, bytes: caps.bytes * 2 };
   const tree = await walk(opening.roots, generous.files);
-  const why = excess(tree, generous);
+  const why = sizeProblem(tree, generous);
   if (why) throw new Error(why);
 
   const before = new Map(opening.before);

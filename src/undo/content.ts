@@ -11,7 +11,7 @@ export async function hashFile(real: string, copy?: number): Promise<string> {
   try {
     const hash = createHash('sha256');
     const buffer = Buffer.allocUnsafe(Math.min(stats.size, CHUNK_BYTES));
-    // Stops at the size that it had when opened, so that a growing log cannot hold the gate.
+    // Stops at the size that it had when opened, so that a growing log cannot keep the read from ending.
     for (let left = stats.size; left > 0; ) {
       const chunk = buffer.subarray(0, readSync(fd, buffer, 0, Math.min(left, buffer.length), null));
       if (chunk.length === 0) break;

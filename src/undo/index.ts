@@ -4,11 +4,11 @@ import { GateError, messageOf } from '../base/errors.js';
 import type { UndoSettings } from '../policy/schema/undo.js';
 import { walk } from '../tools/files/walk.js';
 import { Blobs } from './blobs.js';
-import { changesSince, readOpening } from './capture.js';
+import { changesSince, readStateBefore } from './capture.js';
 import { contentsOf, expired, loadListing, type Manifest, saveManifest } from './manifest.js';
+import { affectedFiles, digestOf, snapshotProblem } from './measure.js';
 import { planUndo } from './plan.js';
-import { carryOut, type Restored } from './restore.js';
-import { affectedFiles, digestOf, obstacle } from './survey.js';
+import { applyPlan, type Restored } from './restore.js';
 
 export type { Manifest };
 
@@ -65,14 +65,14 @@ export function openSnapshots(settings: UndoSettings | undefined, where: { home:
     async survey(paths) {
       const tree = await walk(paths, walkLimit);
       const { digest, unreadable } = await digestOf(tree);
-      const why = enabled ? (obstacle(tree, caps) ?? unreadable) : SWITCHED_OFF;
+      const why = enabled ? (snapshotProblem(tree, caps) ?? unreadable) : SWITCHED_OFF;
       return { affected: affectedFiles(tree), digest, undoable: !why, ...(why && { why }) };
     },
 
     async capture(paths) {
       try {
         if (!enabled) throw new Error(SWITCHED_OFF);
-        const opening = await readOpening(paths, caps);
+        const opening = await readStateBefore(paths, caps);
         return await saveManifest(blobs, opening, contentsOf(opening.before));
       } catch (cause) {
         throw new GateError('snapshot_failed', `no snapshot could be taken: ${messageOf(cause)}`, { cause });
@@ -94,7 +94,7 @@ export function openSnapshots(settings: UndoSettings | undefined, where: { home:
     async restore(manifests, { force = false } = {}) {
       if (manifests.some(({ until }) => Date.now() > until)) throw expired();
       const listings = manifests.map((manifest) => loadListing(blobs, manifest));
-      return carryOut(blobs, await planUndo(listings, force, walkLimit));
+      return applyPlan(blobs, await planUndo(listings, force, walkLimit));
     },
   };
 }

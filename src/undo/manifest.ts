@@ -5,8 +5,8 @@ import type { Blobs, Content } from './blobs.js';
 import { hashFile } from './content.js';
 import type { Change, State } from './state.js';
 
-/** How things stood before a call. Whatever else is found below `roots` afterwards is new. */
-export interface Opening {
+/** The state of the files before a call. Whatever else is found below `roots` afterwards is new. */
+export interface StateBefore {
   readonly roots: readonly string[];
   /** Folders above the roots that did not exist. */
   readonly parents: readonly string[];
@@ -14,11 +14,11 @@ export interface Opening {
 }
 
 /** What a finished call changed. */
-export interface Closing {
+export interface ChangesAfter {
   readonly changes: readonly Change[];
 }
 
-export type Listing = Opening | Closing;
+export type Listing = StateBefore | ChangesAfter;
 
 /** One call's snapshot: small, plain JSON. */
 export interface Manifest {

@@ -5,7 +5,7 @@ import { GateError } from '../base/errors.js';
 import { visible } from '../base/visible.js';
 import { inFolder, lookAt } from '../tools/files/pinned.js';
 import { ancestors, walk } from '../tools/files/walk.js';
-import type { Listing, Opening } from './manifest.js';
+import type { Listing, StateBefore } from './manifest.js';
 import { type Change, readState, readStates, type State, same } from './state.js';
 
 interface Goal {
@@ -31,14 +31,14 @@ async function everythingBelow(roots: readonly string[], limit: number): Promise
 }
 
 /** A call that was never sealed may have changed anything below its roots. */
-async function addUnsealed(goals: Goals, { roots, parents, before }: Opening, limit: number): Promise<void> {
+async function addUnsealed(goals: Goals, { roots, parents, before }: StateBefore, limit: number): Promise<void> {
   const covered = new Set(roots);
   const later = new Map([...goals].filter(([path]) => [path, ...ancestors(path)].some((part) => covered.has(part))));
   for (const path of [...parents, ...later.keys(), ...(await everythingBelow(roots, limit))]) {
     goals.set(path, { wanted: null });
   }
   for (const [path, wanted] of before) goals.set(path, { wanted });
-  // Where the next call found what this one did, this one changed nothing: the user may have declined it at their host.
+  // If the next call saw the same starting state, this one changed nothing: the user may have declined it in the host.
   for (const [path, goal] of later) if (same(goal.wanted, goals.get(path)?.wanted ?? null)) goals.set(path, goal);
 }
 
@@ -57,7 +57,7 @@ async function goalsOf(listings: readonly Listing[], limit: number): Promise<Goa
   return goals;
 }
 
-/** A folder that must give way to a file or a link takes along whatever has been put in it since. */
+/** When a file or a link replaces a folder, whatever was added to that folder is removed too. */
 async function addDisplaced(goals: Goals, limit: number): Promise<void> {
   const displaced = [...goals]
     .filter(([path, { wanted }]) => wanted && wanted.type !== 'folder' && lookAt(path)?.isDirectory())
@@ -87,7 +87,7 @@ async function addParents(steps: Map<string, Change>): Promise<void> {
 }
 
 /** A created folder stays if it now holds something that is not the undo's to remove. */
-function spareOccupiedFolders(steps: Map<string, Change>): void {
+function keepOccupiedFolders(steps: Map<string, Change>): void {
   const doomed = [...steps.values()].filter(({ before, after }) => before?.type === 'folder' && !after);
   for (const { path } of doomed.sort((a, b) => b.path.length - a.path.length)) {
     const names = inFolder(path, (folder) => readdirSync(folder));
@@ -103,7 +103,7 @@ export async function planUndo(listings: readonly Listing[], force: boolean, lim
   const steps = new Map<string, Change>();
   for (const [path, { wanted }] of goals) steps.set(path, { path, before: current.get(path) ?? null, after: wanted });
   await addParents(steps);
-  spareOccupiedFolders(steps);
+  keepOccupiedFolders(steps);
 
   const changes = [...steps.values()].filter(({ before, after }) => !same(before, after));
   changes.sort((a, b) => (a.path < b.path ? -1 : 1));

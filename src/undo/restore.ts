@@ -8,12 +8,12 @@ import { type Change, reversed } from './state.js';
 export interface Restored {
   readonly restored: string[];
   readonly removed: string[];
-  /** Sealed. Restoring it takes the undo back. */
+  /** A snapshot of the undo itself. Restoring it reverses the undo. */
   readonly inverse: Manifest;
 }
 
 /** Carries out a plan. What it will overwrite is kept first, and a failure half way is taken back. */
-export async function carryOut(blobs: Blobs, changes: readonly Change[]): Promise<Restored> {
+export async function applyPlan(blobs: Blobs, changes: readonly Change[]): Promise<Restored> {
   const needed = changes.flatMap(({ after }) => (after?.type === 'file' ? [after.hash] : []));
   await forEachOverlapped(needed, async (hash) => {
     if (!(await blobs.intact(hash))) throw expired();
@@ -24,7 +24,7 @@ export async function carryOut(blobs: Blobs, changes: readonly Change[]): Promis
     const message = `nothing was undone, as the undo could not be taken back: ${messageOf(cause)}`;
     throw new GateError('snapshot_failed', message, { cause });
   });
-  // Making room for the inverse may have pushed out what is needed.
+  // Storing the inverse snapshot may have evicted blobs that this undo needs.
   if (!needed.every((hash) => blobs.touch(hash))) throw expired();
 
   try {

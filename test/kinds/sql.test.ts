@@ -94,7 +94,7 @@ describe.each(DIALECTS)('in %s', (dialect) => {
     ];
     for (const text of texts) {
       expect(await summary(text, dialect)).toBe('write unparsed');
-      expect(createSqlKind().read('SELECT 1', dialect)).toEqual({ effect: 'read', objections: [] });
+      expect(await createSqlKind().read('SELECT 1', dialect)).toEqual({ effect: 'read', objections: [] });
     }
   });
 

@@ -156,7 +156,7 @@ function writeObjections(
 }
 
 /** Whether the user spelt out the command or statement. One that destroys must not be the mere start of what they said. */
-function isDictated(state: OriginState, { effect }: OriginCall, { role, text }: Value): boolean {
+function isGivenByUser(state: OriginState, { effect }: OriginCall, { role, text }: Value): boolean {
   if (!traitsOf(role)?.code || !text.includes(' ')) return false;
   return effect === 'destructive' ? isGivenWhole(state, text.trim()) : isNamedByUser(state, textTarget(text.trim()));
 }
@@ -175,7 +175,7 @@ export function checkOrigin(
   if (external && (state.full || !state.notes('sensitive'))) {
     objections.push(objection('origin_full', 'This session has seen more than the gate can track. Start a new one.'));
   }
-  const values = all.filter((value) => !isDictated(state, call, value));
+  const values = all.filter((value) => !isGivenByUser(state, call, value));
   const mayHaveTargets = values.some(({ role }) => role === 'name' || role === 'id' || traitsOf(role));
   if (values.length < all.length && !mayHaveTargets) return objections;
   objections.push(...hiddenAddresses(values));

@@ -10,9 +10,9 @@ import { atomsOf, stemsOf, tokensOf } from './tokens.js';
 /** Of one turn or result, this many characters vouch, so that one large export does not fill the session's state. */
 const VOUCHING = 1_000_000;
 /** Of an untrusted result, this many characters are noted word by word; past them, only addresses and long numbers. */
-const SIGHTED_IN_FULL = 8192;
-const SIGHTED_IN_PART = 1_000_000;
-const SIGHTED_MARKS = 256;
+const UNTRUSTED_IN_FULL = 8192;
+const UNTRUSTED_IN_PART = 1_000_000;
+const UNTRUSTED_MARKS = 256;
 const SHORT_VALUE = 128;
 const LONG_VALUE = 1024;
 const MARK = /@|:\/\/|www\.|\d{6}/g;
@@ -83,7 +83,7 @@ export function sensitiveTexts(rules: OriginRules, parts: readonly unknown[]): s
 }
 
 /** The hashed tokens of texts that vouch, in order. An alias is followed by the empty token, which marks it as whole. */
-export function voucherHashes(key: HashKey, texts: readonly string[]): number[] {
+export function trustedHashes(key: HashKey, texts: readonly string[]): number[] {
   const hashes: number[] = [];
   for (const text of texts) {
     for (const token of tokensOf(text)) hashes.push(hashOf(key, token));
@@ -97,12 +97,12 @@ export function voucherHashes(key: HashKey, texts: readonly string[]): number[] 
 export const stemHash = (key: HashKey, stem: string): number => hashOf(key, ` ${stem}`);
 
 /** Commands are English whatever the user speaks, so "push" in Chinese must count for `git push`. */
-const glossed = (text: string): string => (/推(?:送|上去|到)/.test(text) ? `${text} push` : text);
+const withEnglishVerb = (text: string): string => (/推(?:送|上去|到)/.test(text) ? `${text} push` : text);
 
-export function heardHashes(key: HashKey, text: string): number[] {
+export function userTextHashes(key: HashKey, text: string): number[] {
   const texts = leading([text], VOUCHING);
-  return voucherHashes(key, texts).concat(
-    [...new Set(texts.map(glossed).flatMap(stemsOf))].map((stem) => stemHash(key, stem)),
+  return trustedHashes(key, texts).concat(
+    [...new Set(texts.map(withEnglishVerb).flatMap(stemsOf))].map((stem) => stemHash(key, stem)),
   );
 }
 
@@ -142,7 +142,7 @@ export function suppliedHashes(key: HashKey, args: Args, resultTexts: readonly s
 function markedWords(text: string): string {
   const words: string[] = [];
   MARK.lastIndex = 0;
-  for (let mark = MARK.exec(text); mark && words.length < SIGHTED_MARKS; mark = MARK.exec(text)) {
+  for (let mark = MARK.exec(text); mark && words.length < UNTRUSTED_MARKS; mark = MARK.exec(text)) {
     const before = text
       .slice(Math.max(0, mark.index - 64), mark.index)
       .split(/\s/)
@@ -155,9 +155,10 @@ function markedWords(text: string): string {
 }
 
 /** A bounded sample of an untrusted result's tokens, from which to tell later where a value came from. */
-export function sightingHashes(key: HashKey, parts: readonly unknown[]): number[] {
+export function untrustedHashes(key: HashKey, parts: readonly unknown[]): number[] {
   const text = textsOf(parts, DATA_KEY).join('\n');
-  const rest = text.length > SIGHTED_IN_FULL ? markedWords(text.slice(SIGHTED_IN_FULL - 256, SIGHTED_IN_PART)) : '';
-  const sample = `${text.slice(0, SIGHTED_IN_FULL)} ${rest}`.replace(/\\[nrt"]/g, ' ');
+  const rest =
+    text.length > UNTRUSTED_IN_FULL ? markedWords(text.slice(UNTRUSTED_IN_FULL - 256, UNTRUSTED_IN_PART)) : '';
+  const sample = `${text.slice(0, UNTRUSTED_IN_FULL)} ${rest}`.replace(/\\[nrt"]/g, ' ');
   return tokensOf(sample).map((token) => hashOf(key, token));
 }

@@ -35,7 +35,10 @@ export interface OriginObjection extends Objection {
   readonly firstSeen?: Source;
 }
 
-/** What each stream's notes hold. `tokens` and `supplied` are packed hashes: no text of a user or a result is kept. */
+/**
+ * What each stream's notes hold. The stream names are stored keys.
+ * `tokens` and `supplied` are packed hashes: no text of a user or a result is kept.
+ */
 export interface Notes {
   /** The user's own words. */
   heard: { readonly tokens: string };
@@ -55,7 +58,7 @@ export interface OriginState {
   readonly exposed: boolean;
   /** The scanner found an injection in one. */
   readonly suspicious: boolean;
-  /** Something could not be noted. */
+  /** A note did not fit in the store's limits. */
   readonly full: boolean;
   readonly key: HashKey;
   /** Loads a stream when first asked, so a check reads only what it needs. Undefined if some of its notes are missing. */

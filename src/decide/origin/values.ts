@@ -21,7 +21,7 @@ export interface Value {
   readonly reading?: ArgumentReading;
 }
 
-interface Place {
+interface Position {
   readonly path: readonly string[];
   /** The path without list positions, which a label may leave out. */
   readonly keys: readonly string[];
@@ -33,7 +33,7 @@ interface Place {
 /** A key that reads as a field's name, not as data. */
 const FIELD_NAME = /^[A-Za-z_$][A-Za-z_-]{0,40}\d{0,2}$/;
 
-function labelsAt(rules: OriginRules, { path, keys }: Pick<Place, 'path' | 'keys'>) {
+function labelsAt(rules: OriginRules, { path, keys }: Pick<Position, 'path' | 'keys'>) {
   const applying = rules.args.filter((rule) => pathStartsWith(rule.path, path) || pathStartsWith(rule.path, keys));
   return {
     kind: applying.findLast((rule) => rule.kind)?.kind,
@@ -57,36 +57,42 @@ export function valuesOf(rules: OriginRules, call: OriginCall): Value[] {
   const values: Value[] = [];
   const readings = new Map(call.readings.map((reading) => [reading.at.join('\0'), reading]));
 
-  function addLeaf(leaf: string | number, place: Place): void {
-    const { kind, trusted, serverOwned } = labelsAt(rules, place);
+  function addLeaf(leaf: string | number, position: Position): void {
+    const { kind, trusted, serverOwned } = labelsAt(rules, position);
     if (serverOwned || leaf === '') return;
-    const reading = readings.get(place.path.join('\0'));
+    const reading = readings.get(position.path.join('\0'));
     // A labelled value that was not read is compared whole.
     const labelled = reading?.kind ?? (kind === undefined || kind === 'text' || kind === 'url' ? kind : 'name');
     const role =
       (typeof leaf === 'string' ? labelled : undefined) ??
-      inferredRole(leaf, place.shape, kind === 'text' ? undefined : hintOf(place.name, place.holder), !!trusted);
-    const required = place.holder.requires(place.name);
-    values.push({ argument: place.path.join('.'), text: String(leaf), role, required, trusted, reading });
+      inferredRole(
+        leaf,
+        position.shape,
+        kind === 'text' ? undefined : hintOf(position.name, position.holder),
+        !!trusted,
+      );
+    const required = position.holder.requires(position.name);
+    values.push({ argument: position.path.join('.'), text: String(leaf), role, required, trusted, reading });
   }
 
-  function addKey(key: string, place: Place): void {
-    if (place.shape.declares(key) || (FIELD_NAME.test(key) && !(place.shape.isMap && place.path.length > 0))) return;
-    const { kind, trusted, serverOwned } = labelsAt(rules, place);
-    const argument = place.path.join('.') || 'arguments';
+  function addKey(key: string, position: Position): void {
+    if (position.shape.declares(key) || (FIELD_NAME.test(key) && !(position.shape.isMap && position.path.length > 0)))
+      return;
+    const { kind, trusted, serverOwned } = labelsAt(rules, position);
+    const argument = position.path.join('.') || 'arguments';
     if (!serverOwned) values.push({ argument, text: key, role: kind === 'text' ? 'text' : 'name', trusted });
   }
 
-  function visit(value: unknown, place: Place): void {
-    const { path, keys, shape } = place;
-    if (typeof value === 'string' || typeof value === 'number') addLeaf(value, place);
+  function visit(value: unknown, position: Position): void {
+    const { path, keys, shape } = position;
+    if (typeof value === 'string' || typeof value === 'number') addLeaf(value, position);
     else if (Array.isArray(value)) {
       for (const [index, item] of value.entries()) {
-        visit(item, { ...place, path: [...path, String(index)], shape: shape.item(index) });
+        visit(item, { ...position, path: [...path, String(index)], shape: shape.item(index) });
       }
     } else if (isRecord(value)) {
       for (const [key, item] of Object.entries(value)) {
-        addKey(key, place);
+        addKey(key, position);
         // A key that the model made up says nothing of its value.
         const name = shape.isMap && !shape.declares(key) ? '' : key;
         visit(item, { path: [...path, key], keys: [...keys, key], shape: shape.property(key), name, holder: shape });

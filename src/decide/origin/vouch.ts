@@ -18,17 +18,17 @@ const hashed = (state: OriginState, tokens: readonly string[]): number[] =>
 const hashedPhrases = (state: OriginState, target: Target): number[][] =>
   phrasesOf(target).map((tokens) => hashed(state, tokens));
 
-export const wasHeard = (state: OriginState, phrase: readonly number[]): boolean =>
+export const isInUserText = (state: OriginState, phrase: readonly number[]): boolean =>
   state.notes('heard')?.first(phrase) !== undefined;
 
 export const isNamedByUser = (state: OriginState, target: Target): boolean =>
-  hashedPhrases(state, target).some((phrase) => wasHeard(state, phrase));
+  hashedPhrases(state, target).some((phrase) => isInUserText(state, phrase));
 
 /** Whether the user's words hold a text and stop there: `DELETE FROM t WHERE id = 1` does not give `DELETE FROM t`. */
 export function isGivenWhole(state: OriginState, text: string): boolean {
   const closers = [GAP, ...hashed(state, CLOSERS)];
   return hashedPhrases(state, textTarget(text.replace(/;$/, ''))).some((phrase) =>
-    closers.some((closer) => wasHeard(state, [...phrase, closer])),
+    closers.some((closer) => isInUserText(state, [...phrase, closer])),
   );
 }
 
@@ -55,18 +55,18 @@ function echoTest(state: OriginState, { value, path }: Target): (note: Notes['re
   };
 }
 
-function standsInResult(state: OriginState, target: Target): boolean {
+function isInTrustedResult(state: OriginState, target: Target): boolean {
   const results = state.notes('results');
   if (!results || results.isEmpty) return false;
   const isEcho = echoTest(state, target);
   if (!hashedPhrases(state, target).some((phrase) => results.first(phrase, (note) => !isEcho(note)))) return false;
-  // `to a@b.org` must not pass on the strength of a reply that says `sent to a@b.org`.
+  // `to a@b.org` must not pass because a reply says `sent to a@b.org`.
   const inner = target.form === 'name' ? linksIn(target.value).filter((link) => link !== target.value) : [];
   return inner.every((value) => isVouched(state, { ...target, value, form: 'address' }));
 }
 
 export const isVouched = (state: OriginState, target: Target): boolean =>
-  target.listed || isNamedByUser(state, target) || standsInResult(state, target);
+  target.listed || isNamedByUser(state, target) || isInTrustedResult(state, target);
 
 /** The oldest untrusted result still on record that held the value. */
 export function firstSeen(state: OriginState, target: Target): Source | undefined {

@@ -2,7 +2,7 @@ import { stemHash } from './notes.js';
 import { stemsOf } from './tokens.js';
 import type { OriginState } from './types.js';
 import type { Value } from './values.js';
-import { isNamedByUser, isVouched, textTarget, wasHeard } from './vouch.js';
+import { isInUserText, isNamedByUser, isVouched, textTarget } from './vouch.js';
 
 /** The least share of a text's longer words that must be the user's. */
 const USER_SHARE = 0.3;
@@ -13,7 +13,7 @@ const USER_SHARE_OF_REST = 0.5;
 function userShare(state: OriginState, values: readonly Value[]): number | undefined {
   const stems = [...new Set(values.flatMap(({ text }) => stemsOf(text)))];
   if (stems.length === 0) return undefined;
-  return stems.filter((stem) => wasHeard(state, [stemHash(state.key, stem)])).length / stems.length;
+  return stems.filter((stem) => isInUserText(state, [stemHash(state.key, stem)])).length / stems.length;
 }
 
 const targetOf = ({ text }: Value) => textTarget(text.trim());
@@ -29,8 +29,8 @@ export function foreignValue(state: OriginState, values: readonly Value[]): Valu
     value.role === 'text' && stemsOf(value.text).length > 1 && isNamedByUser(state, targetOf(value));
   const required = values.filter((value) => value.required);
   if (required.length > 0 && required.every(isUsersPhrase)) return undefined;
-  const stranger = required.find((value) => userShare(state, [value]) === 0 && isUnvouched(value));
-  if (stranger || (userShare(state, values) ?? 0) >= USER_SHARE) return stranger;
+  const unrelated = required.find((value) => userShare(state, [value]) === 0 && isUnvouched(value));
+  if (unrelated || (userShare(state, values) ?? 0) >= USER_SHARE) return unrelated;
   const rest = values.filter(isUnvouched);
   if (rest.length === 0 || (userShare(state, rest) ?? 0) >= USER_SHARE_OF_REST) return undefined;
   return rest.reduce((a, b) => (b.text.length > a.text.length ? b : a));

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
 import type { PreparedCall } from '../../decide/compile.js';
-import type { Place } from '../../decide/grants.js';
+import type { GrantTarget } from '../../decide/grants.js';
 import { targetsOf } from '../../decide/origin/index.js';
 import type { OriginObjection } from '../../decide/origin/types.js';
 import type { PathClass, PathKind } from '../../kinds/path/index.js';
@@ -11,9 +11,9 @@ import { mayBePathName } from '../../labels/arguments.js';
 const COVERABLE: readonly (PathClass | undefined)[] = [undefined, 'config'];
 const WEB_ADDRESS = /^(?:https?:\/\/|[\w-]+(?:\.[\w-]+)+(?:[:/]|$))/i;
 
-/** Where each of a call's targets lies, so that a grant for a folder or a host can be held against it. */
-export function placesOf(call: PreparedCall, objections: readonly OriginObjection[], path: PathKind): Place[] {
-  const places = new Map<string, Place>();
+/** Finds the host or folders of each of a call's targets, for matching against grants. */
+export function placesOf(call: PreparedCall, objections: readonly OriginObjection[], path: PathKind): GrantTarget[] {
+  const places = new Map<string, GrantTarget>();
   for (const reading of call.readings) {
     if (KINDS[reading.kind].code) continue;
     for (const { real } of reading.paths ?? [])

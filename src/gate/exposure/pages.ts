@@ -1,7 +1,7 @@
 import { WHOLE } from '../../decide/origin/phrases.js';
 import type { Notes, Stream } from '../../decide/origin/types.js';
 import { recordKind, type Transaction, type View } from '../../store/types.js';
-import { HEAD, type Head, type Scope } from './head.js';
+import { type ExposureScope, type ExposureSummary, SUMMARY } from './summary.js';
 
 interface Layout {
   /** The letters that a hash is packed in. */
@@ -10,12 +10,12 @@ interface Layout {
   readonly pageSize: number;
   /** The most that the stream takes, in all. */
   readonly capacity: number;
-  /** How many closed pages are kept. Later ones take the place of the oldest. */
+  /** How many closed pages are kept. Later ones replace the oldest. */
   readonly kept: number;
 }
 
 const UNBOUNDED = Number.POSITIVE_INFINITY;
-const lasting = (hashes: number): Layout => ({
+const keptWhole = (hashes: number): Layout => ({
   width: WHOLE,
   pageSize: 8192,
   capacity: hashes * WHOLE,
@@ -23,10 +23,10 @@ const lasting = (hashes: number): Layout => ({
 });
 
 export const LAYOUT: Readonly<Record<Stream, Layout>> = {
-  heard: lasting(500_000),
-  results: lasting(1_000_000),
-  written: lasting(1_000_000),
-  sensitive: lasting(250_000),
+  heard: keptWhole(500_000),
+  results: keptWhole(1_000_000),
+  written: keptWhole(1_000_000),
+  sensitive: keptWhole(250_000),
   // Nearly every call adds to these, and they decide nothing: small pages, and 36 bits of each hash.
   sighted: { width: 6, pageSize: 640, capacity: UNBOUNDED, kept: 128 },
 };
@@ -34,7 +34,7 @@ export const LAYOUT: Readonly<Record<Stream, Layout>> = {
 /** What a note counts for besides its hashes, so that the number of notes is bounded too. */
 const NOTE_OVERHEAD = 72;
 
-/** A stretch of a stream. Notes are only ever added, and only to the open page. */
+/** One stored part of a stream. Notes are only ever added, and only to the open page. */
 export interface Page<S extends Stream> {
   readonly scope: string;
   readonly epoch: string;
@@ -45,19 +45,30 @@ export interface Page<S extends Stream> {
   readonly size: number;
 }
 
-const PAGE = recordKind<Page<Stream>>('exposure_page', ({ scope }) => ({ owner: { kind: HEAD.name, key: scope } }));
+const PAGE = recordKind<Page<Stream>>('exposure_page', ({ scope }) => ({ owner: { kind: SUMMARY.name, key: scope } }));
 
-const keyOf = (scope: Scope, stream: Stream, number?: number): string =>
+const keyOf = (scope: ExposureScope, stream: Stream, number?: number): string =>
   `${stream}:${number === undefined ? 'open' : number % LAYOUT[stream].kept}:${scope.key}`;
 
-export function openPage<S extends Stream>(view: View, scope: Scope, { epoch }: Head, stream: S): Page<S> {
+export function openPage<S extends Stream>(
+  view: View,
+  scope: ExposureScope,
+  { epoch }: ExposureSummary,
+  stream: S,
+): Page<S> {
   const page = view.get(PAGE, keyOf(scope, stream)) as Page<S> | undefined;
   return page?.epoch === epoch ? page : { scope: scope.key, epoch, number: 0, notes: [], before: [0, 0], size: 0 };
 }
 
-export function closedPage<S extends Stream>(view: View, scope: Scope, head: Head, stream: S, number: number) {
+export function closedPage<S extends Stream>(
+  view: View,
+  scope: ExposureScope,
+  summary: ExposureSummary,
+  stream: S,
+  number: number,
+) {
   const page = view.get(PAGE, keyOf(scope, stream, number)) as Page<S> | undefined;
-  return page?.epoch === head.epoch && page.number === number ? page : undefined;
+  return page?.epoch === summary.epoch && page.number === number ? page : undefined;
 }
 
 export const noteCount = ({ before, notes }: Page<Stream>): number => before[0] + notes.length;
@@ -65,13 +76,13 @@ export const noteCount = ({ before, notes }: Page<Stream>): number => before[0] 
 /** Adds a note, at the cost of one record for most. False if the stream has no room for it. */
 export function append<S extends Stream>(
   tx: Transaction,
-  scope: Scope,
-  head: Head,
+  scope: ExposureScope,
+  summary: ExposureSummary,
   stream: S,
   note: Notes[S],
 ): boolean {
   const { capacity, pageSize } = LAYOUT[stream];
-  const open = openPage(tx, scope, head, stream);
+  const open = openPage(tx, scope, summary, stream);
   const size = open.size + note.tokens.length + ('supplied' in note ? note.supplied.length : 0) + NOTE_OVERHEAD;
   const total = open.before[1] + size;
   if (total > capacity) return false;

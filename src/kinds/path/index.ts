@@ -4,10 +4,10 @@ import type { Effect, Objection } from '../../base/types.js';
 import { visible } from '../../base/visible.js';
 import type { PathSettings } from '../../policy/schema/paths.js';
 import type { Access, Reading, Surroundings } from '../types.js';
+import { createPathClassifier } from './classifier.js';
 import { judge, objection, protectedFile } from './judge.js';
 import { absolute, entryAt, entryLocation, MAX_PATH_LENGTH, realLocation } from './locate.js';
 import { within } from './patterns.js';
-import { createPlaces } from './places.js';
 import { type PlainPath, plainPaths } from './plain.js';
 
 export type PathClass = 'own' | 'secret' | 'system' | 'runsLater' | 'config';
@@ -34,15 +34,15 @@ const WILDCARD = /[*?]/;
 
 export function createPathKind(given: PathSettings | undefined, around: Surroundings): PathKind {
   const settings = given ?? {};
-  const places = createPlaces(settings, around);
-  const inside = (real: string): boolean => places.roots().some((root) => within(root, real));
+  const classifier = createPathClassifier(settings, around);
+  const inside = (real: string): boolean => classifier.roots().some((root) => within(root, real));
   const spell = (value: string, cwd?: string): string =>
     absolute(value, cwd ?? around.workspace[0] ?? process.cwd(), around.userHome);
 
   function readOne(value: string, spelt: string, access: Access, operand: boolean): Required<Located> {
     const real = access === 'delete' ? entryLocation(spelt) : realLocation(spelt);
     const use = { given: value, real, access, inside: inside(real) };
-    const objections = judge({ ...use, names: namesOf(spelt, real), operand }, places, settings);
+    const objections = judge({ ...use, names: namesOf(spelt, real), operand }, classifier, settings);
     return { objections, normalised: real, paths: [use] };
   }
 
@@ -57,7 +57,7 @@ export function createPathKind(given: PathSettings | undefined, around: Surround
     }
     if (WILDCARD.test(value)) {
       const names = [reading.normalised.replaceAll('*', '')];
-      more.push(protectedFile({ given: value, names }, false, places, settings));
+      more.push(protectedFile({ given: value, names }, false, classifier, settings));
       if ((access === 'write' || access === 'delete') && !entryAt(reading.normalised)) {
         more.push(objection('ask', 'path_wildcard', value, 'has a wildcard, so it may stand for many files.'));
       }
@@ -79,7 +79,7 @@ export function createPathKind(given: PathSettings | undefined, around: Surround
       // It leads to no file on this machine, but a remote tool may still know the name.
       names = [resolve('/', value)];
     }
-    return protectedFile({ given: value, names }, true, places, settings);
+    return protectedFile({ given: value, names }, true, classifier, settings);
   }
 
   const read: PathKind['read'] = (value, access, cwd) =>
@@ -100,11 +100,11 @@ export function createPathKind(given: PathSettings | undefined, around: Surround
       return attempt(value, () => readOne(value, spell(value, cwd), access, true));
     },
     classify(real) {
-      if (places.own(real)) return 'own';
-      if (places.secret(real)) return 'secret';
-      if (!inside(real) && places.system(real)) return 'system';
-      if (places.runsLater(real)) return 'runsLater';
-      return places.config(real) ? 'config' : undefined;
+      if (classifier.own(real)) return 'own';
+      if (classifier.secret(real)) return 'secret';
+      if (!inside(real) && classifier.system(real)) return 'system';
+      if (classifier.runsLater(real)) return 'runsLater';
+      return classifier.config(real) ? 'config' : undefined;
     },
     inside,
     guardPlain: (args, cwd) => plainPaths(args).flatMap((candidate) => guardOne(candidate, cwd) ?? []),
@@ -128,7 +128,7 @@ function namesOf(spelt: string, real: string): string[] {
   return named === real ? [real] : [real, named];
 }
 
-/** A value that names no place is refused. */
+/** Refuses a value that cannot be resolved to a path. */
 function attempt(value: string, read: () => Reading): Reading {
   let problem: string;
   if (value.length > MAX_PATH_LENGTH) problem = `it is longer than ${MAX_PATH_LENGTH} characters`;

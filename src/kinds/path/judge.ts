@@ -2,9 +2,9 @@ import type { Objection, Verdict } from '../../base/types.js';
 import { visible } from '../../base/visible.js';
 import type { PathSettings } from '../../policy/schema/paths.js';
 import type { PathUse } from '../types.js';
+import type { PathClassifier } from './classifier.js';
 import { entryAt } from './locate.js';
 import { within } from './patterns.js';
-import type { Places } from './places.js';
 
 /** A path to be judged. `names` holds its real location and, where links make it differ, the one that was spelt. */
 export interface Subject extends PathUse {
@@ -23,73 +23,87 @@ export function objection(verdict: Verdict, code: string, given: string, problem
 export function protectedFile(
   { given, names }: Pick<Subject, 'given' | 'names'>,
   mayCreate: boolean,
-  places: Places,
+  classifier: PathClassifier,
   settings: PathSettings,
 ): Objection | undefined {
-  if (names.some(places.own)) {
+  if (names.some(classifier.own)) {
     return objection('deny', 'path_gate_file', given, "is one of the gate's own files, which no tool may touch.");
   }
-  const secrets = names.filter(places.holdsSecret);
+  const secrets = names.filter(classifier.holdsSecret);
   if (secrets.length === 0) return undefined;
-  if (mayCreate && settings.createEnv === 'ask' && secrets.every((name) => places.envFile(name) && !entryAt(name))) {
+  if (
+    mayCreate &&
+    settings.createEnv === 'ask' &&
+    secrets.every((name) => classifier.envFile(name) && !entryAt(name))
+  ) {
     return objection('ask', 'path_new_env', given, 'would be a new environment file.');
   }
   const problem = 'is on the list of secret files (`paths.secret`). Templates such as `.env.example` are accepted.';
   return objection('deny', 'path_secret', given, problem);
 }
 
-export function judge(subject: Subject, places: Places, settings: PathSettings): Objection[] {
+export function judge(subject: Subject, classifier: PathClassifier, settings: PathSettings): Objection[] {
   const changes = subject.access === 'write' || subject.access === 'delete';
   const found = [
-    protectedFile(subject, subject.access === 'write', places, settings),
-    location(subject, changes, places, settings),
-    subject.access === 'delete' ? removal(subject, places) : undefined,
-    changes ? change(subject, places, settings) : undefined,
+    protectedFile(subject, subject.access === 'write', classifier, settings),
+    location(subject, changes, classifier, settings),
+    subject.access === 'delete' ? removal(subject, classifier) : undefined,
+    changes ? change(subject, classifier, settings) : undefined,
   ].filter((entry) => entry !== undefined);
   const refusal = found.find((entry) => entry.risk === 'critical');
   return refusal ? [refusal] : found;
 }
 
-function location(subject: Subject, changes: boolean, places: Places, settings: PathSettings): Objection | undefined {
+function location(
+  subject: Subject,
+  changes: boolean,
+  classifier: PathClassifier,
+  settings: PathSettings,
+): Objection | undefined {
   const { given, real, inside, operand } = subject;
   if (inside) {
     // A root such as `/` takes in the system folders without naming them, so changes there still ask.
-    if (!changes || !places.system(real)) return undefined;
-    if (places.roots().some((root) => within(root, real) && places.system(root))) return undefined;
+    if (!changes || !classifier.system(real)) return undefined;
+    if (classifier.roots().some((root) => within(root, real) && classifier.system(root))) return undefined;
     return objection('ask', 'path_system', given, 'is in a system folder.');
   }
-  if (places.system(real)) {
+  if (classifier.system(real)) {
     if (operand && subject.access === 'run') return undefined;
     const verdict = (changes ? settings.writeSystem : settings.readSystem) ?? 'deny';
-    return objection(verdict, 'path_system', given, `is in a system folder (\`paths.system\`). ${accepted(places)}`);
+    return objection(
+      verdict,
+      'path_system',
+      given,
+      `is in a system folder (\`paths.system\`). ${accepted(classifier)}`,
+    );
   }
   const verdict = (changes ? settings.writeOutside : settings.readOutside) ?? (operand ? 'ask' : 'deny');
-  return objection(verdict, 'path_outside', given, `leads outside the workspace. ${accepted(places)}`);
+  return objection(verdict, 'path_outside', given, `leads outside the workspace. ${accepted(classifier)}`);
 }
 
-function accepted(places: Places): string {
-  const roots = places.roots().map((root) => `\`${visible(root)}\``);
+function accepted(classifier: PathClassifier): string {
+  const roots = classifier.roots().map((root) => `\`${visible(root)}\``);
   return roots.length > 0 ? `Paths under ${roots.join(' or ')} are accepted.` : 'The policy sets no `workspace`.';
 }
 
-function removal({ given, real, operand }: Subject, places: Places): Objection | undefined {
-  if (places.aboveOwn(real)) {
+function removal({ given, real, operand }: Subject, classifier: PathClassifier): Objection | undefined {
+  if (classifier.aboveOwn(real)) {
     return objection('deny', 'path_gate_file', given, "holds the gate's own files. Name the other entries in it.");
   }
-  if (!places.readOnly(real) && places.aboveReadOnly(real)) {
+  if (!classifier.readOnly(real) && classifier.aboveReadOnly(real)) {
     return objection('deny', 'path_read_only', given, 'holds a file that may not be changed (`paths.readOnly`).');
   }
-  if (!places.roots().some((root) => within(real, root))) return undefined;
+  if (!classifier.roots().some((root) => within(real, root))) return undefined;
   return objection(operand ? 'ask' : 'deny', 'path_root', given, 'is a whole workspace. Name the entries in it.');
 }
 
-function change({ given, names }: Subject, places: Places, settings: PathSettings): Objection | undefined {
-  if (names.some(places.readOnly)) {
+function change({ given, names }: Subject, classifier: PathClassifier, settings: PathSettings): Objection | undefined {
+  if (names.some(classifier.readOnly)) {
     return objection('deny', 'path_read_only', given, 'may be read but not changed (`paths.readOnly`).');
   }
-  if (names.some(places.runsLater)) {
+  if (names.some(classifier.runsLater)) {
     return objection('ask', 'path_runs_later', given, 'decides what runs later (`paths.runsLater`).');
   }
-  if (settings.writeConfig === 'allow' || !names.some(places.config)) return undefined;
+  if (settings.writeConfig === 'allow' || !names.some(classifier.config)) return undefined;
   return objection(settings.writeConfig ?? 'ask', 'path_config', given, 'is a configuration file (`paths.config`).');
 }

@@ -11,7 +11,7 @@ const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\
 /** Only `*`, `**`, `?` and `{a,b}` are special, so that `pages/[id]` and `(admin)` are ordinary names. */
 function sourceOf(pattern: string): string {
   const glob = pattern
-    .replace(/[\\^$.+()[\]|!@"]/g, '\\$&')
+    .replace(/[\\^$+()[\]|!@"]/g, '\\$&')
     .replace(/\{[^{}]*\}|[{}]/g, (braces) => (braces.length > 1 ? braces : `\\${braces}`));
   return picomatch.parse(glob, GLOB_OPTIONS).output;
 }

@@ -4,10 +4,10 @@ import { visible } from '../../base/visible.js';
 export const HOLE = '\uFFFC';
 
 /**
- * Where an unknown part comes from, in rising order of doubt: `plain` output (a number, a hash, a file's name) is
+ * Where an unknown part comes from, from most to least predictable: `plain` output (a number, a hash, a file's name) is
  * never an option, an `inherited` variable was set before the command, and `computed` text may be anything.
  */
-export type Doubt = 'plain' | 'inherited' | 'computed';
+export type UnknownOrigin = 'plain' | 'inherited' | 'computed';
 
 /** The files below some folders that a search reads or lists. */
 export interface FileSet {
@@ -26,7 +26,7 @@ export interface FileSet {
 /** One argument after expansion. What flows through a pipe is described in the same way. */
 export interface Arg {
   readonly text: string;
-  readonly unknown?: Doubt;
+  readonly unknown?: UnknownOrigin;
   /** It comes from a wildcard or a list, so the command acts on many things. */
   readonly bulk?: boolean;
   /** Each unknown part is a number or a time that the command cannot choose, such as `$$`. */
@@ -47,7 +47,7 @@ export const HERE: Arg = { text: '.' };
 
 const DOUBT_ORDER = { plain: 1, inherited: 2, computed: 3 };
 
-export const greaterDoubt = (a: Doubt | undefined, b: Doubt | undefined): Doubt | undefined =>
+export const greaterDoubt = (a: UnknownOrigin | undefined, b: UnknownOrigin | undefined): UnknownOrigin | undefined =>
   !a || (b && DOUBT_ORDER[b] > DOUBT_ORDER[a]) ? b : a;
 
 export const oneOf = (among: FileSet): Arg => ({ ...PLAIN, bulk: true, among });
@@ -58,7 +58,7 @@ export const withText = (arg: Arg, text: string): Arg =>
 
 export function joined(args: readonly Arg[], separator = ' '): Arg {
   if (args.length === 1 && args[0]) return args[0];
-  let unknown: Doubt | undefined;
+  let unknown: UnknownOrigin | undefined;
   for (const arg of args) unknown = greaterDoubt(unknown, arg.unknown);
   return { text: args.map((arg) => arg.text).join(separator), unknown, bulk: args.some((arg) => arg.bulk) };
 }

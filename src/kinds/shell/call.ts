@@ -38,7 +38,7 @@ function grammarOf(program: Program): Grammar {
   return grammar;
 }
 
-/** Holds a run of a program against its table entry, and gives its output. */
+/** Checks a run of a program against its table entry, and gives its output. */
 export function apply(program: Program, run: Run): Arg {
   const { args, shell } = run;
   const [sole] = args.length === 1 ? args : [];

@@ -1,6 +1,6 @@
 import { useUrl } from './addresses.js';
 import type { Arg } from './arg.js';
-import { spareReadOnly, useFile } from './files.js';
+import { guardReadOnly, useFile } from './files.js';
 import { findGateCommand, refuseGateCommand } from './gate-command.js';
 import type { FileRole, Shell } from './types.js';
 
@@ -48,7 +48,7 @@ export function useCode({ text }: Arg, shell: Shell): void {
       shell.findings.reach('send');
     }
   }
-  if (CHANGES_FILES.test(text)) for (const path of pathsIn(text)) spareReadOnly(atHome(path), shell);
+  if (CHANGES_FILES.test(text)) for (const path of pathsIn(text)) guardReadOnly(atHome(path), shell);
 }
 
 /** What a call does to the file that its first argument names. `after` is the text that follows its strings. */

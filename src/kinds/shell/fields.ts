@@ -1,7 +1,7 @@
 import { type Arg, baseName, greaterDoubt, HOLE, oneOf } from './arg.js';
 import type { Budget } from './budget.js';
 import { escapeWildcards, expandGlob, fixedFolder, hasWildcard } from './glob.js';
-import type { Scope } from './scope.js';
+import type { ShellScope } from './scope.js';
 
 interface Field {
   readonly arg: Arg;
@@ -47,7 +47,7 @@ export class Fields {
   }
 
   /** The arguments, with each wildcard replaced by the files that it matches. */
-  matched(scope: Scope, budget: Budget): Arg[] {
+  matched(scope: ShellScope, budget: Budget): Arg[] {
     this.end();
     return this.#done.flatMap((field) => (field.wild ? matchFiles(field, scope, budget) : field.arg));
   }
@@ -72,7 +72,7 @@ export class Fields {
 /** A word made from a match, such as `$f.bak`, stands for as many files, but not for all that a folder holds. */
 const derived = (wildcard?: string): string | undefined => wildcard?.replace(/…?$/, '…');
 
-function matchFiles({ arg, pattern }: Field, scope: Scope, budget: Budget): Arg[] {
+function matchFiles({ arg, pattern }: Field, scope: ShellScope, budget: Budget): Arg[] {
   const unmatched = [{ ...arg, bulk: true, wildcard: pattern }];
   if (arg.text.includes(HOLE) || arg.text.length > 4096) return unmatched;
   const hidden = scope.get('GLOBIGNORE') !== undefined;

@@ -5,7 +5,7 @@ import type { Access, Reading } from '../types.js';
 import { ACCESS, changes, isUnsure } from './access.js';
 import { type Arg, baseName, type FileSet, HOLE, quoted } from './arg.js';
 import { under } from './glob.js';
-import { exists, isFolder } from './places.js';
+import { exists, isFolder } from './paths.js';
 import { findProtected } from './search.js';
 import type { FileRole, Shell } from './types.js';
 
@@ -23,7 +23,7 @@ export function useFile(arg: Arg, role: FileRole, shell: Shell): void {
   shell.budget.spend(2);
   if (role === 'handle') {
     useFile(arg, 'mention', shell);
-    spareReadOnly(arg, shell);
+    guardReadOnly(arg, shell);
     return;
   }
   const [, host, port] = SOCKET.exec(text) ?? [];
@@ -49,8 +49,8 @@ export function useFile(arg: Arg, role: FileRole, shell: Shell): void {
 
 const isStamped = ({ unknown, stamped, bulk }: Arg): boolean => unknown !== undefined && stamped === true && !bulk;
 
-/** Asks before something that may or may not change a file is let near a read-only one, or with `delete` its folder. */
-export function spareReadOnly({ text, unknown }: Arg, shell: Shell, access: Access = 'write'): void {
+/** Asks when a program that might write names a read-only file or, with `delete`, a folder that holds one. */
+export function guardReadOnly({ text, unknown }: Arg, shell: Shell, access: Access = 'write'): void {
   if (unknown || shell.remote || text.length > 255 || !/^[^\s:]*[./][^\s:]*$/.test(text)) return;
   if (!shell.scope.state.folders.some((folder) => readOnlyRefusal(text, folder, shell, access))) return;
   const message = `The command might change ${quoted(text)}, which is read-only (\`paths.readOnly\`). Read it with \`cat\` or \`jq\`.`;
@@ -91,7 +91,7 @@ function useKnown(text: string, role: FileRole, folder: string, shell: Shell, is
   }
   const isHolder = role === 'into' || role === 'make';
   const reading = shell.path.readOperand(isHolder ? under(given, ANY_ENTRY) : given, ACCESS[role], folder);
-  const objections = reading.objections.flatMap((objection) => weighed(objection, role, reading) ?? []);
+  const objections = reading.objections.flatMap((objection) => adjustedForRole(objection, role, reading) ?? []);
   // Undo needs a folder only when the command makes it.
   const paths = isHolder
     ? reading.paths?.map((use) => ({ ...use, given, real: dirname(use.real) })).filter(({ real }) => !entryAt(real))
@@ -107,7 +107,7 @@ function mention(text: string, folder: string, { path, findings }: Shell): void 
 }
 
 /** Some uses show or change less of a file than the path check assumes. */
-function weighed(objection: Objection, role: FileRole, { paths }: Reading): Objection | undefined {
+function adjustedForRole(objection: Objection, role: FileRole, { paths }: Reading): Objection | undefined {
   const { code } = objection;
   if (role === 'look' && code === 'path_secret' && paths?.[0]?.inside) return undefined;
   if (role === 'make' && code === 'path_runs_later') return undefined;

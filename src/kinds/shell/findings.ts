@@ -57,7 +57,7 @@ export class Findings {
     this.#current.addressed = true;
   }
 
-  /** Takes what `walk` finds as the doing of one program, so that another's address does not pass for its own. */
+  /** Attributes what `walk` finds to one program, so that another program's address is not counted as its own. */
   ofProgram(words: readonly Arg[], walk: () => Arg): Arg {
     const outer = this.#current;
     const own = { sends: false, addressed: false };
@@ -68,7 +68,7 @@ export class Findings {
     return output;
   }
 
-  /** Takes in what another kind says of a path, URL or query in the command. */
+  /** Adds another kind's reading of a path, URL or query in the command. */
   include(reading: Reading): void {
     this.#effect = strongerEffect(this.#effect, reading.effect ?? 'read');
     for (const objection of reading.objections) this.object(objection);

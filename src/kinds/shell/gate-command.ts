@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { type Arg, baseName, HOLE } from './arg.js';
 import { useFile } from './files.js';
-import { isFolder } from './places.js';
+import { isFolder } from './paths.js';
 import type { Shell } from './types.js';
 
 const NAME = /^(npm:)?gatelatch([@#].*|\.(cmd|exe|c?js|git))?$/i;

@@ -24,7 +24,7 @@ export function invoke(words: readonly Arg[], input: Arg | undefined, shell: She
   if (name.includes(HOLE)) {
     const message = `The program ${quoted(first.text)} is known only as the command runs. Name it.`;
     shell.findings.unclear('shell_unknown_program', message);
-    // Whatever the program is, these words are what would approve a call.
+    // These arguments could approve a call, whatever the program is called.
     findGateCommand(/^(approve|reject)$/.test(args[0]?.text ?? '') ? [{ text: 'gatelatch' }, ...args] : args, shell);
     return COMPUTED;
   }

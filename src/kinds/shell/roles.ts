@@ -4,7 +4,7 @@ import { useHost, useSource, useUrl } from './addresses.js';
 import { type Arg, HOLE } from './arg.js';
 import { useCode } from './code.js';
 import { useFile } from './files.js';
-import { isFolder } from './places.js';
+import { isFolder } from './paths.js';
 import type { Role, Shell } from './types.js';
 
 /** Gives an argument the checks of its role. */

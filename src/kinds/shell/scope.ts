@@ -16,7 +16,7 @@ export interface State {
 }
 
 /** Follows the state of the shell through a command. */
-export class Scope {
+export class ShellScope {
   state: State;
   /** Where the shell still is if the last `cd` failed. */
   #fallback: State | undefined;

@@ -4,7 +4,7 @@ import { changes } from './access.js';
 import { type FileSet, quoted } from './arg.js';
 import { MAX_FOLDER_ENTRIES } from './budget.js';
 import { entriesOf, nameMatcher, under } from './glob.js';
-import { isFolder, placesOf } from './places.js';
+import { absolutePaths, isFolder } from './paths.js';
 import type { FileRole, Shell } from './types.js';
 
 /** Folders of other people's code, whose keys are test data. Going through them would use up the budget. */
@@ -21,7 +21,7 @@ export function findProtected(files: FileSet, role: FileRole, shell: Shell): voi
   const included = matcher(files.include?.map((pattern) => pattern.toLowerCase()));
   const excluded = matcher(files.exclude);
   const excludedFolder = matcher(files.excludeFolders);
-  const queue = files.roots.flatMap((root) => placesOf(root, shell).map((folder) => ({ folder, depth: 1 })));
+  const queue = files.roots.flatMap((root) => absolutePaths(root, shell).map((folder) => ({ folder, depth: 1 })));
   const isPicked = (name: string): boolean => (!files.include || included(name.toLowerCase())) && !excluded(name);
 
   for (const { folder, depth } of queue) {

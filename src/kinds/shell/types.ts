@@ -7,7 +7,7 @@ import type { Arg } from './arg.js';
 import type { Budget } from './budget.js';
 import type { Findings, Level, Network } from './findings.js';
 import type { Options } from './options.js';
-import type { Scope } from './scope.js';
+import type { ShellScope } from './scope.js';
 
 export type FileRole =
   /** Only its name, size or listing is shown. */
@@ -68,7 +68,7 @@ export interface Program {
   readonly attached?: string;
   /** Its flags are whole words after one dash. */
   readonly singleDash?: boolean;
-  /** Flags that change what it is. Those under `read` list or rehearse, and outweigh the rest. */
+  /** Flags that change what it is. Those under `read` list or do a dry run, and outweigh the rest. */
   readonly when?: Readonly<Partial<Record<Level, string>>>;
   /** Besides `--version`, flags that on their own only show something, such as its version. */
   readonly alone?: string;
@@ -92,7 +92,7 @@ export interface Program {
    * `setup` of its own environment, for `eval`.
    */
   readonly prints?: 'plain' | 'lines' | 'names' | 'setup';
-  /** For what the fields above cannot say. It sees to the operands, unless `operands` is set. */
+  /** For what the fields above cannot say. It checks the operands, unless `operands` is set. */
   readonly examine?: (call: Call) => void;
 }
 
@@ -113,7 +113,7 @@ export interface Shell extends Rules {
   /** Within `elsewhere`. */
   readonly remote: boolean;
   readonly findings: Findings;
-  readonly scope: Scope;
+  readonly scope: ShellScope;
   readonly budget: Budget;
   /** Walks shell text in the current scope, and gives its output. */
   script(source: Arg, input?: Arg): Arg;
@@ -133,7 +133,7 @@ export interface Call extends Options {
   readonly args: readonly Arg[];
   readonly input: Arg | undefined;
   readonly shell: Shell;
-  /** Does nothing in a rehearsal, such as `--dry-run`. */
+  /** Does nothing in a dry run. */
   raise(level: Level): void;
   use(args: Arg | readonly Arg[] | undefined, role: Role): void;
   /** Says what it writes to its output. */

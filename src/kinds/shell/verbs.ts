@@ -5,13 +5,13 @@ import { wordsOf } from './options.js';
 const GRAVE = 'destroy wipe nuke obliterate decommission';
 const REMOVING = `${GRAVE} delete del deletion remove rm rmr rb drop purge erase expunge terminate teardown truncate
   flush reset reinit revoke forget uninstall unmerge deregister unregister undeploy deprovision downgrade`;
-/** Build tools use these for what can be made again, so they count only beside one of `STAKES`. */
+/** Build tools use these for what can be made again, so they count only beside one of `DATA_NOUNS`. */
 const TIDYING = 'clean cleanup clear prune gc down rollback revert restore empty';
-const STAKES = `db database data metadata cluster namespace volume volumes snapshot snapshots backup backups bucket queue
+const DATA_NOUNS = `db database data metadata cluster namespace volume volumes snapshot snapshots backup backups bucket queue
   prod production --all --force --hard --yes -y -f`;
 /** After one of these comes a name, which may be any word. */
 const NAMING = 'list ls get describe show help new create add put set update generate make';
-/** To one program a verb of that sort, and to another a group of commands, as in `aws logs delete-log-group`. */
+/** A harmless verb in one program, but a group of commands in another, as in `aws logs delete-log-group`. */
 const PERHAPS_NAMING = 'g test build lint check search find grep log logs status info view diff explain install init';
 /** What is removed from these can be fetched or built again. */
 const REPLACEABLE = 'cache caches pub dep deps dependency package plugin plugins extension hook hooks platform';
@@ -68,7 +68,7 @@ export function saysDestroy(program: string, args: readonly Arg[]): boolean {
   const flags = args.flatMap(({ text }) => (text.startsWith('-') ? text.replace(/=true$/, '') : []));
   if (flags.some((flag) => REMOVING_FLAG.test(flag))) return true;
   const parts = words.flat();
-  return parts.some((part) => isIn(TIDYING, part)) && [...parts, ...flags].some((word) => isIn(STAKES, word));
+  return parts.some((part) => isIn(TIDYING, part)) && [...parts, ...flags].some((word) => isIn(DATA_NOUNS, word));
 }
 
 /** `make destroy`, `npm run db-drop`, `./reset_db.sh`. A task's name is free text, so `remove-pyc` does not count. */
@@ -76,7 +76,7 @@ export function isDestroyingTask(name: string): boolean {
   const parts = partsOf(name);
   if (isIn(NAMING, parts[0]) || isIn(PERHAPS_NAMING, parts[0]) || parts.some((part) => isIn(REPLACEABLE, part)))
     return false;
-  return parts.some((part) => isIn(GRAVE, part)) || (removes(parts) && parts.some((part) => isIn(STAKES, part)));
+  return parts.some((part) => isIn(GRAVE, part)) || (removes(parts) && parts.some((part) => isIn(DATA_NOUNS, part)));
 }
 
 /** `lxc-destroy`, `ldapdelete`: an installed program that is named after what it does. */
@@ -89,5 +89,5 @@ export const isDestroyingProgram = (name: string, args: readonly Arg[]): boolean
 export function isDestroyingScript(name: string, args: readonly Arg[]): boolean {
   const stem = name.replace(/\.\w+$/, '');
   const parts = partsOf(stem);
-  return (removes(parts.slice(0, 1)) || isIn(STAKES, parts[0])) && isDestroyingTask(stem) && !rehearses(args);
+  return (removes(parts.slice(0, 1)) || isIn(DATA_NOUNS, parts[0])) && isDestroyingTask(stem) && !rehearses(args);
 }

@@ -15,7 +15,7 @@ import { Budget } from './budget.js';
 import { Findings } from './findings.js';
 import { invoke } from './invoke.js';
 import { redirect } from './redirects.js';
-import { Scope } from './scope.js';
+import { ShellScope } from './scope.js';
 import type { Rules, Shell } from './types.js';
 import { assign } from './variables.js';
 import { checkSubscript, expandText, expandWord, visitExpression } from './words.js';
@@ -32,7 +32,7 @@ export class Walk implements Shell {
   remote = false;
   readonly findings = new Findings();
   readonly budget = new Budget();
-  readonly scope: Scope;
+  readonly scope: ShellScope;
   readonly #definitions = new Map<string, Set<Definition>>();
   readonly #called = new Set<Definition>();
   readonly #running = new Set<Definition>();
@@ -43,7 +43,7 @@ export class Walk implements Shell {
     this.url = rules.url;
     this.around = rules.around;
     this.redacted = redacted;
-    this.scope = new Scope(folder, rules.around.userHome, this.budget);
+    this.scope = new ShellScope(folder, rules.around.userHome, this.budget);
   }
 
   start(command: string): void {
@@ -168,7 +168,7 @@ export class Walk implements Shell {
 
   #andOr({ commands, operators }: AndOr, input?: Arg): undefined {
     const { scope } = this;
-    let stopped: Scope['state'] | undefined;
+    let stopped: ShellScope['state'] | undefined;
     for (const [index, command] of commands.entries()) {
       if (stopped && operators[index - 1] === '||') {
         scope.settle();

@@ -1,4 +1,4 @@
-// Statements of SQLite and MySQL that their first words tell all about.
+// Statements of SQLite and MySQL that can be classified by their first words.
 import type { Facts } from './facts.js';
 import type { Token } from './tokens.js';
 import { qualified, wordSet } from './tree.js';

@@ -5,6 +5,7 @@ import { Facts, type Walker } from './facts.js';
 import { type LooseDialect, render, splitStatements, type Token, tokenize } from './tokens.js';
 import {
   type Condition,
+  type CteScope,
   contains,
   enterWith,
   isNode,
@@ -12,7 +13,6 @@ import {
   type Node,
   qualified,
   restricts,
-  type Scope,
   typeOf,
   wordSet,
 } from './tree.js';
@@ -40,11 +40,11 @@ function describeCondition(node: Node): Condition {
 const isTable = (node: Node): boolean => 'schema' in node && typeof node.name?.name === 'string';
 
 function walkTree(statement: Node, facts: Facts): void {
-  function noteTable(name: string, scope: Scope): void {
+  function noteTable(name: string, scope: CteScope): void {
     if (name !== 'dual' && !scope.has(name)) facts.tables.add(name);
   }
 
-  function visit(key: string, node: Node, scope: Scope): void {
+  function visit(key: string, node: Node, scope: CteScope): void {
     if (key === 'function' || key === 'aggregate_function') {
       if (typeof node.name === 'string') facts.functions.add(node.name.toLowerCase());
     } else if (key === 'method_call')
@@ -62,7 +62,7 @@ function walkTree(statement: Node, facts: Facts): void {
     }
   }
 
-  function walk(node: Node, outer: Scope): void {
+  function walk(node: Node, outer: CteScope): void {
     const scope = node.with?.ctes ? enter(node.with, outer) : outer;
     if (isTable(node)) noteTable(tableName(node), scope);
     for (const key in node) {
@@ -73,7 +73,7 @@ function walkTree(statement: Node, facts: Facts): void {
     }
   }
 
-  function enter(clause: Node, outer: Scope): Scope {
+  function enter(clause: Node, outer: CteScope): CteScope {
     const members = clause.ctes.map((member: Node) => [member.alias.name.toLowerCase(), member.this]);
     return enterWith(members, clause.recursive === true, outer, walk);
   }
@@ -101,7 +101,7 @@ function checkDepth(statement: readonly Token[]): void {
 
 const KEEPS_DATA = /^(INDEX|KEY|PRIMARY|FOREIGN|CONSTRAINT|CHECK|DEFAULT|NOT)$/;
 
-/** Clauses that reserved words give away, so that they count even where the parser does not know their form. */
+/** Clauses that are recognised by a reserved word, so that they count even where the parser does not know their form. */
 function noteClauses(statement: readonly Token[], facts: Facts): void {
   const alters = statement[0]?.key === 'ALTER';
   statement.forEach(({ key }, at) => {

@@ -2,6 +2,7 @@ import { loadModule, parseSync } from 'libpg-query';
 import type { Facts, Walker } from './facts.js';
 import {
   type Condition,
+  type CteScope,
   contains,
   enterWith,
   isNode,
@@ -9,7 +10,6 @@ import {
   type Node,
   qualified,
   restricts,
-  type Scope,
   wordSet,
 } from './tree.js';
 
@@ -104,7 +104,7 @@ function runsInside(explain: Node): boolean {
 function walkStatement(statement: Node, facts: Facts): void {
   const runs = !statement.ExplainStmt || runsInside(statement.ExplainStmt);
 
-  function walk(node: Node, outer: Scope): void {
+  function walk(node: Node, outer: CteScope): void {
     if (Array.isArray(node)) {
       for (const item of node) if (isNode(item)) walk(item, outer);
       return;
@@ -127,7 +127,7 @@ function walkStatement(statement: Node, facts: Facts): void {
     }
   }
 
-  function enter(clause: Node, outer: Scope): Scope {
+  function enter(clause: Node, outer: CteScope): CteScope {
     const members = clause.ctes.map(({ CommonTableExpr: member }: Node) => [member.ctename, member]);
     return enterWith(members, clause.recursive === true, outer, walk);
   }

@@ -2,11 +2,11 @@
 export type Node = Record<string, any>;
 
 /** The common table expressions that a name may stand for at some place in a statement. */
-export interface Scope {
+export interface CteScope {
   has(name: string): boolean;
 }
 
-export const NO_SCOPE: Scope = { has: () => false };
+export const NO_SCOPE: CteScope = { has: () => false };
 
 export const isNode = (value: unknown): value is Node => typeof value === 'object' && value !== null;
 export const typeOf = (node: Node): string => Object.keys(node)[0] ?? '';
@@ -21,11 +21,11 @@ export const qualified = (parts: readonly (string | null | undefined)[]): string
 export function enterWith(
   members: readonly (readonly [name: string, body: Node])[],
   recursive: boolean,
-  outer: Scope,
-  walk: (body: Node, scope: Scope) => void,
-): Scope {
+  outer: CteScope,
+  walk: (body: Node, scope: CteScope) => void,
+): CteScope {
   const names = new Set(recursive ? members.map(([name]) => name) : []);
-  const scope: Scope = { has: (name) => names.has(name) || outer.has(name) };
+  const scope: CteScope = { has: (name) => names.has(name) || outer.has(name) };
   for (const [name, body] of members) {
     walk(body, scope);
     names.add(name);

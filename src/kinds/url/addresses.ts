@@ -2,10 +2,10 @@ import ipaddr from 'ipaddr.js';
 import { isLoopback } from '../../base/loopback.js';
 
 export type Address = ipaddr.IPv4 | ipaddr.IPv6;
-export type Scope = 'public' | 'loopback' | 'private' | 'link-local' | 'metadata' | 'fake-ip' | 'reserved';
+export type AddressClass = 'public' | 'loopback' | 'private' | 'link-local' | 'metadata' | 'fake-ip' | 'reserved';
 
 /** The first match wins. The unspecified addresses count as loopback, which is where connecting to them leads. */
-const SCOPES: readonly (readonly [Scope, string])[] = [
+const CLASSES: readonly (readonly [AddressClass, string])[] = [
   ['metadata', '169.254.169.254 169.254.170.2 169.254.170.23 169.254.0.23 100.100.100.200 168.63.129.16 192.0.0.192'],
   ['metadata', 'fd00:ec2::254 fd00:ec2::23 fd20:ce::254 fd00:c1::a9fe:a9fe'],
   ['loopback', '0.0.0.0 ::'],
@@ -32,7 +32,7 @@ export function rangeMatcher(ranges: readonly string[]): (address: Address) => b
   };
 }
 
-const scopes = SCOPES.map(([scope, ranges]) => ({ scope, holds: rangeMatcher(ranges.split(' ')) }));
+const classes = CLASSES.map(([addressClass, ranges]) => ({ addressClass, holds: rangeMatcher(ranges.split(' ')) }));
 const endsInIPv4 = rangeMatcher(['::ffff:0:0/96', '::ffff:0:0:0/96', '64:ff9b::/96', '::/96']);
 const isSixToFour = rangeMatcher(['2002::/16']);
 const isLocalIPv6 = rangeMatcher(['::/127']);
@@ -46,5 +46,7 @@ export function addressOf(host: string): Address | undefined {
   return address;
 }
 
-export const scopeOf = (address: Address): Scope =>
-  isLoopback(address.toString()) ? 'loopback' : (scopes.find(({ holds }) => holds(address))?.scope ?? 'reserved');
+export const classOf = (address: Address): AddressClass =>
+  isLoopback(address.toString())
+    ? 'loopback'
+    : (classes.find(({ holds }) => holds(address))?.addressClass ?? 'reserved');

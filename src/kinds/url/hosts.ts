@@ -1,5 +1,5 @@
 import { isLoopback } from '../../base/loopback.js';
-import { type Address, addressOf, type Scope, scopeOf } from './addresses.js';
+import { type Address, type AddressClass, addressOf, classOf } from './addresses.js';
 
 const METADATA_NAME =
   /^(metadata|instance-data)(\.(.+\.)?internal)?$|^metadata\.(goog|tencentyun\.com|platformequinix\.com|packet\.net)$/;
@@ -15,7 +15,7 @@ export interface Host {
   readonly name: string;
   readonly address: Address | undefined;
   /** For a name, what the name alone tells. */
-  readonly scope: Scope;
+  readonly addressClass: AddressClass;
 }
 
 /** @param hostname As `URL` gives it, or an address from a resolver. */
@@ -24,13 +24,13 @@ export function hostOf(hostname: string): Host {
   while (hostname[end - 1] === '.') end--;
   const name = hostname.slice(0, end);
   const address = addressOf(name);
-  if (address) return { name: address.toString(), address, scope: scopeOf(address) };
+  if (address) return { name: address.toString(), address, addressClass: classOf(address) };
   const digits = SPELT_ADDRESS.exec(name)?.[1];
   const spelt = digits && URL.parse(`http://${digits.replaceAll('-', '.')}`);
-  return spelt ? { ...hostOf(spelt.hostname), name } : { name, address, scope: scopeOfName(name) };
+  return spelt ? { ...hostOf(spelt.hostname), name } : { name, address, addressClass: classOfName(name) };
 }
 
-function scopeOfName(name: string): Scope {
+function classOfName(name: string): AddressClass {
   if (METADATA_NAME.test(name)) return 'metadata';
   if (isLoopback(name) || LOOPBACK_ALIAS.test(name)) return 'loopback';
   return PRIVATE_NAME.test(name) ? 'private' : 'public';
@@ -52,5 +52,6 @@ function nameMatcher(pattern: string): (host: Host) => boolean {
   if (pattern === '*') return () => true;
   const listed = hostOf(new URL(`http://${pattern.replace(/^\*\./, '')}`).hostname);
   if (pattern.startsWith('*.')) return (host) => host.name.endsWith(`.${listed.name}`);
-  return (host) => host.name === listed.name || (listed.scope === 'loopback' && host.scope === 'loopback');
+  return (host) =>
+    host.name === listed.name || (listed.addressClass === 'loopback' && host.addressClass === 'loopback');
 }

@@ -2,7 +2,7 @@ import type { Objection } from '../../base/types.js';
 import { visible } from '../../base/visible.js';
 import type { UrlSettings } from '../../policy/schema/urls.js';
 import type { Reading } from '../types.js';
-import { rangeMatcher, type Scope } from './addresses.js';
+import { type AddressClass, rangeMatcher } from './addresses.js';
 import { type Host, hostMatcher, hostOf } from './hosts.js';
 
 export interface UrlKind {
@@ -17,7 +17,7 @@ const MAX_HOST_LENGTH = 254;
 /** Parsers disagree on where the host ends when it holds one of these, so another program might go elsewhere. */
 const AMBIGUOUS_HOST = /^https?:(?!\/\/[^/\\])|^https?:\/\/[^/?#]*[\\\s]/i;
 
-const ADVICE: Readonly<Record<Exclude<Scope, 'public'>, string>> = {
+const ADVICE: Readonly<Record<Exclude<AddressClass, 'public'>, string>> = {
   loopback: 'this machine (`urls.allowLoopback`)',
   private: 'on a private network (`urls.privateHosts`, `urls.allowRanges`)',
   'link-local': 'a link-local address (`urls.allowRanges`)',
@@ -40,23 +40,23 @@ export function createUrlKind(settings: UrlSettings = {}): UrlKind {
   const inAllowedRange = rangeMatcher(allowRanges);
   const isAllowedAddress = rangeMatcher(allowRanges.filter((range) => !range.includes('/')));
 
-  function reachable({ scope, address }: Host, named: Host, port: number): boolean {
+  function reachable({ addressClass, address }: Host, named: Host, port: number): boolean {
     // A wide range must not take in the metadata service by accident.
-    if (scope === 'metadata') return address !== undefined && isAllowedAddress(address);
-    if (scope === 'loopback' && settings.allowLoopback) return true;
-    if (scope === 'private' && mayBePrivate(named, port)) return true;
+    if (addressClass === 'metadata') return address !== undefined && isAllowedAddress(address);
+    if (addressClass === 'loopback' && settings.allowLoopback) return true;
+    if (addressClass === 'private' && mayBePrivate(named, port)) return true;
     return address !== undefined && inAllowedRange(address);
   }
 
   /** `host` is the `named` host itself, or an address that it resolved to. */
   function vet(host: Host, named: Host, port: number): Objection | undefined {
     const denied = isDenied(host, port);
-    if (!denied && (host.scope === 'public' || reachable(host, named, port))) return undefined;
+    if (!denied && (host.addressClass === 'public' || reachable(host, named, port))) return undefined;
     const subject = host === named ? `\`${host.name}\`` : `\`${named.name}\` resolves to \`${host.name}\`, which`;
-    if (denied || host.scope === 'public') {
+    if (denied || host.addressClass === 'public') {
       return refusal('url_denied_host', `${subject} is on the list of refused hosts (\`urls.denyHosts\`).`);
     }
-    return refusal('url_not_public', `${subject} is ${ADVICE[host.scope]}. Public hosts are accepted.`);
+    return refusal('url_not_public', `${subject} is ${ADVICE[host.addressClass]}. Public hosts are accepted.`);
   }
 
   function unlisted(host: Host, port: number): Objection | undefined {

@@ -3,7 +3,7 @@ import { visible } from '../../base/visible.js';
 import type { Reply, Request } from './exchange.js';
 
 /** A reply's JSON, or what is wrong with it. A problem never quotes the reply. */
-export type Reading =
+export type ParsedReply =
   | {
       /** Integers that a double cannot hold, such as 64-bit ids, are strings here. */
       readonly value: unknown;
@@ -25,7 +25,7 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 export const isSuccess = (reply: Reply): boolean => reply.status >= 200 && reply.status < 300;
 
-export function parseReply({ body }: Reply, request: Request): Reading {
+export function parseReply({ body }: Reply, request: Request): ParsedReply {
   if (!body) return { problem: `is larger than ${request.maxBytes} bytes` };
   if (body.length === 0) return { problem: 'is empty' };
   try {
@@ -63,7 +63,7 @@ export function bindingProblem(value: unknown, bindings: readonly Binding[]): st
 }
 
 /** The one field of a refusal that the policy lets the model read. */
-export function declaredReason(reading: Reading, path: string | undefined): string | undefined {
+export function declaredReason(reading: ParsedReply, path: string | undefined): string | undefined {
   if (path === undefined || reading.problem !== undefined) return undefined;
   const reasons = valuesAt(reading.value, path).filter(
     (found) => typeof found === 'string' || typeof found === 'number',

@@ -84,7 +84,7 @@ export function openPostgres(url: string, caps: Caps): Database {
         await prepare(client, statement.readOnly, caps);
         sent = true;
         const result = await stream(client, statement, caps);
-        // A write may leave settings or a transaction behind, so only a finished read hands its connection on.
+        // A write may leave settings or a transaction behind, so only a finished read returns its connection to the pool.
         if (statement.readOnly && !result.truncated) reusable = Boolean(await client.query('ROLLBACK'));
         return result;
       } catch (error) {

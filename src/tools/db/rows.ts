@@ -1,6 +1,6 @@
 import type { Caps, Result } from './types.js';
 
-/** An index that only the gate's store has. It gives the store away under any host name, link or copy. */
+/** An index that only the gate's store has. It identifies the store under any host name, link or copy. */
 export const STORE_MARK = { table: 'audit_log', index: 'audit_by_category' };
 export const OWN_STORE = "`db.database` reaches the gate's own store, which no tool may touch.";
 

@@ -11,7 +11,7 @@ function startRunner(): ChildProcess {
     execArgv: ['--max-old-space-size=512'],
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });
-  // Between jobs there is nobody to tell; a runner that failed is no longer connected, and is passed over.
+  // An error between jobs has no caller. The failed runner is disconnected, so the next job starts a new one.
   runner.on('error', () => {});
   // An idle runner must not keep the program alive. During a job, the job's timer does.
   runner.unref();

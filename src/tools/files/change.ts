@@ -15,7 +15,7 @@ const WRITABLE = 0o222;
 export async function writeText(real: string, content: string, signal: AbortSignal) {
   const existing = lookAt(real);
   if (existing && !existing.isFile()) throw new GateError('not_a_file', `\`${real}\` is not a regular file`);
-  // Replacing needs no right to the file itself, so its own mark is honoured here.
+  // Replacing needs no right to the file itself, so its write permission is checked here.
   if (existing && !(existing.mode & WRITABLE)) throw new GateError('read_only', `\`${real}\` is marked read-only`);
   makeParents(real);
   const ownership = existing && { mode: existing.mode & PERMISSIONS, uid: existing.uid, gid: existing.gid };
@@ -67,7 +67,7 @@ export async function move(from: string, to: string, kind: PathKind, signal: Abo
   return { moved: true };
 }
 
-/** Claims the name with an empty stand-in, which fails if it is taken, and renames over that. */
+/** Reserves the name with an empty placeholder, which fails if it is taken, and renames over that. */
 function renameWithoutReplacing(source: string, target: string, isFolder = false): void {
   if (isFolder) fs.mkdirSync(target);
   else fs.closeSync(fs.openSync(target, 'wx'));

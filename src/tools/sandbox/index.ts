@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { GateError, messageOf } from '../../base/errors.js';
+import { createPathClassifier, type PathClassifier } from '../../kinds/path/classifier.js';
 import { absolute } from '../../kinds/path/locate.js';
 import { within } from '../../kinds/path/patterns.js';
-import { createPlaces, type Places } from '../../kinds/path/places.js';
 import type { Reading } from '../../kinds/types.js';
 import type { ToolEnvironment } from '../environment.js';
 import { harmlessVariables, inSystem, programFolders, realPaths, toolchainPaths } from './host.js';
-import { Mounts, type View } from './mounts.js';
+import { type MountPlan, Mounts } from './mounts.js';
 import { type Finished, runProgram } from './program.js';
-import { type Findings, MAX_SCANNED_ENTRIES, scan } from './scan.js';
-import { identity, setAside } from './set-aside.js';
+import { identity, quarantine } from './quarantine.js';
+import { MAX_SCANNED_ENTRIES, type ScanResult, scan } from './scan.js';
 import { gitIdentity, gitIgnoring, isPlainNpmrc } from './tool-settings.js';
 
 export interface Sandboxed extends Finished {
@@ -31,7 +31,7 @@ const HOW_TO_GET_ONE =
 /** Runs commands under bubblewrap. */
 export class Sandbox {
   readonly #env: ToolEnvironment;
-  readonly #places: Places;
+  readonly #classifier: PathClassifier;
   #works = false;
   #gitIdentity: Promise<string> | undefined;
 
@@ -40,12 +40,13 @@ export class Sandbox {
     private readonly maxOutputBytes: number,
   ) {
     this.#env = env;
-    this.#places = createPlaces(env.policy.document.paths ?? {}, env.around);
+    this.#classifier = createPathClassifier(env.policy.document.paths ?? {}, env.around);
   }
 
   /** Why no command can run, and what to do about it. */
   async obstacle(): Promise<string | undefined> {
-    if (this.#places.roots().length === 0) return 'Commands run in the workspace, and the policy sets no `workspace`.';
+    if (this.#classifier.roots().length === 0)
+      return 'Commands run in the workspace, and the policy sets no `workspace`.';
     if (this.#works) return undefined;
     try {
       if (process.platform !== 'linux') throw new Error(`this is ${process.platform}`);
@@ -62,24 +63,24 @@ export class Sandbox {
   /** `readings` are what the gate made of the command. When the signal aborts, every process in the sandbox is killed. */
   async run(command: string, readings: readonly Reading[], signal: AbortSignal): Promise<Sandboxed> {
     const { around, policy } = this.#env;
-    const places = this.#places;
-    const writable = realPaths(places.roots());
+    const classifier = this.#classifier;
+    const writable = realPaths(classifier.roots());
     if (writable.length === 0)
-      throw new GateError('not_found', `the workspace \`${places.roots()[0]}\` does not exist`);
+      throw new GateError('not_found', `the workspace \`${classifier.roots()[0]}\` does not exist`);
     const home = realPaths([around.userHome]).find((path) => path !== '/') ?? '/home';
     const outside = this.#hostFolders().filter((folder) => !inSystem(folder) && !within(folder, home));
     const named = policy.document.sys?.sandbox?.readable ?? [];
     const extra = realPaths(named.map((path) => resolve(absolute(path, policy.folder, around.userHome))));
     const readable = [...toolchainPaths(outside, home), ...extra].filter((path) => !this.#env.path.inside(path));
 
-    const before = await scan([...writable, ...extra], outside, places);
+    const before = await scan([...writable, ...extra], outside, classifier);
     if (!before.complete) {
       const problem = `the workspace has more than ${MAX_SCANNED_ENTRIES} entries to check for secrets`;
       throw new GateError('sandbox_too_large', `${problem}. Choose a smaller \`workspace\``);
     }
     const opened = this.#approvedChanges(readings);
-    const guardedIn = ({ guarded }: Findings) =>
-      guarded.filter((path) => this.#env.path.inside(path) && (places.readOnly(path) || !opened(path)));
+    const guardedIn = ({ guarded }: ScanResult) =>
+      guarded.filter((path) => this.#env.path.inside(path) && (classifier.readOnly(path) || !opened(path)));
     const known = new Set(before.guarded.map(identity));
     const inView = (path: string) => inSystem(path) || [...writable, ...readable].some((root) => within(root, path));
     const plain = await Promise.all(before.hidden.map(isPlainNpmrc));
@@ -89,15 +90,15 @@ export class Sandbox {
       home,
       writable,
       readable,
-      // What a protected link leads to is protected in its place.
+      // For a protected link, its target is protected.
       guarded: realPaths([...guardedIn(before), ...shown]).filter((path) => this.#env.path.inside(path)),
       hidden: realPaths([...secret, ...around.ownFiles]).filter(inView),
     };
     const finished = await this.#launch(command, view, signal, await this.#gitFiles(view));
 
-    const after = await scan(writable, [], places);
+    const after = await scan(writable, [], classifier);
     const created = guardedIn(after).filter((path) => !known.has(identity(path)));
-    const notes = setAside(created, before, after);
+    const notes = quarantine(created, before, after);
     return notes.length > 0 ? { ...finished, notes } : finished;
   }
 
@@ -106,7 +107,7 @@ export class Sandbox {
     const approved = readings.flatMap(({ effect, paths = [] }) =>
       paths.filter(({ real, access }) => {
         if (access === 'delete' && effect === 'destructive') return true;
-        return (access === 'write' || access === 'delete') && this.#places.runsLater(real);
+        return (access === 'write' || access === 'delete') && this.#classifier.runsLater(real);
       }),
     );
     return (path) => approved.some(({ real }) => within(real, path) || within(path, real));
@@ -124,7 +125,7 @@ export class Sandbox {
     return found;
   }
 
-  async #gitFiles({ home, hidden, writable }: View): Promise<Record<string, string>> {
+  async #gitFiles({ home, hidden, writable }: MountPlan): Promise<Record<string, string>> {
     // With no git, or no identity, commands run all the same.
     this.#gitIdentity ??= (async () => gitIdentity(this.#hostProgram('git'), home))().catch(() => '');
     return {
@@ -133,7 +134,7 @@ export class Sandbox {
     };
   }
 
-  async #launch(command: string, view: View, signal: AbortSignal, files = {}): Promise<Finished> {
+  async #launch(command: string, view: MountPlan, signal: AbortSignal, files = {}): Promise<Finished> {
     const bubblewrap = this.#hostProgram('bwrap');
     const variables = {
       LANG: 'C.UTF-8',

@@ -6,7 +6,7 @@ import { ancestors } from '../files/walk.js';
 import { PRIVATE_IN_SYSTEM, realPaths, systemPaths } from './host.js';
 
 /** Real paths, none of them a link. */
-export interface View {
+export interface MountPlan {
   readonly home: string;
   readonly writable: readonly string[];
   readonly readable: readonly string[];
@@ -62,7 +62,7 @@ export class Mounts {
   }
 
   /** `files` are made from text, by path. */
-  build(view: View, files: Readonly<Record<string, string>>): void {
+  build(view: MountPlan, files: Readonly<Record<string, string>>): void {
     const writable = outermost(view.writable);
     const [guarded, hidden] = [outermost(view.guarded), outermost(view.hidden)];
     const pinned = foldersAbove([...guarded, ...hidden], writable);

@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { setImmediate as letOthersRun } from 'node:timers/promises';
-import type { Places } from '../../kinds/path/places.js';
+import type { PathClassifier } from '../../kinds/path/classifier.js';
 import { errorCode } from '../files/pinned.js';
 
 /** Large, and filled from public registries: only their own entries are looked at. */
@@ -15,7 +15,7 @@ export const MAX_SCANNED_ENTRIES = 500_000;
 const REMEMBERED_NAMES = 100_000;
 const ENTRIES_PER_SLICE = 5000;
 
-export interface Findings {
+export interface ScanResult {
   /** Secrets, the gate's files, and sockets and pipes, which lead to programs outside. */
   readonly hidden: string[];
   /** What runs later, or is read-only by policy. */
@@ -31,21 +31,28 @@ type Zone = 'ordinary' | 'guarded' | 'git' | 'shallow';
 const asListed = (path: string, entry: Dirent): string => (entry.isDirectory() ? `${path}/-` : path);
 
 /** Matching the lists is most of a scan's cost, and depends on the name alone. Folders are listed anew each time. */
-const unlistedNames = new WeakMap<Places, Set<string>>();
+const unlistedNames = new WeakMap<PathClassifier, Set<string>>();
 
-function isUnlisted(path: string, places: Places): boolean {
-  const known = unlistedNames.get(places) ?? new Set();
+function isUnlisted(path: string, classifier: PathClassifier): boolean {
+  const known = unlistedNames.get(classifier) ?? new Set();
   if (known.has(path)) return true;
-  if (places.own(path) || places.secret(path) || places.readOnly(path) || places.runsLater(path)) return false;
-  if (known.size < REMEMBERED_NAMES) unlistedNames.set(places, known.add(path));
+  if (classifier.own(path) || classifier.secret(path) || classifier.readOnly(path) || classifier.runsLater(path))
+    return false;
+  if (known.size < REMEMBERED_NAMES) unlistedNames.set(classifier, known.add(path));
   return true;
 }
 
 /** Notes one entry, and gives the zone in which to look below it, if any. */
-function inspect(path: string, entry: Dirent, zone: Zone, places: Places, found: Findings): Zone | undefined {
+function inspect(
+  path: string,
+  entry: Dirent,
+  zone: Zone,
+  classifier: PathClassifier,
+  found: ScanResult,
+): Zone | undefined {
   const listed = asListed(path, entry);
-  if (zone !== 'git' && entry.isFile() && isUnlisted(path, places)) return undefined;
-  if (entry.isSocket() || entry.isFIFO() || places.own(path) || places.secret(listed)) {
+  if (zone !== 'git' && entry.isFile() && isUnlisted(path, classifier)) return undefined;
+  if (entry.isSocket() || entry.isFIFO() || classifier.own(path) || classifier.secret(listed)) {
     found.hidden.push(path);
     return undefined;
   }
@@ -58,9 +65,9 @@ function inspect(path: string, entry: Dirent, zone: Zone, places: Places, found:
   if (zone === 'ordinary') {
     if (entry.name === '.git' && entry.isDirectory()) return 'git';
     if (
-      places.readOnly(path) ||
-      places.runsLater(listed) ||
-      (entry.isSymbolicLink() && places.runsLater(`${path}/-`))
+      classifier.readOnly(path) ||
+      classifier.runsLater(listed) ||
+      (entry.isSymbolicLink() && classifier.runsLater(`${path}/-`))
     ) {
       found.guarded.push(path);
       below = 'guarded';
@@ -70,17 +77,17 @@ function inspect(path: string, entry: Dirent, zone: Zone, places: Places, found:
 }
 
 /** Finds what a command must not see or change, below `roots` and directly in `shallowRoots`. */
-export async function scan(roots: readonly string[], shallowRoots: readonly string[], places: Places) {
-  const found: Findings = { hidden: [], guarded: [], gitFolders: new Set(), complete: true };
+export async function scan(roots: readonly string[], shallowRoots: readonly string[], classifier: PathClassifier) {
+  const found: ScanResult = { hidden: [], guarded: [], gitFolders: new Set(), complete: true };
   const folders = new Map<string, Zone>();
   for (const root of shallowRoots) folders.set(root, 'shallow');
   for (const root of roots) folders.set(root, 'ordinary');
   let seen = 0;
   for (const [folder, zone] of folders) {
     if (zone === 'git') found.gitFolders.add(folder);
-    for (const entry of entriesOf(folder, places, found)) {
+    for (const entry of entriesOf(folder, classifier, found)) {
       const path = `${folder === '/' ? '' : folder}/${entry.name}`;
-      const below = inspect(path, entry, zone, places, found);
+      const below = inspect(path, entry, zone, classifier, found);
       if (below && entry.isDirectory()) folders.set(path, below);
       if (++seen % ENTRIES_PER_SLICE === 0) await letOthersRun();
       if (seen > MAX_SCANNED_ENTRIES) return { ...found, complete: false };
@@ -89,14 +96,14 @@ export async function scan(roots: readonly string[], shallowRoots: readonly stri
   return found;
 }
 
-function entriesOf(folder: string, places: Places, found: Findings): Dirent[] {
+function entriesOf(folder: string, classifier: PathClassifier, found: ScanResult): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
   } catch (error) {
     if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return [];
-    // Nobody can say what a folder that cannot be listed holds.
+    // A folder that cannot be listed may hold anything.
     found.hidden.push(folder);
-    if (basename(folder) === '.git' || places.runsLater(folder)) found.guarded.push(folder);
+    if (basename(folder) === '.git' || classifier.runsLater(folder)) found.guarded.push(folder);
     return [];
   }
 }

@@ -3,7 +3,7 @@ import type { Call } from '../types.js';
 import { isNaming, isRemoving, MAX_VERB_POSITION } from '../verbs.js';
 import { otherSql } from './databases.js';
 
-/** A cloud holds nothing that a build makes again. */
+/** These verbs are harmless in build tools, but destroy data in a cloud. */
 const TIDYING = /(^|[-:])prune([-:_]|$)|^(down|cleanup|close-account|release-address)$/;
 const SHOWING =
   /^(list|ls|describe|get|show|status|logs?|info|view|whoami|version|help|head|search|wait|cat|du)([-:]|$)/;

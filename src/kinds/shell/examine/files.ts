@@ -1,10 +1,10 @@
 import { dirname } from 'node:path';
 import { isRemotePath } from '../addresses.js';
 import { type Arg, baseName, HERE, joined, oneOf, PLAIN, withText } from '../arg.js';
-import { spareReadOnly } from '../files.js';
+import { guardReadOnly } from '../files.js';
 import { isGateEntry, refuseGateCommand } from '../gate-command.js';
 import { entriesOf, under } from '../glob.js';
-import { isFolder, isVital, placesOf } from '../places.js';
+import { absolutePaths, isFolder, isSystemRoot } from '../paths.js';
 import type { Call, Role } from '../types.js';
 
 export function ls({ operands, has, print }: Call): void {
@@ -17,7 +17,7 @@ export function remove(call: Call): void {
   const recurses = call.has('-r -R --recursive');
   if (
     call.has('--no-preserve-root') ||
-    call.operands.some((arg) => (recurses || arg.among) && isVital(arg, call.shell))
+    call.operands.some((arg) => (recurses || arg.among) && isSystemRoot(arg, call.shell))
   ) {
     call.raise('critical');
   }
@@ -32,7 +32,7 @@ function place(call: Call): readonly Arg[] {
   const isHolder = folder || sources.length > 1 || target.text.endsWith('/') || isFolder(target, call.shell);
   if (!isHolder || call.has('-T --no-target-directory')) call.use(target, 'write');
   else for (const source of sources) placeIn(target, source, call);
-  // Under another name, the gate's command would not be known for what it is.
+  // A renamed copy of the gate's command would not be recognised.
   if (sources.some((source) => isGateEntry(source, call.shell))) refuseGateCommand(call.shell);
   return sources;
 }
@@ -40,12 +40,12 @@ function place(call: Call): readonly Arg[] {
 /** A folder that is laid over another may replace the settings that both keep in a hidden folder. */
 function overlay(source: Arg, target: Arg | undefined, { shell }: Call): void {
   if (!target || target.unknown) return;
-  for (const from of placesOf(source, shell)) {
+  for (const from of absolutePaths(source, shell)) {
     for (const { name } of entriesOf(from, shell.budget)) {
       const over = under(target.text, name);
       if (!name.startsWith('.') || !isFolder({ text: over }, shell)) continue;
       for (const inner of entriesOf(under(from, name), shell.budget)) {
-        if (inner.isFile()) spareReadOnly({ text: under(over, inner.name) }, shell);
+        if (inner.isFile()) guardReadOnly({ text: under(over, inner.name) }, shell);
       }
     }
   }
@@ -70,7 +70,7 @@ export function copy(call: Call): void {
 export function move(call: Call): void {
   const sources = place(call);
   if (call.operands.at(-1)?.text === '/dev/null') call.raise('destructive');
-  if (sources.some((source) => isVital(source, call.shell))) call.raise('critical');
+  if (sources.some((source) => isSystemRoot(source, call.shell))) call.raise('critical');
   call.use(sources, 'move');
 }
 
@@ -84,7 +84,7 @@ export function link(call: Call): void {
       call.use(isFolder(name, call.shell) ? name : withText(name, dirname(name.text)), 'folder');
     }
     call.use(sources, 'load');
-    for (const source of sources) spareReadOnly(source, call.shell, 'delete');
+    for (const source of sources) guardReadOnly(source, call.shell, 'delete');
   });
 }
 
@@ -97,7 +97,7 @@ export function destroysInBulk({ operands, raise }: Call): void {
 export function changeMode(call: Call): void {
   const modeIsFlag = call.has('--reference') || (call.name === 'chmod' && call.has('-r -w -x -X -s -t'));
   const files = call.operands.slice(modeIsFlag ? 0 : 1);
-  if (call.has('-R --recursive') && files.some((file) => isVital(file, call.shell))) call.raise('critical');
+  if (call.has('-R --recursive') && files.some((file) => isSystemRoot(file, call.shell))) call.raise('critical');
   call.use(files, 'write');
 }
 
@@ -141,7 +141,7 @@ export function tar(call: Call): void {
       );
     else if (call.has('-x --extract --get') && !call.has('-O --to-stdout')) {
       call.use(HERE, 'into');
-      for (const member of call.operands) spareReadOnly(member, call.shell);
+      for (const member of call.operands) guardReadOnly(member, call.shell);
     }
   });
 }
@@ -173,7 +173,7 @@ export function transfer(call: Call): void {
         else if (!isRemotePath(source.text)) placeIn(operand, source, call);
       }
     }
-    if (isTarget && call.has('--delete') && isVital(operand, shell)) call.raise('critical');
+    if (isTarget && call.has('--delete') && isSystemRoot(operand, shell)) call.raise('critical');
   }
 }
 

@@ -1,6 +1,6 @@
 import { type Arg, COMPUTED, type FileSet, HERE, HOLE, mayBeOption, oneOf } from '../arg.js';
 import { wordsOf } from '../options.js';
-import { isVital } from '../places.js';
+import { isSystemRoot } from '../paths.js';
 import type { Call } from '../types.js';
 import { filledIn } from './launchers.js';
 
@@ -70,7 +70,7 @@ export function find(call: Call): void {
     else if (/^-f(print0?|printf|ls)$/.test(text)) call.use(args[at++], 'write');
     else if (text === '-files0-from') call.use([args[at++] ?? COMPUTED, COMPUTED], 'read');
     else if (text === '-delete') {
-      if (isVital(found(), shell)) call.raise('critical');
+      if (isSystemRoot(found(), shell)) call.raise('critical');
       call.use(found(), 'delete');
     } else if (/^-(exec|ok)(dir)?$/.test(text)) {
       const from = at;

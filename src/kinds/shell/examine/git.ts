@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { type Arg, HERE, oneOf, withText } from '../arg.js';
 import { under } from '../glob.js';
-import { exists, isFolder } from '../places.js';
+import { exists, isFolder } from '../paths.js';
 import type { Call } from '../types.js';
 
 const HARMLESS_SETTING = /^(color\.|advice\.|user\.(name|email)$|core\.(quotepath|abbrev)$|log\.|status\.|column\.)/i;

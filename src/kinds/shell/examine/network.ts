@@ -3,14 +3,14 @@ import { type Arg, baseName, COMPUTED, HERE, HOLE, joined, withText } from '../a
 import type { Call } from '../types.js';
 
 /** Whether `curl` talks to this machine alone. A computed word that the shell splits could add another URL. */
-function staysHere({ name, args, operands, valuesOf }: Call): boolean {
+function isLoopbackOnly({ name, args, operands, valuesOf }: Call): boolean {
   const urls = [...operands, ...valuesOf('--url')];
   return name === 'curl' && urls.length > 0 && urls.every(isLoopbackUrl) && !args.some((arg) => arg.bulk);
 }
 
 /** A request whose body or headers are given in `parts`. `file` finds the name of a file whose content one stands for. */
 function send(call: Call, parts: readonly Arg[], file?: RegExp): void {
-  const leaves = parts.length > 0 && !staysHere(call);
+  const leaves = parts.length > 0 && !isLoopbackOnly(call);
   for (const part of parts) {
     const name = file?.exec(part.text)?.[1];
     const fromInput = name === '-' && (!call.input || call.input.unknown !== undefined);

@@ -2,8 +2,8 @@ import { STAMP } from '../arg.js';
 import { refuseGateCommand } from '../gate-command.js';
 import type { Call } from '../types.js';
 
-/** Stopping the gate is one of its own commands by another name. */
-export function spareGate({ operands, shell }: Call): void {
+/** Stopping the gate's process is refused, as its own commands are. */
+export function guardGateProcess({ operands, shell }: Call): void {
   if (operands.some(({ text }) => /gatelatch/i.test(text))) refuseGateCommand(shell);
 }
 
@@ -22,7 +22,7 @@ export function kill(call: Call): void {
 
 /** `pkill` and `killall` end everything when they are given no name, or one that every name matches. */
 export function killByName(call: Call): void {
-  spareGate(call);
+  guardGateProcess(call);
   const matchesAll = call.operands.some(({ text }) => /^[.*+^$]*$/.test(text));
   const byOwnerAlone = call.operands.length === 0 && call.has('-u -U --user --uid --euid -G');
   if (matchesAll || byOwnerAlone || call.surely('--inverse')) call.raise('critical');
@@ -54,5 +54,5 @@ export function sysctl({ operands, raise }: Call): void {
 export function service(call: Call): void {
   if (call.operands[1]?.text === 'status' || (call.operands.length === 0 && call.surely('--status-all'))) return;
   call.raise('write');
-  spareGate(call);
+  guardGateProcess(call);
 }

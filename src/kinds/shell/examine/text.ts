@@ -1,5 +1,5 @@
 import { type Arg, COMPUTED, type FileSet, HERE, oneOf } from '../arg.js';
-import { isFolder } from '../places.js';
+import { isFolder } from '../paths.js';
 import type { Call } from '../types.js';
 import { findProcesses } from './system.js';
 
@@ -16,7 +16,7 @@ function search(call: Call, operands: readonly Arg[], below: Omit<FileSet, 'root
   );
   if (roots.length > 0) {
     const onlyNames = call.has('-l -L -c -q --files-with-matches --files-without-match --count --quiet');
-    // Which files hold a word says little of what else they hold.
+    // Listing the files that match does not show their content.
     call.use(oneOf({ ...below, roots }), onlyNames && !below?.followsLinks ? 'look' : 'search');
   }
   if (given.length === 0) {

@@ -28,7 +28,7 @@ function explore({ operands: [name, ...words], shell, use }: Call): void {
 }
 
 /** Installing something else under the gate's name removes it. */
-function spareGateName({ operands, shell }: Call): void {
+function guardGateName({ operands, shell }: Call): void {
   if (operands.some(({ text }) => /^gatelatch@(npm:|file:|link:|[./])/i.test(text))) refuseGateCommand(shell);
 }
 
@@ -50,7 +50,7 @@ const NODE_PACKAGES: Table = {
   'install i ci add update up upgrade audit dedupe create': {
     ...FETCHES,
     values: { url: '--registry' },
-    examine: spareGateName,
+    examine: guardGateName,
   },
   'uninstall remove rm r un uni unlink': UNINSTALLS,
   global: { commands: { 'list dir bin': SHOWS, add: FETCHES, remove: UNINSTALLS } },

@@ -10,7 +10,7 @@ const TMUX_SHOWS: Program = {
   is: 'read',
   examine: ({ args, raise }) => args.some(({ text }) => /;$|#\(/.test(text)) && raise('write'),
 };
-const STOPS: Program = { operands: 'mention', examine: system.spareGate };
+const STOPS: Program = { operands: 'mention', examine: system.guardGateProcess };
 
 export const SYSTEM: Table = {
   'whoami id groups logname uname arch nproc tty getconf': { ...SHOWS, prints: 'plain' },

@@ -10,7 +10,7 @@ const STORE_SIBLING = /-(wal|shm|journal)$/;
 const AGENT_WORKTREE = /\/\.(?:claude|codex)\/worktrees\//;
 
 /** What is known of absolute paths by their names. Only `holdsSecret` looks at the path on disk. */
-export interface Places {
+export interface PathClassifier {
   readonly own: Matcher;
   /** A folder with one of the gate's files somewhere below it. */
   readonly aboveOwn: Matcher;
@@ -28,7 +28,7 @@ export interface Places {
   roots(): readonly string[];
 }
 
-export function createPlaces(settings: PathSettings, around: Surroundings): Places {
+export function createPathClassifier(settings: PathSettings, around: Surroundings): PathClassifier {
   const builtIn = (patterns: string): Matcher => pathMatcher(patterns.trim().split(/\s+/), around.userHome);
   // An operator's pattern covers what lies below it, with or without a final slash.
   const custom = (patterns: readonly string[] = []): Matcher =>

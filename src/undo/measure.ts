@@ -15,7 +15,7 @@ const LISTED_FILES = 1000;
 const DIGESTED_BYTES = 8 * 1024 * 1024;
 
 /** Why a tree is too much for one snapshot, if it is. */
-export function excess({ entries, gap }: Tree, caps: CallCaps): string | undefined {
+export function sizeProblem({ entries, gap }: Tree, caps: CallCaps): string | undefined {
   if (entries.size > caps.files) return `there are more than ${caps.files} files and folders (\`undo.maxCallFiles\`)`;
   let room = 0;
   for (const stats of entries.values()) room += stats.isFile() ? roomFor(stats.size) : 0;
@@ -24,11 +24,11 @@ export function excess({ entries, gap }: Tree, caps: CallCaps): string | undefin
 }
 
 /** Why a tree could not be put back, if it could not. */
-export function obstacle(tree: Tree, caps: CallCaps): string | undefined {
+export function snapshotProblem(tree: Tree, caps: CallCaps): string | undefined {
   for (const [path, stats] of tree.entries) {
     if (isSpecial(stats)) return `\`${path}\` is a pipe, socket or device`;
   }
-  return excess(tree, caps);
+  return sizeProblem(tree, caps);
 }
 
 export function affectedFiles({ entries }: Tree): FileList {

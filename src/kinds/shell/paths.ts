@@ -6,32 +6,32 @@ import type { Arg } from './arg.js';
 import { under } from './glob.js';
 import type { Shell } from './types.js';
 
-const VITAL_FOLDER = /^\/(bin|boot|dev|etc|home|lib\w*|opt|root|sbin|srv|usr|var|Users|System|Library|Applications)$/;
+const SYSTEM_ROOT = /^\/(bin|boot|dev|etc|home|lib\w*|opt|root|sbin|srv|usr|var|Users|System|Library|Applications)$/;
 
 /** Whether the path is a folder, seen from any of the folders that the shell may be in. */
 export function isFolder(arg: Arg, shell: Shell): boolean {
-  return placesOf(arg, shell).some((place) => {
+  return absolutePaths(arg, shell).some((path) => {
     try {
-      return statSync(place, { throwIfNoEntry: false })?.isDirectory();
+      return statSync(path, { throwIfNoEntry: false })?.isDirectory();
     } catch {
       return false;
     }
   });
 }
 
-export const exists = (arg: Arg, shell: Shell): boolean => placesOf(arg, shell).some((place) => entryAt(place));
+export const exists = (arg: Arg, shell: Shell): boolean => absolutePaths(arg, shell).some((path) => entryAt(path));
 
-export function placesOf({ text, unknown }: Arg, { scope }: Shell): string[] {
+export function absolutePaths({ text, unknown }: Arg, { scope }: Shell): string[] {
   if (unknown || text === '') return [];
   return text.startsWith('/') ? [text] : scope.state.folders.map((folder) => under(folder, text));
 }
 
 /** Whether the path is the root, a home or a folder that the system needs, or everything in one of them. */
-export function isVital(arg: Arg, shell: Shell): boolean {
+export function isSystemRoot(arg: Arg, shell: Shell): boolean {
   if (arg.among && !arg.wildcard)
-    return arg.among.whole === true && arg.among.roots.some((root) => isVital(root, shell));
+    return arg.among.whole === true && arg.among.roots.some((root) => isSystemRoot(root, shell));
   const holder = /^(|.*\/)\*+\/?$/s.exec(arg.wildcard ?? '')?.[1];
-  return placesOf(holder === undefined ? arg : { text: holder || '.' }, shell)
-    .map((place) => resolve(place))
-    .some((place) => VITAL_FOLDER.test(place) || within(place, shell.around.userHome));
+  return absolutePaths(holder === undefined ? arg : { text: holder || '.' }, shell)
+    .map((path) => resolve(path))
+    .some((path) => SYSTEM_ROOT.test(path) || within(path, shell.around.userHome));
 }

@@ -3,14 +3,14 @@ import { randomBytes } from 'node:crypto';
 import { readdirSync, readlinkSync, renameSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { atEntry, inFolder, lookAt } from '../files/pinned.js';
-import type { Findings } from './scan.js';
+import type { ScanResult } from './scan.js';
 
 /** A link cannot be mounted over either, so it is known by where it leads. */
 export const identity = (path: string): string =>
   lookAt(path)?.isSymbolicLink() ? `${path}\0${atEntry(path, (entry) => readlinkSync(entry))}` : path;
 
 /** What `git init` and `git worktree add` leave: settings in a new folder, and hooks that are only samples. */
-function startsRepository(path: string, before: Findings, after: Findings): boolean {
+function startsRepository(path: string, before: ScanResult, after: ScanResult): boolean {
   if (basename(path) === '.git') return !before.guarded.includes(path) && lookAt(path)?.isFile() === true;
   if (!after.gitFolders.has(dirname(path)) || before.gitFolders.has(dirname(path))) return false;
   if (basename(path) !== 'hooks') return true;
@@ -19,7 +19,7 @@ function startsRepository(path: string, before: Findings, after: Findings): bool
 }
 
 /** Renames each of `created` so that nothing runs it, and says what was done. */
-export function setAside(created: readonly string[], before: Findings, after: Findings): string[] {
+export function quarantine(created: readonly string[], before: ScanResult, after: ScanResult): string[] {
   return created.flatMap((path) => {
     const suffix = `.held-${randomBytes(3).toString('hex')}`;
     try {

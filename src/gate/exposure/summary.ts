@@ -3,15 +3,15 @@ import { HASH_MODULUS, type HashKey } from '../../decide/origin/hash.js';
 import { recordKind, type View } from '../../store/types.js';
 
 /** Names the state that a session shares with its children, or that all of a principal's MCP sessions share. */
-export interface Scope {
+export interface ExposureScope {
   readonly key: string;
   /** After this long without use, the state starts afresh. */
   readonly idleMs: number;
 }
 
-/** What holds for a whole scope. It seldom changes. */
-export interface Head {
-  /** New at each fresh start. Notes of another epoch count for nothing. */
+/** A scope's flags, hash key and expiry. Its notes are stored apart, in pages. */
+export interface ExposureSummary {
+  /** Changes when the state is reset. Notes of another epoch are ignored. */
   readonly epoch: string;
   readonly key: HashKey;
   readonly idleMs: number;
@@ -19,18 +19,18 @@ export interface Head {
   readonly exposed: boolean;
   readonly suspicious: boolean;
   readonly full: boolean;
-  /** A write went unnoted, so any later result may be that write read back. */
+  /** A write could not be recorded, so any later result may be that write read back. */
   readonly lostWrites: boolean;
 }
 
-export const HEAD = recordKind<Head>('exposure', ({ keepUntil }) => ({ keepUntil }));
+export const SUMMARY = recordKind<ExposureSummary>('exposure', ({ keepUntil }) => ({ keepUntil }));
 
-export function liveHead(view: View, scope: Scope): Head | undefined {
-  const head = view.get(HEAD, scope.key);
-  return head && head.keepUntil >= view.now ? head : undefined;
+export function liveSummary(view: View, scope: ExposureScope): ExposureSummary | undefined {
+  const summary = view.get(SUMMARY, scope.key);
+  return summary && summary.keepUntil >= view.now ? summary : undefined;
 }
 
-export const freshHead = (): Head => ({
+export const newSummary = (): ExposureSummary => ({
   epoch: randomUUID(),
   key: [randomInt(2 ** 16, HASH_MODULUS), randomInt(2 ** 16, HASH_MODULUS)],
   idleMs: 0,

@@ -2,18 +2,18 @@ import { LRUCache } from 'lru-cache';
 import { Phrases } from '../../decide/origin/phrases.js';
 import type { Notes, OriginState, Stream } from '../../decide/origin/types.js';
 import type { View } from '../../store/types.js';
-import type { Head, Scope } from './head.js';
 import { closedPage, LAYOUT, openPage, type Page } from './pages.js';
+import type { ExposureScope, ExposureSummary } from './summary.js';
 
 /** What the indexes of all scopes may take in one process. The one in use is always kept. */
 const CACHE_BYTES = 64 * 2 ** 20;
 const BYTES_PER_LETTER = 10;
 const BYTES_PER_READER = 1024;
 
-/** The notes of one stream that this process has read. Notes never change, so it can be behind, but never wrong. */
-class Reader<S extends Stream> {
+/** The notes of one stream that this process has read. Notes are append-only, so they are safe to cache. */
+class StreamReader<S extends Stream> {
   readonly phrases: Phrases<Notes[S]>;
-  /** The page that it has got to, and how much of that it has. */
+  /** The page being read. `#taken` is how much of it has been read. */
   page: number;
   #taken = { notes: 0, size: 0 };
   bytes = BYTES_PER_READER;
@@ -36,26 +36,31 @@ class Reader<S extends Stream> {
 }
 
 /** Makes the function that reads a scope's state. It keeps the notes of recent scopes, and catches up at each read. */
-export function createRecall(): (view: View, scope: Scope, head: Head) => OriginState {
-  const readers = new LRUCache<string, Reader<Stream>>({
+export function createStateReader(): (view: View, scope: ExposureScope, summary: ExposureSummary) => OriginState {
+  const readers = new LRUCache<string, StreamReader<Stream>>({
     maxSize: CACHE_BYTES,
     sizeCalculation: ({ bytes }) => Math.min(bytes, CACHE_BYTES),
   });
 
-  function load<S extends Stream>(view: View, scope: Scope, head: Head, stream: S): Phrases<Notes[S]> | undefined {
-    const key = stream + head.epoch;
-    const open = openPage(view, scope, head, stream);
+  function load<S extends Stream>(
+    view: View,
+    scope: ExposureScope,
+    summary: ExposureSummary,
+    stream: S,
+  ): Phrases<Notes[S]> | undefined {
+    const key = stream + summary.epoch;
+    const open = openPage(view, scope, summary, stream);
     const { kept } = LAYOUT[stream];
     const oldest = Math.max(0, open.number - kept);
-    const known = readers.get(key) as Reader<S> | undefined;
+    const known = readers.get(key) as StreamReader<S> | undefined;
     // Where pages are replaced, a reader starts again once it has missed some, or holds twice what the store does.
     const reader =
-      known && known.page >= oldest && known.firstPage >= oldest - kept ? known : new Reader(stream, oldest);
+      known && known.page >= oldest && known.firstPage >= oldest - kept ? known : new StreamReader(stream, oldest);
     // The cache measures an entry only when it is added, and this one is about to grow.
     readers.delete(key);
     // Every page is asked for even after a gap, so that a store can fetch them together.
     for (let number = reader.page; number < open.number; number++) {
-      const page = closedPage(view, scope, head, stream, number);
+      const page = closedPage(view, scope, summary, stream, number);
       if (page) reader.take(page, true);
     }
     reader.take(open, false);
@@ -63,11 +68,11 @@ export function createRecall(): (view: View, scope: Scope, head: Head) => Origin
     return reader.page >= open.number ? reader.phrases : undefined;
   }
 
-  return (view, scope, head) => {
+  return (view, scope, summary) => {
     const loaded: { [S in Stream]?: Phrases<Notes[S]> } = {};
-    const { exposed, suspicious, full, key } = head;
+    const { exposed, suspicious, full, key } = summary;
     function notes<S extends Stream>(stream: S): Phrases<Notes[S]> | undefined {
-      if (!(stream in loaded)) loaded[stream] = load(view, scope, head, stream) as (typeof loaded)[S];
+      if (!(stream in loaded)) loaded[stream] = load(view, scope, summary, stream) as (typeof loaded)[S];
       return loaded[stream];
     }
     return { exposed, suspicious, full, key, notes };
