@@ -24,7 +24,7 @@ export interface Guarded<TOOLS extends ToolSet> {
 }
 
 type Status = string | { readonly type: string } | undefined;
-type Site = { readonly toolCallId: string; readonly messages: ModelMessage[] };
+type CallOptions = { readonly toolCallId: string; readonly messages: ModelMessage[] };
 type ApprovalQuestion = {
   readonly toolCall: { readonly toolCallId: string; readonly toolName: string; readonly input: unknown };
   readonly messages: ModelMessage[];
@@ -32,11 +32,11 @@ type ApprovalQuestion = {
 
 /** AI SDK 7 skips a tool's `needsApproval` wherever `toolApproval` has an answer, so the gate joins that answer. */
 function joinApproval(own: object, toolGuard: ToolGuard, isGuarded: (name: string) => boolean): object {
-  const joined = async (status: Status, name: string, input: unknown, site: Site): Promise<Status> => {
+  const joined = async (status: Status, name: string, input: unknown, callOptions: CallOptions): Promise<Status> => {
     const type = typeof status === 'object' ? status.type : status;
     if (type === 'denied' || !isGuarded(name)) return status;
     const asks = type === 'user-approval';
-    if (await toolGuard.mustPause(name, input, site, () => asks)) return asks ? status : 'user-approval';
+    if (await toolGuard.mustPause(name, input, callOptions, () => asks)) return asks ? status : 'user-approval';
     return asks ? undefined : status;
   };
   if (typeof own === 'function') {
@@ -48,8 +48,8 @@ function joinApproval(own: object, toolGuard: ToolGuard, isGuarded: (name: strin
   const entries = Object.entries(own).map(([name, answer]) => [
     name,
     answer &&
-      (async (input: unknown, site: Site) =>
-        joined(typeof answer === 'function' ? await answer(input, site) : answer, name, input, site)),
+      (async (input: unknown, callOptions: CallOptions) =>
+        joined(typeof answer === 'function' ? await answer(input, callOptions) : answer, name, input, callOptions)),
   ]);
   return Object.fromEntries(entries);
 }
@@ -65,7 +65,7 @@ export async function guard<TOOLS extends ToolSet>(
   if (!isRecord(settings?.tools)) throw new GateError('invalid_input', 'the second argument must be `{ tools }`');
   const given = Object.entries(settings.tools as Record<string, Tool>);
   await door.tools.add(given.map(([name, tool]) => hostTool(name, tool)));
-  door.tools.adviseOfStrayLabels();
+  door.tools.warnOfUnusedLabels();
 
   const toolGuard = new ToolGuard(door);
   const { shown, own } = await door.tools.list(true);

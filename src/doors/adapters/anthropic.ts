@@ -1,7 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { GateError } from '../../base/errors.js';
 import type { Session } from '../../gate/session-api.js';
-import { type Entry, userEntries } from './common/history.js';
+import { type HistoryEntry, userEntries } from './common/history.js';
 import type { GuardOptions } from './common/options.js';
 import { type Block, splitMedia, textOf } from './common/present.js';
 import {
@@ -32,7 +32,7 @@ const CLIENT_TOOL = /^(custom$|(bash|text_editor|computer|memory)_\d)/;
 const toolFormat: ToolFormat<Anthropic.ToolUnion> = {
   read(tool) {
     const { type, name, description, input_schema: schema } = tool as Anthropic.Tool;
-    return { name: name ?? type, description, schema, outOfReach: !CLIENT_TOOL.test(type ?? 'custom') };
+    return { name: name ?? type, description, schema, runsElsewhere: !CLIENT_TOOL.test(type ?? 'custom') };
   },
   change: (tool, { input, ...described }) =>
     'input_schema' in tool
@@ -43,7 +43,7 @@ const toolFormat: ToolFormat<Anthropic.ToolUnion> = {
 const callOf = (block: Anthropic.ContentBlockParam | Anthropic.ContentBlock): CallEntry[] =>
   block.type === 'tool_use' ? [{ is: 'call', id: block.id, tool: block.name, args: block.input }] : [];
 
-function resultOf(block: Anthropic.ContentBlockParam): Entry[] {
+function resultOf(block: Anthropic.ContentBlockParam): HistoryEntry[] {
   if (block.type === 'tool_result')
     return [{ is: 'result', id: block.tool_use_id, value: splitMedia(block.content ?? '').content }];
   return block.type.endsWith('_tool_result')
@@ -51,7 +51,7 @@ function resultOf(block: Anthropic.ContentBlockParam): Entry[] {
     : [];
 }
 
-function entriesOf({ messages }: Anthropic.MessageCreateParams): Entry[] {
+function entriesOf({ messages }: Anthropic.MessageCreateParams): HistoryEntry[] {
   return messages.flatMap(({ role, content }) => {
     if (typeof content === 'string') return role === 'user' ? userEntries(content) : [];
     const said = role === 'user' ? content.filter(({ type }) => type !== 'tool_result') : [];

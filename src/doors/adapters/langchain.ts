@@ -39,7 +39,7 @@ export function guard(session: Session | SessionOf, options: GuardOptions = {}):
       const door = await doorOf(request.runtime);
       const given = request.tools.map((tool) => [tool, hostTool(tool)] as const);
       await door.tools.add(given.map(([, host]) => host));
-      door.tools.adviseOfStrayLabels();
+      door.tools.warnOfUnusedLabels();
       await door.read(entriesOf(request.state.messages), { asking: true });
 
       // Middleware may not swap a tool for another, but it may describe one to the model.
@@ -121,7 +121,7 @@ export async function guardTools<T extends StructuredToolInterface>(
   const door = new Door(session, options);
   if (!Array.isArray(tools)) throw new GateError('invalid_input', 'the second argument must be a list of tools');
   await door.tools.add(tools.map(hostTool));
-  door.tools.adviseOfStrayLabels();
+  door.tools.warnOfUnusedLabels();
   const { shown, own } = await door.tools.list(true);
   const admitted = tools.flatMap((tool: T) => {
     const { name } = hostTool(tool);

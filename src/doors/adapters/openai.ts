@@ -1,7 +1,7 @@
 import type OpenAI from 'openai';
 import { GateError } from '../../base/errors.js';
 import type { Session } from '../../gate/session-api.js';
-import type { Entry } from './common/history.js';
+import type { HistoryEntry } from './common/history.js';
 import type { GuardOptions } from './common/options.js';
 import { type Answer, type AnswerOptions, Loop, type Settings } from './model-api/loop.js';
 import {
@@ -33,7 +33,7 @@ export interface Guarded {
   ): Promise<Answer<ResponsesResult>>;
 }
 
-const entriesOf = (request: ChatRequest | ResponsesRequest): Entry[] =>
+const entriesOf = (request: ChatRequest | ResponsesRequest): HistoryEntry[] =>
   'messages' in request ? chatEntries(request.messages) : responseEntries(request.input);
 
 /** Guards a loop of your own over Chat Completions or Responses. */

@@ -2,13 +2,13 @@ import type { Approval, Offer } from '../../approvals/types.js';
 import { visible, visibleLines } from '../../base/visible.js';
 import type { Message } from './protocol.js';
 
-/** The approver must see the whole call, and no dialog is the place for more than this. */
-const LONGEST_MESSAGE = 100_000;
+/** The approver must see the whole call, so a longer one gets no dialog. */
+const MAX_MESSAGE_LENGTH = 100_000;
 
 function titleOf({ reach, values }: Offer, tool: string): string {
   const where = values.map(visible).join(', ');
-  const scope = { tool: 'with any arguments', value: `for ${where}`, host: `for ${where}`, folder: `in ${where}` };
-  return `Always allow ${tool} ${scope[reach]}`;
+  const coverage = { tool: 'with any arguments', value: `for ${where}`, host: `for ${where}`, folder: `in ${where}` };
+  return `Always allow ${tool} ${coverage[reach]}`;
 }
 
 /** The elicitation that asks the user about a call, unless the call is too long to show. */
@@ -32,7 +32,7 @@ export function approvalForm({
     ...(preview?.diff ? ['', visibleLines(preview.diff)] : []),
     ...(preview?.affected ? ['', `It affects ${preview.affected.count} files, ${preview.affected.bytes} bytes.`] : []),
   ].join('\n');
-  if (message.length > LONGEST_MESSAGE) return undefined;
+  if (message.length > MAX_MESSAGE_LENGTH) return undefined;
 
   const allow = {
     type: 'string',

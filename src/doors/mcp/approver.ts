@@ -3,14 +3,14 @@ import type { ElicitResult } from '@modelcontextprotocol/server';
 import type { Approval } from '../../approvals/types.js';
 import type { CallOptions, Outcome, Proposal } from '../../gate/session-api.js';
 import { approvalForm } from './approval-form.js';
-import type { Scope } from './context.js';
+import type { GatewayContext } from './context.js';
 import type { Exchange } from './exchange.js';
 import { ignore, type Message } from './protocol.js';
 
 /** Most clients give up on a call after 60 seconds. */
 const HOLD_SECONDS = 50;
 const PROGRESS_MS = 5000;
-/** The hold's progress rises in steps so small that the tool's own, which follows it, is still higher. */
+/** Progress must rise, so the steps while waiting stay below any that the tool reports afterwards. */
 const PROGRESS_STEP = 1e-6;
 
 type Run = NonNullable<CallOptions['run']>;
@@ -21,16 +21,16 @@ export class Approver {
   readonly #dialogs = new Map<string, AbortController>();
   readonly #mayElicit: boolean;
 
-  constructor(private readonly scope: Scope) {
-    const { local, settings, capabilities } = scope;
+  constructor(private readonly context: GatewayContext) {
+    const { local, settings, capabilities } = context;
     const { supportsFormMode } = getSupportedElicitationModes(capabilities.elicitation);
     this.#mayElicit = local && settings.elicit !== false && supportsFormMode;
   }
 
   async call(proposal: Proposal, exchange: Exchange, run?: Run): Promise<Outcome> {
-    const { session, era, gate } = this.scope;
+    const { session, era, gate } = this.context;
     if (era === 'legacy' || !this.#mayElicit) return this.#hold(proposal, exchange, run);
-    // A modern client's clock stops while the user answers, so the hold starts only afterwards.
+    // A modern client's time-out is paused while the user answers, so the hold starts only afterwards.
     const outcome = await session.call(proposal, { signal: exchange.signal, run });
     if (outcome.status !== 'pending' || !outcome.approvalId) return outcome;
     const approval = await gate.approvals.get(outcome.approvalId);
@@ -40,7 +40,7 @@ export class Approver {
   }
 
   async #hold(proposal: Proposal, exchange: Exchange, run?: Run): Promise<Outcome> {
-    const { session, settings, leaving } = this.scope;
+    const { session, settings, leaving } = this.context;
     let waitingFor: string | undefined;
     let ticker: NodeJS.Timeout | undefined;
     const stopWaiting = (): void => {
@@ -72,7 +72,7 @@ export class Approver {
 
   #tell(approval: Approval, exchange: Exchange): void {
     const { id, tool, expiresAt } = approval;
-    const { peer, warn } = this.scope;
+    const { peer, warn } = this.context;
     warn(
       `\`${tool}\` waits for approval. See it with \`gatelatch approvals\`, then run \`gatelatch approve ${id}\`.`,
       exchange,
@@ -98,13 +98,13 @@ export class Approver {
   /** A dialog that was only dismissed leaves the request in the queue. */
   async #decide({ id, offers }: Approval, asked: Promise<Record<string, unknown>>): Promise<void> {
     const { action, content } = (await asked).approval as ElicitResult;
-    const { approvals } = this.scope.gate;
-    const by = this.scope.session.principal;
+    const { approvals } = this.context.gate;
+    const by = this.context.session.principal;
     if (action === 'accept') {
       const always = offers.find(({ reach }) => reach === content?.allow)?.reach;
       await approvals.approve(id, { by, always, comment: "In the MCP client's dialog." });
     } else if (action === 'decline') {
-      // A no also stops a call that was approved elsewhere meanwhile, if it has not started.
+      // A refusal also stops a call that was approved elsewhere meanwhile, if it has not started.
       await approvals.reject(id, { by }).catch(() => approvals.withdraw(id, { by }));
     }
   }

@@ -6,9 +6,9 @@ import { compileValidator, type Validator } from '../../decide/validator.js';
 import type { Outcome, Proposal } from '../../gate/session-api.js';
 import { drawNonce, wrapUntrusted } from '../../screen/wrap.js';
 import type { Approver } from './approver.js';
-import type { Catalog, Served } from './catalog.js';
+import type { Catalog, ServedTool } from './catalog.js';
 import { redacted } from './content.js';
-import type { Scope } from './context.js';
+import type { GatewayContext } from './context.js';
 import type { Exchange } from './exchange.js';
 import { withFullPaths } from './file-server.js';
 import { type Fields, ignore } from './protocol.js';
@@ -23,20 +23,20 @@ const NO_FOLDER = 'The server did not say where a relative path starts, so nothi
 const validators = new WeakMap<JsonSchema, Promise<Validator | undefined>>();
 
 export interface CallParts {
-  readonly scope: Scope;
+  readonly context: GatewayContext;
   readonly catalog: Catalog;
   readonly approver: Approver;
 }
 
 /** Takes one `tools/call` through the gate, and turns its outcome into the protocol's answer. */
 export async function callTool(parts: CallParts, name: string, args: unknown, exchange: Exchange): Promise<Fields> {
-  const { scope, catalog } = parts;
+  const { context, catalog } = parts;
   const known = catalog.find(name);
   if (known) await catalog.settled(known.upstream);
   const served = catalog.find(name);
   // With a workspace, the gate itself starts a relative path there and hands it on in full.
   const placed =
-    served?.definition.onFiles && scope.gate.workspace.length === 0
+    served?.definition.onFiles && context.gate.workspace.length === 0
       ? await withFullPaths(served.upstream, args ?? {}, exchange.signal).catch(ignore)
       : (args ?? {});
 
@@ -47,7 +47,7 @@ export async function callTool(parts: CallParts, name: string, args: unknown, ex
     };
     stillValid();
     if (!placed) throw new Error(NO_FOLDER);
-    const { upstream, tool } = served as Served;
+    const { upstream, tool } = served as ServedTool;
     const request = { method: 'tools/call', params: { name: tool.name, arguments: checked }, tool, stillValid };
     const result = await relay(upstream, request, exchange, signal);
     if (result.isError) throw new ToolFailure('the tool reported an error', result);
@@ -62,7 +62,7 @@ export async function callTool(parts: CallParts, name: string, args: unknown, ex
 
 /** Takes a call through the gate. A server's protocol error is thrown again, screened, with its own code. */
 export async function callUpstream(
-  { scope, approver }: Omit<CallParts, 'catalog'>,
+  { context, approver }: Omit<CallParts, 'catalog'>,
   proposal: Proposal,
   exchange: Exchange,
   run?: (args: Args, context: RunContext) => Promise<Fields>,
@@ -78,7 +78,7 @@ export async function callUpstream(
   throw new ProtocolError(
     code,
     outcome.text,
-    code === URL_ELICITATION_REQUIRED ? data : await redacted(scope.gate, data),
+    code === URL_ELICITATION_REQUIRED ? data : await redacted(context.gate, data),
   );
 }
 
@@ -94,7 +94,7 @@ function plainAnswer(outcome: Outcome, withheld: boolean): Fields {
   return { content, isError: true, _meta: outcomeDetails(outcome) };
 }
 
-/** A marker in the place of a number or a fixed pattern would make the client throw the whole result away. */
+/** Falls back to text when redaction breaks the output schema, since the client would discard the result. */
 async function fitted(result: CallToolResult, schema: JsonSchema | undefined): Promise<CallToolResult> {
   const { structuredContent, ...rest } = result;
   if (!schema || structuredContent === undefined) return result;

@@ -4,7 +4,7 @@ import { messageOf } from '../../base/errors.js';
 import type { ToolDefinition } from '../../decide/definition.js';
 import type { ListedTool } from '../../gate/session-api.js';
 import { servesFiles } from '../../labels/tool.js';
-import type { Scope } from './context.js';
+import type { GatewayContext } from './context.js';
 import { toolDefinition } from './definition.js';
 import { offeredName, qualifiedName } from './names.js';
 import { Pinning } from './pinning.js';
@@ -20,19 +20,19 @@ const SLOW_LIST_MS = 2000;
 const LIST_PAUSE_MS = 100;
 
 /** An upstream's tool that passed its pin. */
-export interface Served {
+export interface ServedTool {
   readonly upstream: Upstream;
   readonly tool: Tool;
   readonly digest: string;
   readonly definition: ToolDefinition;
 }
 
-interface Shelf {
+interface ServerTools {
   /** The list as it came, to tell cheaply that nothing changed. */
   text?: string;
   listedAt: number;
   offered: readonly OfferedTool[];
-  served: readonly Served[];
+  served: readonly ServedTool[];
   /** Set while the server's list is being fetched and reviewed. */
   updating?: Promise<void>;
   stale: boolean;
@@ -40,59 +40,59 @@ interface Shelf {
 
 /** The upstreams' tools as one session's: fetched, pinned, named and labelled. The gate decides who sees which. */
 export class Catalog {
-  readonly #shelves = new Map<Upstream, Shelf>();
+  readonly #servers = new Map<Upstream, ServerTools>();
   readonly #pinning: Pinning;
-  #served = new Map<string, Served>();
+  #served = new Map<string, ServedTool>();
   /** Every tool by name, and each upstream tool by its definition, with the policy's labels laid over them. */
   #labelled: Record<string, ToolDefinition> = {};
   readonly #labels = new WeakMap<ToolDefinition, ToolDefinition | undefined>();
   #wasListed = false;
 
-  constructor(private readonly scope: Scope) {
-    this.#pinning = new Pinning(scope, (upstream) => this.#review(upstream));
-    this.#labelled = scope.gate.definitions();
+  constructor(private readonly context: GatewayContext) {
+    this.#pinning = new Pinning(context, (upstream) => this.#review(upstream));
+    this.#labelled = context.gate.definitions();
   }
 
   /** The gate's name for the tool that the client calls `name`. */
   nameInGate(name: string): string {
-    const [sole] = this.scope.specs;
-    return sole?.standsAlone ? qualifiedName(sole.name, name) : name;
+    const [sole] = this.context.specs;
+    return sole?.keepsToolNames ? qualifiedName(sole.name, name) : name;
   }
 
-  find = (name: string): Served | undefined => this.#served.get(name);
+  find = (name: string): ServedTool | undefined => this.#served.get(name);
 
   /** Resolves once a change that the server has announced is known, so that a changed tool is never called. */
-  settled = (upstream: Upstream): Promise<void> | undefined => this.#shelves.get(upstream)?.updating;
+  settled = (upstream: Upstream): Promise<void> | undefined => this.#servers.get(upstream)?.updating;
 
   /** Fetches a server's list. It never rejects: a server whose list cannot be read or pinned has no tools. */
   update(upstream: Upstream): Promise<void> {
-    const shelf = this.#shelfOf(upstream);
-    shelf.stale = true;
-    if (upstream.connection?.transport) shelf.updating ??= this.#fetchWhileStale(upstream, shelf);
-    return shelf.updating ?? Promise.resolve();
+    const state = this.#toolsOf(upstream);
+    state.stale = true;
+    if (upstream.connection?.transport) state.updating ??= this.#fetchWhileStale(upstream, state);
+    return state.updating ?? Promise.resolve();
   }
 
   async list(): Promise<Tool[]> {
     // Not every server announces its changes.
-    const updates = [...this.#shelves].map(([upstream, { listedAt, updating }]) =>
+    const updates = [...this.#servers].map(([upstream, { listedAt, updating }]) =>
       Date.now() - listedAt > FRESH_MS && !updating ? this.update(upstream) : updating,
     );
     await atMost(SLOW_LIST_MS, Promise.all(updates));
     this.#wasListed = true;
-    return (await this.scope.session.tools({ all: true })).flatMap((listed) => this.#listing(listed) ?? []);
+    return (await this.context.session.tools({ all: true })).flatMap((listed) => this.#listing(listed) ?? []);
   }
 
   /** Gives the session the tools in force. Also call it when the policy has changed. */
   async publish(): Promise<void> {
-    const { gate, session, specs, peer } = this.scope;
+    const { gate, session, specs, peer } = this.context;
     const own = gate.definitions();
-    const named = new Map<string, Served>();
+    const named = new Map<string, ServedTool>();
     for (const spec of specs) {
-      for (const served of [...this.#shelves].find(([upstream]) => upstream.spec === spec)?.[1].served ?? []) {
-        const name = spec.standsAlone
+      for (const served of [...this.#servers].find(([upstream]) => upstream.spec === spec)?.[1].served ?? []) {
+        const name = spec.keepsToolNames
           ? qualifiedName(spec.name, served.tool.name)
           : offeredName(spec.name, served.tool.name, specs.length, own);
-        if (named.has(name)) this.scope.warn(`Two servers offer \`${name}\`; that of \`${spec.name}\` is left out.`);
+        if (named.has(name)) this.context.warn(`Two servers offer \`${name}\`; that of \`${spec.name}\` is left out.`);
         else named.set(name, served);
       }
     }
@@ -109,50 +109,50 @@ export class Catalog {
     this.#pinning.close();
   }
 
-  #shelfOf(upstream: Upstream): Shelf {
-    const shelf = this.#shelves.get(upstream) ?? { listedAt: 0, offered: [], served: [], stale: false };
-    this.#shelves.set(upstream, shelf);
-    return shelf;
+  #toolsOf(upstream: Upstream): ServerTools {
+    const state = this.#servers.get(upstream) ?? { listedAt: 0, offered: [], served: [], stale: false };
+    this.#servers.set(upstream, state);
+    return state;
   }
 
-  async #fetchWhileStale(upstream: Upstream, shelf: Shelf): Promise<void> {
+  async #fetchWhileStale(upstream: Upstream, state: ServerTools): Promise<void> {
     const server = `The server \`${upstream.spec.name}\``;
-    for (let again = false; shelf.stale && upstream.connection?.transport; again = true) {
+    for (let again = false; state.stale && upstream.connection?.transport; again = true) {
       if (again) await sleep(LIST_PAUSE_MS);
       const client = upstream.connection;
-      shelf.stale = false;
+      state.stale = false;
       try {
         const listed = await fetchTools(client);
         const text = JSON.stringify(listed);
-        shelf.listedAt = Date.now();
-        if (text === shelf.text) continue;
+        state.listedAt = Date.now();
+        if (text === state.text) continue;
         const { offered, problems } = readTools(listed);
-        for (const problem of problems.slice(0, 10)) this.scope.warn(`${server} ${problem}.`);
-        shelf.offered = offered;
+        for (const problem of problems.slice(0, 10)) this.context.warn(`${server} ${problem}.`);
+        state.offered = offered;
         await this.#review(upstream);
-        shelf.text = text;
+        state.text = text;
       } catch (error) {
         // The list of a server that died is fetched again when it is back.
         if (!client.transport) continue;
-        this.scope.warn(`${server} is left without tools: ${messageOf(error)}`);
-        Object.assign(shelf, { text: undefined, offered: [], served: [] });
+        this.context.warn(`${server} is left without tools: ${messageOf(error)}`);
+        Object.assign(state, { text: undefined, offered: [], served: [] });
         await this.publish();
       }
     }
-    shelf.updating = undefined;
+    state.updating = undefined;
   }
 
   async #review(upstream: Upstream): Promise<void> {
-    const shelf = this.#shelfOf(upstream);
-    const { offered } = shelf;
+    const state = this.#toolsOf(upstream);
+    const { offered } = state;
     const passed = await this.#pinning.passed(upstream, offered);
-    if (shelf.offered !== offered) return;
-    const earlier = new Map(shelf.served.map((served) => [served.digest, served]));
+    if (state.offered !== offered) return;
+    const earlier = new Map(state.served.map((served) => [served.digest, served]));
     const options = {
-      paths: this.scope.gate.workspace.length > 0,
+      paths: this.context.gate.workspace.length > 0,
       onFiles: servesFiles(offered.map(({ tool }) => tool)),
     };
-    shelf.served = passed.map(({ tool, digest }) => {
+    state.served = passed.map(({ tool, digest }) => {
       const definition: ToolDefinition = earlier.get(digest)?.definition ?? {
         ...toolDefinition(upstream.spec, tool, options),
         present: (result, screener) => presentResult(result, screener, tool, this.#labels.get(definition) ?? {}),
@@ -163,14 +163,14 @@ export class Catalog {
   }
 
   /** Leaves out each tool that the policy does not fit, such as one that lacks an argument which a rule names. */
-  #usable(entries: readonly [string, Served][]): readonly [string, Served][] {
+  #usable(entries: readonly [string, ServedTool][]): readonly [string, ServedTool][] {
     try {
-      this.scope.gate.definitions(definitionsOf(entries));
+      this.context.gate.definitions(definitionsOf(entries));
       return entries;
     } catch (error) {
       const half = entries.length >> 1;
       if (half > 0) return [...this.#usable(entries.slice(0, half)), ...this.#usable(entries.slice(half))];
-      this.scope.warn(`The tool \`${entries[0]?.[0]}\` is left out: ${messageOf(error)}`);
+      this.context.warn(`The tool \`${entries[0]?.[0]}\` is left out: ${messageOf(error)}`);
       return [];
     }
   }
@@ -179,16 +179,16 @@ export class Catalog {
     const inputSchema = { type: 'object', ...input } as Tool['inputSchema'];
     const { run, result, effect, external } = this.#labelled[name] ?? {};
     const served = this.#served.get(name);
-    const standsAlone = this.scope.specs[0]?.standsAlone;
+    const keepsToolNames = this.context.specs[0]?.keepsToolNames;
     if (served) {
       const { execution, outputSchema, ...tool } = served.tool;
-      const shown = { name: standsAlone ? tool.name : name, description, inputSchema };
+      const shown = { name: keepsToolNames ? tool.name : name, description, inputSchema };
       return { ...tool, ...shown, ...(outputSchema && !result && { outputSchema }) };
     }
     const annotations = { readOnlyHint: effect === 'read', openWorldHint: external ?? false };
-    return run && !standsAlone ? { name, description, inputSchema, annotations } : undefined;
+    return run && !keepsToolNames ? { name, description, inputSchema, annotations } : undefined;
   }
 }
 
-const definitionsOf = (entries: Iterable<readonly [string, Served]>): Record<string, ToolDefinition> =>
+const definitionsOf = (entries: Iterable<readonly [string, ServedTool]>): Record<string, ToolDefinition> =>
   Object.fromEntries([...entries].map(([name, { definition }]) => [name, definition]));

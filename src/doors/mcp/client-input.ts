@@ -1,7 +1,7 @@
 import { METHOD_NOT_FOUND, ProtocolError, type Root } from '@modelcontextprotocol/server';
 import { mapStrings } from '../../base/json.js';
 import type { Presenter } from '../../screen/types.js';
-import type { Scope } from './context.js';
+import type { GatewayContext } from './context.js';
 import type { Exchange } from './exchange.js';
 import { type Fields, ignore, type Message } from './protocol.js';
 import { cutRoots } from './roots.js';
@@ -12,7 +12,7 @@ const CAPABILITY_OF = new Map<string, 'elicitation' | 'sampling' | 'roots'>([
   ['sampling/createMessage', 'sampling'],
   ['roots/list', 'roots'],
 ]);
-const MOST_DEFERRED = 16;
+const MAX_DEFERRED = 16;
 /** Encoded media, and the address that the user is to open, which may carry a one-time token. */
 const KEPT_AS_SENT = new Set(['data', 'url']);
 
@@ -25,7 +25,7 @@ const presentRequest: Presenter = (params, screener) => ({
 export class ClientInput {
   readonly #deferred: ((exchange: Exchange) => Promise<unknown>)[] = [];
 
-  constructor(private readonly scope: Scope) {}
+  constructor(private readonly context: GatewayContext) {}
 
   async ask(
     upstream: Upstream,
@@ -36,25 +36,25 @@ export class ClientInput {
     const screened = await Promise.all(
       Object.entries(requests).map(async ([key, request]) => [key, await this.#screen(upstream, request)]),
     );
-    const ask = exchange ? exchange.ask.bind(exchange) : (this.scope.peer.ask ?? this.#defer);
+    const ask = exchange ? exchange.ask.bind(exchange) : (this.context.peer.ask ?? this.#defer);
     const answers = await ask(Object.fromEntries(screened), signal);
     return Object.fromEntries(
       Object.entries(requests).map(([key, { method }]) => {
         const answer = answers[key] as Fields;
         if (method !== 'roots/list') return [key, answer];
-        return [key, { ...answer, roots: cutRoots(answer.roots as Root[], this.scope.gate.workspace) }];
+        return [key, { ...answer, roots: cutRoots(answer.roots as Root[], this.context.gate.workspace) }];
       }),
     );
   }
 
-  /** A modern client can be asked only within a request of its own. Puts to it what came up before this one. */
-  async catchUp(exchange: Exchange): Promise<void> {
+  /** Sends the deferred server requests. A modern client can be asked only during one of its own requests. */
+  async sendDeferred(exchange: Exchange): Promise<void> {
     for (const ask of this.#deferred.splice(0)) await ask(exchange).catch(ignore);
   }
 
   #defer: Exchange['ask'] = (requests, signal) =>
     new Promise((resolve, reject) => {
-      if (this.#deferred.length >= MOST_DEFERRED) throw new Error('The client cannot be asked now.');
+      if (this.#deferred.length >= MAX_DEFERRED) throw new Error('The client cannot be asked now.');
       this.#deferred.push(async (exchange) => signal?.aborted || exchange.ask(requests).then(resolve, reject));
     });
 
@@ -65,11 +65,11 @@ export class ClientInput {
     }
     if (capability === 'roots') return { method, params };
     const source = `${spec.name} ${capability}`;
-    const { value, withheld } = await this.scope.session.observe({ source, value: params, present: presentRequest });
+    const { value, withheld } = await this.context.session.observe({ source, value: params, present: presentRequest });
     if (withheld) throw new Error('The request was withheld, because it looks like a prompt injection.');
     const screened = value as Fields;
     // The client names the gateway as the one who asks, so the message has to name the server.
-    if (capability === 'elicitation' && this.scope.specs.length > 1)
+    if (capability === 'elicitation' && this.context.specs.length > 1)
       screened.message = `[${spec.name}] ${screened.message}`;
     return { method, params: screened };
   }

@@ -15,7 +15,7 @@ export interface Peer {
 }
 
 /** What the parts of one client's gateway share. */
-export interface Scope {
+export interface GatewayContext {
   readonly gate: OpenGate;
   readonly session: Session;
   readonly tenant: string;

@@ -26,16 +26,16 @@ export function metaOf({ _meta }: RequestContext): Fields | undefined {
   return meta;
 }
 
-/** Reports to whichever leg of the request is open. The gate and the server both report, and progress must rise. */
+/** Reports to whichever round of the request is open. The gate and the server both report, and progress must rise. */
 export function progressOf(first: RequestContext, current: () => RequestContext | undefined): Exchange['progress'] {
   if (first._meta?.progressToken === undefined) return undefined;
   let reached = Number.NEGATIVE_INFINITY;
   return (update) => {
-    const leg = current();
-    const progressToken = leg?._meta?.progressToken;
+    const round = current();
+    const progressToken = round?._meta?.progressToken;
     if (progressToken === undefined || update.progress <= reached) return;
     reached = update.progress;
-    leg?.notify({ method: 'notifications/progress', params: { ...update, progressToken } }).catch(ignore);
+    round?.notify({ method: 'notifications/progress', params: { ...update, progressToken } }).catch(ignore);
   };
 }
 

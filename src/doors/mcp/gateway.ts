@@ -13,13 +13,13 @@ import { mirrored } from './capabilities.js';
 import { Catalog } from './catalog.js';
 import { ClientInput } from './client-input.js';
 import { redacted } from './content.js';
-import type { Scope } from './context.js';
+import type { GatewayContext } from './context.js';
 import type { Exchange } from './exchange.js';
 import { Prompts } from './prompts.js';
 import { atMost, type Era, ignore, type Message } from './protocol.js';
 import { Readables } from './readables.js';
 import { Resources } from './resources.js';
-import { Rounds } from './rounds.js';
+import { MultiRoundRequests } from './rounds.js';
 import type { UpstreamSpec } from './upstream/spec.js';
 import { Upstream, type UpstreamHost } from './upstream/upstream.js';
 
@@ -40,13 +40,14 @@ export interface McpCaller {
   readonly session?: string;
 }
 
-export interface GatewayOptions extends Pick<Scope, 'gate' | 'specs' | 'era' | 'capabilities' | 'local' | 'peer'> {
+export interface GatewayOptions
+  extends Pick<GatewayContext, 'gate' | 'specs' | 'era' | 'capabilities' | 'local' | 'peer'> {
   readonly caller: McpCaller;
   /** Laid over the policy's `mcp`. */
   readonly settings?: McpSettings;
 }
 
-/** The protocol has no conversation id, and nothing that a client chooses may wash exposure away. */
+/** The protocol has no conversation id. The id comes from the caller's identity, so a client cannot reset its exposure. */
 export function sessionFor(gate: OpenGate, { principal, agent, credential, session }: McpCaller): Promise<Session> {
   const id = session ?? `mcp-${fingerprintOf([principal.subject, agent ?? null]).slice(0, 16)}`;
   const idle = (gate.policy.document.mcp?.idleHours ?? IDLE_HOURS) * 3600;
@@ -58,7 +59,7 @@ export function sessionFor(gate: OpenGate, { principal, agent, credential, sessi
 export class Gateway implements UpstreamHost {
   readonly home: string;
   readonly era: Era;
-  readonly scope: Scope;
+  readonly context: GatewayContext;
   readonly upstreams: readonly Upstream[];
   readonly catalog: Catalog;
   readonly approver: Approver;
@@ -66,7 +67,7 @@ export class Gateway implements UpstreamHost {
   readonly readables: Readables;
   readonly resources: Resources;
   readonly prompts: Prompts;
-  readonly rounds = new Rounds();
+  readonly rounds = new MultiRoundRequests();
   /** For the model: the tag's meaning, and what the servers say of themselves. */
   instructions = UNTRUSTED_NOTICE;
 
@@ -80,14 +81,14 @@ export class Gateway implements UpstreamHost {
     const tenant = session.principal.tenant ?? DEFAULT_TENANT;
     const leaving = this.#leaving.signal;
     setMaxListeners(0, leaving);
-    this.scope = { gate, session, tenant, settings, specs, era, capabilities, local, peer, leaving, warn: this.warn };
+    this.context = { gate, session, tenant, settings, specs, era, capabilities, local, peer, leaving, warn: this.warn };
     this.home = gate.home;
     this.era = era;
-    this.catalog = new Catalog(this.scope);
-    this.approver = new Approver(this.scope);
-    this.input = new ClientInput(this.scope);
+    this.catalog = new Catalog(this.context);
+    this.approver = new Approver(this.context);
+    this.input = new ClientInput(this.context);
     this.upstreams = specs.filter(({ settings }) => !settings.disabled).map((spec) => new Upstream(spec, this));
-    this.readables = new Readables(this.scope, this.upstreams, () => sessionFor(gate, options.caller));
+    this.readables = new Readables(this.context, this.upstreams, () => sessionFor(gate, options.caller));
     this.resources = new Resources(this.readables);
     this.prompts = new Prompts(this.readables);
   }
@@ -100,7 +101,7 @@ export class Gateway implements UpstreamHost {
   /** Waits for the servers, but not long for a slow one among several: its tools are announced when they come. */
   async started(): Promise<this> {
     const wait =
-      this.scope.settings.startWait ?? (this.upstreams.length > 1 ? START_WAIT_SECONDS : SOLE_START_WAIT_SECONDS);
+      this.context.settings.startWait ?? (this.upstreams.length > 1 ? START_WAIT_SECONDS : SOLE_START_WAIT_SECONDS);
     await atMost(wait * 1000, Promise.all(this.upstreams.map(({ started }) => started)));
     this.instructions = [UNTRUSTED_NOTICE, ...(await this.#serverInstructions())].join('\n\n');
     return this;
@@ -129,7 +130,7 @@ export class Gateway implements UpstreamHost {
   }
 
   capabilitiesFor({ settings }: UpstreamSpec): ClientCapabilities {
-    return mirrored(this.scope.capabilities, settings.sampling ?? this.scope.settings.sampling ?? false);
+    return mirrored(this.context.capabilities, settings.sampling ?? this.context.settings.sampling ?? false);
   }
 
   prepare = (upstream: Upstream): Promise<void> => this.catalog.update(upstream);
@@ -137,7 +138,7 @@ export class Gateway implements UpstreamHost {
   ask: UpstreamHost['ask'] = (...question) => this.input.ask(...question);
 
   onNotification(upstream: Upstream, { method, params }: Message): void {
-    const { peer, gate } = this.scope;
+    const { peer, gate } = this.context;
     if (method === 'notifications/tools/list_changed') {
       void this.catalog.update(upstream);
     } else if (method === 'notifications/message') {
@@ -155,9 +156,9 @@ export class Gateway implements UpstreamHost {
   }
 
   warn = (text: string, exchange?: Exchange): void => {
-    const shown = visibleLines(String(this.scope.gate.screen.forLog(text)));
+    const shown = visibleLines(String(this.context.gate.screen.forLog(text)));
     process.stderr.write(`gatelatch: ${shown}\n`);
-    (exchange ?? this.scope.peer).log?.('warning', shown, 'gatelatch');
+    (exchange ?? this.context.peer).log?.('warning', shown, 'gatelatch');
   };
 
   async #release(): Promise<void> {
@@ -169,7 +170,7 @@ export class Gateway implements UpstreamHost {
 
   /** Those of servers with a tool that the session may see. They reach the model unwrapped, so a suspect one does not. */
   async #serverInstructions(): Promise<string[]> {
-    const { gate, session, specs } = this.scope;
+    const { gate, session, specs } = this.context;
     const tools = await session.tools({ all: true });
     const seen = new Set(tools.map(({ name }) => this.catalog.find(name)?.upstream));
     const texts: string[] = [];

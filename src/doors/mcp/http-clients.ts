@@ -11,7 +11,7 @@ const IDLE_MS = 30 * 60_000;
 const SWEEP_MS = 60_000;
 const GRACE_MS = 5000;
 
-interface Entry {
+interface ClientRecord {
   readonly owner: string;
   readonly opening: Promise<HttpClient>;
   client?: HttpClient;
@@ -21,9 +21,9 @@ interface Entry {
 const connectionSettings = ({ document, folder }: LoadedPolicy): string =>
   fingerprintOf([folder, document.servers ?? {}, document.mcp ?? {}, document.workspace ?? []]);
 
-/** The endpoint's open clients. Each has server processes of its own, and few say goodbye, so they are bounded. */
+/** The endpoint's open clients. Each has server processes of its own, and few end their session, so their number is limited. */
 export class HttpClients {
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new Map<string, ClientRecord>();
   readonly #closing = new Set<Promise<void>>();
   readonly #sweeper = setInterval(() => this.#sweep(), SWEEP_MS).unref();
   #policy: LoadedPolicy;
@@ -46,7 +46,7 @@ export class HttpClients {
     const most = this.gate.policy.document.mcp?.maxClients || CLIENTS_PER_PRINCIPAL;
     const own = [...this.#entries].filter(([, entry]) => entry.owner === owner);
     if (own.length >= most || this.#entries.size >= CLIENTS_IN_ALL) {
-      const rank = ({ client, usedAt }: Entry): number => usedAt + (client?.isListening() ? Date.now() : 0);
+      const rank = ({ client, usedAt }: ClientRecord): number => usedAt + (client?.isListening() ? Date.now() : 0);
       const [spare] = own
         .filter(([, { client }]) => client && !client.gateway.busy)
         .sort(([, a], [, b]) => rank(a) - rank(b));
@@ -57,7 +57,7 @@ export class HttpClients {
         );
       void this.remove(spare[0]);
     }
-    const entry: Entry = { owner, opening: open(), usedAt: Date.now() };
+    const entry: ClientRecord = { owner, opening: open(), usedAt: Date.now() };
     this.#entries.set(key, entry);
     entry.opening.then(
       (client) => Object.assign(entry, { client }),

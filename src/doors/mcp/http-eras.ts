@@ -46,7 +46,7 @@ export async function openLegacy(options: Options, id: string, onDelete: () => P
     async handle(request, body) {
       const response = await transport.handle(request, body);
       if (request.method === 'GET' && response.ok) {
-        // Only this stream can carry what belongs to no request.
+        // Messages that belong to no request can be sent only on this stream.
         peer.open(server);
         streams.add(request);
       }

@@ -34,7 +34,7 @@ const refusal = (status: number, code: number, message: string): Response =>
 /** The gateway over Streamable HTTP, in both eras. It starts no server until a client comes. */
 export async function createMcpEndpoint(gate: OpenGate): Promise<McpEndpoint> {
   const clients = new HttpClients(gate);
-  // The SDK words the refusal of a malformed request, for which no server need start.
+  // Lets the SDK refuse a malformed request without starting any server.
   const refuser = createMcpHandler(() => new Server(IDENTITY), { legacy: 'reject' });
 
   async function route(request: Request, caller: McpCaller, body: unknown): Promise<Response> {

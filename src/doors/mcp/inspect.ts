@@ -28,7 +28,7 @@ export interface Survey {
 }
 
 /**
- * Starts or reaches one server, lists its tools and lets it go. Nothing is pinned. `folder` is the policy's. Throws
+ * Starts or reaches one server, lists its tools and disconnects. Nothing is pinned. `folder` is the policy's. Throws
  * `upstream_unavailable`.
  */
 export async function listUpstreamTools(

@@ -3,11 +3,11 @@ import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/server';
 import { MAX_MESSAGE_BYTES } from './protocol.js';
 
 const NEWLINE = 10;
-const MOST_JUNK_A_SECOND = 10_000;
+const MAX_JUNK_A_SECOND = 10_000;
 
 /**
  * JSON-RPC in lines over a pair of streams. Unlike the SDK's stdio transports it outlasts the end of its input, so
- * that running calls can still answer, and gives up on a flood of junk instead of stalling every other connection.
+ * that running calls can still answer, and stops reading after too many invalid lines instead of stalling every other connection.
  */
 export abstract class LineTransport implements Transport {
   onmessage?: Transport['onmessage'];
@@ -52,7 +52,7 @@ export abstract class LineTransport implements Transport {
         : chunk.toString('utf8', start, end);
       this.#partialBytes = 0;
       start = end + 1;
-      if (!this.#deliver(line) && this.#flooded()) return `wrote over ${MOST_JUNK_A_SECOND} lines of junk in a second`;
+      if (!this.#deliver(line) && this.#flooded()) return `wrote over ${MAX_JUNK_A_SECOND} lines of junk in a second`;
     }
     if (start < chunk.length) {
       this.#partial.push(chunk.subarray(start));
@@ -76,6 +76,6 @@ export abstract class LineTransport implements Transport {
   #flooded(): boolean {
     const now = Date.now();
     if (now - this.#junk.since > 1000) this.#junk = { lines: 0, since: now };
-    return ++this.#junk.lines > MOST_JUNK_A_SECOND;
+    return ++this.#junk.lines > MAX_JUNK_A_SECOND;
   }
 }

@@ -2,7 +2,7 @@ import { sha256 } from '../../base/digest.js';
 import type { ToolDefinition } from '../../decide/definition.js';
 
 /** The model APIs take 64 characters, and hosts put a prefix of their own in front. */
-const LONGEST_NAME = 48;
+const MAX_NAME_LENGTH = 48;
 
 /**
  * The name under which a server's tool or prompt is offered beside other servers': `server__name`. One that had to be
@@ -11,8 +11,8 @@ const LONGEST_NAME = 48;
 export function qualifiedName(server: string, name: string): string {
   const whole = `${server}__${name}`;
   const clean = whole.replace(/[^\w-]/g, '_').replace(/^(?=[\d-])/, '_');
-  if (clean === whole && whole.length <= LONGEST_NAME) return whole;
-  return `${clean.slice(0, LONGEST_NAME - 7)}_${sha256(`${server}\n${name}`).slice(0, 6)}`;
+  if (clean === whole && whole.length <= MAX_NAME_LENGTH) return whole;
+  return `${clean.slice(0, MAX_NAME_LENGTH - 7)}_${sha256(`${server}\n${name}`).slice(0, 6)}`;
 }
 
 /** A sole server's tool keeps its name, unless one of the gate's own tools has it. */

@@ -3,7 +3,7 @@ import { isRecord } from '../../base/json.js';
 import type { Gateway } from './gateway.js';
 import { type Fields, ignore, type Message } from './protocol.js';
 
-// The SDK's entries answer a client's opening and its `subscriptions/listen` themselves. The gateway must see both first.
+// The SDK's entries answer a client's handshake and its `subscriptions/listen` themselves. The gateway must see both first.
 
 /** What a client says it can do: in its `initialize`, or in any modern request. */
 export function capabilitiesIn({ params }: Message): ClientCapabilities {
@@ -11,7 +11,7 @@ export function capabilitiesIn({ params }: Message): ClientCapabilities {
   return isRecord(declared) ? declared : {};
 }
 
-/** Subscribes to the resources that a `subscriptions/listen` names. Gives the function that lets them go. */
+/** Subscribes to the resources that a `subscriptions/listen` names. Returns the function that unsubscribes. */
 export async function subscribeFor({ resources }: Gateway, { params }: Message): Promise<() => void> {
   const wanted = (params?.notifications as Fields | undefined)?.resourceSubscriptions;
   const held: string[] = [];

@@ -3,7 +3,7 @@ import type { Peer } from './context.js';
 import { askBySending } from './exchange.js';
 import { type Era, ignore } from './protocol.js';
 
-const MOST_EARLY_LOGS = 100;
+const MAX_EARLY_LOGS = 100;
 
 /**
  * A client with a connection of its own. Servers start before it has finished its handshake, so their requests and log
@@ -27,7 +27,7 @@ export function connectedPeer(era: Era): Peer & { open(server: Server): void } {
   return {
     ...peer,
     log(level, data, logger) {
-      if (!server && ++earlyLogs > MOST_EARLY_LOGS) return;
+      if (!server && ++earlyLogs > MAX_EARLY_LOGS) return;
       opened
         .then((ready) => ready.sendLoggingMessage({ level, data, logger }, ready.transport?.sessionId))
         .catch(ignore);

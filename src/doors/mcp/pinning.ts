@@ -1,30 +1,30 @@
 import type { Change } from '../../approvals/pins/index.js';
 import { audienceOf } from './capabilities.js';
-import type { Scope } from './context.js';
+import type { GatewayContext } from './context.js';
 import { ignore } from './protocol.js';
 import type { OfferedTool } from './tool-list.js';
 import type { Upstream } from './upstream/upstream.js';
 
-const MOST_NAMED = 10;
+const MAX_NAMED = 10;
 
 const named = (tools: readonly string[]): string =>
   tools
-    .slice(0, MOST_NAMED)
+    .slice(0, MAX_NAMED)
     .map((tool) => `\`${tool}\``)
-    .join(', ') + (tools.length > MOST_NAMED ? ` and ${tools.length - MOST_NAMED} more` : '');
+    .join(', ') + (tools.length > MAX_NAMED ? ` and ${tools.length - MAX_NAMED} more` : '');
 
-/** Holds servers' lists against their pins, tells the user what waits, and notices when any process accepts it. */
+/** Checks servers' tools against their pins, reports changes, and watches for their acceptance. */
 export class Pinning {
   readonly #waiting = new Map<Upstream, readonly Change[]>();
   #stopWatching?: () => void;
 
   constructor(
-    private readonly scope: Scope,
+    private readonly context: GatewayContext,
     private readonly onAccepted: (upstream: Upstream) => Promise<void>,
   ) {}
 
   async passed(upstream: Upstream, tools: readonly OfferedTool[]): Promise<OfferedTool[]> {
-    const { gate, tenant, settings, warn } = this.scope;
+    const { gate, tenant, settings, warn } = this.context;
     const { name: server, source } = upstream.spec;
     const audience = audienceOf(upstream.host.capabilitiesFor(upstream.spec));
     const scanActs = ['ask', 'block'].includes(gate.policy.document.scan ?? '');
@@ -35,18 +35,18 @@ export class Pinning {
       scan: gate.screen.scan,
     });
 
-    const told = new Set(this.#waiting.get(upstream)?.map(({ id }) => id));
-    const news = waiting.filter(({ id }) => !told.has(id)).map(({ tool }) => tool);
-    if (news.length > 0) {
+    const reported = new Set(this.#waiting.get(upstream)?.map(({ id }) => id));
+    const unreported = waiting.filter(({ id }) => !reported.has(id)).map(({ tool }) => tool);
+    if (unreported.length > 0) {
       warn(
-        `New or changed tools of \`${server}\` are hidden until you accept them: ${named(news)}. Run \`gatelatch pins\`.`,
+        `New or changed tools of \`${server}\` are hidden until you accept them: ${named(unreported)}. Run \`gatelatch pins\`.`,
       );
     }
     if (suspicious.length > 0) {
       warn(`The server \`${server}\` describes ${named(suspicious)} in words that look like a prompt injection.`);
     }
     this.#waiting.set(upstream, waiting);
-    if (waiting.length > 0 && !this.scope.leaving.aborted) {
+    if (waiting.length > 0 && !this.context.leaving.aborted) {
       this.#stopWatching ??= gate.watch(tenant, this.#lookForAccepted);
       setImmediate(this.#lookForAccepted);
     }
@@ -59,7 +59,7 @@ export class Pinning {
   }
 
   #lookForAccepted = (): void => {
-    const { gate, tenant } = this.scope;
+    const { gate, tenant } = this.context;
     for (const [upstream, waiting] of this.#waiting) {
       gate.pins
         .anyAccepted(tenant, waiting)

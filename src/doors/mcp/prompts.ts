@@ -14,7 +14,7 @@ export class Prompts {
       ...entry.item,
       name: this.#nameOf(entry),
     }));
-    return { prompts: await redacted(this.readables.scope.gate, prompts) };
+    return { prompts: await redacted(this.readables.context.gate, prompts) };
   }
 
   async get(name: string, args: Fields | undefined, exchange: Exchange): Promise<Fields> {
@@ -30,7 +30,7 @@ export class Prompts {
     const find = async (cached: boolean) =>
       (await this.readables.list('prompts', cached)).find((entry) => this.#nameOf(entry) === name);
     const found =
-      this.readables.scope.specs.length === 1
+      this.readables.context.specs.length === 1
         ? { upstream: this.readables.sole('prompts'), item: { name } }
         : ((await find(true)) ?? (await find(false)));
     const notFound = new ProtocolError(INVALID_PARAMS, `There is no prompt \`${name}\`.`);
@@ -44,6 +44,6 @@ export class Prompts {
 
   #nameOf({ upstream, item }: Listing[number]): string {
     const name = String(item.name);
-    return this.readables.scope.specs.length === 1 ? name : qualifiedName(upstream.spec.name, name);
+    return this.readables.context.specs.length === 1 ? name : qualifiedName(upstream.spec.name, name);
   }
 }

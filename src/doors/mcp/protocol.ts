@@ -15,7 +15,7 @@ export const IDENTITY = { name: 'gatelatch', version: VERSION };
 /** The longest message on stdio or in a request's body. */
 export const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
 
-/** Whoever sent a request ends it, by cancelling. The SDK has no way to turn its own clock off. */
+/** The SDK's time-out cannot be turned off, so it is set to the maximum. The sender cancels instead. */
 export const NO_TIMEOUT = 2 ** 31 - 1;
 
 /** Takes a result as it came, so that fields which the SDK does not know pass through. */

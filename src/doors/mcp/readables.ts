@@ -5,7 +5,7 @@ import type { Decision } from '../../decide/types.js';
 import type { Proposal, Session } from '../../gate/session-api.js';
 import { Approver } from './approver.js';
 import { callUpstream, outcomeDetails } from './call-tool.js';
-import type { Scope } from './context.js';
+import type { GatewayContext } from './context.js';
 import { serverDefinition } from './definition.js';
 import type { Exchange } from './exchange.js';
 import { qualifiedName } from './names.js';
@@ -58,7 +58,7 @@ export class Readables {
 
   /** `openHandle` gives a second handle on the session, so that the client can neither list nor call these tools. */
   constructor(
-    readonly scope: Scope,
+    readonly context: GatewayContext,
     readonly upstreams: readonly Upstream[],
     private readonly openHandle: () => Promise<Session>,
   ) {}
@@ -99,7 +99,7 @@ export class Readables {
     const { upstream, feature } = request;
     const { approver } = await this.#handle();
     const outcome = await callUpstream(
-      { scope: this.scope, approver },
+      { context: this.context, approver },
       proposalOf(request),
       exchange,
       upstream &&
@@ -140,7 +140,7 @@ export class Readables {
           ]),
         );
         await session.useTools(Object.fromEntries(tools));
-        return { session, approver: new Approver({ ...this.scope, session }) };
+        return { session, approver: new Approver({ ...this.context, session }) };
       })
       .catch((error) => {
         this.#opened = undefined;

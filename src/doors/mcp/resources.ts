@@ -6,20 +6,20 @@ import type { Fields } from './protocol.js';
 import type { Readables, ReadRequest } from './readables.js';
 import type { Upstream } from './upstream/upstream.js';
 
-const MOST_LINKS = 10_000;
-const MOST_SUBSCRIPTIONS = 10_000;
+const MAX_LINKS = 10_000;
+const MAX_SUBSCRIPTIONS = 10_000;
 
 /** The servers' resources, under their own addresses. An address is only ever sent to the server that it belongs to. */
 export class Resources {
   /** The addresses that tools have pointed to. They need not be in any list. */
-  readonly #links = new LRUCache<string, Upstream>({ max: MOST_LINKS });
+  readonly #links = new LRUCache<string, Upstream>({ max: MAX_LINKS });
   readonly #subscriptions = new Map<string, { upstream: Upstream; holders: number }>();
 
   constructor(private readonly readables: Readables) {}
 
   async list(name: 'resources' | 'resourceTemplates'): Promise<Fields> {
     const items = (await this.readables.list(name)).map(({ item }) => item);
-    return { [name]: await redacted(this.readables.scope.gate, items) };
+    return { [name]: await redacted(this.readables.context.gate, items) };
   }
 
   async read(uri: string, exchange: Exchange): Promise<Fields> {
@@ -41,8 +41,8 @@ export class Resources {
 
   /** A modern client's streams may overlap, so each subscription is counted. */
   async subscribe(uri: string): Promise<void> {
-    if (this.#subscriptions.size >= MOST_SUBSCRIPTIONS)
-      throw new Error(`At most ${MOST_SUBSCRIPTIONS} subscriptions are kept.`);
+    if (this.#subscriptions.size >= MAX_SUBSCRIPTIONS)
+      throw new Error(`At most ${MAX_SUBSCRIPTIONS} subscriptions are kept.`);
     const upstream = await this.readables.ifAllowed(await this.requestFor(uri), { logRefusal: true });
     if (!upstream)
       throw new ProtocolError(

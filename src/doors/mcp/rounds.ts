@@ -4,36 +4,36 @@ import { fingerprintOf } from '../../base/digest.js';
 import { type Exchange, metaOf, progressOf, type RequestContext } from './exchange.js';
 import { type Fields, ignore, type Message } from './protocol.js';
 
-const PARKED_MS = 600_000;
-const MOST_PARKED = 1000;
+const SUSPENDED_MS = 600_000;
+const MAX_SUSPENDED = 1000;
 
-interface Question {
+interface InputRequest {
   readonly requests: Record<string, Message>;
   resolve(answers: Fields): void;
   reject(error: unknown): void;
 }
 
-/** One piece of work, which the client may attend over several requests. */
-class Flow implements Exchange {
+/** One logical request, which may span several round trips. */
+class PendingRequest implements Exchange {
   readonly #controller = new AbortController();
   readonly signal = this.#controller.signal;
   readonly meta: Exchange['meta'];
   readonly logLevel: Exchange['logLevel'];
   readonly progress: Exchange['progress'];
   readonly #result: Promise<Fields>;
-  readonly #questions: Question[] = [];
-  #leg?: RequestContext;
+  readonly #questions: InputRequest[] = [];
+  #round?: RequestContext;
   #onQuestion = ignore;
 
   constructor(first: RequestContext, work: (exchange: Exchange) => Promise<Fields>) {
-    this.#leg = first;
+    this.#round = first;
     this.meta = metaOf(first);
     this.logLevel = (first.envelope as Fields | undefined)?.[LOG_LEVEL_META_KEY] as string | undefined;
-    this.progress = progressOf(first, () => this.#leg);
+    this.progress = progressOf(first, () => this.#round);
     this.#result = work(this);
   }
 
-  log: Exchange['log'] = (level, data, logger) => void this.#leg?.log(level, data, logger).catch(ignore);
+  log: Exchange['log'] = (level, data, logger) => void this.#round?.log(level, data, logger).catch(ignore);
 
   ask(requests: Record<string, Message>): Promise<Fields> {
     return new Promise((resolve, reject) => {
@@ -43,7 +43,7 @@ class Flow implements Exchange {
     });
   }
 
-  /** Answers the question that ended the leg before. */
+  /** Answers the input request that ended the previous round. */
   answer(answers: Fields = {}): void {
     const question = this.#questions.shift();
     const missing = Object.keys(question?.requests ?? {}).find((key) => !Object.hasOwn(answers, key));
@@ -52,10 +52,10 @@ class Flow implements Exchange {
   }
 
   /** Runs until the work has a result or a question. */
-  async attend(leg: RequestContext): Promise<{ result: Fields } | { requests: Record<string, Message> }> {
-    this.#leg = leg;
-    leg.signal.addEventListener('abort', this.abandon);
-    if (leg.signal.aborted) this.abandon();
+  async runRound(round: RequestContext): Promise<{ result: Fields } | { requests: Record<string, Message> }> {
+    this.#round = round;
+    round.signal.addEventListener('abort', this.cancel);
+    if (round.signal.aborted) this.cancel();
     try {
       return await new Promise((resolve, reject) => {
         this.#result.then((result) => resolve({ result }), reject);
@@ -63,60 +63,64 @@ class Flow implements Exchange {
         this.#onQuestion();
       });
     } finally {
-      leg.signal.removeEventListener('abort', this.abandon);
-      this.#leg = undefined;
+      round.signal.removeEventListener('abort', this.cancel);
+      this.#round = undefined;
     }
   }
 
-  abandon = (): void => {
+  cancel = (): void => {
     this.#controller.abort(new Error('The client gave the request up.'));
     for (const question of this.#questions.splice(0)) question.reject(this.signal.reason);
   };
 }
 
 /**
- * The modern era's multi-round-trip requests. Work that needs input stays parked here, inside the one call that the
- * gate admitted, so a retry never runs a tool again. The client holds only a random ticket, good once and for the
+ * The modern era's multi-round-trip requests. Work that needs input stays suspended here, inside the one call that the
+ * gate admitted, so a retry never runs a tool again. The client holds only a random token, good once and for the
  * same request.
  */
-export class Rounds {
-  readonly #parked = new Map<string, { flow: Flow; digest: string; timer: NodeJS.Timeout }>();
+export class MultiRoundRequests {
+  readonly #suspended = new Map<string, { pending: PendingRequest; digest: string; timer: NodeJS.Timeout }>();
 
-  async serve(request: Message, leg: RequestContext, work: (exchange: Exchange) => Promise<Fields>): Promise<Fields> {
-    const ticket = leg.requestState();
-    const flow = ticket === undefined ? new Flow(leg, work) : this.#resume(String(ticket), request, leg);
-    const step = await flow.attend(leg);
+  async serve(request: Message, round: RequestContext, work: (exchange: Exchange) => Promise<Fields>): Promise<Fields> {
+    const token = round.requestState();
+    const pending = token === undefined ? new PendingRequest(round, work) : this.#resume(String(token), request, round);
+    const step = await pending.runRound(round);
     if ('result' in step) return step.result;
-    return { resultType: 'input_required', inputRequests: step.requests, requestState: this.#park(flow, request) };
+    return {
+      resultType: 'input_required',
+      inputRequests: step.requests,
+      requestState: this.#suspend(pending, request),
+    };
   }
 
   close(): void {
-    for (const ticket of this.#parked.keys()) this.#take(ticket)?.abandon();
+    for (const token of this.#suspended.keys()) this.#take(token)?.cancel();
   }
 
-  #park(flow: Flow, request: Message): string {
-    const [oldest = ''] = this.#parked.keys();
-    if (this.#parked.size >= MOST_PARKED) this.#take(oldest)?.abandon();
-    const ticket = randomUUID();
-    const timer = setTimeout(() => this.#take(ticket)?.abandon(), PARKED_MS).unref();
-    this.#parked.set(ticket, { flow, digest: digestOf(request), timer });
-    return ticket;
+  #suspend(pending: PendingRequest, request: Message): string {
+    const [oldest = ''] = this.#suspended.keys();
+    if (this.#suspended.size >= MAX_SUSPENDED) this.#take(oldest)?.cancel();
+    const token = randomUUID();
+    const timer = setTimeout(() => this.#take(token)?.cancel(), SUSPENDED_MS).unref();
+    this.#suspended.set(token, { pending, digest: digestOf(request), timer });
+    return token;
   }
 
-  #resume(ticket: string, request: Message, leg: RequestContext): Flow {
-    const flow = this.#parked.get(ticket)?.digest === digestOf(request) && this.#take(ticket);
-    if (!flow) {
+  #resume(token: string, request: Message, round: RequestContext): PendingRequest {
+    const pending = this.#suspended.get(token)?.digest === digestOf(request) && this.#take(token);
+    if (!pending) {
       throw new ProtocolError(INVALID_PARAMS, 'Invalid or expired requestState', { reason: 'invalid_request_state' });
     }
-    flow.answer(leg.inputResponses);
-    return flow;
+    pending.answer(round.inputResponses);
+    return pending;
   }
 
-  #take(ticket: string): Flow | undefined {
-    const parked = this.#parked.get(ticket);
-    this.#parked.delete(ticket);
-    clearTimeout(parked?.timer);
-    return parked?.flow;
+  #take(token: string): PendingRequest | undefined {
+    const suspended = this.#suspended.get(token);
+    this.#suspended.delete(token);
+    clearTimeout(suspended?.timer);
+    return suspended?.pending;
   }
 }
 

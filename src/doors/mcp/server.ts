@@ -29,12 +29,12 @@ export function serverFor(gateway: Gateway): Server {
   const answer = (method: string, work: Work): void =>
     handle(method, ({ params = {} }, { mcpReq }) => work(params, legacyExchange(mcpReq)));
   /** For the requests in which a server or the gate may ask the client for input. */
-  const converse = (method: string, work: Work): void => {
+  const handleInteractive = (method: string, work: Work): void => {
     if (era === 'legacy') answer(method, work);
     else {
       handle(method, (request, { mcpReq }) =>
         rounds.serve(request, mcpReq, (exchange) =>
-          input.catchUp(exchange).then(() => work(request.params ?? {}, exchange)),
+          input.sendDeferred(exchange).then(() => work(request.params ?? {}, exchange)),
         ),
       );
     }
@@ -47,7 +47,7 @@ export function serverFor(gateway: Gateway): Server {
     });
 
   list('tools/list', async () => ({ tools: await catalog.list() }));
-  converse('tools/call', async (params, exchange) => {
+  handleInteractive('tools/call', async (params, exchange) => {
     const name = catalog.nameInGate(params.name as string);
     const result = await callTool(gateway, name, params.arguments, exchange);
     const served = catalog.find(name);
@@ -58,7 +58,7 @@ export function serverFor(gateway: Gateway): Server {
   if (capabilities.resources) {
     list('resources/list', () => resources.list('resources'));
     list('resources/templates/list', () => resources.list('resourceTemplates'));
-    converse('resources/read', ({ uri }, exchange) => resources.read(uri as string, exchange));
+    handleInteractive('resources/read', ({ uri }, exchange) => resources.read(uri as string, exchange));
     answer('resources/subscribe', async ({ uri }) => {
       if (!resources.isSubscribed(uri as string)) await resources.subscribe(uri as string);
       return {};
@@ -67,7 +67,7 @@ export function serverFor(gateway: Gateway): Server {
   }
   if (capabilities.prompts) {
     list('prompts/list', () => prompts.list());
-    converse('prompts/get', (params, exchange) =>
+    handleInteractive('prompts/get', (params, exchange) =>
       prompts.get(params.name as string, params.arguments as Fields, exchange),
     );
   }
@@ -102,5 +102,5 @@ async function complete(
   if (!upstream?.capabilities?.completions) return { completion: { values: [] } };
   const renamed = ref.type === 'ref/prompt' && { name: read.args._prompt };
   const request = { method: 'completion/complete', params: { ...params, ref: { ...ref, ...renamed } } };
-  return (await redacted(gateway.scope.gate, await relay(upstream, request, exchange))) as Fields;
+  return (await redacted(gateway.context.gate, await relay(upstream, request, exchange))) as Fields;
 }

@@ -46,9 +46,9 @@ class OwnStdio extends LineTransport {
 type StdioOptions = Pick<GatewayOptions, 'gate' | 'specs' | 'caller' | 'settings'>;
 
 /** A sole program that cannot start fails the handshake, as it would without the gateway, so that the client shows why. */
-function whyUseless({ upstreams: [sole, ...others], scope }: Gateway): string | undefined {
+function whyUseless({ upstreams: [sole, ...others], context }: Gateway): string | undefined {
   if (!sole?.startProblem || !sole.spec.settings.command || others.length > 0) return undefined;
-  const hasOwnTools = Object.values(scope.gate.definitions()).some(({ run }) => run);
+  const hasOwnTools = Object.values(context.gate.definitions()).some(({ run }) => run);
   return hasOwnTools ? undefined : `The server \`${sole.spec.name}\` ${sole.startProblem}.`;
 }
 

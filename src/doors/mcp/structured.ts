@@ -12,7 +12,7 @@ const DENSE_SCRIPT = /[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]/;
 const BRANCHES = ['anyOf', 'oneOf', 'if', 'then', 'else', 'not'];
 const NARROWING = ['const', 'enum', 'format', 'pattern', 'maxLength', 'contentEncoding', 'contentMediaType'];
 
-/** Names, ids and encoded data are not: a program may read them. */
+/** Excludes names, ids and encoded data, which a program may parse. */
 const isFreeText = (text: string): boolean =>
   (text.length >= SHORTEST_FREE_TEXT && /\s/.test(text)) ||
   (text.length >= SHORTEST_DENSE_TEXT && DENSE_SCRIPT.test(text));

@@ -7,8 +7,8 @@ import { plainJson } from '../../base/plain-json.js';
 import { SCHEMA_LIMITS } from '../../decide/validator.js';
 import { listAll } from './upstream/connect.js';
 
-const MOST_TOOLS = 10_000;
-const LONGEST_NAME = 128;
+const MAX_TOOLS = 10_000;
+const MAX_NAME_LENGTH = 128;
 
 export interface OfferedTool extends Offered {
   readonly tool: Tool;
@@ -20,14 +20,14 @@ export const fetchTools = async (client: Client): Promise<unknown[]> =>
 /** Sorts a server's list into the tools that can be served, and a sentence on each that cannot. */
 export function readTools(listed: readonly unknown[]): { offered: OfferedTool[]; problems: string[] } {
   const offered = new Map<string, OfferedTool>();
-  const problems = listed.length > MOST_TOOLS ? [`lists more than ${MOST_TOOLS} tools; the rest are left out`] : [];
-  for (const entry of listed.slice(0, MOST_TOOLS)) {
+  const problems = listed.length > MAX_TOOLS ? [`lists more than ${MAX_TOOLS} tools; the rest are left out`] : [];
+  for (const entry of listed.slice(0, MAX_TOOLS)) {
     try {
       const read = readTool(entry);
       if (offered.has(read.tool.name)) throw new Error('its name is listed twice');
       offered.set(read.tool.name, read);
     } catch (error) {
-      const name = isRecord(entry) && typeof entry.name === 'string' ? entry.name.slice(0, LONGEST_NAME) : '';
+      const name = isRecord(entry) && typeof entry.name === 'string' ? entry.name.slice(0, MAX_NAME_LENGTH) : '';
       problems.push(`has a tool \`${name}\` that is left out: ${messageOf(error)}`);
     }
   }
@@ -40,7 +40,7 @@ function readTool(entry: unknown): OfferedTool {
   const tool = { ...plain, inputSchema: { ...plain.inputSchema, type: plain.inputSchema?.type ?? 'object' } };
   if (!isSpecType.Tool(tool)) throw new Error('it is not a tool as the protocol defines one');
   const { name, title, description, inputSchema, outputSchema, annotations } = tool;
-  if (name === '' || name.length > LONGEST_NAME) throw new Error(`a name has 1 to ${LONGEST_NAME} characters`);
+  if (name === '' || name.length > MAX_NAME_LENGTH) throw new Error(`a name has 1 to ${MAX_NAME_LENGTH} characters`);
   const definition = { name, title, description, inputSchema, outputSchema, annotations };
   return { tool, definition, digest: fingerprintOf(definition) };
 }

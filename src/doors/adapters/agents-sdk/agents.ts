@@ -22,7 +22,7 @@ const CAUGHT = 'An error occurred while running the tool. Please try again.';
 const hostTool = (tool: Tool): HostTool =>
   tool.type === 'function'
     ? { name: tool.name, description: tool.description, schema: tool.parameters }
-    : { name: tool.name, outOfReach: true };
+    : { name: tool.name, runsElsewhere: true };
 
 const ownTool = ({ name, description, input }: ListedTool): Original => ({
   ...{ type: 'function', name, description, parameters: input as FunctionTool['parameters'], strict: false },
@@ -46,7 +46,7 @@ function readersOf(tool: Original, delivered: ReadonlyMap<string | undefined, un
 /** Makes the guarded copies of the agents of one run. */
 export class AgentGuard {
   readonly #copies = new Map<AnyAgent, AnyAgent>();
-  /** A run is known by its usage. */
+  /** Keyed by the run's usage object, which identifies the run. */
   readonly #replies = new WeakMap<Usage, string>();
 
   constructor(readonly door: Door) {}
@@ -83,7 +83,7 @@ export class AgentGuard {
   async declare(): Promise<void> {
     const agents = [...new Set(this.#copies.values())];
     await this.door.tools.add(agents.flatMap(({ tools }) => tools.map(hostTool)));
-    if (agents.every(({ mcpServers }) => mcpServers.length === 0)) this.door.tools.adviseOfStrayLabels();
+    if (agents.every(({ mcpServers }) => mcpServers.length === 0)) this.door.tools.warnOfUnusedLabels();
   }
 
   #handoff(handoff: Handoff): Handoff {
@@ -135,7 +135,10 @@ export class AgentGuard {
         media = parts.media;
         return parts.content === blocks || (keepsForm && media.length === 0) ? result : parts.content;
       };
-      const call = { ...(await callOf(context, input, toolCall?.callId)), leg: resumeState && sha256(resumeState) };
+      const call = {
+        ...(await callOf(context, input, toolCall?.callId)),
+        continuation: resumeState && sha256(resumeState),
+      };
       const outcome = await door.execute(call, { run: tool.invoke && run, signal });
       // Only a tool with `errorFunction: null` throws, and its author wants that to end the run.
       if (thrown) throw thrown.error;

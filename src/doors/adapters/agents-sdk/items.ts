@@ -1,12 +1,12 @@
 import type { AgentInputItem } from '@openai/agents';
-import { type Entry, userEntries } from '../common/history.js';
+import { type HistoryEntry, userEntries } from '../common/history.js';
 import { type Block, textOf } from '../common/present.js';
 
 /** The results of tools that are not functions. */
 const OTHER_RESULT = /^hosted_tool_call$|_call_(result|output)$/;
 
-export function entriesOf(items: readonly AgentInputItem[]): Entry[] {
-  return items.flatMap((item): Entry | Entry[] => {
+export function entriesOf(items: readonly AgentInputItem[]): HistoryEntry[] {
+  return items.flatMap((item): HistoryEntry | HistoryEntry[] => {
     if ('role' in item) return item.role === 'user' ? userEntries(item.content) : [];
     if (item.type === 'function_call') return { is: 'call', id: item.callId, tool: item.name, args: item.arguments };
     if (item.type === 'function_call_result') {

@@ -1,5 +1,5 @@
 import type { ModelMessage, ToolResultPart } from 'ai';
-import { type Entry, userEntries } from '../common/history.js';
+import { type HistoryEntry, userEntries } from '../common/history.js';
 import { textOf } from '../common/present.js';
 
 function contentOf({ output }: ToolResultPart): unknown {
@@ -8,14 +8,14 @@ function contentOf({ output }: ToolResultPart): unknown {
 }
 
 export interface Conversation {
-  readonly entries: readonly Entry[];
+  readonly entries: readonly HistoryEntry[];
   /** The calls that were paused and have no result yet, with their input as the model wrote it. */
   readonly paused: ReadonlyMap<string, unknown>;
 }
 
 export function conversationOf(messages: readonly ModelMessage[]): Conversation {
-  const entries: Entry[] = [];
-  const calls = new Map<string, Extract<Entry, { is: 'call' }>>();
+  const entries: HistoryEntry[] = [];
+  const calls = new Map<string, Extract<HistoryEntry, { is: 'call' }>>();
   const paused = new Map<string, unknown>();
   for (const message of messages) {
     if (message.role === 'user') entries.push(...userEntries(message.content));

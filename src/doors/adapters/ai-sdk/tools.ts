@@ -9,15 +9,15 @@ import type { Outcome } from '../../../gate/session-api.js';
 import { wrapUntrusted } from '../../../screen/wrap.js';
 import type { Call } from '../common/call.js';
 import { type Door, isDelivered } from '../common/door.js';
-import type { Placer } from '../common/history.js';
-import { advise } from '../common/options.js';
+import type { CallLocator } from '../common/history.js';
+import { warnOnce } from '../common/options.js';
 import { resultOf } from '../common/present.js';
 import type { Changes, HostTool } from '../common/toolset.js';
 import { type Conversation, conversationOf } from './messages.js';
 
 type Options = Parameters<NonNullable<Tool['execute']>>[1];
-type Site = Pick<Options, 'toolCallId' | 'messages'>;
-type Position = { readonly place: Placer; readonly reply: string } & Pick<Conversation, 'paused'>;
+type CallOptions = Pick<Options, 'toolCallId' | 'messages'>;
+type Position = { readonly place: CallLocator; readonly reply: string } & Pick<Conversation, 'paused'>;
 type ModelOutput = ToolResultPart['output'];
 
 const NOT_PREPARED =
@@ -41,7 +41,7 @@ export function hostTool(name: string, { description, inputSchema, execute }: To
   return {
     name,
     description: typeof description === 'string' ? description : undefined,
-    outOfReach: !execute,
+    runsElsewhere: !execute,
     schema: inputSchema,
     convert: async () => (await schema.jsonSchema) as JsonSchema,
     parse:
@@ -53,7 +53,7 @@ export function hostTool(name: string, { description, inputSchema, execute }: To
   };
 }
 
-/** The SDK renders a result anew for every request. No text can hold its own digest, and the prompt stays cacheable. */
+/** The SDK renders a result anew for every request. A digest as the nonce cannot be forged, and keeps the prompt cacheable. */
 const tagged = (text: string): string => wrapUntrusted(text, sha256(text).slice(0, 16));
 
 function taggedOutput(output: ModelOutput): ModelOutput {
@@ -81,7 +81,7 @@ async function* withProgress(work: (report: (output: unknown) => void) => Promis
 
 /** Makes the guarded copies of one agent's tools. */
 export class ToolGuard {
-  /** The gate judges what the model wrote, and the SDK hands over only what its schema made of that. */
+  /** Maps the SDK's parsed input back to the model's raw arguments, which the gate judges. */
   readonly #written = new WeakMap<object, unknown>();
   readonly #read = new WeakMap<object, { last?: ModelMessage; position: Promise<Position> }>();
 
@@ -103,15 +103,15 @@ export class ToolGuard {
   }
 
   /** True on resume too: AI SDK 6 denies an approved call otherwise. Whether it runs is settled in `execute`. */
-  async mustPause(name: string, input: unknown, site: Site, asks: Call['asks']): Promise<boolean> {
-    const { call, resumed } = await this.#callAt(name, input, site);
+  async mustPause(name: string, input: unknown, callOptions: CallOptions, asks: Call['asks']): Promise<boolean> {
+    const { call, resumed } = await this.#callAt(name, input, callOptions);
     return resumed || (await this.door.request({ ...call, asks }))?.status === 'pending';
   }
 
   /** A `tool` without `execute` is one of the gate's own. */
   copy(name: string, tool: Tool, { input: visible, ...changes }: Changes): Tool {
     const { needsApproval, execute } = tool;
-    const asks = (input: unknown, options: Site) => () =>
+    const asks = (input: unknown, options: CallOptions) => () =>
       typeof needsApproval === 'function' ? needsApproval(input, options) : Boolean(needsApproval);
     const streams = Object.prototype.toString.call(execute) === '[object AsyncGeneratorFunction]';
     return {
@@ -146,10 +146,10 @@ export class ToolGuard {
     });
   }
 
-  async #callAt(name: string, input: unknown, { toolCallId, messages }: Site) {
+  async #callAt(name: string, input: unknown, { toolCallId, messages }: CallOptions) {
     const { place, paused, reply } = await this.read(messages);
     const resumed = paused.has(toolCallId);
-    if (!resumed && !this.#isPrepared) advise(NOT_PREPARED);
+    if (!resumed && !this.#isPrepared) warnOnce(NOT_PREPARED);
     const args = resumed ? paused.get(toolCallId) : (this.#written.get(input as object) ?? input);
     return { call: { ...place(toolCallId, name, args), reply: resumed ? undefined : reply }, resumed };
   }

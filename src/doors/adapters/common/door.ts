@@ -3,9 +3,9 @@ import type { Args } from '../../../base/types.js';
 import { NO_EFFECT } from '../../../decide/assess.js';
 import type { RunContext } from '../../../decide/definition.js';
 import type { Outcome, Proposal, Session } from '../../../gate/session-api.js';
-import { type Asked, askedKey, type Call, gateIdOf, proposalOf } from './call.js';
-import { type Entry, History, type HostCall, type Moment, type Placer, slotOf } from './history.js';
-import { advise, checkSession, type GuardOptions } from './options.js';
+import { type Call, gateIdOf, type PauseNote, pauseNoteKey, proposalOf } from './call.js';
+import { type CallLocator, callKeyOf, History, type HistoryEntry, type HostCall, type StepInfo } from './history.js';
+import { checkSession, type GuardOptions, warnOnce } from './options.js';
 import { queue } from './queue.js';
 import { Toolset } from './toolset.js';
 
@@ -15,8 +15,8 @@ const NOT_APPROVED =
 /** How many guarded tools are running, by session. A "user" who speaks meanwhile is a tool prompting a sub-agent. */
 const running = new Map<string, number>();
 
-/** Parallel calls bring the same news. */
-const readings = queue<string>();
+/** Reads one session's history at a time, so that parallel calls do not count a new message twice. */
+const historyReads = queue<string>();
 
 export interface Execution {
   /** Left out for the gate's own tools. */
@@ -36,7 +36,7 @@ export class Door {
   readonly history: History;
   readonly #key: string;
   /** The calls that were found to need no pause and are about to run. */
-  readonly #passed = new Map<string | undefined, Asked>();
+  readonly #passed = new Map<string | undefined, PauseNote>();
 
   constructor(
     readonly session: Session,
@@ -49,21 +49,21 @@ export class Door {
   }
 
   /** Marks turns and exposes the session, by what is new in the conversation. */
-  read(entries: readonly Entry[], moment?: Moment): Promise<Placer> {
+  read(entries: readonly HistoryEntry[], step?: StepInfo): Promise<CallLocator> {
     // A provider may run its tool and propose a call in one reply, before any history shows the result.
-    const unseen = (this.options.unguarded ?? []).map((source): Entry => ({ is: 'outside', source, text: '' }));
+    const unseen = (this.options.unguarded ?? []).map((source): HistoryEntry => ({ is: 'outside', source, text: '' }));
     const turns = this.options.turns !== false && !running.has(this.#key);
-    const reading = { ...moment, turns, onForeign: (calls: readonly HostCall[]) => this.#abandon(calls) };
-    return readings(this.#key, () => this.history.read([...unseen, ...entries], reading));
+    const reading = { ...step, turns, onUnguardedResults: (calls: readonly HostCall[]) => this.#abandon(calls) };
+    return historyReads(this.#key, () => this.history.read([...unseen, ...entries], reading));
   }
 
-  /** The conversation is out of sight, so it may hold anything. */
+  /** Exposes the session when the adapter cannot read the conversation. */
   async readUnknown(): Promise<void> {
     await this.read([{ is: 'outside', source: 'a history that the gate could not read', text: '' }]);
   }
 
   async usage(tokens: number | undefined, id?: string): Promise<void> {
-    if (tokens) await this.session.usage({ tokens, id: id ? slotOf({ id, repeat: 0 }) : undefined });
+    if (tokens) await this.session.usage({ tokens, id: id ? callKeyOf({ id, repeat: 0 }) : undefined });
   }
 
   /** Files the call's request if it needs one, and gives it in whatever state. The run pauses while it is `pending`. */
@@ -76,13 +76,13 @@ export class Door {
       return approval;
     }
     if ((await this.#asked(call))?.approvalId === approval.id) return approval;
-    const asked: Asked = { id, byTool: needsApproval, approvalId: approval.id };
-    await this.session.notes.set([[askedKey(call), JSON.stringify(asked)]]);
+    const asked: PauseNote = { id, byTool: needsApproval, approvalId: approval.id };
+    await this.session.notes.set([[pauseNoteKey(call), JSON.stringify(asked)]]);
     this.#announce(approval, call);
     return approval;
   }
 
-  /** Takes the call through the gate. The framework is past pausing, so one that still waits is withdrawn. */
+  /** Takes the call through the gate. The framework can no longer pause, so a call that still waits is withdrawn. */
   async execute(call: Call, { run, signal, resumed }: Execution): Promise<Outcome> {
     const id = gateIdOf(call);
     const passed = resumed ? undefined : this.#passed.get(id);
@@ -94,7 +94,7 @@ export class Door {
     if (!outcome || (outcome.status === 'pending' && outcome.approvalId)) {
       if (passed === undefined && outcome && !this.options.wait) {
         const remedy = 'call `gate.approvals.approve(id, { by })` before resuming';
-        advise(`a call of \`${call.tool}\` went on without the gate's approval, and was refused: ${remedy}`);
+        warnOnce(`a call of \`${call.tool}\` went on without the gate's approval, and was refused: ${remedy}`);
       }
       outcome = await this.#withdraw(proposal);
       if (outcome.status === 'denied') outcome = { ...outcome, text: NOT_APPROVED };
@@ -103,14 +103,14 @@ export class Door {
     return outcome;
   }
 
-  /** Records a call that the framework turns away itself. */
+  /** Records a call that the framework itself refuses. */
   async record(call: Call): Promise<void> {
     await this.#withdraw(proposalOf(call, gateIdOf(call)));
   }
 
-  async #asked(call: Call): Promise<Asked | undefined> {
-    const [note] = await this.session.notes.get([askedKey(call)]);
-    const asked: Asked | undefined = note === undefined ? undefined : JSON.parse(note);
+  async #asked(call: Call): Promise<PauseNote | undefined> {
+    const [note] = await this.session.notes.get([pauseNoteKey(call)]);
+    const asked: PauseNote | undefined = note === undefined ? undefined : JSON.parse(note);
     return !call.reply || asked?.id === gateIdOf(call) ? asked : undefined;
   }
 
@@ -149,7 +149,7 @@ export class Door {
   #announce(approval: Approval, { id, tool }: Call): void {
     if (approval.reasons.some(({ message }) => message.endsWith(NO_EFFECT))) {
       const remedy = `pass \`labels: { ${tool}: { effect: 'read' } }\`, or \`'write'\` if it should ask`;
-      advise(`\`${tool}\` has no \`effect\`, so each of its calls waits for a person: ${remedy}`);
+      warnOnce(`\`${tool}\` has no \`effect\`, so each of its calls waits for a person: ${remedy}`);
     }
     this.options.onPending?.(approval, id);
   }

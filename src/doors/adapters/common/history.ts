@@ -3,7 +3,7 @@ import type { Session } from '../../../gate/session-api.js';
 import { type Block, isText, present, textOf } from './present.js';
 
 /** A framework's messages, cut down to what the gate must know of them. */
-export type Entry =
+export type HistoryEntry =
   | { readonly is: 'user'; readonly text: string; readonly id?: string }
   | { readonly is: 'call'; readonly id: string; readonly tool: string; readonly args: unknown }
   /** With no `value`, the framework made it up itself and nothing came from outside. */
@@ -21,41 +21,41 @@ export interface HostCall {
   readonly args: unknown;
 }
 
-/** Gives a call the place that it has after the history that was read. */
-export type Placer = (id: string | undefined, tool: string, args: unknown) => HostCall;
+/** Builds a new call, with its `repeat` counted from the history that was read. */
+export type CallLocator = (id: string | undefined, tool: string, args: unknown) => HostCall;
 
 /** Only what the user typed vouches. An attachment may be anyone's work. */
-export function userEntries(content: string | readonly Block[], id?: string): Entry[] {
-  const said: Entry = { is: 'user', text: textOf(content), id };
+export function userEntries(content: string | readonly Block[], id?: string): HistoryEntry[] {
+  const said: HistoryEntry = { is: 'user', text: textOf(content), id };
   const hasAttachment = typeof content !== 'string' && !content.every(isText);
   return hasAttachment ? [{ is: 'outside', source: 'an attachment', text: '' }, said] : [said];
 }
 
-const LONGEST_ID = 200;
-/** No session goes idle, and forgets its exposure, this soon after its last use. */
-const RECALL_MS = 60_000;
+const MAX_ID_LENGTH = 200;
+/** How long notes are cached. No session expires this soon after its last use. */
+const NOTES_CACHE_MS = 60_000;
 const SEEN = 'seen';
 
-export function slotOf({ id = '', repeat }: Pick<HostCall, 'id' | 'repeat'>): string {
-  return `${id.length > LONGEST_ID ? sha256(id) : id.toWellFormed()}#${repeat}`;
+export function callKeyOf({ id = '', repeat }: Pick<HostCall, 'id' | 'repeat'>): string {
+  return `${id.length > MAX_ID_LENGTH ? sha256(id) : id.toWellFormed()}#${repeat}`;
 }
 
-const resultKey = (call: Pick<HostCall, 'id' | 'repeat'>): string => `result:${slotOf(call)}`;
+const resultKey = (call: Pick<HostCall, 'id' | 'repeat'>): string => `result:${callKeyOf(call)}`;
 const trustedMark = (tool: string): string => `trusted:${tool}`;
 
-interface Keyed {
+interface KeyedEntry {
   readonly key: string;
-  readonly entry: Exclude<Entry, { is: 'call' }>;
+  readonly entry: Exclude<HistoryEntry, { is: 'call' }>;
   readonly call?: HostCall;
 }
 
-/** Names each entry by what stays the same from one request to the next. */
-function keyed(entries: readonly Entry[]): { items: Keyed[]; place: Placer } {
-  const calls = new Map<string, Extract<Entry, { is: 'call' }>>();
+/** Gives each entry a key that is stable across requests. */
+function keyed(entries: readonly HistoryEntry[]): { items: KeyedEntry[]; place: CallLocator } {
+  const calls = new Map<string, Extract<HistoryEntry, { is: 'call' }>>();
   const results = new Map<string | undefined, number>();
   const texts = new Map<string, number>();
-  const place: Placer = (id, tool, args) => ({ id, repeat: results.get(id) ?? 0, tool, args });
-  const items: Keyed[] = [];
+  const place: CallLocator = (id, tool, args) => ({ id, repeat: results.get(id) ?? 0, tool, args });
+  const items: KeyedEntry[] = [];
   for (const entry of entries) {
     if (entry.is === 'call') {
       calls.set(entry.id, entry);
@@ -74,18 +74,18 @@ function keyed(entries: readonly Entry[]): { items: Keyed[]; place: Placer } {
   return { items, place };
 }
 
-export interface Moment {
+export interface StepInfo {
   /** The model is about to be asked, which happens once for each step. */
   readonly asking?: boolean;
-  /** The user's words that have started their turn already. */
+  /** User messages for which a turn has already been started. */
   readonly told?: readonly string[];
 }
 
-export interface Reading extends Moment {
+export interface ReadOptions extends StepInfo {
   /** Whether user messages are the user's own. */
   readonly turns: boolean;
   /** Told of the calls whose results the gate did not give. */
-  readonly onForeign: (calls: readonly HostCall[]) => Promise<void>;
+  readonly onUnguardedResults: (calls: readonly HostCall[]) => Promise<void>;
 }
 
 /** Tells a session what is new in its conversation. What it has been told is kept in the store, so a restart repeats nothing. */
@@ -95,42 +95,45 @@ export class History {
 
   constructor(readonly session: Session) {}
 
-  async read(entries: readonly Entry[], { turns, asking, told = [], onForeign }: Reading): Promise<Placer> {
+  async read(
+    entries: readonly HistoryEntry[],
+    { turns, asking, told = [], onUnguardedResults }: ReadOptions,
+  ): Promise<CallLocator> {
     const { items, place } = keyed(entries);
-    const notes = await this.#recall(items.map(({ key }) => key));
+    const notes = await this.#loadNotes(items.map(({ key }) => key));
     const last = entries.at(-1);
-    // The same words may open another turn, and a history that was cut short does not show that they are said again.
+    // A trimmed history hides that a message was repeated, so a last user message with no id always starts a turn.
     const opening = asking && last?.is === 'user' && last.id === undefined ? last : undefined;
-    const news = items.filter(({ key, entry }) => !notes.has(key) || entry === opening);
-    if (news.length === 0) return place;
+    const unseen = items.filter(({ key, entry }) => !notes.has(key) || entry === opening);
+    if (unseen.length === 0) return place;
 
-    const said = news.flatMap(({ entry }) => (entry.is === 'user' && !told.includes(entry.text) ? entry.text : []));
+    const said = unseen.flatMap(({ entry }) => (entry.is === 'user' && !told.includes(entry.text) ? entry.text : []));
     // Newest first, since top-K ranks tools by the start of the text.
     if (turns && said.length > 0) await this.session.turn(said.reverse().join('\n'));
-    await Promise.all(news.map((item) => this.#observe(item)));
-    await onForeign(news.flatMap(({ call }) => call ?? []));
-    await this.#keep(news.map(({ key }) => [key, SEEN]));
+    await Promise.all(unseen.map((item) => this.#observe(item)));
+    await onUnguardedResults(unseen.flatMap(({ call }) => call ?? []));
+    await this.#saveNotes(unseen.map(({ key }) => [key, SEEN]));
     return place;
   }
 
-  /** The gate has screened this call's result already, so it is no news when it comes back in the history. */
+  /** The gate has screened this call's result already, so it is skipped when it appears in the history. */
   noteResult(call: HostCall, trusted: boolean): Promise<void> {
-    return this.#keep([[resultKey(call), trusted ? trustedMark(call.tool) : SEEN]]);
+    return this.#saveNotes([[resultKey(call), trusted ? trustedMark(call.tool) : SEEN]]);
   }
 
   async gaveTrusted(id: string, tool: string): Promise<boolean> {
     const key = resultKey({ id, repeat: 0 });
-    return (await this.#recall([key])).get(key) === trustedMark(tool);
+    return (await this.#loadNotes([key])).get(key) === trustedMark(tool);
   }
 
-  async #observe({ entry, call }: Keyed): Promise<void> {
+  async #observe({ entry, call }: KeyedEntry): Promise<void> {
     if (entry.is === 'outside') await this.session.observe({ source: entry.source, value: entry.text });
     if (entry.is === 'result' && call && entry.value !== undefined)
       await this.session.observe({ source: call.tool, value: entry.value, present });
   }
 
-  async #recall(keys: readonly string[]): Promise<ReadonlyMap<string, string>> {
-    if (Date.now() - this.#since > RECALL_MS) [this.#notes, this.#since] = [new Map(), Date.now()];
+  async #loadNotes(keys: readonly string[]): Promise<ReadonlyMap<string, string>> {
+    if (Date.now() - this.#since > NOTES_CACHE_MS) [this.#notes, this.#since] = [new Map(), Date.now()];
     const notes = this.#notes;
     const unknown = keys.filter((key) => !notes.has(key));
     const stored = unknown.length > 0 ? await this.session.notes.get(unknown) : [];
@@ -138,7 +141,7 @@ export class History {
     return notes;
   }
 
-  async #keep(entries: readonly (readonly [string, string])[]): Promise<void> {
+  async #saveNotes(entries: readonly (readonly [string, string])[]): Promise<void> {
     await this.session.notes.set(entries);
     for (const [key, text] of entries) this.#notes.set(key, text);
   }

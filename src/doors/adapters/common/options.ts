@@ -5,7 +5,7 @@ import type { ToolDefinition } from '../../../decide/definition.js';
 import { checkedAmount, checkKeys } from '../../../gate/inputs.js';
 import type { Session } from '../../../gate/session-api.js';
 
-/** What a tool of the library takes, but for what the framework's own tool supplies. */
+/** A tool definition without the fields that the framework's tool supplies. */
 export type Labels = Omit<ToolDefinition, 'input' | 'run' | 'present'>;
 
 export interface GuardOptions<Name extends string = string> {
@@ -36,11 +36,11 @@ export function checkOptions(options: GuardOptions, more: readonly string[] = []
   checkedAmount('wait', options.wait ?? 0);
 }
 
-const advised = new Set<string>();
+const warned = new Set<string>();
 
 /** Tells the developer, once in a process, of a set-up that is safe but will not do what they meant. */
-export function advise(advice: string): void {
-  if (advised.has(advice)) return;
-  advised.add(advice);
+export function warnOnce(advice: string): void {
+  if (warned.has(advice)) return;
+  warned.add(advice);
   process.emitWarning(visible(advice), 'GatelatchWarning');
 }

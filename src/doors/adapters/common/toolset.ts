@@ -4,7 +4,7 @@ import { suggest } from '../../../base/suggest.js';
 import type { JsonSchema } from '../../../base/types.js';
 import type { StandardSchema, ToolDefinition } from '../../../decide/definition.js';
 import type { ListedTool, Session } from '../../../gate/session-api.js';
-import { advise, type GuardOptions, type Labels } from './options.js';
+import { type GuardOptions, type Labels, warnOnce } from './options.js';
 import { present } from './present.js';
 import { queue } from './queue.js';
 
@@ -13,7 +13,7 @@ export interface HostTool {
   readonly name: string;
   readonly description?: string;
   /** The provider, the browser or the framework itself runs it, so the gate cannot stop it. */
-  readonly outOfReach?: boolean;
+  readonly runsElsewhere?: boolean;
   /** The framework's schema object. What is made from it is kept for as long as it lives. */
   readonly schema?: object;
   /** Gives `schema` as JSON Schema. Default: it is that already. */
@@ -89,7 +89,7 @@ export class Toolset {
     const fresh: [string, Defined][] = [];
     for (const tool of tools) {
       const { name } = tool;
-      if (tool.outOfReach && !this.isUnguarded(name)) {
+      if (tool.runsElsewhere && !this.isUnguarded(name)) {
         const problem = `the gate cannot stop \`${name}\`, because it is not a function that runs in this process`;
         throw new GateError('invalid_input', `${problem}; to offer it all the same, pass \`unguarded: ['${name}']\``);
       }
@@ -107,10 +107,12 @@ export class Toolset {
   }
 
   /** To be called once every tool has been added. */
-  adviseOfStrayLabels(): void {
+  warnOfUnusedLabels(): void {
     for (const name of Object.keys(this.options.labels ?? {})) {
       if (this.#defined.has(name)) continue;
-      advise(`\`labels\` names \`${name}\`, which is not among the tools; ${suggest(name, [...this.#defined.keys()])}`);
+      warnOnce(
+        `\`labels\` names \`${name}\`, which is not among the tools; ${suggest(name, [...this.#defined.keys()])}`,
+      );
     }
   }
 

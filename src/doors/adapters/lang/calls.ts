@@ -39,7 +39,7 @@ export interface Invocation {
 /** Anything that cannot be invoked is a provider's own tool. */
 export function hostTool(tool: object): HostTool {
   const { name, type, description, schema, invoke } = tool as StructuredToolInterface & { type?: string };
-  if (!invoke) return { name: name ?? type, outOfReach: true };
+  if (!invoke) return { name: name ?? type, runsElsewhere: true };
   return { name, description, schema, convert: () => toJsonSchema(schema, { io: 'input' }) as JsonSchema };
 }
 
@@ -50,12 +50,14 @@ export async function runCall(door: Door, invocation: Invocation): Promise<Outpu
   await door.usage(usage?.tokens, usage?.id);
   const reply = messages.findLast(AIMessage.isInstance)?.id;
   const slot = gateIdOf({ ...placed, reply });
-  const [pausesKey, legsKey] = [`pauses:${slot}`, `legs:${slot}`];
-  const [pauses = 0, legs = 0] = (await door.session.notes.get([pausesKey, legsKey])).map((n) => Number(n ?? 0));
-  const call: Call = { ...placed, leg: legs > 0 ? String(legs) : undefined, reply };
+  const [pausesKey, continuationsKey] = [`pauses:${slot}`, `legs:${slot}`];
+  const [pauses = 0, continuations = 0] = (await door.session.notes.get([pausesKey, continuationsKey])).map((n) =>
+    Number(n ?? 0),
+  );
+  const call: Call = { ...placed, continuation: continuations > 0 ? String(continuations) : undefined, reply };
 
-  // A tool that paused by itself is past the point where the gate can.
-  const approval = legs === 0 ? await door.request(call) : undefined;
+  // A tool that paused itself has already started, so no approval is requested again.
+  const approval = continuations === 0 ? await door.request(call) : undefined;
   if (approval?.status === 'pending') await pauseFor(door, call, approval, pausesKey);
   skipAnswers(pauses);
 
@@ -78,7 +80,7 @@ export async function runCall(door: Door, invocation: Invocation): Promise<Outpu
   };
   const outcome = await door.execute(call, { run: run && screenable, signal });
   if (suspension) {
-    await door.session.notes.set([[legsKey, `${legs + 1}`]]);
+    await door.session.notes.set([[continuationsKey, `${continuations + 1}`]]);
     throw suspension;
   }
 
@@ -99,12 +101,12 @@ function pendingCall({ id, tool, args, reasons }: Approval, toolCallId: string |
   return { type: 'gatelatch_approval', approvalId: id, toolCallId, tool, args, reasons: told };
 }
 
-/** A node runs again from its top, and its interrupts take the resume values in order. The gate's are not the tool's. */
+/** A resumed node reruns from its start. Consumes the resume values of the gate's interrupts, so the tool gets its own. */
 function skipAnswers(count: number): void {
   try {
     for (let left = count; left > 0; left--) interrupt(undefined);
   } catch {
-    // One resume went on with several calls of a node.
+    // Fewer values are left when one resume covered several calls of a node.
   }
 }
 

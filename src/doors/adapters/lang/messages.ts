@@ -1,12 +1,12 @@
 import { AIMessage, type BaseMessage, HumanMessage, ToolMessage } from '@langchain/core/messages';
-import { type Entry, userEntries } from '../common/history.js';
+import { type HistoryEntry, userEntries } from '../common/history.js';
 import { textOf } from '../common/present.js';
 
 /** Middleware puts its summaries, and a graph its workers' reports, into human messages that it marks or names. */
 const isFromUser = ({ name, additional_kwargs: marks }: BaseMessage): boolean => !name && !marks.lc_source;
 
-export function entriesOf(messages: readonly BaseMessage[]): Entry[] {
-  return messages.flatMap((message): Entry | Entry[] => {
+export function entriesOf(messages: readonly BaseMessage[]): HistoryEntry[] {
+  return messages.flatMap((message): HistoryEntry | HistoryEntry[] => {
     const { content } = message;
     if (ToolMessage.isInstance(message)) return { is: 'result', id: message.tool_call_id, value: textOf(content) };
     if (AIMessage.isInstance(message))

@@ -4,7 +4,7 @@ import type { Args } from '../../../base/types.js';
 import type { RunContext } from '../../../decide/definition.js';
 import type { ListedTool, Session } from '../../../gate/session-api.js';
 import { Door, isDelivered } from '../common/door.js';
-import type { Entry } from '../common/history.js';
+import type { HistoryEntry } from '../common/history.js';
 import { checkOptions, type GuardOptions } from '../common/options.js';
 import { type Block, splitMedia } from '../common/present.js';
 import type { Changes, HostTool } from '../common/toolset.js';
@@ -42,7 +42,7 @@ export interface Result {
   readonly media: readonly Block[];
 }
 
-export type CallEntry = Extract<Entry, { is: 'call' }>;
+export type CallEntry = Extract<HistoryEntry, { is: 'call' }>;
 
 /** How one API describes a tool. */
 export interface ToolFormat<Tool> {
@@ -70,14 +70,14 @@ export class Loop<Tool> {
     if (Array.isArray(settings) || !Array.isArray(tools) || (tools.length > 0 && typeof run !== 'function'))
       throw new GateError('invalid_input', 'the second argument must be `{ tools: [...], run(name, args) }`');
     await door.tools.add(tools.map(format.read));
-    door.tools.adviseOfStrayLabels();
+    door.tools.warnOfUnusedLabels();
     return new Loop(door, settings, format);
   }
 
   /** The request, offering only the admitted tools. `describe` writes one of the gate's own in the API's form. */
   async prepare<Request extends object>(
     request: Request,
-    entries: readonly Entry[],
+    entries: readonly HistoryEntry[],
     describe: (tool: ListedTool) => Tool,
   ): Promise<Request> {
     await this.door.read(entries, { asking: true });
@@ -93,7 +93,7 @@ export class Loop<Tool> {
 
   /** Runs a reply's calls in order, or none of them while one waits, so that a second try repeats nothing. */
   async answer<Call extends CallEntry, Message>(
-    entries: readonly Entry[],
+    entries: readonly HistoryEntry[],
     reply: Reply<Call>,
     { signal }: AnswerOptions,
     write: (call: Call, result: Result) => Message,

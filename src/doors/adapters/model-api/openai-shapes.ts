@@ -1,6 +1,6 @@
 import type OpenAI from 'openai';
 import type { JsonSchema } from '../../../base/types.js';
-import { type Entry, userEntries } from '../common/history.js';
+import { type HistoryEntry, userEntries } from '../common/history.js';
 import { type Block, textOf } from '../common/present.js';
 import type { CallEntry, ToolFormat } from './loop.js';
 
@@ -18,8 +18,8 @@ export const toolFormat: ToolFormat<Tool> = {
   read(tool) {
     const { name = tool.type, description, parameters } = nestedIn(tool) ?? (tool as Described);
     const schema = tool.type === 'custom' ? FREE_TEXT : (parameters ?? undefined);
-    const outOfReach = tool.type !== 'function' && tool.type !== 'custom';
-    return { name, description: description ?? undefined, schema, outOfReach };
+    const runsElsewhere = tool.type !== 'function' && tool.type !== 'custom';
+    return { name, description: description ?? undefined, schema, runsElsewhere };
   },
   change(tool, { input: parameters, ...described }) {
     if (!parameters && described.description === undefined) return tool;
@@ -37,8 +37,8 @@ export function chatCalls(calls: readonly OpenAI.Chat.ChatCompletionMessageToolC
   );
 }
 
-export function chatEntries(messages: readonly OpenAI.Chat.ChatCompletionMessageParam[]): Entry[] {
-  return messages.flatMap((message): Entry | Entry[] => {
+export function chatEntries(messages: readonly OpenAI.Chat.ChatCompletionMessageParam[]): HistoryEntry[] {
+  return messages.flatMap((message): HistoryEntry | HistoryEntry[] => {
     if (message.role === 'user') return userEntries(message.content);
     if (message.role === 'assistant') return chatCalls(message.tool_calls);
     if (message.role === 'tool') return { is: 'result', id: message.tool_call_id, value: textOf(message.content) };
@@ -52,9 +52,9 @@ export function responseCall(item: Item): (CallEntry & { readonly type: string }
   return [{ is: 'call', type: item.type, id: item.call_id, tool: item.namespace ?? item.name, args }];
 }
 
-export function responseEntries(input: string | readonly Item[] = []): Entry[] {
+export function responseEntries(input: string | readonly Item[] = []): HistoryEntry[] {
   if (typeof input === 'string') return userEntries(input);
-  return input.flatMap((item): Entry | Entry[] => {
+  return input.flatMap((item): HistoryEntry | HistoryEntry[] => {
     if ('role' in item) return item.role === 'user' && 'content' in item ? userEntries(item.content) : [];
     if (item.type === 'function_call_output' || item.type === 'custom_tool_call_output')
       return { is: 'result', id: item.call_id ?? '', value: textOf(item.output as string | Block[]) };

@@ -5,9 +5,9 @@ import { isRecord } from '../../../base/json.js';
 import type { Settings } from '../../common/settings-edit.js';
 
 /** One server in a client's file. */
-export interface Entry {
+export interface ServerEntry {
   readonly name: string;
-  /** Where it stands in the file. */
+  /** Its key path in the file. */
   readonly path: string[];
   readonly value: Readonly<Record<string, unknown>>;
   /** The project that the client starts it in. Absent for a server of all projects. */
@@ -44,8 +44,8 @@ function projectOf(file: string): string | undefined {
 const fieldsOf = (value: unknown): [string, Record<string, unknown>][] =>
   Object.entries(isRecord(value) ? value : {}).flatMap(([key, field]) => (isRecord(field) ? [[key, field]] : []));
 
-export function entriesIn({ file, value }: Settings): Entry[] {
-  const under = (path: string[], servers: unknown, project = projectOf(file)): Entry[] =>
+export function entriesIn({ file, value }: Settings): ServerEntry[] {
+  const under = (path: string[], servers: unknown, project = projectOf(file)): ServerEntry[] =>
     fieldsOf(servers).map(([name, entry]) => ({ name, path: [...path, name], value: entry, project }));
   return [
     ...under(['mcpServers'], value.mcpServers),

@@ -14,7 +14,7 @@ import {
   takenBack,
 } from '../../common/settings-edit.js';
 import { counted, table } from '../output.js';
-import { clientFiles, type Entry, entriesIn } from './clients.js';
+import { clientFiles, entriesIn, type ServerEntry } from './clients.js';
 import { policyText, SCHEMA_FILE } from './policy-text.js';
 import { type Surveyed, survey } from './survey.js';
 import { isGuarded, isWrapped, launchOf, unwrapped, wrapped } from './wrap.js';
@@ -41,7 +41,7 @@ export async function init(client: string | undefined, flags: InitFlags): Promis
   else say(`Restart the client. To take this back: gatelatch init --undo ${JSON.stringify(settings.file)}`);
 }
 
-function chosenFile(client: string | undefined, counts: (entry: Entry) => boolean): Settings {
+function chosenFile(client: string | undefined, counts: (entry: ServerEntry) => boolean): Settings {
   const all = clientFiles(client).map(readSettings);
   const withServers = all.filter((settings) => entriesIn(settings).length > 0);
   const fitting = withServers.filter((settings) => entriesIn(settings).some(counts));
@@ -93,7 +93,7 @@ async function withGateways(settings: Settings, consent: InitFlags): Promise<Set
   return guarded.reduce((edited, { entry, launch }) => wrapped(edited, entry, launch, policy), settings);
 }
 
-function whyLeft(entry: Entry): string | undefined {
+function whyLeft(entry: ServerEntry): string | undefined {
   if (isGuarded(entry)) return 'it is guarded already';
   if (entry.value.disabled === true) return 'it is disabled';
   const isElsewhere = entry.path[0] === 'projects' && resolve(entry.project ?? '') !== process.cwd();

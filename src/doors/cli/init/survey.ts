@@ -7,14 +7,14 @@ import { mapStrings } from '../../../base/json.js';
 import { servesFiles } from '../../../labels/tool.js';
 import type { UpstreamSettings } from '../../../policy/schema/servers.js';
 import { type Inspected, listUpstreamTools } from '../../mcp/inspect.js';
-import type { Entry } from './clients.js';
+import type { ServerEntry } from './clients.js';
 import type { Launch } from './wrap.js';
 
 /** `npx` may have to fetch the server first. */
 const START_SECONDS = 90;
 
 export interface Surveyed extends Partial<Inspected> {
-  readonly entry: Entry;
+  readonly entry: ServerEntry;
   readonly launch: Launch;
   /** The folders that a file server was given. */
   readonly folders: string[];
@@ -25,7 +25,7 @@ export interface Surveyed extends Partial<Inspected> {
 }
 
 /** Fills in the clients' variables. Throws for one that only the client knows, such as an input that it prompts for. */
-function filled(launch: Launch, { project }: Entry): Launch {
+function filled(launch: Launch, { project }: ServerEntry): Launch {
   const known = new Map(
     Object.entries({
       ...process.env,
@@ -52,7 +52,7 @@ function settingsOf(launch: Launch, folder: string): UpstreamSettings {
 }
 
 /** Starts or reaches the server as its client would, and lists its tools. It never rejects. */
-export async function survey(entry: Entry, launch: Launch): Promise<Surveyed> {
+export async function survey(entry: ServerEntry, launch: Launch): Promise<Surveyed> {
   const folder = entry.project ?? homedir();
   let settings: UpstreamSettings | undefined;
   try {

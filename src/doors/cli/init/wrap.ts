@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { type Settings, withValue } from '../../common/settings-edit.js';
 import { headerVariable, URL_VARIABLE } from '../../mcp/upstream/spec.js';
-import type { Entry } from './clients.js';
+import type { ServerEntry } from './clients.js';
 
 const variables = z.record(z.string(), z.string());
 const local = z.object({
@@ -28,18 +28,18 @@ const remote = z.strictObject({
 /** A server as its client's file gives it, with the client's variables still in it. */
 export type Launch = z.infer<typeof local> | z.infer<typeof remote>;
 
-export const launchOf = ({ value }: Entry): Launch | undefined => z.union([local, remote]).safeParse(value).data;
+export const launchOf = ({ value }: ServerEntry): Launch | undefined => z.union([local, remote]).safeParse(value).data;
 
-const argsOf = ({ value }: Entry): string[] => (Array.isArray(value.args) ? value.args.map(String) : []);
+const argsOf = ({ value }: ServerEntry): string[] => (Array.isArray(value.args) ? value.args.map(String) : []);
 
 /** Whether the entry already starts a gateway, by `init` or by hand. */
-export function isGuarded(entry: Entry): boolean {
+export function isGuarded(entry: ServerEntry): boolean {
   const words = [String(entry.value.command), ...argsOf(entry)];
   const before = words[words.indexOf('mcp') - 1] ?? '';
   return isWrapped(entry) || /gatelatch(\.cmd|\.cjs|.*cli\.js)?$/.test(before);
 }
 
-export function isWrapped(entry: Entry): boolean {
+export function isWrapped(entry: ServerEntry): boolean {
   const args = argsOf(entry);
   return (
     args[1] === 'mcp' &&
@@ -50,11 +50,11 @@ export function isWrapped(entry: Entry): boolean {
 }
 
 /** Sets only the keys that differ, so that the rest of the entry keeps its lines and comments. */
-const withKeys = (settings: Settings, { path }: Entry, keys: Record<string, unknown>): Settings =>
+const withKeys = (settings: Settings, { path }: ServerEntry, keys: Record<string, unknown>): Settings =>
   Object.entries(keys).reduce((edited, [key, value]) => withValue(edited, [...path, key], value), settings);
 
 /** Puts the gateway in front of the server. Its name, variables and secrets stay in the client's file. */
-export function wrapped(settings: Settings, entry: Entry, launch: Launch, policy: string): Settings {
+export function wrapped(settings: Settings, entry: ServerEntry, launch: Launch, policy: string): Settings {
   const command = process.execPath;
   const gateway = [join(import.meta.dirname, 'gatelatch.cjs'), 'mcp', '--policy', policy, '--name', entry.name];
   if ('command' in launch)
@@ -76,7 +76,7 @@ export function wrapped(settings: Settings, entry: Entry, launch: Launch, policy
   });
 }
 
-export function unwrapped(settings: Settings, entry: Entry): Settings {
+export function unwrapped(settings: Settings, entry: ServerEntry): Settings {
   const flags = argsOf(entry);
   if (flags.includes('--')) {
     const [command, ...args] = flags.slice(flags.indexOf('--') + 1);

@@ -7,7 +7,7 @@ import { atMost, MAX_MESSAGE_BYTES } from '../protocol.js';
 import { HAS_PROCESS_GROUPS, type Launched, launch } from './launch.js';
 
 /** Time to exit by itself once its input has ended. */
-const PARTING_MS = 500;
+const EXIT_WAIT_MS = 500;
 const KILLED_MS = 2000;
 
 class ChildTransport extends LineTransport {
@@ -40,8 +40,8 @@ class ChildTransport extends LineTransport {
     this.attach(child.stdout, child.stdin);
     child.once('exit', () => {
       this.onEnd(ending());
-      // Something that it started may hold the pipe open.
-      setTimeout(() => child.stdout.destroy(), PARTING_MS).unref();
+      // A child process of the server may keep the pipe open.
+      setTimeout(() => child.stdout.destroy(), EXIT_WAIT_MS).unref();
     });
     this.#closed = new Promise((resolve) => child.once('close', resolve)).then(() => this.onclose?.());
   }
@@ -49,7 +49,7 @@ class ChildTransport extends LineTransport {
   async close(): Promise<void> {
     if (!this.#closed) return;
     this.#launched?.child.stdin.end();
-    await atMost(PARTING_MS, this.#closed);
+    await atMost(EXIT_WAIT_MS, this.#closed);
     this.#launched?.endGroup();
     await atMost(KILLED_MS, this.#closed);
   }

@@ -7,7 +7,7 @@ import type { UpstreamSpec } from './spec.js';
 
 /** `npx` may have to fetch the server first. */
 const START_MS = 120_000;
-/** Some legacy servers never answer the modern era's opening. */
+/** Some legacy servers never answer the modern era's first request. */
 const PROBE_MS = 3000;
 const MODERN_REVISION = '2026-07-28';
 const LIST_LIMITS = { pages: 10_000, items: 100_000, milliseconds: 60_000 };
@@ -26,7 +26,7 @@ export interface ConnectOptions {
   onEnd?(cause: string): void;
 }
 
-type Opening = 'legacy' | 'auto' | { pin: string };
+type Negotiation = 'legacy' | 'auto' | { pin: string };
 
 /** Starts or reaches a server, in whichever era it speaks. The error says why it could not. */
 export async function connect(spec: UpstreamSpec, options: ConnectOptions): Promise<Client> {
@@ -38,9 +38,9 @@ export async function connect(spec: UpstreamSpec, options: ConnectOptions): Prom
   } catch (error) {
     const { cause } = error as Error;
     const wrongEra = cause instanceof ProtocolError || [400, 404, 405].includes(statusOf(cause) ?? 0);
-    // Some legacy servers exit on the modern era's opening.
-    const mayHaveChoked = options.era === 'modern' && spec.settings.command !== undefined;
-    if (options.signal?.aborted || !(wrongEra || mayHaveChoked)) throw error;
+    // Some legacy servers exit on the modern era's first request.
+    const mayHaveExited = options.era === 'modern' && spec.settings.command !== undefined;
+    if (options.signal?.aborted || !(wrongEra || mayHaveExited)) throw error;
     // Some clients' files do not say that a server uses the older HTTP transport.
     const overSse = { ...spec, settings: { ...spec.settings, type: 'sse' as const } };
     return attempt(spec, options, wrongEra ? modern : 'legacy')
@@ -49,7 +49,7 @@ export async function connect(spec: UpstreamSpec, options: ConnectOptions): Prom
   }
 }
 
-async function attempt(spec: UpstreamSpec, options: ConnectOptions, mode: Opening): Promise<Client> {
+async function attempt(spec: UpstreamSpec, options: ConnectOptions, mode: Negotiation): Promise<Client> {
   const { settings } = spec;
   let ending: string | undefined;
   const transport: Transport = settings.url
@@ -65,7 +65,7 @@ async function attempt(spec: UpstreamSpec, options: ConnectOptions, mode: Openin
   const { onRequest, onNotification, signal } = options;
   if (onRequest) client.fallbackRequestHandler = (request, { mcpReq }) => onRequest(request, mcpReq.signal);
   client.fallbackNotificationHandler = async (notification) => onNotification?.(notification);
-  // Lets a list come as it was sent, so that one malformed tool does not sink the others.
+  // Lets a list come as it was sent, so that one malformed tool does not invalidate the others.
   client.acceptResultType('tools/list', 'complete');
 
   const giveUp = (): void => void transport.close().catch(ignore);

@@ -98,7 +98,7 @@ export class SavedCredentials implements OAuthClientProvider {
   }
 }
 
-/** Nothing until someone has signed in: a gateway never starts a sign-in by itself. */
+/** Undefined until someone has signed in: a gateway never starts a sign-in by itself. */
 export function storedCredentials(
   settings: UpstreamSettings,
   home: string,

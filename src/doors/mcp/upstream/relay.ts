@@ -12,10 +12,10 @@ import {
 import { messageOf, UncertainError } from '../../../base/errors.js';
 import type { Exchange } from '../exchange.js';
 import { AS_SENT, type Fields, ignore, type Message, NO_TIMEOUT } from '../protocol.js';
-import { needsSignIn, STREAM_CUT, statusOf, wasTurnedAway } from './remote.js';
+import { needsSignIn, STREAM_CUT, statusOf, wasRejectedUnread } from './remote.js';
 import type { Upstream } from './upstream.js';
 
-const MOST_ROUNDS = 100;
+const MAX_ROUNDS = 100;
 const POLL_MS = 250;
 
 export interface Relayed extends Message {
@@ -26,7 +26,7 @@ export interface Relayed extends Message {
 }
 
 /**
- * Sends one of the client's requests to a server, and sees it through every round of input that the server asks for.
+ * Sends one of the client's requests to a server, and handles every round of input that the server asks for.
  * The server's `requestState` never leaves the gateway. Throws the server's own `ProtocolError`, an `UncertainError`
  * if it may have acted without answering, and a plain error if it did not act.
  */
@@ -39,7 +39,7 @@ export async function relay(
   upstream.exchanges.push(exchange);
   try {
     let { params } = request;
-    for (let round = 0; round < MOST_ROUNDS; round++) {
+    for (let round = 0; round < MAX_ROUNDS; round++) {
       const result = await sendOnce(upstream, { ...request, params }, exchange, signal);
       if (!isInputRequiredResult(result)) return result;
       const wanted = (result.inputRequests ?? {}) as Record<string, Message>;
@@ -49,7 +49,7 @@ export async function relay(
           : await sleep(POLL_MS, undefined, { signal });
       params = { ...request.params, inputResponses, requestState: result.requestState };
     }
-    throw new UncertainError(`The server \`${upstream.spec.name}\` had not finished after ${MOST_ROUNDS} rounds.`);
+    throw new UncertainError(`The server \`${upstream.spec.name}\` had not finished after ${MAX_ROUNDS} rounds.`);
   } finally {
     upstream.exchanges.splice(upstream.exchanges.indexOf(exchange), 1);
   }
@@ -72,7 +72,7 @@ async function sendOnce(
   } catch (error) {
     if (error instanceof ProtocolError && error.code !== STREAM_CUT) throw error;
     const server = `The server \`${upstream.spec.name}\``;
-    if (!wasTurnedAway(error)) throw new UncertainError(`${server} gave no usable answer: ${messageOf(error)}`);
+    if (!wasRejectedUnread(error)) throw new UncertainError(`${server} gave no usable answer: ${messageOf(error)}`);
     // A server that has restarted no longer knows the session. It refused the request unread, so it may be sent again.
     const forgotten = client.transport?.sessionId !== undefined && [400, 404].includes(statusOf(error) ?? 0);
     if (forgotten || needsSignIn(error) || !statusOf(error)) upstream.drop(client, 'lost its connection');

@@ -11,14 +11,14 @@ import type { UpstreamSettings } from '../../../policy/schema/servers.js';
 import { atMost } from '../protocol.js';
 import { storedCredentials } from './oauth.js';
 
-/** Stands in for the answer to a request whose stream ended without one. It is outside JSON-RPC's reserved range. */
+/** The error code for a request whose stream ended without one. It is outside JSON-RPC's reserved range. */
 export const STREAM_CUT = -31_000;
 
 const NEVER_CONNECTED = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT']);
-const GOODBYE_MS = 1000;
+const TERMINATE_WAIT_MS = 1000;
 
 class RemoteTransport extends StreamableHTTPClientTransport {
-  /** The SDK would wait for ever on a request whose stream was cut. It drops this stand-in for one that was answered. */
+  /** Fails a request whose stream was cut, on which the SDK would wait for ever. An answered request ignores the error. */
   override send(message: JSONRPCMessage, options?: Parameters<Transport['send']>[1]): Promise<void> {
     if (!('method' in message && 'id' in message) || options?.onRequestStreamEnd) return super.send(message, options);
     const error = { code: STREAM_CUT, message: 'the connection was cut' };
@@ -27,7 +27,7 @@ class RemoteTransport extends StreamableHTTPClientTransport {
   }
 
   override async close(): Promise<void> {
-    await atMost(GOODBYE_MS, this.terminateSession());
+    await atMost(TERMINATE_WAIT_MS, this.terminateSession());
     await super.close();
   }
 }
@@ -55,7 +55,7 @@ export const statusOf = (error: unknown): number | undefined =>
 export const needsSignIn = (error: unknown): boolean => error instanceof UnauthorizedError || statusOf(error) === 401;
 
 /** Whether the server certainly did not act on the request. */
-export function wasTurnedAway(error: unknown): boolean {
+export function wasRejectedUnread(error: unknown): boolean {
   const code = (error as { cause?: { code?: string } }).cause?.code;
   return needsSignIn(error) || (statusOf(error) ?? 500) < 500 || NEVER_CONNECTED.has(code ?? '');
 }

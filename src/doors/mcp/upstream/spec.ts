@@ -15,7 +15,7 @@ export interface UpstreamSpec {
   /** Absent for a server named on the command line, whose tools are in `core`. */
   readonly group?: string;
   /** The client knows it by this name, as a server of its own: the gate's names have the prefix, the client's do not. */
-  readonly standsAlone?: boolean;
+  readonly keepsToolNames?: boolean;
   /** Stays the same while the server does. Pins, approvals and grants are bound to it. It shows no secret. */
   readonly source: string;
   /** With an absolute `cwd`. */
@@ -24,7 +24,7 @@ export interface UpstreamSpec {
 
 export function namedUpstream(name: string, given: UpstreamSettings, folder: string): UpstreamSpec {
   const settings = { ...given, cwd: resolve(folder, given.cwd ?? '.') };
-  // A new token leaves the server what it was; another database or folder does not.
+  // Credentials are not part of a server's identity. Its database or folder is.
   const variables = Object.entries({ ...settings.env, ...settings.headers });
   const identity = {
     target: settings.url ?? settings.command,
@@ -58,11 +58,11 @@ export function commandLineUpstream(
   policy: LoadedPolicy,
   { name, type, header = [] }: ServerFlags,
 ): UpstreamSpec {
-  const standing = { group: undefined, standsAlone: name !== undefined };
+  const naming = { group: undefined, keepsToolNames: name !== undefined };
   if (/^https?:\/\//.test(command)) {
     if (!URL.canParse(command)) throw new GateError('invalid_input', "the server's URL is malformed");
     const headers = Object.fromEntries(header.map((key) => [key, headerValue(key)]));
-    return { ...namedUpstream(name ?? new URL(command).hostname, { url: command, type, headers }, '.'), ...standing };
+    return { ...namedUpstream(name ?? new URL(command).hostname, { url: command, type, headers }, '.'), ...naming };
   }
   if (type || header.length > 0)
     throw new GateError('invalid_input', '--type and --header need a URL after `--`, or --remote');
@@ -72,7 +72,7 @@ export function commandLineUpstream(
   const given = Object.entries(process.env as Record<string, string>).filter(
     ([key, value]) => !key.startsWith('GATELATCH_') && !policy.secrets.includes(value),
   );
-  return { ...spec, ...standing, settings: { ...spec.settings, env: Object.fromEntries(given) } };
+  return { ...spec, ...naming, settings: { ...spec.settings, env: Object.fromEntries(given) } };
 }
 
 /** The server of `--remote`, in the form of one after `--`. */

@@ -29,7 +29,7 @@ export interface UpstreamHost extends Pick<ConnectOptions, 'home' | 'era'> {
 
 /** Keeps one server connected: it is restarted with back-off, and told again what the client had asked of it. */
 export class Upstream {
-  /** As last seen. They outlast a restart. */
+  /** From the last connection. Kept across a restart. */
   capabilities?: ServerCapabilities;
   instructions?: string;
   logLevel?: string;
@@ -131,7 +131,7 @@ export class Upstream {
       if (!client.transport) throw new Error('ended as it started');
       this.#client = client;
       this.#connectedAt = Date.now();
-      // It came late or came back, so what the client has listed may be out of date.
+      // The server connected late or reconnected, so what the client has listed may be out of date.
       for (const shelf of ['resources', 'prompts'] as const) {
         if (this.capabilities[shelf]) host.onNotification(this, { method: `notifications/${shelf}/list_changed` });
       }
