@@ -1,6 +1,6 @@
 import { GateError, messageOf } from '../base/errors.js';
+import { type ParsedRecord, parseRecord } from './cache.js';
 import { columnsOf } from './chain.js';
-import { RecordMap } from './record-map.js';
 import { indexable, quoted } from './text.js';
 import type { EntryColumns, NewEntry, RecordKind, Transaction } from './types.js';
 
@@ -35,24 +35,18 @@ export type RecordRow = readonly [
 export interface Write {
   readonly kind: string;
   readonly key: string;
-  readonly value: unknown;
+  readonly record: ParsedRecord;
   readonly row: RecordRow | undefined;
 }
 
 /** What one tenant's transactions, run in order, want committed. */
 export interface Batch {
-  readonly writes: Write[];
+  readonly writes: ReadonlyMap<string, Write>;
   readonly entries: EntryColumns[];
   readonly events: { readonly type: string; readonly data: string }[];
   flush: boolean;
   /** Tells each caller its result or its own error. Call it once the batch is committed. */
   settle(): void;
-}
-
-interface Change {
-  readonly kind: RecordKind<never>;
-  readonly key: string;
-  readonly value: unknown;
 }
 
 export function byTenant(jobs: readonly Job[]): Map<string, Job[]> {
@@ -86,8 +80,8 @@ function wholeTime(time: number | undefined): number | null {
 
 const optional = (text: string | undefined): string | null => (text === undefined ? null : indexable(text));
 
-function rowOf({ kind, key, value }: Change): RecordRow {
-  const { at, status, session, keepUntil, owner } = kind.index(value as never);
+function rowOf<T>(kind: RecordKind<T>, key: string, value: T): RecordRow {
+  const { at, status, session, keepUntil, owner } = kind.index(value);
   return [
     wholeTime(at),
     optional(status),
@@ -100,33 +94,32 @@ function rowOf({ kind, key, value }: Change): RecordRow {
   ];
 }
 
-const writeOf = (change: Change): Write => ({
-  kind: change.kind.name,
-  key: change.key,
-  value: change.value,
-  row: change.value === undefined ? undefined : storable(`a \`${change.kind.name}\` record`, () => rowOf(change)),
-});
+const writeKey = (kind: string, key: string): string => `${kind}\n${key}`;
 
 /** One transaction's changes, laid over those of the transactions before it. */
 class Draft implements Transaction {
-  readonly changes = new RecordMap<Change>();
+  readonly writes = new Map<string, Write>();
   readonly entries: Batch['entries'] = [];
   readonly events: Batch['events'] = [];
   flushed = false;
 
   constructor(
     readonly now: number,
-    private readonly earlier: RecordMap<Change> | undefined,
+    private readonly earlier: ReadonlyMap<string, Write>,
     private readonly load: Load,
   ) {}
 
   get<T>(kind: RecordKind<T>, key: string): T | undefined {
-    const change = this.changes.get(kind.name, key) ?? this.earlier?.get(kind.name, key);
-    return (change ? change.value : this.load(kind.name, key)) as T | undefined;
+    const id = writeKey(kind.name, key);
+    const write = this.writes.get(id) ?? this.earlier.get(id);
+    return (write ? write.record.value : this.load(kind.name, key)) as T | undefined;
   }
 
   put<T>(kind: RecordKind<T>, key: string, value: T | undefined): void {
-    this.changes.set(kind.name, key, { kind, key, value });
+    storable(`a \`${kind.name}\` record`, () => {
+      const row = value === undefined ? undefined : rowOf(kind, key, value);
+      this.writes.set(writeKey(kind.name, key), { kind: kind.name, key, row, record: parseRecord(row?.[7]) });
+    });
   }
 
   delete<T>(kind: RecordKind<T>, key: string): void {
@@ -150,39 +143,27 @@ class Draft implements Transaction {
   }
 }
 
-function run(jobs: readonly Job[], now: number, load: Load, checkEach: boolean): Batch {
-  let changes: RecordMap<Change> | undefined;
+/** Runs one tenant's transactions in order. One that throws is dropped alone. */
+export function runBatch(jobs: readonly Job[], now: number, load: Load): Batch {
+  const writes = new Map<string, Write>();
   const answers: (() => void)[] = [];
   const settle = (): void => {
     for (const answer of answers) answer();
   };
-  const batch: Batch = { writes: [], entries: [], events: [], flush: false, settle };
+  const batch: Batch = { writes, entries: [], events: [], flush: false, settle };
   for (const job of jobs) {
-    const draft = new Draft(now, changes, load);
+    const draft = new Draft(now, writes, load);
     try {
       const result = job.work(draft);
-      if (checkEach) draft.changes.values().forEach(writeOf);
       answers.push(() => job.resolve(result as never));
     } catch (error) {
       answers.push(() => job.reject(error));
       continue;
     }
-    if (changes) for (const change of draft.changes.values()) changes.set(change.kind.name, change.key, change);
-    else changes = draft.changes;
+    for (const [id, write] of draft.writes) writes.set(id, write);
     for (const entry of draft.entries) batch.entries.push(entry);
     for (const event of draft.events) batch.events.push(event);
     batch.flush ||= draft.flushed;
   }
-  for (const change of changes?.values() ?? []) batch.writes.push(writeOf(change));
   return batch;
-}
-
-/** Runs one tenant's transactions in order. One that throws, or leaves what cannot be stored, is dropped alone. */
-export function runBatch(jobs: readonly Job[], now: number, load: Load): Batch {
-  try {
-    return run(jobs, now, load, false);
-  } catch {
-    // Only final values were encoded, so a second run has to find whose value was at fault.
-    return run(jobs, now, load, true);
-  }
 }

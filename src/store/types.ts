@@ -60,7 +60,7 @@ export const recordKind = <T>(name: string, index: (value: T) => RecordIndex = (
   index,
 });
 
-/** One tenant's records at one moment. Values may be shared between readers: never change one in place. */
+/** One tenant's records at one moment. Values are frozen at every depth. */
 export interface View {
   /** The store's clock, in whole milliseconds since the epoch. */
   readonly now: number;
@@ -68,6 +68,7 @@ export interface View {
 }
 
 export interface Transaction extends View {
+  /** Stores the value's JSON as it is now: later changes to the object have no effect. */
   put<T>(kind: RecordKind<T>, key: string, value: T): void;
   delete<T>(kind: RecordKind<T>, key: string): void;
   append(entry: NewEntry): void;

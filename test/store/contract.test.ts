@@ -67,6 +67,23 @@ describe.each(useBackends())('$name', (backend) => {
     await expect(store.read('t', fail)).rejects.toThrow(/^mine$/);
   });
 
+  test('a value that was put or got cannot be changed from outside', async () => {
+    const [store, other] = await pair();
+    const read = (from) => from.read('t', (view) => view.get(item, 'k'));
+    const given = { rows: [{ amount: 1 }] };
+    const inTransaction = await store.transact('t', (transaction) => {
+      transaction.put(item, 'k', given);
+      return transaction.get(item, 'k');
+    });
+    given.rows[0].amount = 2;
+    for (const got of [inTransaction, await read(store), await read(other)]) {
+      expect(() => Object.assign(got.rows[0], { amount: 3 })).toThrow(TypeError);
+    }
+    const [listed] = await store.list(item, { key: 'k' });
+    listed.value.rows.pop();
+    for (const each of [store, other]) expect(await read(each)).toEqual({ rows: [{ amount: 1 }] });
+  });
+
   test('never answers from a stale cache, also about a missing record', async () => {
     const [one, two] = await pair();
     expect(await get(one)).toBeUndefined();

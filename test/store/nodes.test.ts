@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { tempFolder } from '../support/folders.js';
 import { by, codesOf, testGate } from '../support/gate.js';
-import { useBackends } from './backends.js';
+import { open, useBackends } from './backends.js';
 
 describe.each(useBackends())('$name', (backend) => {
   async function cluster(policy = {}) {
@@ -83,6 +83,35 @@ describe.each(useBackends())('$name', (backend) => {
     expect(await gate.audit.query({ event: 'call.ok' })).toHaveLength(2);
   });
 
+  test("editing what the operator's API returns changes nothing", async () => {
+    const { nodes } = await cluster();
+    const [gate] = nodes;
+    const session = await gate.session();
+    const { approvalId } = await session.call({ tool: 'pay', args: { to: 'bob' } });
+    const approved = await gate.approvals.approve(approvalId, { by, remember: true });
+    await gate.halt({ agent: 'other' }, { by });
+    const everything = () =>
+      Promise.all([
+        gate.approvals.get(approvalId),
+        gate.approvals.list(),
+        gate.grants.list(),
+        gate.halts(),
+        gate.sessions.list(),
+        gate.audit.query(),
+        gate.events({ after: 0 }).next(),
+      ]);
+    const empty = (value) => {
+      for (const key of value && typeof value === 'object' ? Object.keys(value) : []) {
+        empty(value[key]);
+        delete value[key];
+      }
+    };
+    const before = structuredClone(await everything());
+    empty([approved, await everything()]);
+    expect(await everything()).toEqual(before);
+    expect((await session.call({ tool: 'pay', args: { to: 'bob' } })).status).toBe('ok');
+  });
+
   test('once its time has passed, nothing is left of a session but the log and the latest event', async () => {
     const { nodes, store } = await cluster({ topK: 1 });
     const [gate] = nodes;
@@ -98,11 +127,12 @@ describe.each(useBackends())('$name', (backend) => {
     const { entries } = await gate.audit.verify();
     const left = async () => (await backend.query(store, "SELECT kind FROM records WHERE kind <> 'chore'")).length;
     const before = await left();
-    await gate.store.sweep();
+    const sweeper = await open(store);
+    await sweeper.sweep();
     expect(await left()).toBe(before);
 
     await backend.administer(store, 'UPDATE records SET keep_until = 1 WHERE keep_until > 0; UPDATE events SET at = 1');
-    await gate.store.sweep();
+    await sweeper.sweep();
     expect(await backend.query(store, "SELECT kind FROM records WHERE kind <> 'chore'")).toEqual([]);
     expect(await backend.query(store, 'SELECT id FROM events')).toHaveLength(1);
     expect(await gate.audit.verify()).toMatchObject({ ok: true, entries });

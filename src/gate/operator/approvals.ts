@@ -99,7 +99,7 @@ export function approvalsApi(runtime: Runtime): Gate['approvals'] {
       await expireOverdue(store, query.tenant);
       const order = status === 'pending' ? 'oldest' : 'newest';
       const page = await store.list(approvals, { ...pageOf(query), status, order });
-      return page.map(({ value, cursor }) => ({ ...structuredClone(value.approval), cursor }));
+      return page.map(({ value, cursor }) => ({ ...value.approval, cursor }));
     },
     async count({ tenant, session, status } = {}) {
       await expireOverdue(store, tenant);
@@ -138,7 +138,7 @@ export function grantsApi({ store }: Runtime): Gate['grants'] {
     async list({ tenant, session } = {}) {
       const grants: Grant[] = [];
       for await (const { value } of everyRecord(store, grantLists, { tenant, session })) {
-        grants.push(...structuredClone(value).filter(({ until }) => until === undefined || Date.now() < until));
+        grants.push(...value.filter(({ until }) => until === undefined || Date.now() < until));
       }
       return grants;
     },

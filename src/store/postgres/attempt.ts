@@ -1,13 +1,10 @@
 import { type Batch, type Job, runBatch } from '../batch.js';
-import type { RecordCache } from '../cache.js';
-import { RecordMap } from '../record-map.js';
+import { cacheKey, type ParsedRecord, parseRecord, type RecordCache } from '../cache.js';
 import { indexable, quoted } from '../text.js';
 
-export interface Versioned {
+export interface Versioned extends ParsedRecord {
   /** 0 for a missing record. */
   readonly version: number;
-  readonly value: unknown;
-  readonly size: number;
 }
 
 /** The lists that `gatelatch_commit` takes. */
@@ -25,7 +22,7 @@ export class Attempt {
   rounds = 0;
   batch: Batch | undefined;
   /** Corrections are held here as well, so that progress never depends on what the cache keeps. */
-  private readonly corrected = new RecordMap<Versioned>();
+  private readonly corrected = new Map<string, Versioned>();
 
   constructor(
     readonly tenant: string,
@@ -38,18 +35,19 @@ export class Attempt {
   /** Runs the transactions and adds what they read and wrote to `request`. */
   run(now: number, request: Request): Batch {
     const { name } = this;
-    const read = new RecordMap<Versioned>();
+    const read = new Map<string, Versioned>();
     const batch = runBatch(this.jobs, now, (kind, key) => {
-      let record = read.get(kind, key);
+      const stored = indexable(key);
+      const id = cacheKey(name, kind, stored);
+      let record = read.get(id);
       if (!record) {
-        const stored = indexable(key);
-        record = this.corrected.get(kind, stored) ?? this.cache.get(name, kind, stored) ?? MISSING;
-        read.set(kind, key, record);
+        record = this.corrected.get(id) ?? this.cache.get(id) ?? MISSING;
+        read.set(id, record);
         request.reads.push([name, kind, stored, record.version]);
       }
       return record.value;
     });
-    for (const { kind, key, row } of batch.writes) {
+    for (const { kind, key, row } of batch.writes.values()) {
       if (row) request.puts.push([name, kind, indexable(key), ...row]);
       else request.deletes.push([name, kind, indexable(key)]);
     }
@@ -64,15 +62,16 @@ export class Attempt {
 
   /** `key` is as stored. */
   correct(kind: string, key: string, version: number, json: string | null): void {
-    const record = json === null ? MISSING : { version, value: JSON.parse(json), size: json.length };
-    this.corrected.set(kind, key, record);
-    this.cache.set(this.name, kind, key, record);
+    const record = json === null ? MISSING : { version, ...parseRecord(json) };
+    const id = cacheKey(this.name, kind, key);
+    this.corrected.set(id, record);
+    this.cache.set(id, record);
   }
 
   /** Call it once the last run is committed. */
   settle(version: number): void {
-    for (const { kind, key, value, row } of this.batch?.writes ?? []) {
-      this.cache.set(this.name, kind, indexable(key), row ? { version, value, size: row[7].length } : MISSING);
+    for (const { kind, key, record, row } of this.batch?.writes.values() ?? []) {
+      this.cache.set(cacheKey(this.name, kind, indexable(key)), row ? { version, ...record } : MISSING);
     }
     this.batch?.settle();
   }

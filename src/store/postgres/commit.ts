@@ -38,7 +38,7 @@ export async function commitRound(
   let flush = false;
   for (const attempt of attempts) {
     const batch = attempt.run(now, request);
-    if (batch.writes.length + batch.entries.length + batch.events.length > 0) writers.push(attempt.name);
+    if (batch.writes.size + batch.entries.length + batch.events.length > 0) writers.push(attempt.name);
     flush ||= batch.flush;
   }
   const byName = new Map(attempts.map((attempt) => [attempt.name, attempt]));

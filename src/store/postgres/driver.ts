@@ -23,7 +23,7 @@ function filledIn(sql: string, parameters: readonly Parameter[]): string {
 
 class PostgresDriver implements Driver {
   private readonly clock = new Clock();
-  private readonly waitingRoom: Server;
+  private readonly lockWaitPool: Server;
   private readonly watchers: Watchers;
   private readonly queue: CommitQueue;
   private closing: Promise<void> | undefined;
@@ -33,11 +33,11 @@ class PostgresDriver implements Driver {
     readonly location: string,
     private readonly server: Server,
   ) {
-    this.waitingRoom = new Server(url);
+    this.lockWaitPool = new Server(url);
     this.watchers = new Watchers(() => listen(url, (tenant) => this.watchers.wake(tenant)));
     this.queue = new CommitQueue({
       server,
-      waitingRoom: this.waitingRoom,
+      lockWaitPool: this.lockWaitPool,
       clock: this.clock,
       failure: (cause) => unavailable(location, cause),
       emitted: (tenant) => this.watchers.wake(tenant),
@@ -65,7 +65,7 @@ class PostgresDriver implements Driver {
   async remove(tenant: string, sql: string, parameters: readonly Parameter[]): Promise<void> {
     const name = literal(tenant);
     const lock = `SET LOCAL lock_timeout = '5s'; SELECT ${showTenants(name)}, pg_advisory_xact_lock(${lockOf(name)})`;
-    await this.send(this.waitingRoom, `${lock}; ${filledIn(sql, parameters)}`);
+    await this.send(this.lockWaitPool, `${lock}; ${filledIn(sql, parameters)}`);
   }
 
   async now(): Promise<number> {
@@ -84,7 +84,7 @@ class PostgresDriver implements Driver {
     this.closing ??= (async () => {
       await this.queue.drained();
       this.watchers.clear();
-      await Promise.all([this.server.close(), this.waitingRoom.close()]);
+      await Promise.all([this.server.close(), this.lockWaitPool.close()]);
     })();
     return this.closing;
   }

@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers';
 import { byTenant, type Job } from '../batch.js';
-import { RecordCache } from '../cache.js';
+import { recordCache } from '../cache.js';
 import { Attempt, type Versioned } from './attempt.js';
 import type { Clock } from './clock.js';
 import { commitLocked, commitRound } from './commit.js';
-import { PATIENCE, type Server, sqlState } from './server.js';
+import { type Server, sqlState, TIMEOUT_MS } from './server.js';
 
 const MOST_GROUPS = 4;
 const TENANTS_IN_GROUP = 32;
@@ -16,7 +16,7 @@ const REJECTED_DATA = /^(22|23|54|P0)/;
 export interface QueueParts {
   readonly server: Server;
   /** Connections for those who wait for a tenant's lock, so that they take none from other tenants. */
-  readonly waitingRoom: Server;
+  readonly lockWaitPool: Server;
   readonly clock: Clock;
   readonly failure: (cause: unknown) => Error;
   readonly emitted: (tenant: string) => void;
@@ -27,7 +27,7 @@ export interface QueueParts {
  * Nothing is sent again unless the server said that it was not applied.
  */
 export class CommitQueue {
-  private readonly cache = new RecordCache<Versioned>();
+  private readonly cache = recordCache<Versioned>();
   private readonly underWay = new Set<string>();
   private waiting: Job[] = [];
   private groups = 0;
@@ -101,9 +101,9 @@ export class CommitQueue {
   }
 
   private async sendAlone(attempt: Attempt): Promise<void> {
-    const { waitingRoom, clock } = this.parts;
+    const { lockWaitPool, clock } = this.parts;
     try {
-      this.settle(attempt, await waitingRoom.use((connection) => commitLocked(connection, clock, attempt)));
+      this.settle(attempt, await lockWaitPool.use((connection) => commitLocked(connection, clock, attempt)));
     } catch (error) {
       const { tenant, jobs } = attempt;
       if (jobs.length === 1 || !REJECTED_DATA.test(sqlState(error))) return this.fail(attempt, error);
@@ -121,7 +121,7 @@ export class CommitQueue {
 
   /** Those who have long queued behind a failure share it, so that a dead server builds up no backlog. */
   private fail({ tenant, jobs }: Attempt, cause: unknown): void {
-    const oldestKept = performance.now() - PATIENCE / 2;
+    const oldestKept = performance.now() - TIMEOUT_MS / 2;
     const isOverdue = (job: Job): boolean => job.queuedAt < oldestKept && (job.tenant === tenant || !sqlState(cause));
     for (const job of [...jobs, ...this.waiting.filter(isOverdue)]) job.reject(this.parts.failure(cause));
     this.waiting = this.waiting.filter((job) => !isOverdue(job));

@@ -2,7 +2,7 @@ import pg from 'pg';
 import { GateError } from '../../base/errors.js';
 
 /** How long an operation waits for a connection or for its turn, in milliseconds. */
-export const PATIENCE = 5000;
+export const TIMEOUT_MS = 5000;
 const LONGEST_QUERY = 20_000;
 const POOL_SIZE = 6;
 
@@ -15,7 +15,7 @@ types.setTypeParser(pg.types.builtins.INT8, Number);
 export const clientConfig = (url: string): pg.ClientConfig => ({
   connectionString: url,
   fallback_application_name: 'gatelatch',
-  connectionTimeoutMillis: PATIENCE,
+  connectionTimeoutMillis: TIMEOUT_MS,
   query_timeout: LONGEST_QUERY,
   keepAlive: true,
   types,

@@ -3,8 +3,8 @@ import { dirname, resolve } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { privateFolder } from '../../base/state-folder.js';
 import { unavailable } from '../errors.js';
+import { whenUnlocked } from './busy-retry.js';
 import { migrate, notAStore } from './migrations.js';
-import { whenUnlocked } from './patience.js';
 
 export const MEMORY = ':memory:';
 /** The next process to open the file reads all that a brief one leaves in the write-ahead log. */

@@ -6,10 +6,9 @@ import type { Driver } from '../sql-store.js';
 import { tenantColumn } from '../text.js';
 import type { Transaction, View } from '../types.js';
 import { Watchers } from '../watchers.js';
-import { commitMark } from './commit-mark.js';
-import { Connection, MEMORY } from './connection.js';
+import { BUSY_TIMEOUT_MS, isLocked, pause, whenUnlocked } from './busy-retry.js';
+import { Connection } from './connection.js';
 import { INDEX_STEP } from './migrations.js';
-import { isLocked, PATIENCE, pause, whenUnlocked } from './patience.js';
 import { Tables } from './tables.js';
 
 const POLL_INTERVAL = 25;
@@ -30,10 +29,7 @@ class SqliteDriver implements Driver {
     private readonly brief: boolean,
   ) {
     this.location = connection.location;
-    this.tables = new Tables(
-      connection,
-      brief || connection.location === MEMORY ? () => true : commitMark(connection.location),
-    );
+    this.tables = new Tables(connection);
   }
 
   transact<T>(tenant: string, work: (transaction: Transaction) => T): Promise<T> {
@@ -47,21 +43,16 @@ class SqliteDriver implements Driver {
 
   async read<T>(tenant: string, look: (view: View) => T): Promise<T> {
     if (this.closing) throw unavailable(this.location, 'it is closed');
-    let answer: () => T;
-    try {
-      answer = this.tables.read(tenant, look);
-    } catch {
-      answer = await this.patiently(() => this.tables.read(tenant, look));
-    }
+    const answer = await this.retryWhileLocked(() => this.tables.read(tenant, look));
     return answer();
   }
 
   select<Row>(_tenant: string | undefined, sql: string, parameters: readonly Parameter[]): Promise<Row[]> {
-    return this.patiently(() => this.connection.statement(sql).all(parameters) as Row[]);
+    return this.retryWhileLocked(() => this.connection.statement(sql).all(parameters) as Row[]);
   }
 
   remove(_tenant: string, sql: string, parameters: readonly Parameter[]): Promise<void> {
-    return this.patiently(() => {
+    return this.retryWhileLocked(() => {
       this.connection.statement(sql).run(parameters);
       this.tables.forget();
     });
@@ -85,7 +76,7 @@ class SqliteDriver implements Driver {
     return this.closing;
   }
 
-  private patiently<T>(attempt: () => T): Promise<T> {
+  private retryWhileLocked<T>(attempt: () => T): Promise<T> {
     return whenUnlocked(attempt).catch((error) => {
       throw unavailable(this.location, error);
     });
@@ -99,7 +90,7 @@ class SqliteDriver implements Driver {
       try {
         for (const [tenant, batch] of this.tables.commit(byTenant(jobs))) this.finish(tenant, batch, jobs);
       } catch (error) {
-        const oldestKept = isLocked(error) ? performance.now() - PATIENCE : Number.POSITIVE_INFINITY;
+        const oldestKept = isLocked(error) ? performance.now() - BUSY_TIMEOUT_MS : Number.POSITIVE_INFINITY;
         for (const job of jobs) if (job.queuedAt < oldestKept) job.reject(unavailable(this.location, error));
         this.queue = jobs.filter((job) => job.queuedAt >= oldestKept).concat(this.queue);
         if (this.queue.length > 0) await pause();

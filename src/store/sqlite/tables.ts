@@ -1,5 +1,5 @@
 import { type Batch, type Job, runBatch } from '../batch.js';
-import { RecordCache } from '../cache.js';
+import { cacheKey, parseRecord, recordCache } from '../cache.js';
 import { EMPTY_LOG, type Head, nextHash } from '../chain.js';
 import { RECORD_COLUMNS, REPLACE_RECORD } from '../schema.js';
 import { indexable, tenantColumn } from '../text.js';
@@ -23,26 +23,21 @@ const NO_KIND = '';
 
 /** Reads and writes through a cache that is dropped whenever another connection has committed anything. */
 export class Tables {
-  private readonly cache = new RecordCache<{ readonly value: unknown; readonly size: number }>();
+  private cache = recordCache();
   private dataVersion: unknown;
-  private isInDoubt = true;
   private misses = 0;
   /** A failed load, kept so that it fails the whole operation even if the caller's function catches it. */
   private fault: unknown;
 
-  /** @param mayHaveChanged Says whether anything may have been committed since it was last called. */
-  constructor(
-    private readonly connection: Connection,
-    private readonly mayHaveChanged: () => boolean,
-  ) {}
+  constructor(private readonly connection: Connection) {}
 
   /** Gives a function that returns what `look` returned or throws what it threw. A fault of the file is thrown here. */
   read<T>(tenant: string, look: (view: View) => T): () => T {
-    this.revalidateIfInDoubt();
+    this.revalidate();
     const missesBefore = this.misses;
     const answer = this.look(tenant, look);
-    if (this.misses === missesBefore || this.revalidateIfInDoubt()) return answer;
-    // Another process committed between two loads, so they may not belong together.
+    if (this.misses === missesBefore || this.revalidate()) return answer;
+    // Another process committed between two loads, so they may be inconsistent. Read again from one snapshot.
     return this.connection.transaction('BEGIN', () => {
       this.revalidate();
       return this.look(tenant, look);
@@ -75,7 +70,7 @@ export class Tables {
   }
 
   forget(): void {
-    this.cache.clear();
+    this.cache = recordCache();
   }
 
   /** Says whether the cache was still current. */
@@ -85,13 +80,6 @@ export class Tables {
     this.dataVersion = version;
     this.forget();
     return false;
-  }
-
-  private revalidateIfInDoubt(): boolean {
-    this.isInDoubt ||= this.mayHaveChanged();
-    const wasCurrent = !this.isInDoubt || this.revalidate();
-    this.isInDoubt = false;
-    return wasCurrent;
   }
 
   private look<T>(tenant: string, look: (view: View) => T): () => T {
@@ -116,14 +104,15 @@ export class Tables {
   }
 
   private load(tenant: string, kind: string, key: string): unknown {
-    const cached = this.cache.get(tenant, kind, key);
+    const id = cacheKey(tenant, kind, key);
+    const cached = this.cache.get(id);
     if (cached) return cached.value;
     this.misses++;
     try {
       const json = this.connection.value(GET, kind, indexable(key), tenant) as string | undefined;
-      const value = json === undefined ? undefined : JSON.parse(json);
-      this.cache.set(tenant, kind, key, { value, size: json?.length ?? 0 });
-      return value;
+      const record = parseRecord(json);
+      this.cache.set(id, record);
+      return record.value;
     } catch (error) {
       this.fault = error;
       throw error;
@@ -131,15 +120,15 @@ export class Tables {
   }
 
   private writeRecords(tenant: string, batch: Batch): void {
-    for (const { kind, key, value, row } of batch.writes) {
+    for (const { kind, key, record, row } of batch.writes.values()) {
       if (row) this.connection.statement(PUT).run(tenant, kind, indexable(key), ...row);
       else this.connection.statement(DELETE).run(kind, indexable(key), tenant);
-      this.cache.set(tenant, kind, key, { value, size: row?.[7].length ?? 0 });
+      this.cache.set(cacheKey(tenant, kind, key), record);
     }
   }
 
   private appendEntries(tenant: string, stored: string, at: number, batch: Batch): void {
-    const cached = this.cache.get(stored, NO_KIND, '')?.value;
+    const cached = this.cache.get(cacheKey(stored, NO_KIND, ''))?.value;
     let head = (cached ?? this.connection.statement(HEAD).get(stored) ?? EMPTY_LOG) as Head;
     const append = this.connection.statement(APPEND);
     for (const entry of batch.entries) {
@@ -148,6 +137,6 @@ export class Tables {
       append.run(stored, head.seq, at, category, event, session, tool, subject, head.hash, body);
       if (head.seq % INDEX_STEP === 0) this.connection.statement(INDEX).run(stored, head.seq - INDEX_STEP);
     }
-    this.cache.set(stored, NO_KIND, '', { value: head, size: 0 });
+    this.cache.set(cacheKey(stored, NO_KIND, ''), { value: head, size: 0 });
   }
 }

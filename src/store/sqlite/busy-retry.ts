@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** How long an operation waits for another process to let go of the file, in milliseconds. */
-export const PATIENCE = 5000;
+/** How long an operation waits for another process to unlock the file. */
+export const BUSY_TIMEOUT_MS = 5000;
 
 export const isLocked = (error: unknown): boolean =>
   /^SQLITE_(BUSY|PROTOCOL)/.test(String((error as { code?: unknown }).code));
@@ -14,7 +14,7 @@ export async function whenUnlocked<T>(attempt: () => T): Promise<T> {
     try {
       return attempt();
     } catch (error) {
-      if (!isLocked(error) || performance.now() - start > PATIENCE) throw error;
+      if (!isLocked(error) || performance.now() - start > BUSY_TIMEOUT_MS) throw error;
     }
   }
 }
