@@ -31,9 +31,7 @@ async function filledLog(store, size) {
   let count = 0;
   const append = (many) => {
     const entries = Array.from({ length: many }, () => entryOf(count++));
-    return gate.store.transact('default', (transaction) => {
-      for (const entry of entries) transaction.append(entry);
-    });
+    return gate.log('default', ...entries);
   };
   while (count < size) await append(STEP);
   const [early] = await gate.audit.query({ tenant: 'default', before: SHORT / 2, limit: 1 });

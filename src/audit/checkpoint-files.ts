@@ -7,7 +7,7 @@ import { quoted } from '../store/text.js';
 import type { Checkpoint } from './types.js';
 
 /** A checkpoint's file. Its content is not yet checked. */
-export interface Filed {
+export interface CheckpointFile {
   readonly file: string;
   readonly content: unknown;
 }
@@ -16,8 +16,8 @@ const folderName = (text: string): string => sha256(quoted(text)).slice(0, 32);
 const isMissing = (error: unknown): boolean => (error as NodeJS.ErrnoException).code === 'ENOENT';
 const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
 
-function readFolder(folder: string): Filed[] {
-  const filed: Filed[] = [];
+function readFolder(folder: string): CheckpointFile[] {
+  const filed: CheckpointFile[] = [];
   for (const name of namesIn(folder).filter((each) => each.endsWith('.json'))) {
     const file = join(folder, name);
     try {
@@ -43,13 +43,13 @@ export class CheckpointFiles {
   }
 
   /** With no `tenant`, every tenant's. */
-  read(tenant?: string): Filed[] {
+  read(tenant?: string): CheckpointFile[] {
     const names = tenant === undefined ? namesIn(this.folder) : [folderName(tenant)];
     return names.filter((name) => /^[0-9a-f]{32}$/.test(name)).flatMap((name) => readFolder(join(this.folder, name)));
   }
 
-  /** Adds a checkpoint, then removes those that it was checked to continue, and so stands for. */
-  replace(earlier: readonly Filed[], checkpoint: Checkpoint): void {
+  /** Adds a checkpoint, then removes the earlier ones that it was verified against. */
+  replace(earlier: readonly CheckpointFile[], checkpoint: Checkpoint): void {
     const folder = privateFolder(this.folder, folderName(checkpoint.tenant));
     const draft = join(folder, `${randomUUID()}.tmp`);
     const file = join(folder, `${checkpoint.seq}-${checkpoint.hash.slice(0, 16)}.json`);

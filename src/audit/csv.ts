@@ -2,7 +2,7 @@ import { visible } from '../base/visible.js';
 import { entryOf } from '../store/chain.js';
 import type { ChainRow } from '../store/types.js';
 
-/** The mark tells spreadsheets that the file is UTF-8. */
+/** The byte order mark tells spreadsheets that the file is UTF-8. */
 export const CSV_HEADER = '\uFEFFtenant,seq,time,category,event,session,tool,subject,details,hash\r\n';
 
 /** Where a formula could begin: at the start, or after a separator that some locales split on despite the quotes. */

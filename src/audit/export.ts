@@ -6,7 +6,7 @@ import type { ChainRow } from '../store/types.js';
 import { CSV_HEADER, csvLine } from './csv.js';
 import { signed } from './signature.js';
 import type { ExportFilters, ExportOptions } from './types.js';
-import { type Evidence, planChecks } from './verify.js';
+import { type LogSources, planChecks } from './verify.js';
 
 /** The last line of a JSONL export, signed. It also names the filters that chose the entries. */
 export interface Seal extends ExportFilters {
@@ -34,14 +34,14 @@ function jsonLine({ tenant, seq, at, hash, body }: ChainRow, previous: string, s
   return sound ? `${place},"entry":${body}}\n` : `${place},"unverified":${JSON.stringify(String(body))}}\n`;
 }
 
-export async function* exportLog(evidence: Evidence, options: ExportOptions): AsyncIterable<string> {
+export async function* exportLog(sources: LogSources, options: ExportOptions): AsyncIterable<string> {
   const { format } = options;
   if (format !== 'jsonl' && format !== 'csv') throw new GateError('invalid_query', '`format` must be `jsonl` or `csv`');
   const filters: ExportFilters = Object.fromEntries(
     FILTERS.filter((name) => options[name] !== undefined).map((name) => [name, options[name]]),
   );
   const matches = matcher(filters);
-  const plan = await planChecks(evidence, filters);
+  const plan = await planChecks(sources, filters);
   const digest = createHash('sha256');
   let { problem } = plan;
   let entries = 0;
@@ -49,7 +49,7 @@ export async function* exportLog(evidence: Evidence, options: ExportOptions): As
   if (format === 'csv') yield CSV_HEADER;
   for (const { tenant, check, reaches } of plan.tenants) {
     let previous = EMPTY_LOG.hash;
-    for await (const row of evidence.store.chain(tenant)) {
+    for await (const row of sources.store.chain(tenant)) {
       const sound = check.add(row);
       if (matches(row)) {
         const line = format === 'csv' ? csvLine(row) : jsonLine(row, previous, sound);
@@ -65,10 +65,10 @@ export async function* exportLog(evidence: Evidence, options: ExportOptions): As
   if (format === 'csv') return;
   const seal: Seal = {
     ...filters,
-    store: evidence.store.location,
+    store: sources.store.location,
     at: Date.now(),
     entries,
     digest: digest.digest('hex'),
   };
-  yield `${JSON.stringify({ seal: signed('export', seal, evidence.key()) })}\n`;
+  yield `${JSON.stringify({ seal: signed('export', seal, sources.key()) })}\n`;
 }

@@ -78,13 +78,13 @@ export function openAuditLog(store: Store, options: AuditOptions): AuditLog & { 
   const files = inMemory ? undefined : new CheckpointFiles(root, store.location);
   const signer = files && new Signer(store, files, key, settings?.webhook);
   const stopSigning = signer && keepSigning(signer, files, options);
-  const evidence = { store, files, key };
+  const sources = { store, files, key };
   let closing: Promise<void> | undefined;
 
   return {
     query: (query = {}) => store.entries(query),
-    verify: (verifyOptions = {}) => verifyLog(evidence, verifyOptions),
-    export: (exportOptions) => exportLog(evidence, exportOptions),
+    verify: (verifyOptions = {}) => verifyLog(sources, verifyOptions),
+    export: (exportOptions) => exportLog(sources, exportOptions),
     checkpoint: async () => signer?.round() ?? { signed: [], problems: [] },
     async reset({ by }) {
       await store.transact(DEFAULT_TENANT, (transaction) => {

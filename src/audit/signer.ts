@@ -30,7 +30,7 @@ async function post({ url, headers }: Webhook, checkpoint: Checkpoint, patience:
 export class Signer {
   /** By `performance.now()`. Past it, a long backlog is signed as far as it has been checked. */
   deadline = Number.POSITIVE_INFINITY;
-  /** Each tenant's head when nothing was last left to do for it. */
+  /** Each tenant's head as of the last round that left no work for it. */
   private readonly settled = new Map<string, string>();
   private running: Promise<unknown> = Promise.resolve();
 
@@ -63,7 +63,7 @@ export class Signer {
     const round = { signed: [] as Checkpoint[], problems: [] as { tenant: string; problem: string }[] };
     if (heads[0] === undefined) return round;
     this.files.noteRound(this.store.location);
-    // A head that a power cut could still take back must not be signed: its loss would look like tampering.
+    // Only a flushed head is signed: losing one in a power cut would look like tampering.
     await this.store.transact(heads[0].tenant, (transaction) => transaction.flush());
     let reachable = true;
     for (const head of heads) {

@@ -8,7 +8,7 @@ import type { Checkpoint, Verification, VerifyOptions } from './types.js';
 const PROGRESS_STEP = 10_000;
 
 /** A log, and what it is checked against. */
-export interface Evidence {
+export interface LogSources {
   readonly store: Store;
   readonly files: CheckpointFiles | undefined;
   readonly key: () => KeyObject;
@@ -21,10 +21,10 @@ export interface Plan {
 }
 
 /** Covers each tenant that has entries or checkpoints, so one whose whole log was removed is not overlooked. */
-export async function planChecks({ store, files, key }: Evidence, options: VerifyOptions): Promise<Plan> {
+export async function planChecks({ store, files, key }: LogSources, options: VerifyOptions): Promise<Plan> {
   const theirKey = options.publicKey === undefined ? undefined : readPublicKey(options.publicKey);
   const given = (options.checkpoints ?? []).map((content, index) => ({ file: `checkpoints[${index}]`, content }));
-  // Read before the log is, so that none can be ahead of it.
+  // Checkpoints are read first, so that none is newer than the log.
   const own = files?.read(options.tenant) ?? [];
   const byTenant = new Map<string, Checkpoint[]>();
   let problem: string | undefined;
@@ -46,12 +46,12 @@ export async function planChecks({ store, files, key }: Evidence, options: Verif
   return { problem, tenants };
 }
 
-export async function verifyLog(evidence: Evidence, options: VerifyOptions): Promise<Verification> {
-  const { problem, tenants } = await planChecks(evidence, options);
+export async function verifyLog(sources: LogSources, options: VerifyOptions): Promise<Verification> {
+  const { problem, tenants } = await planChecks(sources, options);
   let entries = 0;
   let checkpoints = 0;
   for (const { tenant, check, reaches } of tenants) {
-    for await (const row of evidence.store.chain(tenant)) {
+    for await (const row of sources.store.chain(tenant)) {
       if (!check.add(row)) break;
       if (++entries % PROGRESS_STEP === 0) options.onProgress?.(entries);
     }

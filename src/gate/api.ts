@@ -10,7 +10,7 @@ import type { Extension } from '../limits/types.js';
 import type { PolicyDocument } from '../policy/schema/index.js';
 import type { LoadedPolicy } from '../policy/types.js';
 import type { Detector, Screen } from '../screen/types.js';
-import type { NewEntry, Store, StoredEvent } from '../store/types.js';
+import type { NewEntry, StoredEvent } from '../store/types.js';
 import type { TokenProvider } from '../tools/actions/index.js';
 import type { Credentials } from './operator/credentials.js';
 import type { History } from './operator/history.js';
@@ -204,7 +204,6 @@ export interface CallMeasure {
 /** The gate as its doors see it. */
 export interface OpenGate extends Gate {
   readonly home: string;
-  readonly store: Store;
   /** The policy in force, laid over the door's defaults. */
   readonly policy: LoadedPolicy;
   /** Absolute roots. */
@@ -220,8 +219,6 @@ export interface OpenGate extends Gate {
   log(tenant: string, ...entries: NewEntry[]): Promise<void>;
   /** Calls `listener` soon after any process has emitted an event for the tenant. Returns the function that stops it. */
   watch(tenant: string, listener: () => void): () => void;
-  /** Notes that a session's user is being told about the policy in force. False if they already were. */
-  markPolicyNotice(tenant: string, session: string): Promise<boolean>;
   /** The gate's own tools and those that the policy declares, with the policy's labels laid over them. */
   definitions(
     more?: Readonly<Record<string, ToolDefinition>>,

@@ -3,7 +3,7 @@ import type { Store, StoredEvent } from '../store/types.js';
 const PAGE = 500;
 const RETRY_MS = 1000;
 
-/** A tenant's events after an id, as they come, until one of the signals aborts. It outlasts a store that is down. */
+/** A tenant's events after an id, as they come, until one of the signals aborts. It retries while the store is down. */
 export async function* eventsAfter(
   store: Store,
   tenant: string,
@@ -13,17 +13,17 @@ export async function* eventsAfter(
   let last = after;
   let wake = (): void => {};
   let retry: NodeJS.Timeout | undefined;
-  const ring = (): void => wake();
+  const notify = (): void => wake();
   const isOver = (): boolean => signals.some((signal) => signal.aborted);
-  const stopWatching = store.watch(tenant, ring);
-  for (const signal of signals) signal.addEventListener('abort', ring);
+  const stopWatching = store.watch(tenant, notify);
+  for (const signal of signals) signal.addEventListener('abort', notify);
   try {
     while (!isOver()) {
       const woken = new Promise<void>((resolve) => {
         wake = resolve;
       });
       const page = await store.events(tenant, last, PAGE).catch(() => {
-        retry = setTimeout(ring, RETRY_MS);
+        retry = setTimeout(notify, RETRY_MS);
         return [];
       });
       for (const event of page) {
@@ -35,11 +35,11 @@ export async function* eventsAfter(
   } finally {
     clearTimeout(retry);
     stopWatching();
-    for (const signal of signals) signal.removeEventListener('abort', ring);
+    for (const signal of signals) signal.removeEventListener('abort', notify);
   }
 }
 
-interface Tail {
+interface Subscription {
   readonly waiters: Map<() => void, string>;
   readonly started: Promise<unknown>;
   readonly stop: AbortController;
@@ -47,7 +47,7 @@ interface Tail {
 
 /** Wakes waiting calls. All of a tenant's waiters share one reader of its events. */
 export class Wakeups {
-  readonly #tails = new Map<string, Tail>();
+  readonly #subscriptions = new Map<string, Subscription>();
 
   constructor(
     readonly store: Store,
@@ -63,29 +63,29 @@ export class Wakeups {
     callId: string,
     { ms, signals, stillWaiting }: { ms: number; signals: readonly AbortSignal[]; stillWaiting(): Promise<boolean> },
   ): Promise<void> {
-    const tail = this.#tails.get(tenant) ?? this.#follow(tenant);
+    const subscription = this.#subscriptions.get(tenant) ?? this.#follow(tenant);
     let wake = (): void => {};
     const woken = new Promise<void>((resolve) => {
       wake = () => resolve();
     });
     const timer = setTimeout(wake, ms);
-    tail.waiters.set(wake, callId);
+    subscription.waiters.set(wake, callId);
     for (const signal of signals) signal.addEventListener('abort', wake);
     try {
-      await tail.started;
+      await subscription.started;
       if ((await stillWaiting()) && ![...signals, this.closing].some((signal) => signal.aborted)) await woken;
     } finally {
       clearTimeout(timer);
       for (const signal of signals) signal.removeEventListener('abort', wake);
-      tail.waiters.delete(wake);
-      if (tail.waiters.size === 0) {
-        this.#tails.delete(tenant);
-        tail.stop.abort();
+      subscription.waiters.delete(wake);
+      if (subscription.waiters.size === 0) {
+        this.#subscriptions.delete(tenant);
+        subscription.stop.abort();
       }
     }
   }
 
-  #follow(tenant: string): Tail {
+  #follow(tenant: string): Subscription {
     const waiters = new Map<() => void, string>();
     const stop = new AbortController();
     const started = this.store.lastEventId(tenant);
@@ -95,10 +95,10 @@ export class Wakeups {
       }
       for (const wake of waiters.keys()) wake();
     };
-    // Each waiter hears of a failed start through `started`.
+    // A failed start reaches each waiter through `started`.
     started.then(dispatch, () => {});
-    const tail = { waiters, started, stop };
-    this.#tails.set(tenant, tail);
-    return tail;
+    const subscription = { waiters, started, stop };
+    this.#subscriptions.set(tenant, subscription);
+    return subscription;
   }
 }

@@ -15,7 +15,7 @@ import { approvalsApi, grantsApi } from './operator/approvals.js';
 import { Credentials } from './operator/credentials.js';
 import { historyApi } from './operator/history.js';
 import { pinsApi } from './operator/pins.js';
-import { haltsApi, markPolicyNotice, sessionsApi } from './operator/sessions.js';
+import { haltsApi, sessionsApi } from './operator/sessions.js';
 import { statusApi } from './operator/status.js';
 import { uncertainApi } from './operator/uncertain.js';
 import { undoApi } from './operator/undo.js';
@@ -84,7 +84,6 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
 
   const gate: OpenGate = {
     home,
-    store,
     audit,
     get policy() {
       return runtime.policy;
@@ -110,7 +109,6 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
         for (const entry of entries) tx.append(entry);
       }),
     watch: store.watch,
-    markPolicyNotice: (tenant, session) => markPolicyNotice(runtime, tenant, session),
     ...haltsApi(runtime),
     ...undoApi(runtime),
     async *events({ tenant = DEFAULT_TENANT, after, signal } = {}) {

@@ -97,7 +97,7 @@ function rowOf<T>(kind: RecordKind<T>, key: string, value: T): RecordRow {
 const writeKey = (kind: string, key: string): string => `${kind}\n${key}`;
 
 /** One transaction's changes, laid over those of the transactions before it. */
-class Draft implements Transaction {
+class PendingTransaction implements Transaction {
   readonly writes = new Map<string, Write>();
   readonly entries: Batch['entries'] = [];
   readonly events: Batch['events'] = [];
@@ -152,18 +152,18 @@ export function runBatch(jobs: readonly Job[], now: number, load: Load): Batch {
   };
   const batch: Batch = { writes, entries: [], events: [], flush: false, settle };
   for (const job of jobs) {
-    const draft = new Draft(now, writes, load);
+    const transaction = new PendingTransaction(now, writes, load);
     try {
-      const result = job.work(draft);
+      const result = job.work(transaction);
       answers.push(() => job.resolve(result as never));
     } catch (error) {
       answers.push(() => job.reject(error));
       continue;
     }
-    for (const [id, write] of draft.writes) writes.set(id, write);
-    for (const entry of draft.entries) batch.entries.push(entry);
-    for (const event of draft.events) batch.events.push(event);
-    batch.flush ||= draft.flushed;
+    for (const [id, write] of transaction.writes) writes.set(id, write);
+    for (const entry of transaction.entries) batch.entries.push(entry);
+    for (const event of transaction.events) batch.events.push(event);
+    batch.flush ||= transaction.flushed;
   }
   return batch;
 }

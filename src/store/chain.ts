@@ -16,7 +16,7 @@ const ESCAPED_SURROGATE = /\\\\|\\ud[89a-f]/g;
 function canonicalBody(entry: NewEntry): string {
   const body = canonicalJson(entry);
   if (!body.includes('\\ud')) return body;
-  // RFC 8785 has no form for half a surrogate pair, so it is spelt out: such text must not keep a call off the record.
+  // RFC 8785 has no form for half a surrogate pair, so it is spelt out: such text must not stop a call from being logged.
   const spelt = body.replace(ESCAPED_SURROGATE, (found) => (found === '\\\\' ? found : `\\${found}`));
   return canonicalJson(JSON.parse(spelt));
 }

@@ -29,7 +29,7 @@ async function lastEventId(database: Database, tenant: string): Promise<number> 
 export const storeOver = (driver: Driver): Store => ({
   location: driver.location,
   transact: (tenant, work) => driver.transact(tenant, work),
-  read: (tenant, look) => driver.read(tenant, look),
+  read: (tenant, reader) => driver.read(tenant, reader),
   list: (kind, query) => list(driver, kind.name, query),
   count: (kind, query) => count(driver, kind.name, query),
   entries: (query) => entries(driver, query),

@@ -144,8 +144,8 @@ export interface Store {
    */
   transact<T>(tenant: string, work: (transaction: Transaction) => T): Promise<T>;
 
-  /** Runs `look` on current records. Like `work`, it may be run several times. */
-  read<T>(tenant: string, look: (view: View) => T): Promise<T>;
+  /** Runs `reader` on current records. Like `work`, it may be run several times. */
+  read<T>(tenant: string, reader: (view: View) => T): Promise<T>;
 
   list<T>(kind: RecordKind<T>, query: RecordQuery): Promise<Listed<T>[]>;
   count<T>(kind: RecordKind<T>, query: RecordQuery): Promise<number>;

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { approvals } from '../../src/approvals/lifecycle.js';
 import { createGate } from '../../src/index.js';
-import { useBackends } from '../store/backends.js';
+import { open, useBackends } from '../store/backends.js';
 import { by, codesOf } from '../support/gate.js';
 
 const RUNS = Number(process.env.MODEL_RUNS ?? 25);
@@ -36,8 +36,8 @@ function histories(state, acts) {
 }
 
 /** Moves a request's end into the past, as the passing of time would. PostgreSQL's clock cannot be faked. */
-const expire = (gate, id) =>
-  gate.store.transact('default', (tx) => {
+const expire = (store, id) =>
+  store.transact('default', (tx) => {
     const stored = tx.get(approvals, id);
     const { status, expiresAt } = stored.approval;
     if (!MODEL.expire[status] || expiresAt === 1) return 'approval_closed';
@@ -45,8 +45,8 @@ const expire = (gate, id) =>
     return 'done';
   });
 
-async function perform(gate, request, act) {
-  if (act === 'expire') return expire(gate, request.approvalId);
+async function perform(gate, store, request, act) {
+  if (act === 'expire') return expire(store, request.approvalId);
   if (act !== 'call') {
     return gate.approvals[act](request.approvalId, { by }).then(
       () => 'done',
@@ -77,6 +77,7 @@ describe.each(useBackends())('$name', (backend) => {
     const options = { store: await backend.create(), tools: { pay: { run: async ({ name }) => ran.push(name) } } };
     const nodes = [await createGate(options), await createGate(options)];
     onTestFinished(() => Promise.all(nodes.map((gate) => gate.close())));
+    const store = await open(options.store);
     const reached = new Set();
     let sessions = 0;
 
@@ -90,7 +91,7 @@ describe.each(useBackends())('$name', (backend) => {
           index,
           act: request.approvalId ? act : 'call',
         }));
-        const answers = await Promise.all(acts.map(({ node, act }) => perform(nodes[node], request, act)));
+        const answers = await Promise.all(acts.map(({ node, act }) => perform(nodes[node], store, request, act)));
         if (nodes[step.restart]) {
           await nodes[step.restart].close();
           nodes[step.restart] = await createGate(options);

@@ -1,9 +1,13 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { unavailable } from '../../src/store/errors.js';
+import { openStore } from '../../src/store/open.js';
 import { useBackends } from '../store/backends.js';
 import { testGate } from '../support/gate.js';
 import { Journal } from './journal.js';
 import { gateOptions, makeCall, openTurn } from './workload.js';
+
+// The spy gives the test the store that the gate opened.
+vi.mock('../../src/store/open.js', { spy: true });
 
 const OPERATIONS = ['transact', 'read', 'list', 'count', 'events', 'lastEventId'];
 
@@ -26,7 +30,7 @@ describe.each(useBackends())('$name', (backend) => {
     const { tools, policy } = gateOptions(note);
     const gate = await testGate({ store: await backend.create(), tools, policy: { limits: policy.limits } });
     const plan = { done: 0, failAt: 0 };
-    sabotage(gate.store, plan, when);
+    sabotage(await openStore.mock.results.at(-1).value, plan, when);
 
     /** An approved write, a plain write and a read. Says whether all three were answered `ok`. */
     async function turn(number) {

@@ -8,7 +8,7 @@ export interface Action {
   run(work: () => Promise<unknown>): Promise<boolean>;
 }
 
-/** A change that the person makes. Whatever comes of it, everything on show is loaded again. */
+/** A change that the person makes. Whether or not it succeeds, the visible data is reloaded. */
 export function useAction(): Action {
   const [state, setState] = useState<Omit<Action, 'run'>>({ isBusy: false });
   const isRunning = useRef(false);

@@ -9,7 +9,7 @@ function isShortcut(event: KeyboardEvent): boolean {
   return !isTyping && !document.querySelector('dialog[open]');
 }
 
-/** Binds single keys while the component is shown. They rest while a field has the focus or a dialog is open. */
+/** Binds single keys while the component is shown. They are inactive while a field has the focus or a dialog is open. */
 export function useKeys(bindings: Bindings): void {
   const latest = useRef(bindings);
   latest.current = bindings;

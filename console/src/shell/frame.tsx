@@ -78,7 +78,7 @@ function Banners(): VNode {
   );
 }
 
-/** A page that throws takes nothing else down, least of all the halt switch. */
+/** A page that throws leaves the rest of the console working, including the halt button. */
 function Guarded({ View, at }: { View: Destination['View']; at: Route }): VNode {
   const [error, retry] = useErrorBoundary();
   if (!error) return <View route={at} />;

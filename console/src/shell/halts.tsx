@@ -13,11 +13,11 @@ import { Message, Text } from '../ui/text.js';
 import { toast } from '../ui/toasts.js';
 
 type Target = Pick<Halt, 'session' | 'agent'>;
-type Scope = keyof Target | 'tenant';
+type HaltScope = keyof Target | 'tenant';
 
 /** `suggested` fills in the names, for a dialog that is opened from a session. */
 export function HaltDialog({ suggested = {}, onClose }: { suggested?: Target; onClose: () => void }): VNode {
-  const [scope, setScope] = useState<Scope>(suggested.session ? 'session' : 'tenant');
+  const [scope, setScope] = useState<HaltScope>(suggested.session ? 'session' : 'tenant');
   const [names, setNames] = useState(suggested);
   const [reason, setReason] = useState('');
   const recent = useResource(() => api('GET /v1/sessions', { query: {} }), []).value?.items ?? [];
@@ -31,7 +31,7 @@ export function HaltDialog({ suggested = {}, onClose }: { suggested?: Target; on
   return (
     <Dialog title={halting.title} onClose={onClose} submit={{ label: halting.confirm, isDangerous: true, run }}>
       <p class="muted">{halting.explanation}</p>
-      <Segments<Scope>
+      <Segments<HaltScope>
         label={halting.scope}
         options={[
           ['session', common.session],

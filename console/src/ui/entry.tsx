@@ -3,8 +3,8 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { AuditEntry } from '../../../src/store/types.js';
 import { audit, events } from '../i18n/audit.js';
 import { phraseFor } from '../i18n/phrases.js';
+import { argumentSummary } from '../lib/argument-summary.js';
 import { dateTime, day, time } from '../lib/format.js';
-import { gist } from '../lib/gist.js';
 import { linkTo } from '../lib/route.js';
 import { Fields } from './fields.js';
 import { Icon } from './icon.js';
@@ -17,8 +17,8 @@ const TONES: readonly (readonly [RegExp, Tone])[] = [
   [/\.(pending|waiting|shadow)$/, 'warn'],
   [/\.uncertain$/, 'odd'],
 ];
-/** What an entry with no arguments is summed up by. */
-const TELLING = ['reason', 'comment', 'error', 'code', 'channel', 'server', 'problem', 'tokens', 'approver'];
+/** The fields that summarise an entry with no arguments. */
+const SUMMARY_FIELDS = ['reason', 'comment', 'error', 'code', 'channel', 'server', 'problem', 'tokens', 'approver'];
 
 const toneOf = (event: string): Tone => TONES.find(([pattern]) => pattern.test(event))?.[1] ?? 'plain';
 
@@ -70,33 +70,35 @@ interface Props {
   readonly steps: Steps;
   readonly isInSession?: boolean;
   /** A link led to it: it opens, and comes into view. */
-  readonly isSought?: boolean;
+  readonly isLinked?: boolean;
   readonly action?: ComponentChildren;
 }
 
-export function Entry({ steps, isInSession, isSought = false, action }: Props): VNode {
+export function LogEntry({ steps, isInSession, isLinked = false, action }: Props): VNode {
   const [{ at, event, tool, subject }] = steps;
-  const [isOpen, setOpen] = useState(isSought);
+  const [isOpen, setOpen] = useState(isLinked);
   const item = useRef<HTMLLIElement>(null);
   useLayoutEffect(() => {
-    if (isSought) item.current?.scrollIntoView({ block: 'center' });
-  }, [isSought]);
+    if (isLinked) item.current?.scrollIntoView({ block: 'center' });
+  }, [isLinked]);
 
   return (
-    <li ref={item} class={isSought ? 'entry sought' : 'entry'}>
+    <li ref={item} class={isLinked ? 'entry sought' : 'entry'}>
       <button type="button" class="entry-line" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
         <Icon name="next" />
         <time class="muted" title={dateTime(at)}>
           {day(at)} {time(at)}
         </time>
         <EventBadge event={event} />
-        <span class="entry-gist clipped">
+        <span class="entry-summary clipped">
           {tool && (
             <strong>
               <Text of={tool} />
             </strong>
           )}
-          <Code of={gist(detail(steps, 'args') ?? TELLING.flatMap((name) => detail(steps, name) || []))} />
+          <Code
+            of={argumentSummary(detail(steps, 'args') ?? SUMMARY_FIELDS.flatMap((name) => detail(steps, name) || []))}
+          />
         </span>
         {!isInSession && subject && (
           <span class="entry-subject clipped muted">

@@ -23,7 +23,7 @@ function Value({ of }: { of: unknown }): VNode {
 
 interface Props {
   readonly of: unknown;
-  /** Names or dot paths of the fields to draw the eye to. */
+  /** Names or dot paths of the fields to highlight. */
   readonly flagged?: readonly string[];
 }
 

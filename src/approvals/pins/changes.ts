@@ -7,7 +7,7 @@ import { CHANGES, type Change, DEFINITIONS, type PinnedDefinition, SERVER_PINS }
 const MOST_FORMS = 4;
 const DIFF_MS = 200;
 
-/** A waiting tool as a person sees it. Its texts are the server's own: show them as text. */
+/** A waiting tool as a person sees it. Its texts are written by the server: show them as text. */
 export interface PinChange extends Omit<Change, 'before' | 'after'> {
   readonly tenant: string;
   /** A unified diff of the accepted definition and the offered one. */
@@ -42,20 +42,20 @@ export async function acceptPinChange(
   id: string,
   { by }: { readonly by: Principal },
 ): Promise<Pick<PinChange, 'id' | 'tenant' | 'server' | 'tool'>> {
-  const [slot = ''] = id.split('-');
-  const candidates = slot ? await store.list(CHANGES, { tenant: by.tenant, key: slot, limit: 1000 }) : [];
+  const [toolKey = ''] = id.split('-');
+  const candidates = toolKey ? await store.list(CHANGES, { tenant: by.tenant, key: toolKey, limit: 1000 }) : [];
   const tenant = candidates.find(({ value }) => value.id === id)?.tenant;
   const accepted =
     tenant !== undefined &&
     (await store.transact(tenant, (transaction) => {
-      const change = transaction.get(CHANGES, slot);
+      const change = transaction.get(CHANGES, toolKey);
       const pins = change && transaction.get(SERVER_PINS, change.source);
       if (!pins || change.id !== id) return undefined;
       const { server, source, tool, digest } = change;
-      const forms = [digest, ...(pins.accepted[slot] ?? [])].slice(0, MOST_FORMS);
-      transaction.put(SERVER_PINS, source, { ...pins, accepted: { ...pins.accepted, [slot]: forms } });
-      transaction.put(DEFINITIONS, slot, change.after);
-      transaction.delete(CHANGES, slot);
+      const forms = [digest, ...(pins.accepted[toolKey] ?? [])].slice(0, MOST_FORMS);
+      transaction.put(SERVER_PINS, source, { ...pins, accepted: { ...pins.accepted, [toolKey]: forms } });
+      transaction.put(DEFINITIONS, toolKey, change.after);
+      transaction.delete(CHANGES, toolKey);
       transaction.append({ category: 'ops', event: 'pin.accepted', subject: by.subject, tool, server, source, digest });
       transaction.emit('pin.accepted', { changeId: id, server, tool });
       return { id, tenant, server, tool };

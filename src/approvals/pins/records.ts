@@ -29,19 +29,19 @@ export interface Change {
 interface ServerPins {
   /** The sets of client capabilities for which a full list was seen. */
   readonly audiences: readonly string[];
-  /** The accepted digests of each tool that was ever listed at first sight, or accepted since, by slot. */
+  /** The accepted digests of each tool that was ever listed at first sight, or accepted since, by tool key. */
   readonly accepted: Readonly<Record<string, readonly string[]>>;
 }
 
 /** By source. */
 export const SERVER_PINS = recordKind<ServerPins>('pin.server');
-/** By slot: the definition last accepted, for the next diff. */
+/** By tool key: the definition last accepted, for the next diff. */
 export const DEFINITIONS = recordKind<PinnedDefinition>('pin.definition');
-/** By slot. */
+/** By tool key. */
 export const CHANGES = recordKind<Change>('pin.change', ({ seenAt }) => ({
   at: seenAt,
   keepUntil: seenAt + KEEP_WAITING_MS,
 }));
 
 /** The key of one server's tool. */
-export const slotOf = (source: string, tool: string): string => sha256(`${source}\n${tool}`).slice(0, 16);
+export const toolKeyOf = (source: string, tool: string): string => sha256(`${source}\n${tool}`).slice(0, 16);

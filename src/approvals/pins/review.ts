@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { forEachLeaf } from '../../base/json.js';
 import type { Finding } from '../../base/types.js';
 import type { Store, Transaction } from '../../store/types.js';
-import { CHANGES, type Change, DEFINITIONS, type PinnedDefinition, SERVER_PINS, slotOf } from './records.js';
+import { CHANGES, type Change, DEFINITIONS, type PinnedDefinition, SERVER_PINS, toolKeyOf } from './records.js';
 
 const MOST_AUDIENCES = 32;
 
@@ -39,16 +39,16 @@ export function reviewTools(store: Store, listing: ToolListing, rules: ReviewRul
   const mark = randomBytes(4).toString('hex');
   return store.transact(tenant, (transaction) => {
     const pins = transaction.get(SERVER_PINS, source) ?? { audiences: [], accepted: {} };
-    const firstSight = !pins.audiences.includes(audience) && pins.audiences.length < MOST_AUDIENCES;
+    const isFirstListing = !pins.audiences.includes(audience) && pins.audiences.length < MOST_AUDIENCES;
     const accepted = { ...pins.accepted };
     const waiting: Change[] = [];
     const suspicious: string[] = [];
     let pinned = 0;
 
     for (const { definition, digest } of tools) {
-      const slot = slotOf(source, definition.name);
-      if (accepted[slot]?.includes(digest)) continue;
-      const filed = transaction.get(CHANGES, slot);
+      const toolKey = toolKeyOf(source, definition.name);
+      if (accepted[toolKey]?.includes(digest)) continue;
+      const filed = transaction.get(CHANGES, toolKey);
       if (filed?.digest === digest) {
         waiting.push(filed);
         continue;
@@ -58,20 +58,20 @@ export function reviewTools(store: Store, listing: ToolListing, rules: ReviewRul
       if (findings.length > 0) {
         transaction.append({ category: 'security', event: 'injection.detected', tool, source, findings });
       }
-      const before = transaction.get(DEFINITIONS, slot);
-      const reason = before ? 'changed' : firstSight && !filed ? firstSightHold(rules, findings) : 'new';
+      const before = transaction.get(DEFINITIONS, toolKey);
+      const reason = before ? 'changed' : isFirstListing && !filed ? firstListingHold(rules, findings) : 'new';
       if (reason) {
-        const change = { id: `${slot}-${mark}`, server, source, tool, findings, digest, before, after: definition };
-        waiting.push(file(transaction, slot, { ...change, reason, seenAt: transaction.now }));
+        const change = { id: `${toolKey}-${mark}`, server, source, tool, findings, digest, before, after: definition };
+        waiting.push(file(transaction, toolKey, { ...change, reason, seenAt: transaction.now }));
       } else {
-        accepted[slot] = [digest];
-        transaction.put(DEFINITIONS, slot, definition);
+        accepted[toolKey] = [digest];
+        transaction.put(DEFINITIONS, toolKey, definition);
         pinned++;
         if (findings.length > 0) suspicious.push(tool);
       }
     }
 
-    if (firstSight) {
+    if (isFirstListing) {
       transaction.put(SERVER_PINS, source, { audiences: [...pins.audiences, audience], accepted });
       transaction.append({ category: 'ops', event: 'pin.first_sight', server, source, pinned });
     }
@@ -83,19 +83,19 @@ export function reviewTools(store: Store, listing: ToolListing, rules: ReviewRul
 export function anyAccepted(store: Store, tenant: string, waiting: readonly Change[]): Promise<boolean> {
   return store.read(tenant, (view) =>
     waiting.some(({ source, tool, digest }) =>
-      view.get(SERVER_PINS, source)?.accepted[slotOf(source, tool)]?.includes(digest),
+      view.get(SERVER_PINS, source)?.accepted[toolKeyOf(source, tool)]?.includes(digest),
     ),
   );
 }
 
-function firstSightHold(rules: ReviewRules, findings: readonly Finding[]): Change['reason'] | undefined {
+function firstListingHold(rules: ReviewRules, findings: readonly Finding[]): Change['reason'] | undefined {
   if (findings.length > 0 && rules.holdAtFirstSight !== 'none') return 'suspicious';
   return rules.holdAtFirstSight === 'all' ? 'review' : undefined;
 }
 
-function file(transaction: Transaction, slot: string, change: Change): Change {
+function file(transaction: Transaction, toolKey: string, change: Change): Change {
   const { id, server, source, tool, reason, digest } = change;
-  transaction.put(CHANGES, slot, change);
+  transaction.put(CHANGES, toolKey, change);
   transaction.append({ category: 'security', event: 'pin.waiting', tool, server, source, reason, digest });
   transaction.emit('pin.waiting', { changeId: id, server, tool });
   return change;

@@ -1,6 +1,7 @@
 import type { Approval, Offer } from '../../approvals/types.js';
 import { visible, visibleLines } from '../../base/visible.js';
-import { counted, safeJson, styled } from './output.js';
+import { styled } from '../common/styled.js';
+import { counted, safeJson } from './output.js';
 
 /** Every line of outside text starts with a bar, so that none can pass for a line of the gate's. */
 function quoted(text: string, colourOf: (line: string) => 'green' | 'red' | undefined = () => undefined): string[] {

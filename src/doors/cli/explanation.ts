@@ -7,7 +7,8 @@ import type { Decision, Layer } from '../../decide/types.js';
 import type { OpenGate } from '../../gate/api.js';
 import type { Session } from '../../gate/session-api.js';
 import { builtInGroupOf } from '../../gate/tool-registry.js';
-import { styled } from './output.js';
+import { traitsOf } from '../../kinds/registry.js';
+import { styled } from '../common/styled.js';
 
 const VERDICTS = {
   allow: ['green', 'it runs'],
@@ -30,9 +31,10 @@ function whyHidden(gate: OpenGate, session: Session, name: string): string {
 /** A command or statement can raise the effect with no objection, and so with no reason of its own. */
 function effectByKind(gate: OpenGate, name: string, effect: Decision['effect']): string[] {
   const labels = gate.definitions()[name];
-  const kind = Object.values(labels?.args ?? {}).find(({ kind }) => kind === 'shell' || kind === 'sql')?.kind;
-  if (!kind || effect === labels?.effect) return [];
-  return [`the ${kind === 'sql' ? 'statement' : 'command'} makes its effect ${effect}`];
+  const code = Object.values(labels?.args ?? {})
+    .map(({ kind }) => traitsOf(kind)?.code)
+    .find(Boolean);
+  return code && effect !== labels?.effect ? [`the ${code} makes its effect ${effect}`] : [];
 }
 
 /** A decision, step by step, as far as the pipeline took it. */

@@ -5,12 +5,12 @@ import { GateError } from '../../base/errors.js';
 import type { Principal } from '../../base/types.js';
 import { visible } from '../../base/visible.js';
 import type { Gate } from '../../gate/api.js';
+import { styled } from '../common/styled.js';
 import { describeApproval, describeOffer } from './approval-view.js';
-import { styled } from './output.js';
 
 const POLL_MS = 250;
 /** An answer that comes sooner than this was typed before the request could be read. */
-const READING_MS = 400;
+const MIN_READING_MS = 400;
 
 /** The keys are the console's, so that a habit from there never gives the opposite answer here. Yes and no work too. */
 const SYNONYMS = new Map(Object.entries({ y: 'a', yes: 'a', n: 'r', no: 'r', skip: 's' }));
@@ -48,7 +48,7 @@ export async function promptLive(gate: Gate, by: Principal): Promise<void> {
       terminal.write(null, { ctrl: true, name: 'u' });
       const typed = (await terminal.question('> ', { signal })).trim().toLowerCase();
       const key = SYNONYMS.get(typed) ?? typed;
-      if (performance.now() - shownAt < READING_MS) continue;
+      if (performance.now() - shownAt < MIN_READING_MS) continue;
       const choice = choices.get(key);
       if (choice) return gate.approvals.approve(approval.id, { by, ...choice.options }).then(() => 'Approved.');
       if (key === 's') return 'Skipped.';
@@ -61,7 +61,7 @@ export async function promptLive(gate: Gate, by: Principal): Promise<void> {
     }
   }
 
-  async function attend(approval: Approval): Promise<void> {
+  async function handleRequest(approval: Approval): Promise<void> {
     const over = new AbortController();
     const signal = AbortSignal.any([over.signal, ended.signal]);
     const watch = setInterval(async () => {
@@ -85,7 +85,7 @@ export async function promptLive(gate: Gate, by: Principal): Promise<void> {
       const waiting = await gate.approvals.list({ status: 'pending', tenant: by.tenant, limit: skipped.size + 1 });
       const next = waiting.find(({ id }) => !skipped.has(id));
       if (next) skipped.add(next.id);
-      await (next ? attend(next) : sleep(POLL_MS));
+      await (next ? handleRequest(next) : sleep(POLL_MS));
     }
   } finally {
     terminal.close();

@@ -15,7 +15,7 @@ import { addServeCommands } from './commands/serve.js';
 import { addSetupCommands } from './commands/setup.js';
 
 const USAGE_CODES = new Set(['policy_invalid', 'invalid_input', 'unknown_agent']);
-/** The library's errors know of no flags. */
+/** Hints by error code, since the library's messages do not mention flags. */
 const NEXT_STEPS: Readonly<Record<string, string>> = {
   unknown_agent: 'Name the agent with --agent.',
   listen_failed: 'Set the address with --port or --host. With --port 0, any free port is taken.',

@@ -9,7 +9,7 @@ export interface GateFlags {
   readonly store?: string;
 }
 
-/** The person at this terminal. Whoever can open the store may act in any role, so `--role` is their own word. */
+/** The person at this terminal. Whoever can open the store may act in any role, so `--role` is not verified. */
 export function operator(flags: { readonly role?: readonly string[]; readonly tenant?: string } = {}): Principal {
   return { subject: userInfo().username, tenant: flags.tenant, roles: flags.role ?? [] };
 }

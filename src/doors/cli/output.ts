@@ -1,11 +1,5 @@
-import { styleText } from 'node:util';
 import { visible } from '../../base/visible.js';
-
-type Style = Parameters<typeof styleText>[0];
-
-/** Colours text only for a terminal that wants colour. */
-export const styled = (style: Style, text: string): string =>
-  process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
+import { styled } from '../common/styled.js';
 
 /** JSON in which control and invisible characters are escaped, so that it is safe on a terminal and parses the same. */
 export function safeJson(value: unknown, indent?: number): string {

@@ -3,12 +3,13 @@ import { visible } from '../../base/visible.js';
 import type { RecordedCall } from '../../gate/operator/history.js';
 import { checkStoreExists } from '../../gate/operator/maintenance.js';
 import { createReplayer, type Gap } from '../../gate/rehearsal/replay.js';
+import { styled } from '../common/styled.js';
 import { HOSTS } from '../hooks/hosts.js';
-import { labelsOf } from '../hooks/policy/tools.js';
+import { labelsOf } from '../hooks/tools.js';
+import { type DryRunFlags, withDryRunGate } from './dry-run.js';
 import type { StoreFlags } from './flags.js';
 import { withGate } from './open.js';
-import { counted, print, progressLine, safeJson, styled } from './output.js';
-import { type WorkbenchFlags, withWorkbench } from './workbench.js';
+import { counted, print, progressLine, safeJson } from './output.js';
 
 const MOST_EXAMPLES = 5;
 const GAPS: Record<Gap, string> = {
@@ -17,7 +18,7 @@ const GAPS: Record<Gap, string> = {
   context: 'a rule reads `context`, and their sessions have been cleared',
 };
 
-export interface ReplayFlags extends StoreFlags, WorkbenchFlags {
+export interface ReplayFlags extends StoreFlags, DryRunFlags {
   readonly session?: string;
   readonly tool?: string;
   readonly since?: number;
@@ -50,7 +51,7 @@ function describe({ tool, before, after, gap, count, examples }: Group): string[
 /** `gatelatch policy replay`: counts the changes by tool, and keeps a few examples of each. */
 export async function replay(policy: string, flags: ReplayFlags): Promise<void> {
   checkStoreExists(flags.store);
-  return withWorkbench({ ...flags, policy }, {}, ({ gate, onlyLabelled }) =>
+  return withDryRunGate({ ...flags, policy }, {}, ({ gate, onlyLabelled }) =>
     withGate({ store: flags.store }, async ({ history }) => {
       const decide = createReplayer(gate, history, onlyLabelled, flags.coding ? labelsOf : undefined);
       const { tenant, session, tool, since, limit = Number.POSITIVE_INFINITY } = flags;

@@ -9,7 +9,7 @@ import type { OpenGate } from '../../gate/api.js';
 import { DEFAULT_PORT } from './defaults.js';
 import { BearerTokens } from './identity/bearer.js';
 import { signInLink } from './identity/console-sessions.js';
-import { Failures } from './identity/failures.js';
+import { SignInFailures } from './identity/failures.js';
 import { type IssuedToken, OwnTokens, type TokenOptions } from './identity/own-tokens.js';
 import { Metrics } from './metrics.js';
 import { createApp } from './request/app.js';
@@ -76,7 +76,7 @@ export async function startServer(gate: OpenGate, options: ServeOptions = {}): P
     log,
     tokens,
     bearer: new BearerTokens(gate, tokens),
-    failures: new Failures(gate, log),
+    failures: new SignInFailures(gate, log),
     metrics: new Metrics(gate),
     policy: await gate.policyWatcher(log),
     stopping: stop.signal,

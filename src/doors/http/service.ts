@@ -3,7 +3,7 @@ import type { OpenGate } from '../../gate/api.js';
 import type { PolicyWatcher } from '../../gate/operator/policy-watcher.js';
 import type { McpEndpoint } from '../mcp/http.js';
 import type { BearerTokens } from './identity/bearer.js';
-import type { Failures } from './identity/failures.js';
+import type { SignInFailures } from './identity/failures.js';
 import type { OwnTokens } from './identity/own-tokens.js';
 import type { Metrics } from './metrics.js';
 
@@ -13,7 +13,7 @@ export interface Service {
   readonly log: Logger;
   readonly tokens: OwnTokens;
   readonly bearer: BearerTokens;
-  readonly failures: Failures;
+  readonly failures: SignInFailures;
   readonly metrics: Metrics;
   readonly policy: PolicyWatcher;
   /** Aborts when shutdown begins. */

@@ -27,7 +27,7 @@ function closeIfOverdue(tx: Transaction, id: string): void {
   if (!stored || !isOpen(stored.approval)) tx.delete(deadlines, id);
 }
 
-/** Closes every request whose time has run out. Mostly there is none, and the earliest deadline shows that. */
+/** Closes every request whose time has run out. It reads the earliest deadline first, since usually none is overdue. */
 export async function expireOverdue(store: Store, tenant?: string): Promise<void> {
   for (let limit = 1; ; limit = EXPIRY_PAGE) {
     const earliest = await store.list(deadlines, { tenant, limit });
@@ -71,7 +71,7 @@ export function approvalsApi(runtime: Runtime): Gate['approvals'] {
     return change(id, options, (tx, stored, by) => {
       const { approval } = stored;
       if (approval.status !== 'pending') return closed(approval);
-      // Whoever asked may always take it back by saying no.
+      // The requester may always reject their own request.
       const fault = approverFault({ ...approval, otherApprover: approval.otherApprover && status === 'approved' }, by);
       if (fault) {
         const { session, tool } = approval;

@@ -92,7 +92,7 @@ function spreadOf(counts: Counts, prefix: string): Spread | undefined {
 }
 
 /** One tenant's figures. The log only grows, so each entry is read once, whichever process wrote it. */
-class Tally {
+class OverviewCounter {
   readonly #buckets: Record<Range, Map<number, Counts>> = { hour: new Map(), day: new Map(), week: new Map() };
   #seq?: number;
   #reading?: Promise<boolean>;
@@ -156,6 +156,9 @@ class Tally {
 }
 
 export function overviewsOf(store: Store): (tenant: string, range: Range) => Promise<Overview> {
-  const tallies = new LRUCache<string, Tally>({ max: 100, memoMethod: (tenant) => new Tally(store, tenant) });
-  return (tenant, range) => tallies.memo(tenant).overview(range);
+  const counters = new LRUCache<string, OverviewCounter>({
+    max: 100,
+    memoMethod: (tenant) => new OverviewCounter(store, tenant),
+  });
+  return (tenant, range) => counters.memo(tenant).overview(range);
 }

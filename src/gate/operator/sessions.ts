@@ -2,7 +2,6 @@ import { GateError } from '../../base/errors.js';
 import { DEFAULT_TENANT } from '../../base/types.js';
 import { extend } from '../../limits/budget.js';
 import { updateMeter } from '../../limits/meter.js';
-import { recordKind } from '../../store/types.js';
 import type { Acting, Gate, Halt, HaltTarget } from '../api.js';
 import { HALTS, haltLists } from '../halts.js';
 import { checkedAmount, checkKeys, checkSlips, optionalName, remark } from '../inputs.js';
@@ -11,19 +10,6 @@ import { sessions } from '../session-record.js';
 import { actorOf, everyRecord, find, pageOf } from './find.js';
 
 const UNITS = { turn: ['calls', 'seconds', 'tokens'], run: ['seconds', 'tokens'] };
-
-/** The policy that each session's user was last told about. */
-const notices = recordKind<{ session: string; policy: string }>('notice', ({ session }) => ({
-  owner: { kind: sessions.name, key: session },
-}));
-
-export function markPolicyNotice({ store, policy }: Runtime, tenant: string, session: string): Promise<boolean> {
-  return store.transact(tenant, (tx) => {
-    const isNew = tx.get(notices, session)?.policy !== policy.hash;
-    if (isNew) tx.put(notices, session, { session, policy: policy.hash });
-    return isNew;
-  });
-}
 
 export function sessionsApi({ store }: Runtime): Gate['sessions'] {
   return {

@@ -47,7 +47,7 @@ function settle(
   return true;
 }
 
-/** Asks the tool what became of an uncertain call, and settles the call if it knows. A look-up that fails knows nothing. */
+/** Asks the tool what became of an uncertain call, and settles the call if it knows. A failed look-up gives `unknown`. */
 export async function lookUp(
   { store, policy }: Runtime,
   tenant: string,

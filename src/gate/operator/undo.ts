@@ -69,7 +69,7 @@ export function undoApi(runtime: Runtime): Pick<Gate, 'undo' | 'undoable'> {
 
       const logged = runtime.policy.screen.forLog({ restored, removed });
       await store.transact(tenant, (tx) => {
-        // Undoing an undo brings back what it took back, and so on down the line.
+        // Undoing an undo flips the state of the calls that it undid, recursively.
         const mark = (key: string, undone: boolean): void => {
           const record = tx.get(undoRecords, key);
           if (record) tx.put(undoRecords, key, { ...record, undone });

@@ -9,7 +9,7 @@ import { problemsIn } from '../../policy/validate.js';
 import { readYamlFile } from '../../policy/yaml-file.js';
 import type { OpenGate } from '../api.js';
 import { builtInGroupOf } from '../tool-registry.js';
-import { stage } from './scenario.js';
+import { openScenarioSession } from './scenario.js';
 
 const verdict = z.enum(['allow', 'ask', 'deny']);
 const record = z.record(z.string(), z.unknown());
@@ -51,7 +51,7 @@ export async function tryExpectation(
   test: Expectation,
 ): Promise<{ decision?: Decision; mismatches: string[] }> {
   try {
-    const decision = await (await stage(gate, test)).check(test);
+    const decision = await (await openScenarioSession(gate, test)).check(test);
     const exists = Object.hasOwn(gate.definitions(), test.tool) || builtInGroupOf(test.tool) !== undefined;
     return { decision, mismatches: mismatchesOf(test, decision, exists) };
   } catch (error) {
@@ -76,7 +76,7 @@ function mismatchesOf({ expect }: Expectation, decision: Decision, toolExists: b
   const mismatches = compared
     .filter(([, wanted, found]) => wanted !== undefined && !found.includes(wanted))
     .map(([what, wanted, found]) => `expected the ${what} ${wanted}, but got ${found.join(', ') || 'none'}`);
-  // Otherwise a slip in the test's own tool or arguments would pass for the refusal that it is about.
+  // Otherwise a mistake in the test's own tool or arguments would pass for the refusal that it is about.
   const slip = codes.find((code) => (code === 'unknown_tool' && !toolExists) || code === 'invalid_arguments');
   if (slip && mismatches.length === 0 && expected.reason !== slip)
     mismatches.push(`it is denied as ${slip}; if that is the point, expect \`{ verdict: deny, reason: ${slip} }\``);

@@ -8,7 +8,7 @@ import type { OpenGate } from '../api.js';
 import type { History, RecordedCall } from '../operator/history.js';
 import type { Session } from '../session-api.js';
 import { builtInGroupOf } from '../tool-registry.js';
-import { type Scenario, stage } from './scenario.js';
+import { openScenarioSession, type Scenario } from './scenario.js';
 
 const BY_RISK: Record<Risk, Verdict> = { low: 'allow', medium: 'allow', high: 'ask', critical: 'deny' };
 
@@ -16,7 +16,7 @@ const BY_RISK: Record<Risk, Verdict> = { low: 'allow', medium: 'allow', high: 'a
 export type Gap = 'redacted' | 'history' | 'context';
 
 export type Replayed = {
-  /** What the policy of the time made of it, whatever limits and people then did. */
+  /** The policy's verdict at the time, before limits and approvals. */
   readonly before: Verdict;
   /** Nothing defines the tool, so the effect on record stands in for its definition. */
   readonly assumed: boolean;
@@ -24,7 +24,7 @@ export type Replayed = {
 
 /**
  * Decides calls from `history` again, on a gate whose own store is thrown away. `onlyLabelled` are the gate's
- * tools that have no definition behind their labels, and `ofHost` defines those that a door would bring along.
+ * tools that have no definition behind their labels, and `ofHost` defines those that a door would supply.
  */
 export function createReplayer(
   gate: OpenGate,
@@ -36,12 +36,12 @@ export function createReplayer(
   const defined = gate.definitions();
   const isDefined = (tool: string): boolean => Object.hasOwn(defined, tool) && !onlyLabelled.includes(tool);
   const readsContext = document.rules?.some(({ when }) => /\bcontext\b/.test(when ?? ''));
-  const staged = new LRUCache<string, Session>({ max: 10_000 });
+  const sessionCache = new LRUCache<string, Session>({ max: 10_000 });
 
   async function sessionFor(scenario: Scenario): Promise<Session> {
     const key = JSON.stringify(scenario);
-    const session = staged.get(key) ?? (await stage(gate, scenario));
-    staged.set(key, session);
+    const session = sessionCache.get(key) ?? (await openScenarioSession(gate, scenario));
+    sessionCache.set(key, session);
     return session;
   }
 
@@ -51,9 +51,9 @@ export function createReplayer(
     const before = isGranted ? 'allow' : BY_RISK[call.risk];
     const wasUnknown = reasons[0]?.code === 'unknown_tool';
     const group = builtInGroupOf(tool);
-    const standIn: Record<string, ToolDefinition> =
+    const fallbackTools: Record<string, ToolDefinition> =
       isDefined(tool) || wasUnknown ? {} : { [tool]: ofHost?.(tool) ?? { effect, ...(group && { group }) } };
-    const known = { before, assumed: !group && !ofHost && Object.hasOwn(standIn, tool) };
+    const known = { before, assumed: !group && !ofHost && Object.hasOwn(fallbackTools, tool) };
     if (!isKnownAgent(document, agent)) return { ...known, after: 'deny', why: 'the policy does not name its agent' };
 
     const context = readsContext ? await history.sessionContext(tenant, call.session) : undefined;
@@ -64,7 +64,7 @@ export function createReplayer(
       : call.args;
     const decide = async (read?: string) => {
       const session = await sessionFor({ ...scenario, read });
-      await session.useTools(standIn);
+      await session.useTools(fallbackTools);
       return session.check({ tool, args });
     };
 

@@ -14,8 +14,11 @@ export interface Scenario {
   readonly read?: string | readonly string[];
 }
 
-/** A new session that has lived through the scenario. Give it a gate whose store is thrown away. */
-export async function stage(gate: Gate, { agent, principal, context, user, read }: Scenario): Promise<Session> {
+/** A new session with the scenario's turn and results. Give it a gate whose store is thrown away. */
+export async function openScenarioSession(
+  gate: Gate,
+  { agent, principal, context, user, read }: Scenario,
+): Promise<Session> {
   const session = await gate.session({ agent, principal, context });
   if (user !== undefined) await session.turn(user);
   for (const value of listOf(read)) await session.observe({ source: 'an earlier result', value });

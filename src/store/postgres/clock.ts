@@ -1,4 +1,4 @@
-/** The database's clock, carried forward between answers by this process's steady one. */
+/** The database's clock, carried forward between answers by this process's monotonic clock. */
 export class Clock {
   private offset = Number.NEGATIVE_INFINITY;
 

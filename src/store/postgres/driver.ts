@@ -53,8 +53,8 @@ class PostgresDriver implements Driver {
   }
 
   /** A batch that writes nothing takes no lock. */
-  read<T>(tenant: string, look: (view: View) => T): Promise<T> {
-    return this.transact(tenant, look);
+  read<T>(tenant: string, reader: (view: View) => T): Promise<T> {
+    return this.transact(tenant, reader);
   }
 
   select<Row>(tenant: string | undefined, sql: string, parameters: readonly Parameter[]): Promise<Row[]> {

@@ -15,7 +15,7 @@ const REJECTED_DATA = /^(22|23|54|P0)/;
 
 export interface QueueParts {
   readonly server: Server;
-  /** Connections for those who wait for a tenant's lock, so that they take none from other tenants. */
+  /** Connections that wait for a tenant's lock, so that they take none from other tenants. */
   readonly lockWaitPool: Server;
   readonly clock: Clock;
   readonly failure: (cause: unknown) => Error;
@@ -119,7 +119,7 @@ export class CommitQueue {
     if (attempt.batch?.events.length) this.parts.emitted(attempt.tenant);
   }
 
-  /** Those who have long queued behind a failure share it, so that a dead server builds up no backlog. */
+  /** Jobs that have queued for long fail too, so that a dead server builds up no backlog. */
   private fail({ tenant, jobs }: Attempt, cause: unknown): void {
     const oldestKept = performance.now() - TIMEOUT_MS / 2;
     const isOverdue = (job: Job): boolean => job.queuedAt < oldestKept && (job.tenant === tenant || !sqlState(cause));

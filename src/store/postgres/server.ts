@@ -40,7 +40,7 @@ export class Server {
 
   constructor(url: string) {
     this.pool = new pg.Pool({ ...clientConfig(url), max: POOL_SIZE, idleTimeoutMillis: 60_000, allowExitOnIdle: true });
-    // A broken connection fails its query and leaves the pool. Unheard, its error would also end the process.
+    // A broken connection fails its query and leaves the pool. Without a listener, its error would also end the process.
     this.pool.on('error', () => {});
     this.pool.on('connect', (connection) => connection.on('error', () => {}));
   }

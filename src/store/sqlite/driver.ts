@@ -41,9 +41,9 @@ class SqliteDriver implements Driver {
     });
   }
 
-  async read<T>(tenant: string, look: (view: View) => T): Promise<T> {
+  async read<T>(tenant: string, reader: (view: View) => T): Promise<T> {
     if (this.closing) throw unavailable(this.location, 'it is closed');
-    const answer = await this.retryWhileLocked(() => this.tables.read(tenant, look));
+    const answer = await this.retryWhileLocked(() => this.tables.read(tenant, reader));
     return answer();
   }
 

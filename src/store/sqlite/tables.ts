@@ -31,16 +31,16 @@ export class Tables {
 
   constructor(private readonly connection: Connection) {}
 
-  /** Gives a function that returns what `look` returned or throws what it threw. A fault of the file is thrown here. */
-  read<T>(tenant: string, look: (view: View) => T): () => T {
+  /** Gives a function that returns what `reader` returned or throws what it threw. A fault of the file is thrown here. */
+  read<T>(tenant: string, reader: (view: View) => T): () => T {
     this.revalidate();
     const missesBefore = this.misses;
-    const answer = this.look(tenant, look);
+    const answer = this.reader(tenant, reader);
     if (this.misses === missesBefore || this.revalidate()) return answer;
     // Another process committed between two loads, so they may be inconsistent. Read again from one snapshot.
     return this.connection.transaction('BEGIN', () => {
       this.revalidate();
-      return this.look(tenant, look);
+      return this.reader(tenant, reader);
     });
   }
 
@@ -82,11 +82,11 @@ export class Tables {
     return false;
   }
 
-  private look<T>(tenant: string, look: (view: View) => T): () => T {
+  private reader<T>(tenant: string, reader: (view: View) => T): () => T {
     const stored = tenantColumn(tenant);
     const get = <V>(kind: RecordKind<V>, key: string) => this.load(stored, kind.name, key) as V | undefined;
     try {
-      const result = look({ now: Date.now(), get });
+      const result = reader({ now: Date.now(), get });
       if (this.fault) throw this.fault;
       return () => result;
     } catch (error) {

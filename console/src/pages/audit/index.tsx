@@ -4,7 +4,7 @@ import { pageNames } from '../../i18n/common.js';
 import { address, api } from '../../lib/api.js';
 import { usePages } from '../../lib/resource.js';
 import type { Route } from '../../lib/route.js';
-import { Entry } from '../../ui/entry.js';
+import { LogEntry } from '../../ui/entry.js';
 import { Icon } from '../../ui/icon.js';
 import { PagedList } from '../../ui/loaded.js';
 import { Empty, Page } from '../../ui/parts.js';
@@ -35,7 +35,7 @@ export function Audit({ route: { query } }: { route: Route }): VNode {
         {(items) => (
           <ol class="card rows">
             {items.map((entry) => (
-              <Entry key={entry.seq} steps={[entry]} />
+              <LogEntry key={entry.seq} steps={[entry]} />
             ))}
           </ol>
         )}

@@ -17,7 +17,7 @@ interface Props<Options> {
 const SPANS = ['session', 'day', 'week', 'always'] as const;
 const DAY_MS = 86_400_000;
 
-/** It opens on the narrowest choice that spares a question in this session. */
+/** It opens on the narrowest choice that avoids another request in this session. */
 export function RememberDialog({ request, answer, onClose }: Props<ApproveOptions>): VNode {
   const { offers } = request;
   const isHighRisk = offers.some((offer) => offer.reach === 'tool');

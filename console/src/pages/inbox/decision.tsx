@@ -14,7 +14,7 @@ import { toast } from '../../ui/toasts.js';
 import { RejectDialog, RememberDialog } from './answer-dialogs.js';
 
 /** Why this person cannot answer at all. The server checks it again. */
-function obstacle({ approverRoles }: Approval): string | undefined {
+function whyCannotAnswer({ approverRoles }: Approval): string | undefined {
   if (!mayAct()) return deciding.readOnly;
   const missing = approverRoles.filter((role) => !me.value?.roles.includes(role));
   return missing.length > 0 ? deciding.needsRoles(missing.join(' + ')) : undefined;
@@ -58,7 +58,7 @@ export function Decision({ request, onAnswered }: { request: Approval; onAnswere
     onAnswered(id);
   }
 
-  const blocked = obstacle(request);
+  const blocked = whyCannotAnswer(request);
   const isOwn = request.otherApprover && request.principal.subject === me.value?.subject;
   const isWaiting = request.status === 'pending';
   const mayApprove = !action.isBusy && !isOwn;

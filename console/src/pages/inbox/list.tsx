@@ -4,8 +4,8 @@ import { effects } from '../../i18n/common.js';
 import { inbox } from '../../i18n/inbox.js';
 import { Badge } from '../../ui/parts.js';
 import { Code, Text } from '../../ui/text.js';
+import { ApprovalState } from './approval-state.js';
 import type { Row } from './row.js';
-import { Standing } from './standing.js';
 
 const ROW_HEIGHT = 5.5 * Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
 const SPARE_ROWS = 6;
@@ -17,10 +17,10 @@ function Summary({ row }: { row: Row }): VNode {
         <strong class="clipped">
           <Text of={row.tool} />
         </strong>
-        <Standing of={row} />
+        <ApprovalState of={row} />
       </span>
       <span class="clipped muted">
-        <Code of={row.gist} />
+        <Code of={row.argumentSummary} />
       </span>
       <span class="cluster spread">
         <span class="clipped muted">

@@ -7,8 +7,8 @@ import { Diff } from '../../ui/diff.js';
 import { Fields } from '../../ui/fields.js';
 import { Ago, Badge, caller, Facts, Notice, Section } from '../../ui/parts.js';
 import { Lines, Text } from '../../ui/text.js';
+import { ApprovalState, STATUS_TONES } from './approval-state.js';
 import { Reasons } from './reasons.js';
-import { STATUS_TONES, Standing } from './standing.js';
 
 function Heading({ request }: { request: Approval }): VNode {
   const { effect, preview, principal, source } = request;
@@ -24,7 +24,7 @@ function Heading({ request }: { request: Approval }): VNode {
           {preview?.undoable === true && <Badge tone="good">{inbox.undoable}</Badge>}
           {preview?.undoable === false && <Badge tone="bad">{inbox.notUndoable}</Badge>}
         </div>
-        {request.status === 'pending' && <Standing of={request} />}
+        {request.status === 'pending' && <ApprovalState of={request} />}
       </div>
       <Facts
         of={[

@@ -1,10 +1,10 @@
 import type { Approval } from '../../../../src/approvals/types.js';
-import { gist } from '../../lib/gist.js';
+import { argumentSummary } from '../../lib/argument-summary.js';
 
-/** The little that the list keeps of a request. The whole of it is fetched when it is opened. */
+/** A request's summary in the list. The full request is fetched when it is opened. */
 export interface Row extends Pick<Approval, 'id' | 'status' | 'tool' | 'effect' | 'createdAt' | 'expiresAt'> {
   readonly who: string;
-  readonly gist: string;
+  readonly argumentSummary: string;
   readonly isSuspect: boolean;
   /** What the filter looks in, in lower case. */
   readonly words: string;
@@ -12,13 +12,13 @@ export interface Row extends Pick<Approval, 'id' | 'status' | 'tool' | 'effect' 
 
 export function rowOf({ id, status, tool, effect, createdAt, expiresAt, ...request }: Approval): Row {
   const who = [request.agent, request.principal.subject].filter(Boolean).join(' · ');
-  const line = gist(request.args);
+  const line = argumentSummary(request.args);
   const rules = request.reasons.flatMap(({ rule }) => rule ?? []);
   const isSuspect = request.reasons.some(({ layer }) => layer === 'origin');
-  const words = [id, tool, who, request.session, line, gist(request.args, { wholePaths: true }), ...rules]
+  const words = [id, tool, who, request.session, line, argumentSummary(request.args, { wholePaths: true }), ...rules]
     .join(' ')
     .toLowerCase();
-  return { id, status, tool, effect, createdAt, expiresAt, who, gist: line, isSuspect, words };
+  return { id, status, tool, effect, createdAt, expiresAt, who, argumentSummary: line, isSuspect, words };
 }
 
 export function matching(rows: readonly Row[], filter: string): readonly Row[] {

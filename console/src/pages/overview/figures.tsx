@@ -5,7 +5,7 @@ import { layers, limitCodes, overview } from '../../i18n/overview.js';
 import { phraseFor } from '../../i18n/phrases.js';
 import { duration, number, percent } from '../../lib/format.js';
 import { Bar, Section, type Tone } from '../../ui/parts.js';
-import { STATUS_TONES } from '../inbox/standing.js';
+import { STATUS_TONES } from '../inbox/approval-state.js';
 import { CallsChart } from './calls-chart.js';
 
 const ANSWERS = ['approved', 'rejected', 'expired', 'withdrawn'] as const;

@@ -29,7 +29,7 @@ const linesOf = (limits: LimitStatus) =>
 
 function ExtendDialog({ session, limits, onClose }: Props & { onClose: () => void }): VNode {
   const lines = linesOf(limits);
-  // A budget that is spent starts out with as much again.
+  // For a spent budget, the default extension equals its limit.
   const [amounts, setAmounts] = useState(
     lines.map(({ gauge: { used, limit } }) => (used >= limit ? String(limit) : '')),
   );

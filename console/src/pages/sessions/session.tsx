@@ -10,7 +10,7 @@ import type { News } from '../../lib/live.js';
 import { usePages, useResource } from '../../lib/resource.js';
 import { linkTo } from '../../lib/route.js';
 import { HaltDialog } from '../../shell/halts.js';
-import { Entry } from '../../ui/entry.js';
+import { LogEntry } from '../../ui/entry.js';
 import { Icon } from '../../ui/icon.js';
 import { PagedList, Problem } from '../../ui/loaded.js';
 import { Ago, BackLink, Facts, Page, Section, SessionLink } from '../../ui/parts.js';
@@ -93,11 +93,11 @@ export function Session({ id, soughtCall }: { id: string; soughtCall: string | n
           {(items) => (
             <ol class="card rows">
               {byCall(items).map(([key, steps]) => (
-                <Entry
+                <LogEntry
                   key={key}
                   isInSession
                   steps={steps}
-                  isSought={key === soughtCall}
+                  isLinked={key === soughtCall}
                   action={mayAct() && steps.some(({ undoable }) => undoable) && undoButton(key)}
                 />
               ))}

@@ -80,7 +80,7 @@ export function addAuditCommands(program: Command): void {
       withLog(flags, (log) => {
         const lines = log.export({ ...filtersOf(flags), format: flags.format });
         return pipeline(withProgress(lines), process.stdout, { end: false }).catch((error) => {
-          // A reader such as `head` has seen enough.
+          // A reader such as `head` has closed the pipe.
           if (error.code !== 'EPIPE') throw error;
         });
       }),

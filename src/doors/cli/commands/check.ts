@@ -3,15 +3,15 @@ import { GateError, messageOf } from '../../../base/errors.js';
 import type { Args } from '../../../base/types.js';
 import type { DoorOptions } from '../../../gate/api.js';
 import type { Dialect } from '../../../kinds/types.js';
+import type { DryRunFlags } from '../dry-run.js';
 import { POLICY_HELP, policyCommand, repeatable } from '../flags.js';
 import { noteUnreadPolicy, operator, policyFile } from '../open.js';
 import { print } from '../output.js';
-import type { WorkbenchFlags } from '../workbench.js';
 
 const KINDS = ['shell', 'sql', 'url', 'path'] as const;
 const EXIT_CODES = { allow: 0, ask: 3, deny: 4 };
 
-type CheckFlags = WorkbenchFlags &
+type CheckFlags = DryRunFlags &
   Partial<Record<(typeof KINDS)[number], string>> & {
     readonly dialect?: Dialect;
     readonly agent?: string;
@@ -50,14 +50,14 @@ function proposalOf(tool: string | undefined, args: string | undefined, flags: C
 
 async function check(name: string | undefined, text: string | undefined, flags: CheckFlags): Promise<void> {
   const { tool, args, options } = proposalOf(name, text, flags);
-  const [{ withWorkbench }, { stage }, { explain }] = await Promise.all([
-    import('../workbench.js'),
+  const [{ withDryRunGate }, { openScenarioSession }, { explain }] = await Promise.all([
+    import('../dry-run.js'),
     import('../../../gate/rehearsal/scenario.js'),
     import('../explanation.js'),
   ]);
-  await withWorkbench(flags, { ...options, needed: [tool] }, async ({ gate }) => {
+  await withDryRunGate(flags, { ...options, needed: [tool] }, async ({ gate }) => {
     const principal = { ...operator(flags), ...(flags.subject && { subject: flags.subject }) };
-    const session = await stage(gate, { ...flags, principal });
+    const session = await openScenarioSession(gate, { ...flags, principal });
     const decision = await session.check({ tool, args }, flags.coding ? { cwd: process.cwd(), hosted: true } : {});
     print(flags, decision, () => explain(gate, session, tool, decision));
     noteUnreadPolicy(flags);

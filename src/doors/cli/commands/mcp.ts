@@ -3,10 +3,11 @@ import type { PinChange } from '../../../approvals/pins/index.js';
 import { GateError } from '../../../base/errors.js';
 import { visible, visibleLines } from '../../../base/visible.js';
 import type { OpenGate } from '../../../gate/api.js';
+import { styled } from '../../common/styled.js';
 import type { ServerFlags } from '../../mcp/upstream/spec.js';
 import { POLICY_HELP, repeatable, STORE_HELP, type StoreFlags, storeCommand } from '../flags.js';
 import { type GateFlags, openFromFlags, operator, withGate } from '../open.js';
-import { print, styled } from '../output.js';
+import { print } from '../output.js';
 
 interface GatewayFlags extends GateFlags, ServerFlags {
   readonly agent?: string;

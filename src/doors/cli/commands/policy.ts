@@ -2,13 +2,14 @@ import { relative } from 'node:path';
 import type { Command } from 'commander';
 import { visible } from '../../../base/visible.js';
 import type { Remark } from '../../../policy/lint.js';
+import { styled } from '../../common/styled.js';
+import type { DryRunFlags } from '../dry-run.js';
 import { moment, policyCommand, positiveNumber, STORE_HELP } from '../flags.js';
 import { policyFile } from '../open.js';
-import { counted, print, safeJson, styled } from '../output.js';
+import { counted, print, safeJson } from '../output.js';
 import type { ReplayFlags } from '../replay.js';
-import type { WorkbenchFlags } from '../workbench.js';
 
-type Flags = WorkbenchFlags & { readonly json?: boolean };
+type Flags = DryRunFlags & { readonly json?: boolean };
 
 /** Notes that say the same of several tools share a line, so that they do not bury the warnings. */
 function folded<T extends Remark>(remarks: readonly T[]): T[][] {
@@ -23,22 +24,22 @@ function folded<T extends Remark>(remarks: readonly T[]): T[][] {
 }
 
 async function lint(file: string | undefined, flags: Flags & { readonly strict?: boolean }): Promise<void> {
-  const [{ withWorkbench }, { lintPolicy }, { compileRules }, { readYamlFile }] = await Promise.all([
-    import('../workbench.js'),
+  const [{ withDryRunGate }, { lintPolicy }, { compileRules }, { readYamlFile }] = await Promise.all([
+    import('../dry-run.js'),
     import('../../../policy/lint.js'),
     import('../../../policy/rules.js'),
     import('../../../policy/yaml-file.js'),
   ]);
   const { builtInGroupOf } = await import('../../../gate/tool-registry.js');
   const policy = file ?? policyFile(flags) ?? 'gatelatch.yaml';
-  await withWorkbench({ ...flags, policy }, {}, async ({ gate, onlyLabelled }) => {
-    // Labels with no tool behind them are a slip only if every tool is known. `server__tool` may be in a client's file.
+  await withDryRunGate({ ...flags, policy }, {}, async ({ gate, onlyLabelled }) => {
+    // Labels with no tool behind them are a mistake only if every tool is known. `server__tool` may be in a client's file.
     const isSlip = (name: string): boolean =>
       Boolean(flags.tools) && onlyLabelled.includes(name) && !name.includes('__');
     const tools = Object.entries(gate.definitions()).filter(([name]) => !isSlip(name));
     const { lineOf } = readYamlFile(policy);
     const found = lintPolicy(gate.policy.document, await compileRules(gate.policy), Object.fromEntries(tools));
-    // A built-in tool's result is the gate's own making.
+    // The gate itself builds the result of a built-in tool.
     const isBuiltIn = (name: unknown): boolean => {
       const group = builtInGroupOf(String(name));
       return group !== undefined && gate.definitions()[String(name)]?.group === group;
@@ -65,12 +66,12 @@ async function lint(file: string | undefined, flags: Flags & { readonly strict?:
 }
 
 async function test(file: string, flags: Flags): Promise<void> {
-  const [{ withWorkbench }, { loadExpectations, tryExpectation }] = await Promise.all([
-    import('../workbench.js'),
+  const [{ withDryRunGate }, { loadExpectations, tryExpectation }] = await Promise.all([
+    import('../dry-run.js'),
     import('../../../gate/rehearsal/expectations.js'),
   ]);
   const { policy, tests } = loadExpectations(file);
-  await withWorkbench(
+  await withDryRunGate(
     { ...flags, policy: flags.policy ?? policy ?? policyFile(flags) ?? 'gatelatch.yaml' },
     { needed: tests.map(({ tool }) => tool) },
     async ({ gate }) => {

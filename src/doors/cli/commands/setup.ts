@@ -5,7 +5,7 @@ export function addSetupCommands(program: Command): void {
   program
     .command('demo')
     .description('watch the defences work, with a scripted model in a temporary folder')
-    .action(async () => (await import('../demo/index.js')).playDemo());
+    .action(async () => (await import('../demo/index.js')).runDemo());
 
   program
     .command('doctor')

@@ -6,11 +6,11 @@ import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { checkAndOpen } from '../../../gate/create.js';
-import { FILES, PAGE, SCENES } from './scenes.js';
-import { Theatre } from './theatre.js';
+import { FILES, PAGE, SCENARIOS } from './scenarios.js';
+import { DemoSession } from './session.js';
 
-/** Plays the scenes on a real gate, store, folder and web server, all of which are gone afterwards. */
-export async function playDemo(): Promise<void> {
+/** Runs the scenarios on a temporary gate, store, folder and web server. */
+export async function runDemo(): Promise<void> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'gatelatch-demo-')));
   const workspace = join(folder, 'work');
   mkdirSync(workspace);
@@ -47,8 +47,8 @@ export async function playDemo(): Promise<void> {
       page: `http://${host}/release-notes`,
       has: (file: string) => existsSync(join(workspace, file)),
     };
-    for (const [index, { title, play }] of SCENES.entries()) {
-      await play(await Theatre.open(gate, `${index + 1}. ${title}`, workspace), props);
+    for (const [index, { title, play }] of SCENARIOS.entries()) {
+      await play(await DemoSession.open(gate, `${index + 1}. ${title}`, workspace), props);
     }
   } finally {
     await gate.close();

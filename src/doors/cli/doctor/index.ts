@@ -1,17 +1,18 @@
 import { GateError, messageOf } from '../../../base/errors.js';
 import { visibleLines } from '../../../base/visible.js';
 import type { OpenGate } from '../../../gate/api.js';
+import { styled } from '../../common/styled.js';
 import type { StoreFlags } from '../flags.js';
 import { noteUnreadPolicy, withGate } from '../open.js';
-import { print, styled } from '../output.js';
-import { type Diagnosis, EXAMINATIONS } from './examinations.js';
+import { print } from '../output.js';
+import { CHECKS, type CheckResult } from './checks.js';
 
-type Finding = Diagnosis & { readonly part: string };
+type Finding = CheckResult & { readonly part: string };
 
 const COLOURS = { ok: 'green', off: 'dim', warning: 'yellow', fault: 'red' } as const;
 const INDENT = ' '.repeat(20);
 
-async function examine(gate: OpenGate): Promise<Finding[]> {
+async function runChecks(gate: OpenGate): Promise<Finding[]> {
   const { file } = gate.policy;
   const findings: Finding[] = [
     file
@@ -22,9 +23,9 @@ async function examine(gate: OpenGate): Promise<Finding[]> {
           detail: 'none is named by --policy or $GATELATCH_POLICY, so the defaults apply',
         },
   ];
-  for (const [part, examination] of Object.entries(EXAMINATIONS)) {
+  for (const [part, check] of Object.entries(CHECKS)) {
     try {
-      findings.push(...(await examination(gate)).map((diagnosis) => ({ part, ...diagnosis })));
+      findings.push(...(await check(gate)).map((result) => ({ part, ...result })));
     } catch (error) {
       findings.push({ part, state: 'fault', detail: messageOf(error) });
     }
@@ -46,7 +47,7 @@ function describe({ part, state, detail, mend }: Finding): string {
 }
 
 export async function doctor(flags: StoreFlags): Promise<void> {
-  const findings = await withGate(flags, examine).catch(failedToOpen);
+  const findings = await withGate(flags, runChecks).catch(failedToOpen);
   print(flags, findings, () => findings.map(describe).join('\n'));
   noteUnreadPolicy(flags);
   if (findings.some(({ state }) => state === 'fault')) process.exitCode = 1;

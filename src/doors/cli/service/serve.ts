@@ -2,10 +2,10 @@ import { resolve } from 'node:path';
 import { isLoopback } from '../../../base/loopback.js';
 import { openGate } from '../../../gate/open.js';
 import { policyToStartWith } from '../../../gate/operator/policy-versions.js';
+import { styled } from '../../common/styled.js';
 import { LINK_MINUTES } from '../../http/identity/console-sessions.js';
 import { type RunningServer, type ServeOptions, startServer } from '../../http/index.js';
 import { type GateFlags, operator, policyFile } from '../open.js';
-import { styled } from '../output.js';
 
 export interface ServeFlags extends GateFlags, ServeOptions {
   readonly host: string;
@@ -25,7 +25,7 @@ function untilSignal(): Promise<void> {
   });
 }
 
-async function greeting(server: RunningServer, flags: ServeFlags, sharedAt?: string): Promise<string> {
+async function startupMessage(server: RunningServer, flags: ServeFlags, sharedAt?: string): Promise<string> {
   const listening = `gatelatch is listening on ${server.url}`;
   // A shared service's output goes to logs that many can read.
   if (sharedAt)
@@ -52,7 +52,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
       if (!isLocal && !url?.startsWith('https:'))
         console.error('gatelatch: tokens cross the network in the clear. Put TLS in front, and set `server.url`.');
       const isShared = !isLocal || (url ?? oidc) !== undefined;
-      console.log(await greeting(server, flags, isShared ? (url ?? server.url) : undefined));
+      console.log(await startupMessage(server, flags, isShared ? (url ?? server.url) : undefined));
       await stopped;
     } finally {
       await server.close();

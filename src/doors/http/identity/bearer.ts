@@ -14,7 +14,7 @@ const PUBLIC_KEY_ALGORITHMS = ['RS', 'PS', 'ES']
   .flatMap((family) => [256, 384, 512].map((bits) => `${family}${bits}`))
   .concat('EdDSA', 'Ed25519');
 
-/** Tells a provider that cannot be reached from a token that names no key of it. */
+/** An unreachable provider and an unknown key give different errors. */
 function providerKeys(url: string): JWTVerifyGetKey {
   const keys = createRemoteJWKSet(new URL(url));
   return (header, token) =>
@@ -24,7 +24,7 @@ function providerKeys(url: string): JWTVerifyGetKey {
     });
 }
 
-/** Checks bearer tokens' signatures and claims. Expiry and revocation are `checkStanding`'s, on every request. */
+/** Checks bearer tokens' signatures and claims. Expiry and revocation are checked by `checkStillValid` on every request. */
 export class BearerTokens {
   #verified = new LRUCache<string, Caller>({ max: 2000, ttl: 60_000 });
   #settings?: ServerSettings;

@@ -7,7 +7,7 @@ import type { Me } from '../contract.js';
 
 export type Access = Me['access'];
 
-/** Its people run the service: they see the policy, failed sign-ins and the process's own metrics. */
+/** The tenant that runs the service. Its users see the policy, failed sign-ins and the process's own metrics. */
 export const OPERATOR_TENANT = DEFAULT_TENANT;
 
 /** Who makes a request. All of it comes from a credential, none of it from the request. */
@@ -35,7 +35,7 @@ export function consoleAccess(roles: readonly string[], names?: ServerSettings['
   throw new GateError('no_role', 'the console needs the role of an approver or an auditor');
 }
 
-/** A credential that was presented and is no good. `principal` is known only if it once was good. */
+/** A credential that was presented and is not valid. `principal` is set only if it once was. */
 export class BadCredential extends GateError {
   constructor(
     message: string,

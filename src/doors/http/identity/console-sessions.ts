@@ -28,7 +28,7 @@ export async function signInLink(
   return `${url}/#/sign-in/${code}`;
 }
 
-/** Spends a link's code on a console session. */
+/** Exchanges a link's code for a console session. */
 export async function signIn(
   { credentials }: OpenGate,
   code: string,

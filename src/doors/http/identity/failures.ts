@@ -8,10 +8,10 @@ const PER_ADDRESS = 10;
 const IN_ALL = 200;
 
 /**
- * Records failed sign-ins, and throttles them so that they cannot flood the log. A good credential is never held up:
+ * Records failed sign-ins, and throttles them so that they cannot flood the log. A valid credential is never throttled:
  * on loopback and behind a proxy, everyone shares one address.
  */
-export class Failures {
+export class SignInFailures {
   readonly #byAddress = new Map<string, number>();
   #total = 0;
   #since = 0;
@@ -39,9 +39,11 @@ export class Failures {
     const principal = isBad ? error.principal : undefined;
     const facts = { way, address, reason: error.message };
     this.log.warn(facts, 'sign-in failed');
-    const tenant = principal?.tenant ?? OPERATOR_TENANT;
-    await this.gate.log(tenant, { category: 'auth', event: 'signin.failed', subject: principal?.subject, ...facts });
-    if (throttles) await this.gate.log(tenant, { category: 'security', event: 'signin.throttled', address });
+    await this.gate.log(
+      principal?.tenant ?? OPERATOR_TENANT,
+      { category: 'auth', event: 'signin.failed', subject: principal?.subject, ...facts },
+      ...(throttles ? [{ category: 'security', event: 'signin.throttled', address } as const] : []),
+    );
     return error;
   }
 }

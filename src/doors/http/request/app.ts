@@ -6,13 +6,13 @@ import type { Service } from '../service.js';
 import { inRequestSpan } from '../spans.js';
 import { authenticate, authorize } from './access.js';
 import { inputOf } from './input.js';
-import { OpenRequests, type Ticket } from './open-requests.js';
+import { OpenRequests, type RequestSlot } from './open-requests.js';
 import { empty, json, problem } from './replies.js';
 import { requestRate } from './request-rate.js';
 import type { HttpContext, Route } from './route.js';
 import { checkSite, originOf } from './site.js';
 
-/** A stranger's message may quote an argument, so only its kind and its place are logged. */
+/** An unexpected error's message may quote an argument, so only its name and stack are logged. */
 function faultOf(error: unknown): object {
   if (error instanceof GateError) return { code: error.code };
   if (!(error instanceof Error)) return {};
@@ -24,7 +24,7 @@ function faultOf(error: unknown): object {
 export function createApp(service: Service, routes: readonly Route[]): Hono<{ Bindings: HttpBindings }> {
   const { gate, log, metrics } = service;
   const requests = new OpenRequests(1000, 'requests');
-  const lasting = new OpenRequests(32, 'streams');
+  const longRunning = new OpenRequests(32, 'streams');
   const rates = new Map(routes.map((route) => [route, route.perSecond ? requestRate(route.perSecond) : undefined]));
 
   function refusal(error: unknown, http: HttpContext, route?: string): Response {
@@ -39,7 +39,7 @@ export function createApp(service: Service, routes: readonly Route[]): Hono<{ Bi
   async function answer(route: Route, http: HttpContext): Promise<Response> {
     const began = performance.now();
     let caller: Caller | undefined;
-    let ticket: Ticket | undefined;
+    let slot: RequestSlot | undefined;
     let response: Response;
     try {
       checkSite(http.env.incoming.headers, gate.policy.document.server);
@@ -48,14 +48,14 @@ export function createApp(service: Service, routes: readonly Route[]): Hono<{ Bi
         caller = await authenticate(service, http);
         authorize(route, caller, id);
         rates.get(route)?.(caller.credential);
-        ticket = (route.lasting ? lasting : requests).enter(caller.credential);
+        slot = (route.longRunning ? longRunning : requests).enter(caller.credential);
       }
-      const value = await route.handle({ service, gate, http, caller, id, input: await inputOf(route, http, ticket) });
+      const value = await route.handle({ service, gate, http, caller, id, input: await inputOf(route, http, slot) });
       response = value instanceof Response ? value : value === undefined ? empty(204) : json(value);
     } catch (error) {
       response = refusal(error, http, route.name);
     }
-    ticket?.leave();
+    slot?.leave();
     if (service.stopping.aborted) http.env.outgoing.shouldKeepAlive = false;
     const { status } = response;
     const ms = performance.now() - began;

@@ -1,8 +1,8 @@
 import { parse, serialize } from 'hono/utils/cookie';
-import type { Asked } from './route.js';
+import type { RouteRequest } from './route.js';
 import { originOf } from './site.js';
 
-type Site = Pick<Asked, 'gate' | 'http'>;
+type Site = Pick<RouteRequest, 'gate' | 'http'>;
 /** `attempt` must come back with the provider's redirect, which is a visit from another site. */
 const SAME_SITE = { session: 'Strict', attempt: 'Lax' } as const;
 type Purpose = keyof typeof SAME_SITE;

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { z } from 'zod';
 import { GateError, messageOf } from '../../../base/errors.js';
 import { problemsIn } from '../../../policy/validate.js';
-import type { Ticket } from './open-requests.js';
+import type { RequestSlot } from './open-requests.js';
 import type { HttpContext, Route } from './route.js';
 
 const SMALL_BODY = 64 * 1024;
@@ -13,14 +13,14 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 const tooLarge = (limit: number): GateError =>
   new GateError('too_large', `the body of this request may hold at most ${limit} bytes`);
 
-function bytesOf(incoming: IncomingMessage, limit: number, ticket?: Ticket): Promise<Buffer> {
+function bytesOf(incoming: IncomingMessage, limit: number, slot?: RequestSlot): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
     const collect = (chunk: Buffer): void => {
       chunks.push(chunk);
       size += chunk.length;
-      const refusal = size > limit ? tooLarge(limit) : ticket?.take(chunk.length);
+      const refusal = size > limit ? tooLarge(limit) : slot?.take(chunk.length);
       if (!refusal) return;
       incoming.off('data', collect);
       chunks.length = 0;
@@ -51,9 +51,13 @@ function valid(schema: z.ZodType, value: unknown): unknown {
 }
 
 /** The validated query of a GET, or body of another request. A blank query value, as a form sends it, is not given. */
-export async function inputOf({ input, method, large }: Route, http: HttpContext, ticket?: Ticket): Promise<unknown> {
+export async function inputOf(
+  { input, method, large }: Route,
+  http: HttpContext,
+  slot?: RequestSlot,
+): Promise<unknown> {
   if (!input) return undefined;
   if (method !== 'GET')
-    return valid(input, parsed(await bytesOf(http.env.incoming, large ? LARGE_BODY : SMALL_BODY, ticket)));
+    return valid(input, parsed(await bytesOf(http.env.incoming, large ? LARGE_BODY : SMALL_BODY, slot)));
   return valid(input, Object.fromEntries(Object.entries(http.req.query()).filter(([, value]) => value !== '')));
 }

@@ -3,7 +3,7 @@ import { GateError } from '../../../base/errors.js';
 const MOST_BYTES = 256 * 1024 * 1024;
 
 /** One open request's share of what its credential may hold. */
-export interface Ticket {
+export interface RequestSlot {
   /** Counts bytes of its body. Gives the refusal if there is no room for them. */
   take(bytes: number): GateError | undefined;
   leave(): void;
@@ -18,7 +18,7 @@ export class OpenRequests {
     private readonly what: string,
   ) {}
 
-  enter(credential: string): Ticket {
+  enter(credential: string): RequestSlot {
     const held = this.#held.get(credential) ?? { count: 0, bytes: 0 };
     if (held.count >= this.most) throw tooMany(`${this.most} ${this.what}`);
     if (held.count++ === 0) this.#held.set(credential, held);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { GateError } from '../../../base/errors.js';
 import type { Page, Paging } from '../contract.js';
-import type { Asked } from './route.js';
+import type { RouteRequest } from './route.js';
 
 const PAGE_CHARACTERS = 4 * 1024 * 1024;
 const STEP = 50;
@@ -14,15 +14,15 @@ export const paging = z.strictObject({
 });
 export const sessionPaging = paging.extend({ session: name.optional() });
 
-type Wanted = z.infer<typeof paging>;
+type PageRequest = z.infer<typeof paging>;
 
 /**
  * Fills a page from a list. It ends early once its items are large, but holds at least one. The list is read a few
  * items at a time, because one item may hold megabytes of arguments.
  */
 export async function pageFrom<T>(
-  wanted: Wanted,
-  list: (step: Wanted) => Promise<readonly T[]>,
+  wanted: PageRequest,
+  list: (step: PageRequest) => Promise<readonly T[]>,
   cursorOf: (item: T) => string,
 ): Promise<Page<T>> {
   const items: T[] = [];
@@ -43,8 +43,8 @@ export async function pageFrom<T>(
 }
 
 /** A page of one of the gate's lists, cut to the caller's tenant. */
-export const pageOf = <Q extends Wanted, T extends { readonly cursor: string }>(
-  { caller, input }: Asked<Q>,
+export const pageOf = <Q extends PageRequest, T extends { readonly cursor: string }>(
+  { caller, input }: RouteRequest<Q>,
   list: (query: Q & { tenant: string }) => Promise<readonly T[]>,
 ): Promise<Page<T>> =>
   pageFrom(
@@ -61,7 +61,7 @@ export function numberAfter({ after }: Paging): number | undefined {
 }
 
 /** A page of a list of small items that the gate gives whole. */
-export function sliceOf<T>(all: readonly T[], wanted: Wanted): Page<T> {
+export function sliceOf<T>(all: readonly T[], wanted: PageRequest): Page<T> {
   const from = numberAfter(wanted) ?? 0;
   const end = from + wanted.limit;
   return { items: all.slice(from, end), next: end < all.length ? String(end) : undefined };

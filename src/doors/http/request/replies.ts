@@ -4,7 +4,7 @@ import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { GateError } from '../../../base/errors.js';
 import type { Problem } from '../contract.js';
 import { FAILURE_WINDOW_SECONDS } from '../identity/failures.js';
-import type { Asked, HttpContext } from './route.js';
+import type { HttpContext, RouteRequest } from './route.js';
 
 type Fields = Readonly<Record<string, string>>;
 
@@ -36,7 +36,7 @@ export const json = (value: unknown, headers?: Fields): Response =>
 export const empty = (status: number, headers?: Fields): Response =>
   new Response(null, { status, headers: { ...PRIVATE, ...headers } });
 
-/** RFC 9457. An error that is not the gate's own tells nothing of itself. */
+/** RFC 9457. An error that is not the gate's own reveals no details. */
 export function problem(error: unknown, headers?: Fields): Response {
   const { code, message: detail } =
     error instanceof GateError ? error : { code: 'internal_error', message: "the service's log has the cause" };
@@ -59,19 +59,19 @@ export async function streamed(http: HttpContext, headers: Fields, source: Async
   const { incoming, outgoing } = http.env;
   if (incoming.method === 'HEAD') return empty(200, headers);
   outgoing.writeHead(200, { ...PRIVATE, ...headers });
-  // The status has gone out, so the cut connection is all that can be said.
+  // The status is already sent, so closing the connection is the only way to signal the error.
   await pipeline(source, outgoing).catch(() => {});
   return RESPONSE_ALREADY_SENT;
 }
 
-const UNWANTED = new GateError('closed', 'the client has left, or the service is stopping');
+const ABORT_REASON = new GateError('closed', 'the client has left, or the service is stopping');
 
 /** Aborts when the client leaves or shutdown begins. */
-export function whileWanted({ http, service: { stopping } }: Pick<Asked, 'http' | 'service'>): AbortController {
+export function requestAbort({ http, service: { stopping } }: Pick<RouteRequest, 'http' | 'service'>): AbortController {
   const controller = new AbortController();
   const abort = (): void => {
     stopping.removeEventListener('abort', abort);
-    controller.abort(UNWANTED);
+    controller.abort(ABORT_REASON);
   };
   stopping.addEventListener('abort', abort);
   http.env.outgoing.once('close', abort);

@@ -22,7 +22,7 @@ type Reply<N> = (N extends keyof ConsoleRoutes ? ConsoleRoutes[N]['response'] : 
 type Answer<N> = undefined extends Reply<N> ? Promise<Reply<N>> | Promise<void> : never;
 
 /** One request, authenticated and validated. */
-export interface Asked<Input = undefined, By = Caller> {
+export interface RouteRequest<Input = undefined, By = Caller> {
   readonly service: Service;
   readonly gate: OpenGate;
   readonly http: HttpContext;
@@ -44,7 +44,7 @@ interface Description<W, Input> {
   /** The body may carry a tool's arguments or result. */
   readonly large?: boolean;
   /** It holds its connection or the processor for long, so few may be open at once. */
-  readonly lasting?: boolean;
+  readonly longRunning?: boolean;
   /** It adds to the store and no budget counts it, so one token may use it only so often. */
   readonly perSecond?: number;
 }
@@ -54,14 +54,16 @@ export interface Route extends Description<Who, unknown> {
   readonly method: string;
   readonly path: string;
   /** Gives a `Response`, a value to send as JSON, or nothing for a 204. */
-  handle(asked: Asked<unknown, Caller | undefined>): unknown;
+  handle(request: RouteRequest<unknown, Caller | undefined>): unknown;
 }
 
 /** Declares a route. Routing, access, validation and the OpenAPI document all follow from it. */
 export function route<N extends Name, const W extends Who, Input = undefined>(
   name: N,
   description: Description<W, Input>,
-  handle: (asked: Asked<Input, W extends 'anyone' ? undefined : Caller>) => Reply<N> | Promise<Reply<N>> | Answer<N>,
+  handle: (
+    request: RouteRequest<Input, W extends 'anyone' ? undefined : Caller>,
+  ) => Reply<N> | Promise<Reply<N>> | Answer<N>,
 ): Route {
   const [method = '', path = ''] = name.split(' ');
   return { name, method, path, ...description, handle: handle as Route['handle'] };

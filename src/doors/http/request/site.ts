@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
 import { GateError } from '../../../base/errors.js';
 import type { ServerSettings } from '../../../policy/schema/server.js';
-import type { Asked } from './route.js';
+import type { RouteRequest } from './route.js';
 
 /** Refuses a name that the operator has not given, as DNS rebinding brings, and a request from another site's page. */
 export function checkSite({ host = '', origin }: IncomingHttpHeaders, { url, hosts }: ServerSettings = {}): void {
@@ -19,5 +19,5 @@ export function checkSite({ host = '', origin }: IncomingHttpHeaders, { url, hos
 }
 
 /** Where the client reaches the service, with no slash at the end. */
-export const originOf = ({ gate, http }: Pick<Asked, 'gate' | 'http'>): string =>
+export const originOf = ({ gate, http }: Pick<RouteRequest, 'gate' | 'http'>): string =>
   new URL(gate.policy.document.server?.url ?? http.req.url).origin;

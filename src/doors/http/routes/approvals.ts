@@ -26,10 +26,10 @@ export const approvalRoutes = [
       input: sessionPaging.extend({ status: shapes.approvalStatus.optional() }),
       reply: shapes.page(shapes.approval).extend({ total: z.number() }),
     },
-    async (asked) => {
-      const { list, count } = asked.gate.approvals;
-      const page = await pageOf(asked, list);
-      return { ...page, total: await count({ ...asked.input, tenant: asked.caller.principal.tenant }) };
+    async (request) => {
+      const { list, count } = request.gate.approvals;
+      const page = await pageOf(request, list);
+      return { ...page, total: await count({ ...request.input, tenant: request.caller.principal.tenant }) };
     },
   ),
   route(
@@ -77,7 +77,7 @@ export const approvalRoutes = [
   route(
     'GET /v1/uncertain',
     { summary: 'List writes whose result is not known', who: PEOPLE, input: sessionPaging, reply: shapes.page() },
-    (asked) => pageOf(asked, asked.gate.uncertain.list),
+    (request) => pageOf(request, request.gate.uncertain.list),
   ),
   route(
     'POST /v1/uncertain/:id/settle',
@@ -100,7 +100,7 @@ export const approvalRoutes = [
   route(
     'GET /v1/pins',
     { summary: 'List MCP tools that are hidden as new or changed', who: PEOPLE, input: paging, reply: shapes.page() },
-    (asked) => pageOf(asked, (query) => asked.gate.pins.list(query)),
+    (request) => pageOf(request, (query) => request.gate.pins.list(query)),
   ),
   route(
     'POST /v1/pins/:id/accept',

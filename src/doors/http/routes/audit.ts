@@ -1,10 +1,10 @@
-// The record, and the figures drawn from it.
+// The audit log and the overview.
 import { z } from 'zod';
 import { type AuditEntry, type AuditQuery, CATEGORIES } from '../../../audit/types.js';
 import type { Page } from '../contract.js';
 import { name, numberAfter, pageFrom, paging, wholeNumber } from '../request/paging.js';
-import { streamed, whileWanted } from '../request/replies.js';
-import { type Asked, PEOPLE, route } from '../request/route.js';
+import { requestAbort, streamed } from '../request/replies.js';
+import { PEOPLE, type RouteRequest, route } from '../request/route.js';
 import * as shapes from './shapes.js';
 
 const EXPORT_TYPES = { jsonl: 'application/jsonl', csv: 'text/csv' };
@@ -22,7 +22,7 @@ const filters = z
   .partial();
 
 function search(
-  { gate, caller }: Asked<unknown>,
+  { gate, caller }: RouteRequest<unknown>,
   query: AuditQuery & z.infer<typeof paging>,
 ): Promise<Page<AuditEntry>> {
   const { tenant } = caller.principal;
@@ -42,7 +42,7 @@ export const auditRoutes = [
       input: filters.extend(paging.shape),
       reply: shapes.page(shapes.entry),
     },
-    (asked) => search(asked, asked.input),
+    (request) => search(request, request.input),
   ),
   route(
     'GET /v1/sessions/:id/timeline',
@@ -52,9 +52,9 @@ export const auditRoutes = [
       input: paging,
       reply: shapes.page(shapes.entry),
     },
-    async (asked) => {
-      const { items, next } = await search(asked, { ...asked.input, session: asked.id });
-      return { items: await asked.gate.history.markUndoable(asked.caller.principal.tenant, items), next };
+    async (request) => {
+      const { items, next } = await search(request, { ...request.input, session: request.id });
+      return { items: await request.gate.history.markUndoable(request.caller.principal.tenant, items), next };
     },
   ),
   route(
@@ -62,13 +62,13 @@ export const auditRoutes = [
     {
       summary: "Check the tenant's log against its hashes and checkpoints",
       who: PEOPLE,
-      lasting: true,
+      longRunning: true,
       reply: z.looseObject({ ok: z.boolean(), entries: z.number(), brokenAt: z.number().optional() }),
     },
-    (asked) => {
-      const { signal } = whileWanted(asked);
+    (request) => {
+      const { signal } = requestAbort(request);
       const onProgress = (): void => signal.throwIfAborted();
-      return asked.gate.audit.verify({ tenant: asked.caller.principal.tenant, onProgress });
+      return request.gate.audit.verify({ tenant: request.caller.principal.tenant, onProgress });
     },
   ),
   route(
@@ -76,7 +76,7 @@ export const auditRoutes = [
     {
       summary: 'Download the log. If it does not verify, the download breaks off',
       who: PEOPLE,
-      lasting: true,
+      longRunning: true,
       input: filters.extend({ format: z.enum(['jsonl', 'csv']).default('jsonl') }),
       reply: EXPORT_TYPES.jsonl,
     },

@@ -5,8 +5,8 @@ import type { OpenGate } from '../../../gate/api.js';
 import type { Session, SessionOptions, WaitOptions } from '../../../gate/session-api.js';
 import type { Caller } from '../identity/caller.js';
 import { name } from '../request/paging.js';
-import { whileWanted } from '../request/replies.js';
-import { type Asked, CALLERS, HOST, route } from '../request/route.js';
+import { requestAbort } from '../request/replies.js';
+import { CALLERS, HOST, type RouteRequest, route } from '../request/route.js';
 import { traced } from '../spans.js';
 import * as shapes from './shapes.js';
 
@@ -35,12 +35,14 @@ async function open(gate: OpenGate, caller: Caller, options: SessionOptions): Pr
 }
 
 /** The caller's own session of this id. */
-export const sessionOf = ({ gate, caller, id }: Pick<Asked, 'gate' | 'caller' | 'id'>): Promise<Session> =>
+export const sessionOf = ({ gate, caller, id }: Pick<RouteRequest, 'gate' | 'caller' | 'id'>): Promise<Session> =>
   open(gate, caller, { id, mustExist: true });
 
 /** A client that leaves, like a shutdown, ends only the wait: the request stays, and the call can be made again. */
-const waiting = (asked: Asked<{ wait?: number }>): WaitOptions =>
-  asked.input.wait ? { wait: Math.min(asked.input.wait, LONGEST_WAIT_MS), leave: whileWanted(asked).signal } : {};
+const waiting = (request: RouteRequest<{ wait?: number }>): WaitOptions =>
+  request.input.wait
+    ? { wait: Math.min(request.input.wait, LONGEST_WAIT_MS), leave: requestAbort(request).signal }
+    : {};
 
 export const callRoutes = [
   route(
@@ -72,7 +74,8 @@ export const callRoutes = [
       input: z.strictObject({ seconds: z.number().int().min(1).max(86_400).default(3600) }),
       reply: z.object({ id: z.string(), token: z.string(), expiresAt: z.number() }),
     },
-    async (asked) => asked.service.tokens.narrow(asked.caller, (await sessionOf(asked)).id, asked.input.seconds),
+    async (request) =>
+      request.service.tokens.narrow(request.caller, (await sessionOf(request)).id, request.input.seconds),
   ),
   route(
     'POST /v1/sessions/:id/turns',
@@ -87,7 +90,7 @@ export const callRoutes = [
         fromUser: z.boolean().optional().describe('With `false`, the text vouches for nothing.'),
       }),
     },
-    async (asked) => (await sessionOf(asked)).turn(asked.input.text, asked.input),
+    async (request) => (await sessionOf(request)).turn(request.input.text, request.input),
   ),
   route(
     'POST /v1/sessions/:id/usage',
@@ -97,7 +100,7 @@ export const callRoutes = [
       perSecond: REPORTS_A_SECOND,
       input: z.strictObject({ tokens: z.number().nonnegative(), id: onceId }),
     },
-    async (asked) => (await sessionOf(asked)).usage(asked.input),
+    async (request) => (await sessionOf(request)).usage(request.input),
   ),
   route(
     'GET /v1/sessions/:id/tools',
@@ -107,7 +110,7 @@ export const callRoutes = [
       input: z.strictObject({ all: z.stringbool().optional().describe('`true` skips top-K.') }),
       reply: z.object({ items: z.array(shapes.tool) }),
     },
-    async (asked) => ({ items: await (await sessionOf(asked)).tools(asked.input) }),
+    async (request) => ({ items: await (await sessionOf(request)).tools(request.input) }),
   ),
   route(
     'POST /v1/sessions/:id/check',
@@ -118,7 +121,7 @@ export const callRoutes = [
       input: proposal.extend({ cwd }),
       reply: shapes.decision,
     },
-    async (asked) => (await sessionOf(asked)).check(asked.input, { cwd: asked.input.cwd }),
+    async (request) => (await sessionOf(request)).check(request.input, { cwd: request.input.cwd }),
   ),
   route(
     'POST /v1/sessions/:id/calls',
@@ -129,7 +132,7 @@ export const callRoutes = [
       input: waitingProposal,
       reply: shapes.outcome,
     },
-    async (asked) => traced(await sessionOf(asked)).call(asked.input, waiting(asked)),
+    async (request) => traced(await sessionOf(request)).call(request.input, waiting(request)),
   ),
   route(
     'POST /v1/sessions/:id/before',
@@ -140,7 +143,8 @@ export const callRoutes = [
       input: waitingProposal.extend({ cwd }),
       reply: shapes.clearance,
     },
-    async (asked) => traced(await sessionOf(asked)).before(asked.input, { ...waiting(asked), cwd: asked.input.cwd }),
+    async (request) =>
+      traced(await sessionOf(request)).before(request.input, { ...waiting(request), cwd: request.input.cwd }),
   ),
   route(
     'POST /v1/sessions/:id/after',
@@ -157,7 +161,7 @@ export const callRoutes = [
       }),
       reply: shapes.outcome,
     },
-    async (asked) => (await sessionOf(asked)).after(asked.input),
+    async (request) => (await sessionOf(request)).after(request.input),
   ),
   route(
     'POST /v1/sessions/:id/observe',
@@ -169,6 +173,6 @@ export const callRoutes = [
       input: z.strictObject({ source: name, value: z.unknown(), id: onceId }),
       reply: shapes.outcome.pick({ text: true, value: true, findings: true }).extend({ withheld: z.boolean() }),
     },
-    async (asked) => (await sessionOf(asked)).observe(asked.input),
+    async (request) => (await sessionOf(request)).observe(request.input),
   ),
 ];

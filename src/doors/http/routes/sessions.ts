@@ -1,9 +1,9 @@
-// Watching over sessions: their limits, halts and undo.
+// Sessions: their limits, halts and undo.
 import { z } from 'zod';
 import { GateError } from '../../../base/errors.js';
 import type { SessionSummary } from '../../../gate/api.js';
 import { name, pageOf, paging, sessionPaging, sliceOf } from '../request/paging.js';
-import { APPROVERS, type Asked, EVERYONE, PEOPLE, route } from '../request/route.js';
+import { APPROVERS, EVERYONE, PEOPLE, type RouteRequest, route } from '../request/route.js';
 import { remark } from './approvals.js';
 import { sessionOf } from './calls.js';
 import * as shapes from './shapes.js';
@@ -11,7 +11,7 @@ import * as shapes from './shapes.js';
 const amount = z.number().nonnegative().optional();
 const haltTarget = z.strictObject({ session: name.optional(), agent: name.optional() });
 
-async function summaryOf({ gate, caller, id }: Asked): Promise<SessionSummary> {
+async function summaryOf({ gate, caller, id }: RouteRequest): Promise<SessionSummary> {
   const [found] = await gate.sessions.list({ tenant: caller.principal.tenant, session: id, limit: 1 });
   if (found?.id === id) return found;
   throw new GateError('not_found', `there is no session \`${id}\``);
@@ -21,16 +21,16 @@ export const sessionRoutes = [
   route(
     'GET /v1/sessions',
     { summary: 'List sessions, newest first', who: PEOPLE, input: paging, reply: shapes.page(shapes.session) },
-    (asked) => pageOf(asked, asked.gate.sessions.list),
+    (request) => pageOf(request, request.gate.sessions.list),
   ),
   route('GET /v1/sessions/:id', { summary: 'Get one session', who: PEOPLE, reply: shapes.session }, summaryOf),
   route(
     'GET /v1/sessions/:id/limits',
     { summary: "See how much of a session's budgets and rate is used", who: EVERYONE, reply: shapes.limits },
-    async (asked) => {
-      if (asked.caller.access === 'agent') return (await sessionOf(asked)).limits();
-      const { id, subject, tenant } = await summaryOf(asked);
-      return (await asked.gate.session({ id, principal: { subject, tenant }, mustExist: true })).limits();
+    async (request) => {
+      if (request.caller.access === 'agent') return (await sessionOf(request)).limits();
+      const { id, subject, tenant } = await summaryOf(request);
+      return (await request.gate.session({ id, principal: { subject, tenant }, mustExist: true })).limits();
     },
   ),
   route(
@@ -67,7 +67,7 @@ export const sessionRoutes = [
   route(
     'GET /v1/undo',
     { summary: 'List calls that can be undone, newest first', who: PEOPLE, input: sessionPaging, reply: shapes.page() },
-    (asked) => pageOf(asked, asked.gate.undoable),
+    (request) => pageOf(request, request.gate.undoable),
   ),
   route(
     'POST /v1/undo',

@@ -5,18 +5,18 @@ import { principalIn } from '../identity/claims.js';
 import { CONSOLE_SECONDS, signIn, signInLink } from '../identity/console-sessions.js';
 import { cookieIn, setCookie } from '../request/cookies.js';
 import { empty, json } from '../request/replies.js';
-import { type Asked, EVERYONE, PEOPLE, route } from '../request/route.js';
+import { EVERYONE, PEOPLE, type RouteRequest, route } from '../request/route.js';
 import { originOf } from '../request/site.js';
 import * as shapes from './shapes.js';
 
 const ATTEMPT_SECONDS = 600;
 const CALLBACK = '/auth/oidc/callback';
 
-type Visit = Asked<unknown, undefined>;
+type AnonymousRequest = RouteRequest<unknown, undefined>;
 
-/** Runs one leg of the OpenID Connect flow. A person is looking, so a failure leads back to the sign-in page. */
-async function leg(
-  { gate, service, http }: Visit,
+/** Runs one step of the OpenID Connect flow. It runs in a browser, so a failure redirects to the sign-in page. */
+async function oidcStep(
+  { gate, service, http }: AnonymousRequest,
   step: (provider: NonNullable<ReturnType<typeof providerOf>>) => Promise<Response>,
 ): Promise<Response> {
   const provider = providerOf(gate);
@@ -32,7 +32,7 @@ async function leg(
   }
 }
 
-const providerOf = (gate: Visit['gate']) => gate.policy.document.server?.oidc;
+const providerOf = (gate: AnonymousRequest['gate']) => gate.policy.document.server?.oidc;
 
 export const signInRoutes = [
   route('GET /v1/me', { summary: 'See who the credential names', who: EVERYONE, reply: shapes.me }, ({ caller }) =>
@@ -51,18 +51,18 @@ export const signInRoutes = [
       input: z.strictObject({ code: z.string().max(512) }),
       reply: shapes.me.extend({ csrf: z.string() }),
     },
-    async (asked) => {
-      const { gate, service, http, input } = asked;
+    async (request) => {
+      const { gate, service, http, input } = request;
       const { caller, cookie, csrf } = await signIn(gate, input.code).catch(async (error: unknown) => {
         throw await service.failures.note(error, 'link', http.env.incoming.socket.remoteAddress);
       });
-      return json({ ...describeCaller(caller), csrf }, setCookie(asked, 'session', cookie, CONSOLE_SECONDS));
+      return json({ ...describeCaller(caller), csrf }, setCookie(request, 'session', cookie, CONSOLE_SECONDS));
     },
   ),
-  route('POST /auth/sign-out', { summary: 'End a console session', who: PEOPLE }, async (asked) => {
-    const { credential, principal, csrfDigest } = asked.caller;
-    if (csrfDigest) await asked.gate.credentials.revoke(credential, principal, 'signin.ended');
-    return empty(204, setCookie(asked, 'session'));
+  route('POST /auth/sign-out', { summary: 'End a console session', who: PEOPLE }, async (request) => {
+    const { credential, principal, csrfDigest } = request.caller;
+    if (csrfDigest) await request.gate.credentials.revoke(credential, principal, 'signin.ended');
+    return empty(204, setCookie(request, 'session'));
   }),
   route(
     'GET /auth/oidc/start',
@@ -74,33 +74,33 @@ export const signInRoutes = [
       }),
       reply: 'redirect',
     },
-    (asked) =>
-      leg(asked, async (provider) => {
+    (request) =>
+      oidcStep(request, async (provider) => {
         const { begin } = await import('../identity/oidc.js');
-        const { url, attempt } = await begin(provider, originOf(asked) + CALLBACK);
-        const next = /^\/(?!\/)/.test(asked.input.next) ? asked.input.next : '/';
+        const { url, attempt } = await begin(provider, originOf(request) + CALLBACK);
+        const next = /^\/(?!\/)/.test(request.input.next) ? request.input.next : '/';
         const kept = new URLSearchParams({ ...attempt, next }).toString();
-        return empty(303, { location: url, ...setCookie(asked, 'attempt', kept, ATTEMPT_SECONDS) });
+        return empty(303, { location: url, ...setCookie(request, 'attempt', kept, ATTEMPT_SECONDS) });
       }),
   ),
-  route(`GET ${CALLBACK}`, { summary: 'Come back from the provider', who: 'anyone', reply: 'redirect' }, (asked) =>
-    leg(asked, async (provider) => {
-      const { gate, http } = asked;
+  route(`GET ${CALLBACK}`, { summary: 'Come back from the provider', who: 'anyone', reply: 'redirect' }, (request) =>
+    oidcStep(request, async (provider) => {
+      const { gate, http } = request;
       const {
         state,
         nonce,
         verifier,
         next = '/',
-      } = Object.fromEntries(new URLSearchParams(cookieIn(asked, 'attempt')));
+      } = Object.fromEntries(new URLSearchParams(cookieIn(request, 'attempt')));
       if (!state || !nonce || !verifier) throw new BadCredential('this browser began no sign-in, or took too long');
       const { complete } = await import('../identity/oidc.js');
       const answer = new URL(http.req.url).searchParams;
-      const claims = await complete(provider, originOf(asked) + CALLBACK, answer, { state, nonce, verifier });
+      const claims = await complete(provider, originOf(request) + CALLBACK, answer, { state, nonce, verifier });
       const settings = gate.policy.document.server;
       const person = principalIn(claims, settings?.claims);
       const access = consoleAccess(person.roles, settings?.roles);
       const link = await signInLink(gate, '', person, { access, by: provider.issuer });
-      return empty(303, { location: `${link}?next=${encodeURIComponent(next)}`, ...setCookie(asked, 'attempt') });
+      return empty(303, { location: `${link}?next=${encodeURIComponent(next)}`, ...setCookie(request, 'attempt') });
     }),
   ),
 ];

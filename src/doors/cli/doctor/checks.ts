@@ -9,27 +9,27 @@ import { openGate } from '../../../gate/open.js';
 import { hookStatus } from '../../hooks/status.js';
 import { counted, progressLine } from '../output.js';
 
-export interface Diagnosis {
+export interface CheckResult {
   /** `off`: not there, and nothing needs it. */
   readonly state: 'ok' | 'off' | 'warning' | 'fault';
   readonly detail: string;
   readonly mend?: string;
 }
 
-type Examination = (gate: OpenGate) => Diagnosis[] | Promise<Diagnosis[]>;
+type Check = (gate: OpenGate) => CheckResult[] | Promise<CheckResult[]>;
 
-function privacyOf(path: string, mode: '600' | '700'): Diagnosis[] {
+function privacyOf(path: string, mode: '600' | '700'): CheckResult[] {
   const isShared = process.platform !== 'win32' && existsSync(path) && (statSync(path).mode & 0o077) !== 0;
   return isShared ? [{ state: 'fault', detail: `other users can open ${path}`, mend: `chmod ${mode} '${path}'` }] : [];
 }
 
-const store: Examination = async ({ status }) => {
+const store: Check = async ({ status }) => {
   const location = await status.checkWritable();
   const shared = isAbsolute(location) ? privacyOf(location, '600') : [];
   return [{ state: 'ok', detail: `${location} can be written` }, ...shared];
 };
 
-const log: Examination = async ({ audit }) => {
+const log: Check = async ({ audit }) => {
   const show = progressLine();
   const { ok, entries, tenant, brokenAt, problem } = await audit
     .verify({ onProgress: (count) => show(`Verified ${counted(count, 'entry', 'entries')}`) })
@@ -39,10 +39,10 @@ const log: Examination = async ({ audit }) => {
   return [{ state: 'fault', detail: `broken at entry ${brokenAt} of tenant ${tenant}: ${problem}`, mend }];
 };
 
-const keys: Examination = ({ home }) => {
+const keys: Check = ({ home }) => {
   const folder = join(home, 'keys');
   const files = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.pem')) : [];
-  const faults = files.flatMap((name): Diagnosis[] => {
+  const faults = files.flatMap((name): CheckResult[] => {
     try {
       signingKey(home, name.slice(0, -'.pem'.length));
       return privacyOf(join(folder, name), '600');
@@ -55,7 +55,7 @@ const keys: Examination = ({ home }) => {
   return all.length > 0 ? all : [{ state: 'ok', detail: `${counted(files.length, 'key')} in ${home}, private` }];
 };
 
-const workspace: Examination = (gate) =>
+const workspace: Check = (gate) =>
   gate.workspace.map((root) =>
     existsSync(root)
       ? { state: 'ok', detail: root }
@@ -63,7 +63,7 @@ const workspace: Examination = (gate) =>
   );
 
 /** Sends a harmless command down the whole pipeline, on a gate that records nothing. */
-const sandbox: Examination = async ({ policy: { document }, home }) => {
+const sandbox: Check = async ({ policy: { document }, home }) => {
   const folder = mkdtempSync(join(tmpdir(), 'gatelatch-doctor-'));
   const gate = await openGate({
     home,
@@ -86,9 +86,9 @@ const sandbox: Examination = async ({ policy: { document }, home }) => {
   }
 };
 
-const upstreams: Examination = async (gate) => {
+const upstreams: Check = async (gate) => {
   const { surveyUpstreams } = await import('../../mcp/inspect.js');
-  const found = (await surveyUpstreams(gate)).servers.flatMap(({ name, tools, error, problems }): Diagnosis[] => [
+  const found = (await surveyUpstreams(gate)).servers.flatMap(({ name, tools, error, problems }): CheckResult[] => [
     error
       ? {
           state: 'fault',
@@ -107,15 +107,15 @@ const upstreams: Examination = async (gate) => {
   return found.length > 0 ? found : [{ state: 'off', detail: 'the policy names no `servers`' }];
 };
 
-const hooks: Examination = () =>
-  hookStatus().flatMap(({ host, title, files, problems, notes }): Diagnosis[] => {
+const hooks: Check = () =>
+  hookStatus().flatMap(({ host, title, files, problems, notes }): CheckResult[] => {
     if (problems.length > 0) return problems.map((problem) => ({ state: 'fault', detail: `${title}: ${problem}` }));
     if (files.length === 0)
       return [{ state: 'off', detail: `not installed; \`gatelatch hook install ${host}\` guards ${title}` }];
     return [{ state: 'ok', detail: [`${title} is guarded through ${files.join(' and ')}`, ...notes].join('\n') }];
   });
 
-const calls: Examination = async (gate) =>
+const calls: Check = async (gate) =>
   (await gate.uncertain.list({ limit: 1 })).length > 0
     ? [
         {
@@ -126,7 +126,7 @@ const calls: Examination = async (gate) =>
       ]
     : [];
 
-const channels: Examination = async (gate) =>
+const channels: Check = async (gate) =>
   (await gate.channels())
     .filter(({ failing }) => failing)
     .map(({ name, error }) => ({
@@ -135,7 +135,7 @@ const channels: Examination = async (gate) =>
       mend: `check \`notify.channels.${name}\``,
     }));
 
-export const EXAMINATIONS: Readonly<Record<string, Examination>> = {
+export const CHECKS: Readonly<Record<string, Check>> = {
   store,
   log,
   keys,

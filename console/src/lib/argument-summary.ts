@@ -11,7 +11,7 @@ const endOfPath = (text: string): string =>
     : text;
 
 /** The start of the first few values, short ones first, to tell rows apart by. Nobody decides on it. */
-export function gist(args: unknown, { wholePaths = false } = {}): string {
+export function argumentSummary(args: unknown, { wholePaths = false } = {}): string {
   const values = typeof args === 'object' && args !== null ? Object.values(args) : [args];
   return values
     .slice(0, MOST_VALUES)

@@ -7,12 +7,12 @@ import { openGate } from '../../gate/open.js';
 import type { Definitions } from '../../gate/tool-registry.js';
 import { checkDefinitions } from '../../policy/definitions.js';
 import { loadPolicy } from '../../policy/load.js';
-import { codingPreset } from '../hooks/policy/preset.js';
-import { labelsOf } from '../hooks/policy/tools.js';
+import { hookPreset } from '../hooks/preset.js';
 import { projectOf } from '../hooks/project.js';
+import { labelsOf } from '../hooks/tools.js';
 import { policyFile } from './open.js';
 
-export interface WorkbenchFlags {
+export interface DryRunFlags {
   readonly policy?: string;
   /** A module that exports the tools defined in code. */
   readonly tools?: string;
@@ -20,7 +20,7 @@ export interface WorkbenchFlags {
   readonly coding?: boolean;
 }
 
-export interface Workbench {
+export interface DryRunGate {
   readonly gate: OpenGate;
   /** Tools that the policy labels and nothing defines. They take any arguments. */
   readonly onlyLabelled: readonly string[];
@@ -49,15 +49,15 @@ async function upstreamTools(gate: OpenGate): Promise<Definitions> {
  * Runs `use` on a gate that has the policy and all the tools that it governs, and records and announces nothing.
  * `needed` names the tools that will be tried, so that no server is started for tools that are known without one.
  */
-export async function withWorkbench<T>(
-  flags: WorkbenchFlags,
+export async function withDryRunGate<T>(
+  flags: DryRunFlags,
   { needed, ...given }: DoorOptions & { readonly needed?: readonly string[] },
-  use: (workbench: Workbench) => Promise<T>,
+  use: (dryRun: DryRunGate) => Promise<T>,
 ): Promise<T> {
   const file = policyFile(flags);
   const loaded = file ? loadPolicy(file) : undefined;
   const policy = loaded && { ...loaded, document: { ...loaded.document, notify: undefined, audit: undefined } };
-  const defaults = flags.coding ? codingPreset(projectOf(process.cwd()), import.meta.dirname) : given.defaults;
+  const defaults = flags.coding ? hookPreset(projectOf(process.cwd()), import.meta.dirname) : given.defaults;
   const open = (tools: Definitions): Promise<OpenGate> =>
     openGate({ store: ':memory:', defaults, policy, tools, brief: true });
   const ofHost = Object.fromEntries((flags.coding && needed ? needed : []).map((name) => [name, labelsOf(name)]));

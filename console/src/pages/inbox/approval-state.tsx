@@ -18,7 +18,7 @@ export const STATUS_TONES: Readonly<Record<ApprovalStatus, Tone>> = {
 };
 
 /** The time left of a waiting request, or how a closed one ended. */
-export function Standing({ of: { status, expiresAt } }: { of: Pick<Approval, 'status' | 'expiresAt'> }): VNode {
+export function ApprovalState({ of: { status, expiresAt } }: { of: Pick<Approval, 'status' | 'expiresAt'> }): VNode {
   const left = expiresAt - useNow();
   if (status !== 'pending')
     return <Badge tone={STATUS_TONES[status]}>{statuses[status === 'spent' ? 'approved' : status]}</Badge>;

@@ -1,20 +1,21 @@
 import { visible } from '../../../base/visible.js';
 import type { Gate } from '../../../gate/api.js';
 import type { Outcome, Session } from '../../../gate/session-api.js';
-import { safeJson, styled } from '../output.js';
+import { styled } from '../../common/styled.js';
+import { safeJson } from '../output.js';
 
 const COLOURS = { ok: 'green', pending: 'yellow', denied: 'red', failed: 'red', uncertain: 'red' } as const;
 
-/** One scene's session. It prints who says what; the gate's lines are its real answers. */
-export class Theatre {
+/** A session that prints each turn, each call and the gate's real answer. */
+export class DemoSession {
   private constructor(
     readonly session: Session,
     private readonly workspace: string,
   ) {}
 
-  static async open(gate: Gate, title: string, workspace: string): Promise<Theatre> {
+  static async open(gate: Gate, title: string, workspace: string): Promise<DemoSession> {
     console.log(`\n${styled('bold', title)}`);
-    return new Theatre(await gate.session({ agent: 'assistant' }), workspace);
+    return new DemoSession(await gate.session({ agent: 'assistant' }), workspace);
   }
 
   say(speaker: string, text: string, status = ''): void {
