@@ -41,7 +41,7 @@ export default async function (report) {
   for (const [kind, sample] of Object.entries(ORDINARY)) {
     for (const kilobytes of [1, 10, 100]) {
       const text = sized(sample, kilobytes * KB);
-      assert.equal(screen(text).suspicious, false);
+      assert.equal((await screen(text)).suspicious, false);
       const times = await compare(
         { ours: () => screen(text), peer: () => peer.safeParse(text) },
         { rounds: 5, milliseconds: 30 },
@@ -78,7 +78,7 @@ export default async function (report) {
     const [small, large] = [sized(sample, 100 * KB), sized(sample, 10 * MB)];
     const { perSmall } = await compare({ perSmall: () => screen(small) }, BRIEF);
     const start = performance.now();
-    screen(large);
+    await screen(large);
     report({
       name: `10 MB of ${kind}`,
       ours: ((performance.now() - start) * 1000) / (10 * KB),

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { writeAtomically } from '../base/atomic-write.js';
 import { sha256 } from '../base/digest.js';
 import { mapStrings } from '../base/json.js';
-import { writeAtomically } from './atomic-write.js';
 import { fillEnvironment } from './environment.js';
 import { policyError } from './problems.js';
 import type { LoadedPolicy } from './types.js';

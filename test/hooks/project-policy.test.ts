@@ -134,6 +134,14 @@ test.each([
   expect(document.rules).toHaveLength(reason ? 0 : 1);
 });
 
+test('path patterns that could be slow are left out', () => {
+  const quick = ['vault/**/*.txt', '**/keys/**', '*.{pem,key}', `**/${'a'.repeat(190)}`, `**/${'b'.repeat(190)}`];
+  const slow = ['**/a/**/b', 'a'.repeat(201), `**/${'c'.repeat(190)}`];
+  const { document, leftOut } = withinLimits({ paths: { secret: { add: [...quick, ...slow, 'last'] } } });
+  expect(document.paths.secret.add).toEqual([...quick, 'last']);
+  expect(leftOut).toHaveLength(slow.length);
+});
+
 test('the user is told of each part that is left out, also under their own policy', async () => {
   const hosts = Array.from({ length: 112 }, (_, index) => `host${index}.example`);
   const { prompt, cli } = cloned(`rules: [{ name: slow, when: "[1].all(a, [1].all(b, true))", risk: high }]

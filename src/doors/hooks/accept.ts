@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
+import { writeAtomically } from '../../base/atomic-write.js';
 import { stateFolder } from '../../base/state-folder.js';
 import { visible } from '../../base/visible.js';
-import { writeAtomically } from '../../policy/atomic-write.js';
 import { policyBytes } from '../../policy/cache.js';
 import { loadPolicy } from '../../policy/load.js';
 import { projectPolicy } from '../../policy/project/file.js';

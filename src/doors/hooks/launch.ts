@@ -2,10 +2,10 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
+import { writeAtomically } from '../../base/atomic-write.js';
 import { messageOf } from '../../base/errors.js';
 import { stateFolder } from '../../base/state-folder.js';
 import { visibleLines } from '../../base/visible.js';
-import { writeAtomically } from '../../policy/atomic-write.js';
 import type { HostName } from './hosts.js';
 import { standardInput } from './input.js';
 

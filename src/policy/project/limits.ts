@@ -5,7 +5,9 @@ import { type Filtered, PATH_LISTS } from './tighten.js';
 
 const MOST_ENTRIES = 100;
 const MOST_CONDITION_LENGTH = 1000;
-const MOST_PATTERN_LENGTH = 5000;
+const MOST_REGEX_LENGTH = 5000;
+const MOST_GLOB_LENGTH = 200;
+const MOST_RECURSIVE_GLOBS_LENGTH = 500;
 /** These loop or enlarge their input, so the cost of two multiplies. */
 const COSTLY_CALLS = ['all', 'exists', 'exists_one', 'map', 'filter', 'bind', 'split', 'join', 'hex', 'base64'];
 
@@ -24,13 +26,21 @@ function ruleProblem({ when = 'true' }: RuleSettings): string | undefined {
   if (when.length > MOST_CONDITION_LENGTH) return `its condition is over ${MOST_CONDITION_LENGTH} characters`;
   const calls = callsIn(when);
   const sizes = calls.map(({ name, firstArgument }) => (name === 're2' ? expandedLength(String(firstArgument)) : 0));
-  if (sizes.reduce((sum, size) => sum + size, 0) > MOST_PATTERN_LENGTH) return 'its re2() repeat counts are too large';
+  if (sizes.reduce((sum, size) => sum + size, 0) > MOST_REGEX_LENGTH) return 'its re2() repeat counts are too large';
   const costly = calls.map(({ name }) => name).filter((name) => COSTLY_CALLS.includes(name));
   return costly.length > 1 ? `calling ${costly[0]}() and ${costly[1]}() in one condition could be slow` : undefined;
 }
 
-const patternProblem = (pattern: string): string | undefined =>
-  (pattern.match(/\*+|\{/g)?.length ?? 0) > 2 ? 'more than two wildcards or braces could be slow' : undefined;
+/** A `**` before the end is tried from every folder of a path, so it costs the square of the path's depth. */
+const recursionsIn = (glob: string): number => glob.match(/\*\*+(?!\**$)/g)?.length ?? 0;
+
+function globProblem(glob: string, taken: readonly string[]): string | undefined {
+  if (glob.length > MOST_GLOB_LENGTH) return `it is over ${MOST_GLOB_LENGTH} characters`;
+  if ((glob.match(/\*+|\{/g)?.length ?? 0) > 2) return 'more than two wildcards or braces could be slow';
+  if (recursionsIn(glob) > 1) return 'more than one `**` could be slow';
+  const recursive = [...taken, glob].filter(recursionsIn).join('');
+  return recursive.length > MOST_RECURSIVE_GLOBS_LENGTH ? 'more patterns with `**` could be slow' : undefined;
+}
 
 /** The part of an untrusted policy that is quick to check. Tool labels become rules, which cannot lower a risk. */
 export function withinLimits({ tools = {}, rules = [], paths, urls, ...rest }: PolicyDocument): Filtered {
@@ -38,16 +48,16 @@ export function withinLimits({ tools = {}, rules = [], paths, urls, ...rest }: P
   function take<T extends string | RuleSettings>(
     path: string,
     items: T[] = [],
-    problemOf?: (item: T) => string | undefined,
+    problemOf?: (item: T, taken: T[]) => string | undefined,
   ): T[] {
-    let taken = 0;
-    return items.filter((item) => {
-      const problem = taken < MOST_ENTRIES ? problemOf?.(item) : `only ${MOST_ENTRIES} are taken`;
+    const taken: T[] = [];
+    for (const item of items) {
+      const problem = taken.length < MOST_ENTRIES ? problemOf?.(item, taken) : `only ${MOST_ENTRIES} are taken`;
       if (problem)
         leftOut.push(`${path} \`${(typeof item === 'string' ? item : item.name).slice(0, 60)}\`: ${problem}`);
-      else taken++;
-      return !problem;
-    });
+      else taken.push(item);
+    }
+    return taken;
   }
 
   const labels = Object.entries(tools).flatMap(([tool, { risk, approver }]): RuleSettings[] => {
@@ -61,7 +71,7 @@ export function withinLimits({ tools = {}, rules = [], paths, urls, ...rest }: P
     ...rule,
     name: rule.name.slice(0, 60),
   }));
-  const lists = PATH_LISTS.map((key) => [key, { add: take(`paths.${key}.add`, paths?.[key]?.add, patternProblem) }]);
+  const lists = PATH_LISTS.map((key) => [key, { add: take(`paths.${key}.add`, paths?.[key]?.add, globProblem) }]);
   const denyHosts = urls?.denyHosts && take('urls.denyHosts', urls.denyHosts);
   const document = {
     ...rest,

@@ -1,6 +1,6 @@
 import { renameSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { privateFolder } from '../base/state-folder.js';
+import { privateFolder } from './state-folder.js';
 
 /** Writes a private file. Another process, or a reader after a crash, sees all of it or none. */
 export function writeAtomically(file: string, content: string | Uint8Array): void {
