@@ -27,7 +27,7 @@ export const limits = z
     rate: rate.describe('For each session.'),
     tokenRate: rate.describe('For each bearer token, over all its sessions. Default: the same as `rate`.'),
     refusals: count.describe(
-      'How many more calls may be refused than have run before the session is stopped. Default 50.',
+      'How many more calls may be refused than have run before the session is stopped. Default 100.',
     ),
     loop: count.describe(
       'Failures of one call, with no successful write between them, before it is refused. Default 3.',

@@ -1,1 +1,0 @@
-export { hookPreset as codingPreset } from '../preset.js';

@@ -1,1 +1,0 @@
-export { labelsOf } from '../tools.js';
