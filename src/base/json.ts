@@ -18,6 +18,15 @@ export function forEachLeaf(
   }
 }
 
+/** A deep copy of the lists and plain objects in a value. Several times quicker than `structuredClone`, which copies strings too. */
+export function copyJson<T>(value: T): T {
+  if (Array.isArray(value)) return value.map(copyJson) as T;
+  if (!isRecord(value) || Object.getPrototypeOf(value) !== Object.prototype) return value;
+  const copy: Record<string, unknown> = { ...value };
+  for (const key of Object.keys(copy)) if (typeof copy[key] === 'object') copy[key] = copyJson(copy[key]);
+  return copy as T;
+}
+
 /** A copy of a JSON value with each string replaced. */
 export function mapStrings(
   value: unknown,

@@ -3,9 +3,10 @@ import { distinct } from '../base/lists.js';
 import type { Effect, Risk } from '../base/types.js';
 import { firstLineOf } from '../policy/rules.js';
 import type { PreparedCall, Requester } from './compile.js';
-import { reachesOut, watches } from './origin/index.js';
-import type { OriginObjection } from './origin/types.js';
-import type { Decision, DecisionReason } from './types.js';
+import { applyGrants, type Place, type PolicyGrant } from './grants.js';
+import { checkOrigin, reachesOut, watches } from './origin/index.js';
+import type { OriginObjection, OriginState } from './origin/types.js';
+import type { Decision, DecisionReason, Grant } from './types.js';
 
 const DEFAULT_RISK: Record<Effect, Risk> = { read: 'low', write: 'high', destructive: 'high' };
 const EFFECT_WORDS: Record<Effect, string> = { read: 'a read', write: 'a write', destructive: 'destructive' };
@@ -13,9 +14,33 @@ const EFFECT_WORDS: Record<Effect, string> = { read: 'a read', write: 'a write',
 /** Ends the reason of a call that counts as a write only because nobody said what its tool does. */
 export const NO_EFFECT = ' (the tool has no `effect` label)';
 
-/** What the policy alone makes of a call, before its session's history is considered. */
-export interface Assessment {
-  /** From the tool's labels and the call's effect. */
+const SUSPECTED: DecisionReason = {
+  layer: 'origin',
+  code: 'suspected_injection',
+  message: 'an earlier result looked like an injection, so writes in this session wait for a person',
+};
+
+/** Everything besides the call that a decision depends on. The gate gathers it first. */
+export interface Facts {
+  readonly requester: Requester;
+  readonly now: number;
+  readonly policyHash: string;
+  /** The policy says `scan: ask`. */
+  readonly asksAfterInjection: boolean;
+  readonly halt?: DecisionReason;
+  /** What the session has seen. */
+  readonly origin: OriginState;
+  readonly policyGrants: readonly PolicyGrant[];
+  /** The session's remembered answers, and its principal's standing grants. */
+  readonly grants: readonly Grant[];
+  holdsSecret(text: string): boolean;
+  /** Where the call's targets, and the values in these objections, lie. */
+  placesOf(objections: readonly OriginObjection[]): readonly Place[];
+}
+
+/** What the policy alone makes of a call. */
+interface Assessment {
+  /** From the tool's labels and the call's effect. A grant can cover it. */
   readonly base: Risk;
   /** From rules and kinds. No grant covers it. */
   readonly raised: Risk;
@@ -23,19 +48,60 @@ export interface Assessment {
   readonly approverRoles: readonly string[];
 }
 
-/** What the session's history adds. */
 export interface History {
-  /** Those that no grant answers. */
   readonly objections: readonly OriginObjection[];
-  /** The scanner found an injection earlier, and the policy says `scan: ask`. */
-  readonly suspicious: boolean;
-  /** A grant that covers the call's base risk, or a remembered rejection. */
   readonly answer?: { readonly allows: boolean; readonly reason: DecisionReason };
 }
 
-export const NO_HISTORY: History = { objections: [], suspicious: false };
+/** The decision: effect, then risk, rules, the origin of values and grants, then allow, ask or deny. */
+export function decide(call: PreparedCall, facts: Facts): Decision {
+  const { effect } = call;
+  const assessment = applyRules(call, facts.requester);
+  const { base, raised, approverRoles } = assessment;
+  const isSuspect = facts.asksAfterInjection && facts.origin.suspicious && effect !== 'read';
+  const found = isWatched(call, assessment) ? checkOrigin(call.tool.origin, call, facts.origin, facts.holdsSecret) : [];
+  const { objections, answer } =
+    base === 'high' || found.length > 0 ? withGrants(call, found, facts) : { objections: found };
 
-function baseRisk({ tool: { labels }, effect }: PreparedCall): Risk {
+  const objected = higherRisk(raised, isSuspect || objections.length > 0 ? 'high' : 'low');
+  const risk = higherRisk(base, objected);
+  const granted = risk === 'high' && objected !== 'high' && answer?.allows ? answer.reason : undefined;
+  const reasons: DecisionReason[] = granted ? [granted, ...assessment.reasons] : [...assessment.reasons];
+  for (const { risk: _, ...objection } of objections) reasons.push({ layer: 'origin', ...objection });
+  if (isSuspect) reasons.push(SUSPECTED);
+  if (risk === base) reasons.push(riskReason(call, base));
+
+  const verdict = risk === 'critical' ? 'deny' : risk === 'high' && !granted ? 'ask' : 'allow';
+  const decision: Decision = { verdict, effect, risk, reasons, approverRoles, policyHash: facts.policyHash };
+  const veto = facts.halt ?? (verdict === 'deny' ? undefined : rememberedRejection(call, facts.grants));
+  return veto ? refused(decision, veto) : decision;
+}
+
+function withGrants(call: PreparedCall, objections: readonly OriginObjection[], facts: Facts): History {
+  const { requester, now, policyGrants: fromPolicy, grants: fromApprovers } = facts;
+  const places = fromApprovers.length > 0 ? facts.placesOf(objections) : [];
+  return applyGrants(call, objections, { agent: requester.agent, now, fromPolicy, fromApprovers, places });
+}
+
+/** A person's "no" for the session holds whatever the call's risk. */
+function rememberedRejection({ tool }: PreparedCall, grants: readonly Grant[]): DecisionReason | undefined {
+  const rejection = grants.find(
+    (grant) => grant.answer === 'reject' && grant.tool === tool.name && grant.source === tool.labels.source,
+  );
+  if (!rejection) return undefined;
+  const why = rejection.comment ? `: ${rejection.comment}` : '';
+  const message = `a person rejected \`${tool.name}\` for this session${why}`;
+  return { layer: 'approval', code: 'rejected_for_session', message };
+}
+
+function riskReason({ tool: { name, labels, typed }, effect }: PreparedCall, risk: Risk): DecisionReason {
+  const note = labels.effect || labels.risk || typed.length > 0 ? '' : NO_EFFECT;
+  const message = `this call of \`${name}\` is ${EFFECT_WORDS[effect]}, and its risk is ${risk}${note}`;
+  return { layer: 'risk', code: `risk_${risk}`, message };
+}
+
+/** The risk that the tool's labels give this call, before any rule. */
+export function baseRisk({ tool: { labels }, effect }: PreparedCall): Risk {
   const { risk } = labels;
   if (typeof risk !== 'string') return risk?.[effect] ?? higherRisk(DEFAULT_RISK[effect], weakerLevel(risk, effect));
   // A level was chosen for the declared effect. A command or statement that does more does not inherit it.
@@ -48,7 +114,7 @@ function weakerLevel(map: Partial<Record<Effect, Risk>> | undefined, effect: Eff
   return effect === 'read' ? 'low' : higherRisk(map?.read ?? 'low', map?.write ?? 'low');
 }
 
-export function assess(call: PreparedCall, requester: Requester): Assessment {
+function applyRules(call: PreparedCall, requester: Requester): Assessment {
   const reasons: DecisionReason[] = [];
   let raised: Risk = 'low';
   let base = baseRisk(call);
@@ -82,42 +148,11 @@ export function assess(call: PreparedCall, requester: Requester): Assessment {
   return { base, raised, reasons, approverRoles };
 }
 
-/** No history can change such a decision. */
-export const isRefused = ({ base, raised }: Assessment): boolean => base === 'critical' || raised === 'critical';
-
 /** Whether the origin check looks at this call. A `low` call passes unless it reaches an outside party. */
-export function isWatched(call: PreparedCall, assessment: Assessment): boolean {
-  if (isRefused(assessment)) return false;
-  const { base, raised } = assessment;
-  return (base !== 'low' || raised !== 'low' || reachesOut(call.tool.origin, call)) && watches(call.tool.origin, call);
-}
-
-export function conclude(call: PreparedCall, assessment: Assessment, history: History, policyHash: string): Decision {
-  const { effect } = call;
-  const { base, raised, approverRoles } = assessment;
-  const reasons = [...assessment.reasons];
-  for (const { risk: _, ...objection } of history.objections) reasons.push({ layer: 'origin', ...objection });
-  const isSuspect = history.suspicious && effect !== 'read';
-  if (isSuspect) {
-    const message = 'an earlier result looked like an injection, so writes in this session wait for a person';
-    reasons.push({ layer: 'origin', code: 'suspected_injection', message });
-  }
-
-  const objected = higherRisk(raised, isSuspect || history.objections.length > 0 ? 'high' : 'low');
-  const risk = higherRisk(base, objected);
-  if (risk === base) {
-    const { name, labels, typed } = call.tool;
-    const note = labels.effect || labels.risk || typed.length > 0 ? '' : NO_EFFECT;
-    const message = `this call of \`${name}\` is ${EFFECT_WORDS[effect]}, and its risk is ${base}${note}`;
-    reasons.push({ layer: 'risk', code: `risk_${base}`, message });
-  }
-  const decision = { effect, risk, reasons, approverRoles, policyHash };
-  if (risk !== 'high') return { verdict: risk === 'critical' ? 'deny' : 'allow', ...decision };
-
-  const { answer } = history;
-  if (!answer || (answer.allows && objected === 'high')) return { verdict: 'ask', ...decision };
-  reasons.unshift(answer.reason);
-  return { verdict: answer.allows ? 'allow' : 'deny', ...decision };
+function isWatched(call: PreparedCall, { base, raised }: Assessment): boolean {
+  const risk = higherRisk(base, raised);
+  const { origin } = call.tool;
+  return risk !== 'critical' && (risk !== 'low' || reachesOut(origin, call)) && watches(origin, call);
 }
 
 /** The same decision, refused for one more reason. */

@@ -2,7 +2,7 @@ import { messageOf } from '../base/errors.js';
 import { isRecord, quoteLongIntegers } from '../base/json.js';
 import { plainJson } from '../base/plain-json.js';
 import type { Args, Effect, Principal } from '../base/types.js';
-import type { ArgumentReading } from '../kinds/types.js';
+import type { Access, ArgumentReading } from '../kinds/types.js';
 import type { StandardSchema } from './definition.js';
 import type { Tool } from './tool.js';
 import type { DecisionReason } from './types.js';
@@ -35,33 +35,35 @@ export const copyArguments = (args: unknown): Record<string, unknown> =>
   plainJson(args, ARGUMENT_LIMITS) as Record<string, unknown>;
 
 /** A private, valid, filled and normalised copy of the proposed arguments. Throws with the cause in words. */
-export function compileArguments(
+export async function compileArguments(
   tool: Tool,
   validate: Validator | undefined,
   proposed: unknown,
   requester: Requester,
-): Args | Promise<Args> {
+): Promise<Args> {
   const args = readArguments(proposed);
   const owned = tool.serverOwned.find(([name]) => Object.hasOwn(args, name));
   const problem = owned ? `\`${owned[0]}\` is not a known field` : validate?.(args);
   if (problem) throw new Error(problem);
 
-  const finish = (valid: Record<string, unknown>): Args => {
-    fill(tool, valid, requester);
-    return tool.labels.normalize ? fill(tool, copyArguments(tool.labels.normalize(valid)), requester) : valid;
-  };
-  if (!tool.standard) return finish(args);
-  return parseWith(tool.standard, fill(tool, args, requester)).then((parsed) => finish(asJson(parsed) ?? args));
+  fill(tool, args, requester);
+  const parsed = tool.standard && asJson(await parseWith(tool.standard, args));
+  const valid = parsed ? fill(tool, parsed, requester) : args;
+  return tool.labels.normalize ? fill(tool, copyArguments(tool.labels.normalize(valid)), requester) : valid;
 }
 
 /** What the tool's code receives: its own copy, with any values that its Zod schema turns into more than JSON. */
-export function argumentsFor(call: PreparedCall): Args | Promise<Args> {
+export async function argumentsFor(call: PreparedCall): Promise<Args> {
   const args = copyArguments(call.args);
   if (!call.tool.standard) return args;
   const revived = (parsed: unknown): Args => (asJson(parsed) ? args : { ...args, ...(parsed as Args) });
   // Arguments that the schema has already transformed need not fit it a second time.
   return parseWith(call.tool.standard, args).then(revived, () => args);
 }
+
+/** The real locations of the paths that are used in one of these ways. */
+export const pathsWith = (readings: readonly ArgumentReading[], accesses: readonly Access[]): string[] =>
+  readings.flatMap(({ paths = [] }) => paths.filter((use) => accesses.includes(use.access)).map(({ real }) => real));
 
 function readArguments(proposed: unknown): Record<string, unknown> {
   let value = proposed ?? {};

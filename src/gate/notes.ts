@@ -14,17 +14,17 @@ function keysIn(tx: Transaction, { record: { id } }: SessionContext): (name: str
   return (name) => `${life}:${checkedName('name', name)}`;
 }
 
-export const notesOf = (seat: SessionContext): Session['notes'] => ({
+export const notesOf = (context: SessionContext): Session['notes'] => ({
   get: (names) =>
-    seat.transact((tx) => {
-      const keyOf = keysIn(tx, seat);
+    context.transact((tx) => {
+      const keyOf = keysIn(tx, context);
       return names.map((name) => tx.get(notes, keyOf(name))?.text);
     }),
   set: (entries) =>
-    seat.transact((tx) => {
-      const keyOf = keysIn(tx, seat);
+    context.transact((tx) => {
+      const keyOf = keysIn(tx, context);
       for (const [name, text] of entries) {
-        tx.put(notes, keyOf(name), { session: seat.record.id, text: checkedName('note', text) });
+        tx.put(notes, keyOf(name), { session: context.record.id, text: checkedName('note', text) });
       }
     }),
 });

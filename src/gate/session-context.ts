@@ -4,28 +4,31 @@ import type { Requester } from '../decide/compile.js';
 import type { Tool } from '../decide/tool.js';
 import { type Limits, limitsFor } from '../limits/settings.js';
 import type { LimitSettings } from '../policy/schema/limits.js';
-import type { Transaction } from '../store/types.js';
+import type { Transaction, View } from '../store/types.js';
 import type { CompiledPolicy } from './compiled-policy.js';
 import type { Runtime } from './runtime.js';
 import { keepAlive, type SessionRecord } from './session-record.js';
 import type { Definitions } from './tool-registry.js';
 
-/** What the policy in force means for one session. */
-export interface Terms {
-  readonly policy: CompiledPolicy;
+/** The policy in force, with what it means for one session. */
+export interface SessionPolicy extends CompiledPolicy {
   readonly limits: Limits;
   readonly hides: Admission;
+  /** The tools that this handle has besides the gate's own. */
   readonly added: ReadonlyMap<string, Tool>;
 }
 
-/** One session's place at the gate: who it acts for, and what it may see. */
+/** One handle on a session: who it acts for, what it may see, and its way to the store. */
 export class SessionContext {
+  readonly id: string;
   readonly tenant: string;
   readonly requester: Requester;
-  readonly scope: { readonly key: string; readonly idleMs: number };
+  /** Names the origin state that it uses. */
+  readonly exposure: { readonly key: string; readonly idleMs: number };
+  /** The session and its ancestors. */
   readonly lineage: readonly string[];
   #definitions: Definitions = {};
-  #terms?: Terms;
+  #policy?: SessionPolicy;
 
   constructor(
     readonly runtime: Runtime,
@@ -34,50 +37,55 @@ export class SessionContext {
     readonly credential?: string,
     readonly doorLimits?: LimitSettings,
   ) {
+    this.id = record.id;
     this.tenant = principal.tenant;
     this.requester = { principal, agent: record.agent, session: record.id, context: record.context };
-    this.scope = { key: record.exposure, idleMs: record.idleMs };
+    this.exposure = { key: record.exposure, idleMs: record.idleMs };
     this.lineage = [record.id, ...record.ancestors];
   }
 
-  get terms(): Terms {
-    if (this.#terms?.policy !== this.runtime.policy) this.#terms = this.#termsWith(this.#definitions);
-    return this.#terms;
+  /** Follows a reload. */
+  get policy(): SessionPolicy {
+    if (this.#policy?.registry !== this.runtime.policy.registry) this.#policy = this.#policyWith(this.#definitions);
+    return this.#policy;
   }
 
   useTools(definitions: Definitions): void {
-    this.#terms = this.#termsWith(definitions);
+    this.#policy = this.#policyWith(definitions);
     this.#definitions = definitions;
   }
 
   /** The tool of this name, if the session may see it. */
   admitted(name: string): Tool | undefined {
-    const { added, policy, hides } = this.terms;
-    const tool = added.get(name) ?? policy.registry.own.get(name);
+    const { added, registry, hides } = this.policy;
+    const tool = added.get(name) ?? registry.own.get(name);
     return tool && !hides(tool, this.requester.principal) ? tool : undefined;
   }
 
   allAdmitted(): Tool[] {
-    const { added, policy } = this.terms;
-    return [...new Set([...policy.registry.own.keys(), ...added.keys()])].flatMap((name) => this.admitted(name) ?? []);
+    const { added, registry } = this.policy;
+    return [...new Set([...registry.own.keys(), ...added.keys()])].flatMap((name) => this.admitted(name) ?? []);
+  }
+
+  read<T>(look: (view: View) => T): Promise<T> {
+    return this.runtime.store.read(this.tenant, look);
   }
 
   /** A transaction that also keeps the session and its exposure alive. */
   transact<T>(work: (tx: Transaction) => T): Promise<T> {
     return this.runtime.store.transact(this.tenant, (tx) => {
       keepAlive(tx, this.record);
-      this.runtime.exposure.touch(tx, this.scope);
+      this.runtime.exposure.touch(tx, this.exposure);
       return work(tx);
     });
   }
 
-  #termsWith(definitions: Definitions): Terms {
+  #policyWith(definitions: Definitions): SessionPolicy {
     const { policy } = this.runtime;
-    const { document } = policy;
     return {
-      policy,
-      limits: limitsFor(document, this.record.agent, this.tenant, this.doorLimits),
-      hides: compileAdmission(document, this.record.agent),
+      ...policy,
+      limits: limitsFor(policy.document, this.record.agent, this.tenant, this.doorLimits),
+      hides: compileAdmission(policy.document, this.record.agent),
       added: policy.registry.compile(definitions),
     };
   }

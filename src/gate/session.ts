@@ -2,20 +2,18 @@ import { sha256 } from '../base/digest.js';
 import { GateError } from '../base/errors.js';
 import { best } from '../decide/rank.js';
 import { spend, startTurn } from '../limits/budget.js';
-import { limitStatus, updateMeter } from '../limits/meter.js';
+import { limitStatus, NO_LOOPS, updateMeter } from '../limits/meter.js';
 import { recordKind, type Transaction } from '../store/types.js';
-import { Passage } from './call/clear.js';
 import { closeSilent } from './call/cut-off.js';
-import { takeIn } from './call/finish.js';
-import { after, before, call, check } from './call/index.js';
 import { callIdOf, calls, newCallId } from './call/records.js';
-import { request } from './call/request.js';
+import { entryPoints } from './entry-points.js';
 import { checkedAmount, checkedName, checkedPrincipal, checkKeys, optionalName } from './inputs.js';
 import { notesOf } from './notes.js';
 import type { Runtime } from './runtime.js';
 import type { ListedTool, Observation, Session, SessionOptions } from './session-api.js';
 import { SessionContext } from './session-context.js';
 import { openSessionRecord } from './session-record.js';
+import { noteContent } from './steps/screen.js';
 
 const LOCAL_USER = { subject: 'local' };
 const OPTIONS: readonly (keyof SessionOptions)[] = [
@@ -42,7 +40,7 @@ export async function openSession(runtime: Runtime, options: SessionOptions): Pr
   checkKeys('option', options, OPTIONS);
   const principal = checkedPrincipal('principal', options.principal ?? LOCAL_USER);
   const record = await openSessionRecord(runtime, principal, options);
-  const seat = new SessionContext(
+  const context = new SessionContext(
     runtime,
     record,
     principal,
@@ -54,92 +52,88 @@ export async function openSession(runtime: Runtime, options: SessionOptions): Pr
     id,
     agent,
     principal,
-    turn: (text, { id: turnId, fromUser = true } = {}) => turn(seat, text, turnId, fromUser),
-    tools: ({ all } = {}) => listTools(seat, all),
+    turn: (text, { id: turnId, fromUser = true } = {}) => turn(context, text, turnId, fromUser),
+    tools: ({ all } = {}) => listTools(context, all),
     async useTools(tools) {
       (await import('../policy/definitions.js')).checkDefinitions(tools);
-      seat.useTools(tools);
+      context.useTools(tools);
     },
-    check: (proposal, checkOptions = {}) => check(seat, proposal, checkOptions),
-    call: async (proposal, callOptions = {}) => runtime.track(call(seat, proposal, callOptions)),
-    request: async (proposal, checkOptions = {}) =>
-      runtime.track(request(new Passage(seat, proposal, 'request', checkOptions))),
-    before: async (proposal, beforeOptions = {}) => runtime.track(before(seat, proposal, beforeOptions)),
-    after: (report) => runtime.track(after(seat, report)),
-    observe: (observation) => runtime.track(observe(seat, observation)),
-    usage: ({ tokens, id: usageId }) => addUsage(seat, tokens, usageId),
-    notes: notesOf(seat),
-    limits: () => runtime.store.read(seat.tenant, (view) => limitStatus(view, id, seat.terms.limits)),
+    ...entryPoints(context),
+    observe: (observation) => runtime.track(observe(context, observation)),
+    usage: ({ tokens, id: usageId }) => addUsage(context, tokens, usageId),
+    notes: notesOf(context),
+    limits: () => context.read((view) => limitStatus(view, id, context.policy.limits)),
   };
 }
 
-/** Whether this is the first time that the session hears of the id. Something with no id is always new. */
-function isNews(tx: Transaction, seat: SessionContext, what: string, id: string | undefined): boolean {
+/** Whether this id is reported for the first time. Something with no id always counts. */
+function isFirstReport(tx: Transaction, context: SessionContext, what: string, id: string | undefined): boolean {
   if (id === undefined) return true;
-  const key = `${what}:${callIdOf(seat, checkedName('id', id))}`;
+  const key = `${what}:${callIdOf(context, checkedName('id', id))}`;
   if (tx.get(counted, key)) return false;
-  tx.put(counted, key, { session: seat.record.id });
+  tx.put(counted, key, { session: context.record.id });
   return true;
 }
 
-async function turn(seat: SessionContext, text: string, id: string | undefined, fromUser: boolean): Promise<void> {
+async function turn(context: SessionContext, text: string, id: string | undefined, fromUser: boolean): Promise<void> {
   if (typeof text !== 'string') throw new GateError('invalid_input', "a turn's text must be a string");
-  const { runtime, record, tenant } = seat;
+  const { runtime, record, tenant } = context;
   const { id: session, subject, agent } = record;
-  const { screen } = seat.terms.policy;
+  const { screen } = context.policy;
   const vouches = fromUser && record.ancestors.length === 0;
   const words = { sha256: sha256(text), bytes: Buffer.byteLength(text) };
   const running = await runtime.store.list(calls, { tenant, session, status: 'running', limit: 1000 });
 
-  await seat.transact((tx) => {
-    if (!isNews(tx, seat, 'turn', id)) return;
+  await context.transact((tx) => {
+    if (!isFirstReport(tx, context, 'turn', id)) return;
     for (const { key } of running) {
       const open = tx.get(calls, key);
       if (open?.run?.mayDrop) closeSilent(tx, open);
     }
-    updateMeter(tx, session, ({ budget }) => ({ budget: startTurn(budget, tx.now), failures: [] }));
-    if (vouches) runtime.exposure.heard(tx, seat.scope, text);
-    if (seat.terms.policy.document.topK)
+    updateMeter(tx, session, ({ budget }) => ({ budget: startTurn(budget, tx.now), ...NO_LOOPS }));
+    if (vouches) runtime.exposure.heard(tx, context.exposure, text);
+    if (context.policy.document.topK)
       tx.put(topics, session, { session, text: String(screen.forLog(text.slice(0, RANKED_CHARACTERS))) });
     tx.append({ category: 'session', event: 'turn.started', session, subject, agent, words, fromUser: vouches });
   });
 }
 
-async function addUsage(seat: SessionContext, amount: number, id: string | undefined): Promise<void> {
+async function addUsage(context: SessionContext, amount: number, id: string | undefined): Promise<void> {
   const tokens = checkedAmount('tokens', amount);
-  const { id: session, subject, agent } = seat.record;
-  await seat.transact((tx) => {
-    if (!isNews(tx, seat, 'usage', id)) return;
-    updateMeter(tx, session, ({ budget }) => ({ budget: spend(budget, seat.terms.limits, tx.now, { tokens }) }));
+  const { id: session, subject, agent } = context.record;
+  await context.transact((tx) => {
+    if (!isFirstReport(tx, context, 'usage', id)) return;
+    updateMeter(tx, session, ({ budget }) => ({ budget: spend(budget, context.policy.limits, tx.now, { tokens }) }));
     tx.append({ category: 'billing', event: 'usage.reported', session, subject, agent, tokens });
   });
 }
 
-async function listTools(seat: SessionContext, all = false): Promise<ListedTool[]> {
-  const tools = seat.allAdmitted().map(({ name, labels, visibleInput }) => {
+async function listTools(context: SessionContext, all = false): Promise<ListedTool[]> {
+  const tools = context.allAdmitted().map(({ name, labels, visibleInput }) => {
     return { name, description: labels.description ?? '', input: visibleInput };
   });
-  const { topK } = seat.terms.policy.document;
+  const { topK } = context.policy.document;
   if (all || !topK || tools.length <= topK) return tools;
-  const topic = await seat.runtime.store.read(seat.tenant, (view) => view.get(topics, seat.record.id));
+  const topic = await context.read((view) => view.get(topics, context.record.id));
   if (!topic?.text) return tools;
   const documents = tools.map(({ name, description }) => `${name} ${description}`);
-  return best(tools, await seat.runtime.relevance(topic.text, documents), topK);
+  return best(tools, await context.runtime.relevance(topic.text, documents), topK);
 }
 
 async function observe(
-  seat: SessionContext,
+  context: SessionContext,
   { source, value, id, present }: Observation,
 ): ReturnType<Session['observe']> {
-  const { screen } = seat.terms.policy;
+  const { screen } = context.policy;
   const screened = await screen.screen(value, { trusted: false }, present);
-  const callId = id === undefined ? newCallId() : callIdOf(seat, checkedName('id', id));
+  const callId = id === undefined ? newCallId() : callIdOf(context, checkedName('id', id));
   const tool = String(screen.forLog(String(source).slice(0, 200)));
-  const { id: session, subject } = seat.record;
-  await seat.transact((tx) => {
+  const { id: session, subject } = context.record;
+  await context.transact((tx) => {
     const own = tx.get(calls, callId)?.state;
-    if (own === 'read' || own === 'finished' || own === 'uncertain' || !isNews(tx, seat, 'observed', id)) return;
-    takeIn(tx, seat, screened, { callId, tool });
+    if (own === 'read' || own === 'finished' || own === 'uncertain' || !isFirstReport(tx, context, 'observed', id))
+      return;
+    noteContent(tx, context, screened, { callId, tool });
     tx.append({ category: 'data', event: 'content.observed', session, subject, tool, callId });
   });
   return { text: screened.text, value: screened.value, findings: screened.findings, withheld: screened.withheld };

@@ -19,3 +19,13 @@ export function withFailure(failures: Failures, fingerprint: string, now: number
 export function withSuccess(failures: Failures, fingerprint: string, wrote: boolean): Failures {
   return wrote ? [] : failures.filter((failure) => failure.fingerprint !== fingerprint);
 }
+
+/** How many more of a session's calls were refused than ran, and when that last rose below the limit. */
+export interface Refusals {
+  readonly count: number;
+  readonly at: number;
+}
+
+/** Where no turns are marked, the count starts afresh a minute after the last refusal that was under the limit. */
+export const refusalsOf = (refusals: Refusals | undefined, now: number, inTurn: boolean): number =>
+  refusals && (inTurn || now - refusals.at < COOL_DOWN_MS) ? refusals.count : 0;

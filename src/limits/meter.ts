@@ -1,12 +1,14 @@
 import type { Reason } from '../base/types.js';
 import { recordKind, type Transaction, type View } from '../store/types.js';
-import { type Budget, FRESH_BUDGET, gauges, spend, spentBudget } from './budget.js';
-import { type Failures, failuresOf } from './loop.js';
+import { type Budget, FRESH_BUDGET, gauges, spend, spentBudget, waitFor } from './budget.js';
+import { type Failures, failuresOf, type Refusals, refusalsOf, withFailure, withSuccess } from './loop.js';
 import { callsInWindow, type RateExcess, type Recent, rateExcess, withCall } from './rate.js';
 import type { Limits, RateLimit } from './settings.js';
 import type { LimitStatus } from './types.js';
 
 const HOUR_MS = 3_600_000;
+/** A shorter call is left for the next one to put on the turn's clock, which saves a write. */
+const CLOCKED_MS = 100;
 
 /** Everything that a session's calls count against. It is written by each call, so it is one small record. */
 export interface Meter {
@@ -14,7 +16,11 @@ export interface Meter {
   readonly budget: Budget;
   readonly recent: Recent;
   readonly failures: Failures;
+  readonly refusals?: Refusals;
 }
+
+/** What a new turn, or a person who extends a budget, sets the loop breaker back to. */
+export const NO_LOOPS: Partial<Meter> = { failures: [], refusals: undefined };
 
 export const meters = recordKind<Meter>('meter', ({ session }) => ({ owner: { kind: 'session', key: session } }));
 const tokenRates = recordKind<Recent>('token-rate', (recent) => ({ keepUntil: (recent.at(-1)?.from ?? 0) + HOUR_MS }));
@@ -33,7 +39,7 @@ export interface Excess extends Reason {
   readonly enforced: boolean;
 }
 
-export const meterOf = (view: View, session: string): Meter =>
+const meterOf = (view: View, session: string): Meter =>
   view.get(meters, session) ?? { session, budget: FRESH_BUDGET, recent: [], failures: [] };
 
 export function updateMeter(tx: Transaction, session: string, change: (meter: Meter) => Partial<Meter>): void {
@@ -48,7 +54,10 @@ export function reserve(
 ): Excess | undefined {
   const { now } = tx;
   const meter = meterOf(tx, session);
-  const failures = failuresOf(meter.failures, fingerprint, now, meter.budget.turn !== undefined);
+  const inTurn = meter.budget.turn !== undefined;
+  const refusals = refusalsOf(meter.refusals, now, inTurn);
+  if (refusals >= limits.refusals) return { ...refusalLoop(inTurn), enforced: true };
+  const failures = failuresOf(meter.failures, fingerprint, now, inTurn);
   if (failures >= limits.loop) {
     const message = `this same call has failed ${failures} times in a row; change the arguments or the approach`;
     return { code: 'loop_detected', message, enforced: true };
@@ -68,9 +77,46 @@ export function reserve(
     ...meter,
     budget: spend(budget, limits, now, { calls: 1 }),
     recent: withCall(meter.recent, tool, now),
+    refusals: meter.refusals && refusals > 1 ? { ...meter.refusals, count: refusals - 1 } : undefined,
   });
   if (credential !== undefined) tx.put(tokenRates, credential, withCall(ofToken, tool, now));
   return excess && { ...excess, enforced: false };
+}
+
+/** Moves the turn's clock on, and tells the loop breaker how a call went. */
+export function countOutcome(
+  tx: Transaction,
+  { session, fingerprint, callId }: { session: string; fingerprint: string; callId: string },
+  limits: Limits,
+  { ok, wrote, waited, durationMs }: { ok: boolean; wrote: boolean; waited: boolean; durationMs: number },
+): void {
+  if (ok && !waited && durationMs < CLOCKED_MS && meterOf(tx, session).failures.length === 0) return;
+  updateMeter(tx, session, ({ budget, failures }) => ({
+    budget: waitFor(spend(budget, limits, tx.now), callId),
+    failures: ok ? withSuccess(failures, fingerprint, wrote) : withFailure(failures, fingerprint, tx.now),
+  }));
+}
+
+/** Counts a refusal. Past the limit it gives the `loop` reason, and only the 1st, 2nd, 4th, 8th and so on are to be logged. */
+export function countRefusal(
+  tx: Transaction,
+  session: string,
+  limits: Limits,
+): { count: number; isLogged: boolean; loop?: Reason } {
+  const meter = meterOf(tx, session);
+  const inTurn = meter.budget.turn !== undefined;
+  const count = refusalsOf(meter.refusals, tx.now, inTurn) + 1;
+  const over = count - limits.refusals;
+  const at = over > 0 && meter.refusals ? meter.refusals.at : tx.now;
+  tx.put(meters, session, { ...meter, refusals: { count, at } });
+  if (over <= 0) return { count, isLogged: true };
+  return { count, isLogged: Number.isInteger(Math.log2(over)), loop: refusalLoop(inTurn) };
+}
+
+function refusalLoop(inTurn: boolean): Reason {
+  const until = inTurn ? "until the user's next message" : 'for a minute';
+  const message = `too many calls were refused (\`limits.refusals\`), so none runs ${until}; stop, and tell the user what you could not do`;
+  return { code: 'loop_detected', message };
 }
 
 function budgetReason(budget: Budget, limits: Limits): Reason | undefined {

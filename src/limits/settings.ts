@@ -15,6 +15,7 @@ export interface Limits {
   readonly rate: RateLimit;
   readonly tokenRate: RateLimit;
   readonly loop: number;
+  readonly refusals: number;
   /** False where the rollout only counts and records. The loop breaker holds regardless. */
   readonly enforced: boolean;
 }
@@ -24,6 +25,7 @@ const DEFAULTS = {
   run: { seconds: 3600, tokens: 2_000_000 },
   rate: { perTool: 20, total: 100 },
   loop: 3,
+  refusals: 50,
 };
 
 /** An agent's own limits, over the gate's, over the door's, over the defaults. */

@@ -1,51 +1,64 @@
-import type { StoredApproval } from '../../approvals/lifecycle.js';
-import { approvals } from '../../approvals/lifecycle.js';
-import type { Assessment } from '../../decide/assess.js';
+import { fingerprintOf } from '../../base/digest.js';
 import type { PreparedCall } from '../../decide/compile.js';
-import type { View } from '../../store/types.js';
-import type { BeforeOptions } from '../session-api.js';
-import type { SessionContext, Terms } from '../session-context.js';
-import { type CallRecord, calls, waitingCalls, waitingKey } from './records.js';
+import { optionalName } from '../inputs.js';
+import type { BeforeOptions, CallOptions, Proposal } from '../session-api.js';
+import type { SessionContext, SessionPolicy } from '../session-context.js';
+import { type CallFacts, type CallRecord, callIdOf, newCallId } from './records.js';
 
 /** Who runs the tool: the gate, the host, or nobody yet, because the host only wants the request filed. */
 export type Mode = 'call' | 'before' | 'request';
 
-/** One pass of a prepared call through the pipeline. A call that waits makes another each time that it wakes. */
-export interface Attempt {
-  readonly seat: SessionContext;
-  readonly terms: Terms;
-  readonly mode: Mode;
-  readonly options: BeforeOptions;
-  readonly call: PreparedCall;
-  readonly assessment: Assessment;
-  /** Its `callId` is that of a new call, unless `identified`. */
-  readonly facts: CallRecord['facts'];
+/** A proposal as a door handed it in. It is attempted again each time that it wakes from waiting. */
+export interface Submission {
+  readonly session: SessionContext;
+  readonly proposal: Proposal;
+  readonly options: CallOptions & BeforeOptions & { readonly hosted: boolean; readonly needsCode: boolean };
   /** The caller gave an id. */
   readonly named: boolean;
-  /** The call id is settled: by the caller's id, or by an earlier pass. */
-  readonly identified: boolean;
+  callId: string;
+  /** `callId` is final: it comes from the caller's id or from an earlier attempt. Until then, a waiting call may lend its own. */
+  identified: boolean;
+  /** By `performance.now()`. */
+  readonly beganAt: number;
+  /** How long the first attempt took to decide. */
+  checkMs?: number;
 }
 
-export interface Earlier {
-  readonly record?: CallRecord;
-  readonly stored?: StoredApproval;
+/** One pass of a prepared call through the pipeline, under the policy that was in force when it began. */
+export interface Attempt extends Readonly<Pick<Submission, 'session' | 'options' | 'named' | 'identified'>> {
+  readonly submission: Submission;
+  readonly policy: SessionPolicy;
+  readonly call: PreparedCall;
+  readonly facts: CallRecord['facts'];
 }
 
-/** The call that this attempt goes on with: that of its id or, with none, the one that waits with its fingerprint. */
-export function earlierCall(view: View, { facts, identified, terms }: Attempt): Earlier {
-  const callId = identified ? facts.callId : view.get(waitingCalls, waitingKey(facts))?.callId;
-  const record = callId === undefined ? undefined : view.get(calls, callId);
-  const stored = record?.state === 'waiting' && record.approvalId ? view.get(approvals, record.approvalId) : undefined;
-  if (identified) return { record, stored };
-
-  // With no id, an answer that nobody came back for is not held against the same request much later.
-  const { status, decidedAt, expiresAt = 0 } = stored?.approval ?? {};
-  const closedAt = status === 'rejected' ? (decidedAt ?? 0) : expiresAt;
-  return !stored || status === 'withdrawn' || view.now > closedAt + terms.policy.approvalTimeoutMs
-    ? {}
-    : { record, stored };
+export function submissionOf(
+  session: SessionContext,
+  proposal: Proposal,
+  mode: Mode,
+  given: CallOptions & BeforeOptions,
+): Submission {
+  const id = optionalName('id', proposal.id);
+  const named = id !== undefined;
+  const options = { ...given, hosted: mode === 'before', needsCode: mode === 'call' && !given.run };
+  const callId = named ? callIdOf(session, id) : newCallId();
+  return { session, proposal, options, named, callId, identified: named, beganAt: performance.now() };
 }
 
-/** The host's own prompt will do, unless the policy wants a particular approver. */
-export const hostMayAsk = ({ options, assessment, call }: Attempt): boolean =>
-  options.hostAsks === true && assessment.approverRoles.length === 0 && !call.tool.labels.otherApprover;
+export function factsOf({ session, callId }: Submission, tool: string, args: unknown): CallFacts {
+  const { principal, agent } = session.requester;
+  const roles = principal.roles.length > 0 ? principal.roles : undefined;
+  const logged = session.policy.screen.forLog(args);
+  return { callId, session: session.id, subject: principal.subject, roles, agent, tool, args: logged };
+}
+
+export function attemptOf(submission: Submission, call: PreparedCall): Attempt {
+  const { session, options, named, identified } = submission;
+  const { tool, args } = call;
+  const { source } = tool.labels;
+  // A relative path in a command means something else in another folder.
+  const cwd = call.readings.some(({ kind }) => kind === 'shell') ? options.cwd : undefined;
+  const fingerprint = fingerprintOf({ tool: tool.name, source, args, cwd });
+  const facts = { ...factsOf(submission, tool.name, args), source, fingerprint };
+  return { submission, session, policy: session.policy, options, named, identified, call, facts };
+}

@@ -1,8 +1,20 @@
-import type { Decision, Layer } from '../../decide/types.js';
+import type { Approval } from '../../approvals/types.js';
+import { GateError, messageOf } from '../../base/errors.js';
+import type { Effect } from '../../base/types.js';
+import { refused } from '../../decide/assess.js';
+import type { Decision, DecisionReason, Layer } from '../../decide/types.js';
 import type { Screen } from '../../screen/types.js';
 import type { NewEntry } from '../../store/types.js';
-import type { Outcome } from '../session-api.js';
+import type { Clearance, Outcome, Proposal } from '../session-api.js';
 import type { CallFacts } from './records.js';
+
+/** How one attempt ended. */
+export type Progress =
+  | { readonly is: 'over'; readonly outcome: Clearance; readonly heldBy?: string }
+  /** With no approval, it waits for its own earlier attempt, which is still running. */
+  | { readonly is: 'waiting'; readonly outcome: Outcome; readonly approval?: Approval; readonly forMs?: number }
+  /** The store changed since the inspection, which must be made again. */
+  | { readonly is: 'stale' };
 
 const MOST_TOLD = 5;
 
@@ -41,17 +53,44 @@ export function pending(callId: string, decision: Decision, approvalId?: string)
   return { status: 'pending', callId, text, findings: [], decision, ...(approvalId && { approvalId }) };
 }
 
-export function stillRunning(callId: string, decision: Decision): Outcome {
-  const text = 'This call is already running. Call again with the same id to get its result.';
-  return { status: 'pending', callId, text, findings: [], decision };
+/** A call that waits on its request, or on its own earlier attempt, which that decision cleared. */
+export function waiting(callId: string, on: Approval | Decision, now: number): Progress {
+  if ('verdict' in on) {
+    const text = 'This call is already running. Call again with the same id to get its result.';
+    return { is: 'waiting', outcome: { status: 'pending', callId, text, findings: [], decision: on } };
+  }
+  const { effect, risk, reasons, approverRoles, policyHash } = on;
+  const outcome = pending(callId, { verdict: 'ask', effect, risk, reasons, approverRoles, policyHash }, on.id);
+  return { is: 'waiting', outcome, approval: on, forMs: on.expiresAt - now };
 }
 
 export function uncertain(callId: string, decision: Decision, cause: string): Outcome {
   return { status: 'uncertain', callId, text: `${DO_NOT_REPEAT} Cause: ${cause}`, findings: [], decision };
 }
 
+/** Nobody sees a result that the log does not have. */
+export function unrecorded(callId: string, decision: Decision, error: unknown): Outcome {
+  if (decision.effect !== 'read')
+    return uncertain(callId, decision, `its result could not be recorded: ${messageOf(error)}`);
+  const text = `The result is withheld, because it could not be recorded: ${messageOf(error)}`;
+  return denied(callId, refused(decision, faultReason(error)), { text });
+}
+
+/** Whatever goes wrong inside the gate becomes a refusal that names the cause. */
+export function faultReason(error: unknown): DecisionReason {
+  const code = error instanceof GateError ? error.code : 'internal_error';
+  return { layer: 'run', code, message: `the gate could not do its work: ${messageOf(error)}` };
+}
+
+/** The decision for a proposal that never became a call. */
+export function refusal(policy: { hash: string }, reason: DecisionReason, effect: Effect = 'write'): Decision {
+  return { verdict: 'deny', effect, risk: 'critical', reasons: [reason], approverRoles: [], policyHash: policy.hash };
+}
+
+export const toolNameOf = (proposal: Proposal): string => String(proposal.tool).slice(0, 200).toWellFormed();
+
 /** A decision's reasons as the log keeps them. They may quote the arguments, so they are redacted alike. */
-export function loggedReasons({ reasons }: Decision, screen: Screen): unknown {
+export function loggedReasons({ reasons }: Pick<Decision, 'reasons'>, screen: Screen): unknown {
   return reasons.map(({ layer, code, message, rule }) => {
     return layer === 'risk' ? { layer, code } : { layer, code, rule, message: screen.forLog(message) };
   });

@@ -4,23 +4,16 @@ const overlap = (a: string, b: string): boolean => a === b || a.startsWith(b + s
 
 /** Makes this process's calls on one file take turns, so that each snapshot holds what the call before it left. */
 export class PathLocks {
-  readonly #held = new Set<{ readonly paths: readonly string[]; readonly released: Promise<void> }>();
+  readonly #held = new Set<{ readonly paths: readonly string[]; readonly done: Promise<unknown> }>();
 
-  /** Resolves, in order of arrival, with the function that releases the paths. */
-  async take(paths: readonly string[]): Promise<() => void> {
+  /** Runs `work` once all earlier work on these paths has ended. */
+  hold<T>(paths: readonly string[], work: () => Promise<T>): Promise<T> {
+    if (paths.length === 0) return work();
     const ahead = [...this.#held].filter((lock) =>
       lock.paths.some((held) => paths.some((path) => overlap(held, path))),
     );
-    let release = (): void => {};
-    const released = new Promise<void>((resolve) => {
-      release = resolve;
-    });
-    const lock = { paths, released };
+    const lock = { paths, done: Promise.allSettled(ahead.map(({ done }) => done)).then(work) };
     this.#held.add(lock);
-    await Promise.all(ahead.map((earlier) => earlier.released));
-    return () => {
-      this.#held.delete(lock);
-      release();
-    };
+    return lock.done.finally(() => this.#held.delete(lock));
   }
 }

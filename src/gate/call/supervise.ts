@@ -1,28 +1,26 @@
-import type { PreparedCall } from '../../decide/compile.js';
+import { copyJson } from '../../base/json.js';
+import type { Args } from '../../base/types.js';
+import { argumentsFor, type PreparedCall } from '../../decide/compile.js';
 import type { RunContext } from '../../decide/definition.js';
 import { haltReason } from '../halts.js';
 import type { SessionContext } from '../session-context.js';
+import type { Attempt } from './attempt.js';
+import { idempotencyKeyOf } from './records.js';
 
 const HALT_CHECK_MS = 250;
 
 /** The gate stopped waiting for a tool's code. Its message is the gate's own text. */
 export class Interruption extends Error {}
 
-/** What a tool's code is told. Few tools use the signal, and making one is costly, so it is made on demand. */
+/** What a tool's code is told. It gets copies, and the signal is made only if it is used. */
 export function contextOf(
   { requester: { principal, agent, session, context } }: Pick<SessionContext, 'requester'>,
   { readings }: Pick<PreparedCall, 'readings'>,
-  ids: Pick<RunContext, 'callId' | 'idempotencyKey'>,
+  { callId, idempotencyKey }: Pick<RunContext, 'callId' | 'idempotencyKey'>,
   signal: () => AbortSignal,
 ): RunContext {
   return {
-    principal,
-    agent,
-    session,
-    context,
-    readings,
-    callId: ids.callId,
-    idempotencyKey: ids.idempotencyKey,
+    ...copyJson({ principal, agent, session, context, readings, callId, idempotencyKey }),
     get signal() {
       return signal();
     },
@@ -30,18 +28,15 @@ export function contextOf(
 }
 
 /** Runs a tool's code until it ends, times out, is cancelled or is halted. The last three throw an `Interruption`. */
-export function supervise<T>(
-  seat: SessionContext,
-  { timeoutMs, signal }: { timeoutMs: number; signal?: AbortSignal },
-  work: (signal: () => AbortSignal) => T | Promise<T>,
-): T | Promise<T> {
-  let controller: AbortController | undefined;
-  const lazily = (): AbortController => {
-    controller ??= new AbortController();
-    return controller;
-  };
-  const running = work(() => lazily().signal);
-  if (typeof (running as Promise<T> | undefined)?.then !== 'function') return running;
+export async function supervise<T>(
+  { session, call, facts, options: { signal } }: Attempt,
+  work: (args: Args, context: RunContext) => T | Promise<T>,
+): Promise<T> {
+  const { timeoutMs } = call.tool;
+  const controller = new AbortController();
+  const ids = { callId: facts.callId, idempotencyKey: idempotencyKeyOf(facts) };
+  const context = contextOf(session, call, ids, () => controller.signal);
+  const running = work(await argumentsFor(call), context);
 
   return new Promise<T>((resolve, reject) => {
     const deadline = performance.now() + timeoutMs;
@@ -56,7 +51,7 @@ export function supervise<T>(
       const interruption = new Interruption(cause);
       release();
       reject(interruption);
-      lazily().abort(interruption);
+      controller.abort(interruption);
     };
     const cancel = (): void => interrupt('it was cancelled while it ran');
     const tick = (): void => {
@@ -64,16 +59,18 @@ export function supervise<T>(
       if (left <= 0) interrupt(`it did not finish within ${timeoutMs / 1000} s`);
       if (!timer) return;
       timer = setTimeout(tick, Math.min(left, HALT_CHECK_MS));
-      const halt = seat.runtime.store.read(seat.tenant, (view) => haltReason(view, seat.record.agent, seat.lineage));
       // A store that is down is no reason to cut a write off halfway.
-      halt.then(
-        (reason) => reason && interrupt(reason.message),
-        () => {},
-      );
+      session
+        .read((view) => haltReason(view, session.record.agent, session.lineage))
+        .then(
+          (reason) => reason && interrupt(reason.message),
+          () => {},
+        );
     };
     timer = setTimeout(tick, Math.min(timeoutMs, HALT_CHECK_MS));
-    signal?.addEventListener('abort', cancel);
-    if (signal?.aborted) cancel();
     Promise.resolve(running).then(resolve, reject).then(release);
+    signal?.addEventListener('abort', cancel);
+    // Queued after the result, so that code which has already returned counts as finished.
+    if (signal?.aborted) queueMicrotask(cancel);
   });
 }

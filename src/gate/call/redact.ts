@@ -1,0 +1,33 @@
+// A reason may quote an argument that the log redacts by its name. These remove such values from what is stored.
+import type { Approval } from '../../approvals/types.js';
+import type { Args } from '../../base/types.js';
+import type { Decision, DecisionReason } from '../../decide/types.js';
+import { wasAltered } from '../../screen/markers.js';
+import type { Screen } from '../../screen/types.js';
+import type { Attempt } from './attempt.js';
+
+const redactReasons = (reasons: readonly DecisionReason[], hide: (text: string) => string): DecisionReason[] =>
+  reasons.map((reason) => ({
+    ...reason,
+    message: hide(reason.message),
+    ...(reason.value !== undefined && { value: hide(reason.value) }),
+  }));
+
+/** `logged` is `args` as the log keeps them. If nothing was taken out of those, there is nothing to hide. */
+export const redactDecision = (decision: Decision, screen: Screen, args: unknown, logged: unknown): Decision =>
+  wasAltered(logged) ? { ...decision, reasons: redactReasons(decision.reasons, screen.hiderOf(args)) } : decision;
+
+/** Every part of a request that may repeat its arguments, redacted. */
+export function redactRequest(
+  { policy: { screen }, call, facts: logged }: Attempt,
+  { reasons, rationale, facts, offers }: Approval,
+): Pick<Approval, 'args' | 'reasons' | 'rationale' | 'facts' | 'offers'> {
+  const hide = screen.hiderOf(call.args);
+  return {
+    args: logged.args as Args,
+    reasons: redactReasons(reasons, hide),
+    rationale: rationale && hide(rationale),
+    facts: facts && (screen.forLog(facts) as Args),
+    offers: offers.map(({ reach, values }) => ({ reach, values: values.map(hide) })),
+  };
+}

@@ -1,0 +1,57 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { approvals } from '../../approvals/lifecycle.js';
+import type { Approval } from '../../approvals/types.js';
+import { GateError } from '../../base/errors.js';
+import { copyJson } from '../../base/json.js';
+import { lookUp } from '../operator/uncertain.js';
+import type { Clearance } from '../session-api.js';
+import type { Submission } from './attempt.js';
+import type { Progress } from './outcomes.js';
+
+const RUNNING_POLL_MS = 50;
+const MOST_STALE = 20;
+const ALREADY_DONE = 'Not run again: it has been confirmed that the earlier try took effect. Do not repeat it.';
+
+/** Makes attempts until one has an outcome, or until the caller will wait no longer. */
+export async function repeat(submission: Submission, attempt: () => Promise<Progress>): Promise<Clearance> {
+  const { session, proposal, options } = submission;
+  const deadline = performance.now() + (options.wait ?? 0);
+  let announced: string | undefined;
+  let lookedUp = false;
+  for (let stale = 0; stale < MOST_STALE; ) {
+    const progress = await attempt();
+    if (progress.is === 'stale') {
+      stale++;
+    } else if (progress.is === 'over') {
+      const { outcome, heldBy } = progress;
+      if (!heldBy || lookedUp) return outcome;
+      lookedUp = true;
+      const found = await lookUp(session.runtime, session.tenant, heldBy, session.admitted(proposal.tool));
+      if (found !== 'not_done') return found === 'done' ? { ...outcome, text: ALREADY_DONE } : outcome;
+    } else {
+      const { outcome, approval, forMs = RUNNING_POLL_MS } = progress;
+      submission.callId = outcome.callId;
+      submission.identified = true;
+      if (approval && approval.id !== announced) {
+        session.policy.notifier?.wake();
+        options.onPending?.(copyJson(approval));
+      }
+      announced = approval?.id;
+      const left = deadline - performance.now();
+      // A cancelled call with a request makes one more attempt, which withdraws it.
+      const signals = [session.runtime.closing, options.leave, approval ? undefined : options.signal];
+      if (!(left > 0) || signals.some((signal) => signal?.aborted)) return outcome;
+      const ms = Math.min(left, forMs);
+      await (approval ? untilAnswered(submission, approval, ms) : sleep(ms));
+    }
+  }
+  throw new GateError('store_unavailable', 'the request kept changing while it was being read');
+}
+
+function untilAnswered({ session, options }: Submission, { id, callId }: Approval, ms: number): Promise<void> {
+  return session.runtime.wakeups.until(session.tenant, callId, {
+    ms,
+    signals: [options.signal, options.leave].filter((signal) => signal !== undefined),
+    stillWaiting: () => session.read((view) => view.get(approvals, id)?.approval.status === 'pending'),
+  });
+}

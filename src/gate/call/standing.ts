@@ -1,0 +1,62 @@
+// Reads a call's state from the store.
+import { approvals, currentApproval, isOpen, isOverdue } from '../../approvals/lifecycle.js';
+import type { DecisionReason } from '../../decide/types.js';
+import type { Transaction, View } from '../../store/types.js';
+import { haltReason } from '../halts.js';
+import type { Attempt } from './attempt.js';
+import { currentCall } from './cut-off.js';
+import { actionKey, type CallRecord, calls, openActions, waitingCalls, waitingKey } from './records.js';
+import type { CallState, Standing } from './state.js';
+
+const CANCELLED: DecisionReason = { layer: 'approval', code: 'cancelled', message: 'the call was cancelled' };
+
+/** The call that this attempt goes on with: that of its id or, with none, the one that waits with its fingerprint. */
+export function earlierCall(view: View, { facts, identified, policy }: Attempt): CallRecord | undefined {
+  if (identified) return view.get(calls, facts.callId);
+  const waiting = view.get(waitingCalls, waitingKey(facts));
+  const record = waiting && view.get(calls, waiting.callId);
+  const approval = record?.state === 'waiting' ? view.get(approvals, record.approvalId ?? '')?.approval : undefined;
+  if (!approval || approval.status === 'withdrawn') return undefined;
+  // An answer that nobody came back for does not apply to the same request much later.
+  const closedAt = approval.status === 'rejected' ? (approval.decidedAt ?? 0) : approval.expiresAt;
+  return view.now > closedAt + policy.approvalTimeoutMs ? undefined : record;
+}
+
+function stateOf(view: View, attempt: Attempt): CallState {
+  const record = earlierCall(view, attempt);
+  if (!record) return { name: 'new' };
+  if (record.facts.fingerprint !== attempt.facts.fingerprint) return { name: 'conflicting' };
+  if (record.outcome) return { name: 'finished', outcome: record.outcome };
+  if (record.state === 'running' && attempt.call.effect !== 'read')
+    return { name: 'running', decision: record.run?.decision };
+  if (record.state !== 'waiting') return { name: 'new', approvalId: record.approvalId };
+  const { approvalId = '' } = record;
+  const request = view.get(approvals, approvalId);
+  if (!request || !isOpen(request.approval) || isOverdue(request.approval, view.now))
+    return { name: 'closed', approvalId, request };
+  return { name: request.approval.status === 'approved' ? 'approved' : 'waiting', request };
+}
+
+/** The principal's writes with the same fingerprint that are running or uncertain, in any session. */
+const twinsOf = (view: View, { call, facts }: Attempt): readonly string[] =>
+  call.effect === 'read' ? [] : (view.get(openActions, actionKey(facts)) ?? []);
+
+export function standingOf(view: View, attempt: Attempt): Standing {
+  const { session, options } = attempt;
+  return {
+    state: stateOf(view, attempt),
+    stopped: options.signal?.aborted ? CANCELLED : haltReason(view, session.record.agent, session.lineage),
+    uncertainTwin: twinsOf(view, attempt).find((callId) => view.get(calls, callId)?.state === 'uncertain'),
+  };
+}
+
+/** The same, after closing whatever has run out of time. The attempt takes the id of the call that it goes on with. */
+export function currentStanding(tx: Transaction, given: Attempt): { attempt: Attempt; standing: Standing } {
+  const earlier = earlierCall(tx, given);
+  const { callId } = (earlier ?? given).facts;
+  for (const id of [callId, ...twinsOf(tx, given)]) currentCall(tx, id);
+  if (earlier?.state === 'waiting' && earlier.approvalId) currentApproval(tx, earlier.approvalId);
+  const facts = { ...given.facts, callId, checkMs: given.submission.checkMs };
+  const attempt = { ...given, identified: true, facts };
+  return { attempt, standing: standingOf(tx, attempt) };
+}

@@ -1,0 +1,94 @@
+// A call's life:
+//
+//   new ──ask──▶ waiting ──yes──▶ approved ──run──▶ running ──▶ finished
+//    │              └──no, expired or withdrawn──▶ closed
+//    └──allow────────────────────────────────────▶ running
+//
+// `finished` includes `uncertain`: either has an outcome, which a repeat of the call is given.
+import type { StoredApproval } from '../../approvals/lifecycle.js';
+import type { Approval } from '../../approvals/types.js';
+import { refused } from '../../decide/assess.js';
+import type { Decision, DecisionReason } from '../../decide/types.js';
+import type { Outcome } from '../session-api.js';
+
+export type CallState =
+  /** Also a read that ran before, and a call that its host dropped: both may run again. `approvalId` is what they spent. */
+  | { readonly name: 'new'; readonly approvalId?: string }
+  /** Its id belongs to a call with other arguments. */
+  | { readonly name: 'conflicting' }
+  | { readonly name: 'waiting' | 'approved'; readonly request: StoredApproval }
+  /** With no `request`, it was closed so long ago that it has been cleared. */
+  | { readonly name: 'closed'; readonly approvalId?: string; readonly request?: StoredApproval }
+  | { readonly name: 'running'; readonly decision?: Decision }
+  | { readonly name: 'finished'; readonly outcome: Outcome };
+
+/** A call's state, and what stands in its way whatever the policy says. */
+export interface Standing {
+  readonly state: CallState;
+  /** It was cancelled or halted. */
+  readonly stopped?: DecisionReason;
+  /** An earlier call of the same action, whose result is not known. */
+  readonly uncertainTwin?: string;
+}
+
+export interface Refusal {
+  readonly decision: Decision;
+  readonly approvalId?: string;
+  readonly retryAfter?: number;
+  /** The uncertain call that holds this one back. Any request stays open, for when that is settled. */
+  readonly heldBy?: string;
+}
+
+export type Action =
+  | { readonly action: 'replay'; readonly outcome: Outcome }
+  /** For a person, or for its own earlier attempt, which was cleared by that decision. */
+  | { readonly action: 'wait'; readonly on: Approval | Decision }
+  | ({ readonly action: 'refuse' } & Refusal)
+  /** Go on to the limits, the approval and the run. */
+  | { readonly action: 'proceed' };
+
+const ID_REUSED: DecisionReason = {
+  layer: 'compile',
+  code: 'id_reused',
+  message: 'this call id was already used with other arguments, or what they point to has changed; use a new id',
+};
+const UNSETTLED: DecisionReason = {
+  layer: 'run',
+  code: 'unsettled_action',
+  message:
+    'the same action was tried before and its result is not known; it is held until a person settles that, so do not repeat it',
+};
+
+/** What happens next. Pure, and the only place that says when a call is replayed, waits, is refused or goes on. */
+export function nextAction({ state, stopped, uncertainTwin }: Standing, decision: Decision): Action {
+  const refuse = (reason: DecisionReason, more?: Omit<Refusal, 'decision'>): Action => {
+    return { action: 'refuse', decision: refused(decision, reason), ...more };
+  };
+  if (state.name === 'conflicting') return refuse(ID_REUSED);
+  if (state.name === 'finished') return { action: 'replay', outcome: state.outcome };
+  if (state.name === 'running') return { action: 'wait', on: state.decision ?? decision };
+  if (state.name === 'closed') return refuse(closedReason(state.request?.approval), { approvalId: state.approvalId });
+
+  const approval = state.name === 'new' ? undefined : state.request.approval;
+  if (decision.verdict === 'deny') return { action: 'refuse', decision, approvalId: approval?.id };
+  if (stopped) return refuse(stopped, { approvalId: approval?.id });
+  if (uncertainTwin) return refuse(UNSETTLED, { heldBy: uncertainTwin });
+  if (approval?.status === 'pending' && decision.verdict === 'ask') return { action: 'wait', on: approval };
+  return { action: 'proceed' };
+}
+
+export const approvedRequest = (state: CallState): StoredApproval | undefined =>
+  state.name === 'approved' ? state.request : undefined;
+
+function closedReason(approval: Approval | undefined): DecisionReason {
+  if (approval?.status === 'rejected') {
+    const why = approval.comment ? `: ${approval.comment}` : '';
+    return { layer: 'approval', code: 'approval_rejected', message: `a person rejected this call${why}` };
+  }
+  if (approval?.status === 'withdrawn') {
+    return { layer: 'approval', code: 'approval_withdrawn', message: 'the request for this call was withdrawn' };
+  }
+  const message =
+    'the request expired before the call could run; nobody refused it, so it may be made again as a new call';
+  return { layer: 'approval', code: 'approval_expired', message };
+}

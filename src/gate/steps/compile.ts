@@ -1,0 +1,95 @@
+import { messageOf } from '../../base/errors.js';
+import { forEachLeaf } from '../../base/json.js';
+import { distinct } from '../../base/lists.js';
+import type { Args, Objection } from '../../base/types.js';
+import { compileArguments, type PreparedCall, pathsWith } from '../../decide/compile.js';
+import type { Tool } from '../../decide/tool.js';
+import type { Decision, DecisionReason } from '../../decide/types.js';
+import type { Validator } from '../../decide/validator.js';
+import type { ArgumentReading } from '../../kinds/types.js';
+import type { Screen } from '../../screen/types.js';
+import { refusal } from '../call/outcomes.js';
+import { remark } from '../inputs.js';
+import type { Proposal } from '../session-api.js';
+import type { SessionContext } from '../session-context.js';
+
+/** What model APIs call the arguments. Passed on under such a name, they would be lost and the tool run without them. */
+const OTHER_NAMES = ['arguments', 'input', 'parameters', 'params'];
+const TOOL_ASKS: Objection = { code: 'tool_asks', risk: 'high', message: 'the tool itself asks for approval' };
+
+export interface CompileOptions {
+  readonly cwd?: string;
+  /** The host runs the tool, so the gate cannot count on redacting its output. */
+  readonly hosted?: boolean;
+  /** The gate is to run the tool's own code. */
+  readonly needsCode?: boolean;
+}
+
+/** Step 2: checks the arguments against the schema, and gathers what the typed ones mean. */
+export async function compile(
+  { policy, requester }: SessionContext,
+  tool: Tool,
+  proposal: Proposal,
+  { cwd, hosted, needsCode }: CompileOptions,
+): Promise<PreparedCall | Decision> {
+  const { kinds, screen } = policy;
+  const refuse = (code: string, message: string, layer: DecisionReason['layer'] = 'compile'): Decision =>
+    refusal(policy, { layer, code, message: message.toWellFormed() }, tool.labels.effect);
+
+  const misplaced = proposal.args === undefined && OTHER_NAMES.find((name) => name in proposal);
+  if (misplaced) return refuse('invalid_arguments', `the arguments belong in \`args\`: they came in \`${misplaced}\``);
+  let validate: Validator | undefined;
+  let args: Args;
+  try {
+    validate = await tool.validator;
+  } catch (error) {
+    return refuse('invalid_schema', `the schema of \`${tool.name}\` cannot be used: ${messageOf(error)}`);
+  }
+  try {
+    args = await compileArguments(tool, validate, proposal.args, requester);
+  } catch (error) {
+    return refuse('invalid_arguments', `the arguments do not fit: ${messageOf(error)}`);
+  }
+  if (needsCode && !tool.labels.run)
+    return refuse('not_runnable', `\`${tool.name}\` is run by its host, and the gate has no code for it`, 'run');
+
+  const { readings, effect } = await kinds.read(tool.typed, args, {
+    effect: tool.labels.effect,
+    cwd,
+    redacted: !hosted,
+  });
+  // An argument with a kind has had the full check, which the operator's settings may have relaxed.
+  const untyped = withoutTyped(args, readings);
+  const objections: PreparedCall['objections'][number][] = [];
+  const object = (objection: Objection, argument?: string): void => {
+    const isRepeat = objections.some(
+      ({ code, message }) => code === objection.code && (message === objection.message || !argument),
+    );
+    if (!isRepeat) objections.push({ layer: 'kind', ...objection, argument });
+  };
+  for (const reading of readings) for (const objection of reading.objections) object(objection, reading.at.join('.'));
+  for (const objection of await kinds.guard(untyped, cwd)) object(objection);
+  if (effect !== 'read') for (const [argument, objection] of markersIn(args, screen)) object(objection, argument);
+  if (proposal.needsApproval) object(TOOL_ASKS);
+
+  const named = tool.labels.onFiles && effect !== 'read' ? kinds.path.locatePlain(untyped) : [];
+  const changes = distinct([...pathsWith(readings, ['write', 'delete']), ...named]);
+  return { tool, args, effect, readings, changes, objections, rationale: remark(proposal.rationale) };
+}
+
+function withoutTyped(args: Args, readings: readonly ArgumentReading[]): Args {
+  const untyped = { ...args };
+  for (const { at } of readings) if (at.length === 1) delete untyped[at[0] ?? ''];
+  return untyped;
+}
+
+function markersIn(args: Args, screen: Screen): [argument: string, Objection][] {
+  const found: [string, Objection][] = [];
+  forEachLeaf(args, (leaf, path) => {
+    if (typeof leaf !== 'string' || !screen.holdsMarker(leaf)) return;
+    const argument = path.join('.');
+    const message = `\`${argument}\` holds a marker that stands for hidden content, and writing it would lose that content; change only the parts that you can see`;
+    found.push([argument, { code: 'redaction_marker', risk: 'critical', message }]);
+  });
+  return found;
+}

@@ -1,0 +1,102 @@
+import { sha256 } from '../../base/digest.js';
+import { messageOf } from '../../base/errors.js';
+import { parsedJson } from '../../base/json.js';
+import { refused } from '../../decide/assess.js';
+import type { Decision } from '../../decide/types.js';
+import { countOutcome, countRefusal } from '../../limits/meter.js';
+import type { Transaction } from '../../store/types.js';
+import { factsOf, type Submission } from '../call/attempt.js';
+import { announceUncertain } from '../call/cut-off.js';
+import { callEntry, denied, loggedReasons, type Progress, toolNameOf } from '../call/outcomes.js';
+import { type CallFacts, calls, releaseAction, undoRecords } from '../call/records.js';
+import { redactDecision } from '../call/redact.js';
+import type { Refusal } from '../call/state.js';
+import type { Outcome } from '../session-api.js';
+import type { SessionPolicy } from '../session-context.js';
+import type { Ended } from './run.js';
+import { noteContent, type ScreenedOutcome } from './screen.js';
+
+const PARSED_FOR_LOG = 1_000_000;
+
+/** Step 8: commits the outcome to the log before anyone sees it. */
+export async function record(ended: Ended, { outcome, content }: ScreenedOutcome): Promise<Outcome> {
+  const { session, record: started, tool, call, manifest, ending } = ended;
+  const { facts, approver, approvalId, run } = started;
+  const { callId } = facts;
+  const { policy } = session;
+  const { status } = outcome;
+  const sealed = manifest && (await (await policy.snapshots()).seal(manifest));
+  const result = content && digestOf(content.parts);
+  const findings = outcome.findings.length > 0 ? outcome.findings.map(({ code }) => code) : undefined;
+  const isError = 'error' in ending;
+  const cause =
+    isError && status === 'uncertain' ? policy.screen.hiderOf(call.args)(messageOf(ending.error)) : undefined;
+
+  return session.transact((tx) => {
+    if (started.state !== 'read') {
+      const stored = tx.get(calls, callId);
+      // The host reported twice, or a person settled the call while it still ran.
+      if (stored?.state === 'finished' && !run.runner) return stored.outcome ?? outcome;
+      if (stored?.state === 'uncertain' && status !== 'uncertain')
+        tx.emit('call.settled', { callId, session: facts.session, tool: facts.tool });
+      storeOutcome(tx, ended, outcome, cause);
+      const undo = manifest && tx.get(undoRecords, callId);
+      if (undo && sealed) tx.put(undoRecords, callId, { ...undo, manifest: sealed });
+      else if (undo) tx.delete(undoRecords, callId);
+    }
+    const durationMs = tx.now - started.at;
+    const wrote = call.effect !== 'read';
+    countOutcome(tx, facts, policy.limits, { ok: status === 'ok', wrote, durationMs, waited: approver !== undefined });
+    const details = { reasons: run.reasons, approver, approvalId, durationMs, result, findings };
+    tx.append(callEntry(status, facts, run.decision, details));
+    if (content) noteContent(tx, session, content, { callId, tool: facts.tool }, { tool, args: call.args, isError });
+    return outcome;
+  });
+}
+
+function digestOf(parts: readonly unknown[]): { sha256: string; bytes: number } {
+  const text = parts.map((part) => (typeof part === 'string' ? part : JSON.stringify(part))).join('\n');
+  return { sha256: sha256(text), bytes: Buffer.byteLength(text) };
+}
+
+function storeOutcome(tx: Transaction, { record, call }: Ended, outcome: Outcome, cause: string | undefined): void {
+  const { facts } = record;
+  if (outcome.status === 'uncertain') {
+    tx.put(calls, facts.callId, { ...record, state: 'uncertain', outcome, cause });
+    announceUncertain(tx, facts);
+    return;
+  }
+  const isRead = call.effect === 'read';
+  const ended = isRead ? ({ state: 'read', outcome: undefined } as const) : ({ state: 'finished', outcome } as const);
+  if (record.run.oneOff) tx.delete(calls, facts.callId);
+  else tx.put(calls, facts.callId, { ...record, ...ended, run: undefined });
+  if (!isRead) releaseAction(tx, facts);
+}
+
+/** Step 8 for a call that does not run. Once a session loops on refusals, they are counted and only a few are logged. */
+export function recordRefusal(
+  tx: Transaction,
+  { policy, facts, call }: { policy: SessionPolicy; facts: CallFacts; call: { readonly args: unknown } },
+  { decision: given, heldBy, approvalId, retryAfter }: Refusal,
+): Progress {
+  const { loop, isLogged, count } = countRefusal(tx, facts.session, policy.limits);
+  const decision = loop && given.reasons[0]?.code !== loop.code ? refused(given, { layer: 'limit', ...loop }) : given;
+  if (isLogged) {
+    const reasons = loggedReasons(redactDecision(decision, policy.screen, call.args, facts.args), policy.screen);
+    tx.append(callEntry('denied', facts, decision, { reasons, approvalId, refusals: loop && count }));
+  }
+  const more = { ...(approvalId && { approvalId }), ...(retryAfter && { retryAfter }) };
+  return { is: 'over', outcome: denied(facts.callId, decision, more), heldBy };
+}
+
+/** The same for a proposal that never became a call. */
+export function recordInvalid(submission: Submission, decision: Decision): Promise<Progress> {
+  const { session, proposal } = submission;
+  const args = typeof proposal.args === 'string' ? fieldsIn(proposal.args) : (proposal.args ?? {});
+  const invalid = { policy: session.policy, facts: factsOf(submission, toolNameOf(proposal), args), call: { args } };
+  return session.transact((tx) => recordRefusal(tx, invalid, { decision }));
+}
+
+/** Fields are redacted by their names. Broken JSON has no fields, so the log gets only its size. */
+const fieldsIn = (text: string): unknown =>
+  (text.length <= PARSED_FOR_LOG && parsedJson(text)) || `${text.length} characters that were not read as JSON`;
