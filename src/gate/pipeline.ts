@@ -100,7 +100,8 @@ export async function request(submission: Submission): Promise<Approval | undefi
   if ('verdict' in call) return undefined;
   const given = attemptOf(submission, call);
   const seen = await decide(given);
-  if (seen.standing.state.name !== 'new' || seen.standing.state.approvalId) return session.transact((tx) => existingRequest(tx, given));
+  if (seen.standing.state.name !== 'new' || seen.standing.state.approvalId)
+    return session.transact((tx) => existingRequest(tx, given));
   const assessed = await withUndoCheck(session.policy, call, seen.decision);
   if (assessed.verdict !== 'ask') return undefined;
   const { decision, plan } = await inspect(given, seen.standing, assessed);

@@ -118,3 +118,11 @@ test("one server's grant does not serve another's tool of the same name", async 
     'ok',
   ]);
 });
+
+test('a remembered rejection holds for a tool that would otherwise run unasked', async () => {
+  const policy = { rules: [{ name: 'large', tools: ['refund'], when: 'args.amount > 9', risk: 'high' }] };
+  const { gate, session, runs } = await desk({ policy, refund: { risk: 'medium' } });
+  await gate.approvals.reject((await session.call(refundOf(10))).approvalId, { by, remember: true });
+  expect([codesOf(await session.call(refundOf(1))), runs.refund]).toEqual([['rejected_for_session'], []]);
+  expect((await (await gate.session()).call(refundOf(1))).status).toBe('ok');
+});

@@ -132,3 +132,45 @@ test('shadow only records, canary enforces its tenants, and a ramp only ever add
   expect(half).toEqual(expect.arrayContaining(quarter));
   expect([(await at(0)).length, (await at(100)).length]).toEqual([0, 200]);
 });
+
+const UNKNOWN = { tool: 'nothing', args: {} };
+
+test.each([
+  ['an unknown tool', () => UNKNOWN],
+  ['bad arguments', (count) => ({ tool: 'lookup', args: { [`field${count}`]: 1 } })],
+  ['a critical tool', (count) => refundOf(count)],
+])('a model that loops on %s is stopped until the next turn, and the log stays small', async (_, proposalOf) => {
+  const { gate, session } = await desk({ refund: { risk: 'critical' } });
+  await session.turn('go');
+  const codes = [];
+  for (let count = 0; count < 900; count++) codes.push(codesOf(await session.call(proposalOf(count)))[0]);
+  expect(codes.indexOf('loop_detected')).toBe(50);
+  expect(codesOf(await session.call(LOOKUP))).toEqual(['loop_detected']);
+  const logged = await gate.audit.query({ event: 'call.denied', limit: 1000 });
+  expect([logged.length, logged[0].refusals]).toEqual([60, 562]);
+  await session.turn('try something else');
+  expect(await passing(session, 1)).toBe(1);
+});
+
+test('refusals among calls that run never stop a session', async () => {
+  const { session } = await desk({ policy: { limits: { turn: { calls: 999 }, rate: { perTool: 999, total: 999 } } } });
+  await session.turn('go');
+  await statuses(session, 40, UNKNOWN);
+  for (let round = 0; round < 200; round++) {
+    expect(codesOf(await session.call(UNKNOWN))).toEqual(['unknown_tool']);
+    expect(await passing(session, 1)).toBe(1);
+  }
+});
+
+test('with no turns a stopped session goes on after a minute, or when a person extends it', async () => {
+  const pass = movableClock();
+  const { gate, session } = await desk({ policy: { limits: { refusals: 3 } } });
+  await statuses(session, 3, UNKNOWN);
+  pass(59);
+  expect(await passing(session, 1)).toBe(0);
+  pass(1);
+  expect(await passing(session, 1)).toBe(1);
+  await statuses(session, 3, UNKNOWN);
+  await gate.sessions.extend(session.id, { by, run: { seconds: 1 } });
+  expect(await passing(session, 1)).toBe(1);
+});

@@ -53,3 +53,21 @@ test('a repeat is told when the look-up finds that the first try took effect', a
     text: expect.stringMatching(/took effect/),
   });
 });
+
+test('what the host does to a decision, an outcome or a request changes nothing in the gate', async () => {
+  const run = (_, { context }) => ({ notes: [context.notes.pop()] });
+  const { gate, session } = await desk({ refund: { approver: 'A', run }, session: { context: { notes: ['n'] } } });
+  (await session.check(refundOf(5))).approverRoles.shift();
+  const onPending = (approval) => approval.approverRoles.shift();
+  const { approvalId, decision } = await session.call(refundOf(5, 'c'), { onPending });
+  decision.approverRoles.shift();
+  (await session.request(refundOf(5, 'c'))).approverRoles.shift();
+  expect((await session.check(refundOf(6))).approverRoles).toEqual(['A']);
+  await expect(gate.approvals.approve(approvalId, { by })).rejects.toMatchObject({ code: 'approver_role_missing' });
+
+  const approve = (id) => gate.approvals.approve(id, { by: { ...by, roles: ['A'] } });
+  await approve(approvalId);
+  for (let count = 0; count < 3; count++) expect((await session.call(refundOf(5, 'c'))).value.notes.pop()).toBe('n');
+  await approve((await session.call(refundOf(6))).approvalId);
+  expect((await session.call(refundOf(6))).value).toEqual({ notes: ['n'] });
+});
