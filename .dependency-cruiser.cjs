@@ -1,16 +1,24 @@
 // Imports run downward only: doors, then the gate, then the layers, then the store, then base.
-const DOORS = ['mcp', 'server', 'hooks', 'adapters', 'cli'];
-const LAYERS = ['policy', 'decide', 'kinds', 'limits', 'approvals', 'screen', 'audit', 'tools', 'pins'];
+const LAYERS = ['decide', 'labels', 'policy', 'kinds', 'limits', 'approvals', 'screen', 'undo', 'audit', 'tools'];
 const within = (folders) => `^src/(${folders.join('|')})/`;
 const never = (name, from, to) => ({ name, severity: 'error', from: { path: within(from) }, to: { path: within(to) } });
 
 module.exports = {
   forbidden: [
-    never('gate-imports-door', ['gate'], DOORS),
-    never('layer-imports-upward', LAYERS, [...DOORS, 'gate']),
-    never('store-imports-upward', ['store'], [...DOORS, 'gate', ...LAYERS]),
-    never('base-imports-upward', ['base'], [...DOORS, 'gate', ...LAYERS, 'store']),
-    never('decision-reaches-store', ['decide'], ['store', 'audit']),
+    never('gate-imports-door', ['gate'], ['doors']),
+    never('layer-imports-upward', LAYERS, ['doors', 'gate']),
+    never('store-imports-upward', ['store'], ['doors', 'gate', ...LAYERS]),
+    never('base-imports-upward', ['base'], ['doors', 'gate', ...LAYERS, 'store']),
+    never('door-touches-store', ['doors'], ['store']),
+    never('door-enters-pipeline', ['doors'], ['gate/steps', 'gate/call']),
+    never('decision-reaches-store', ['decide', 'labels'], ['store', 'audit']),
+    {
+      name: 'folders-import-each-other',
+      severity: 'error',
+      scope: 'folder',
+      from: { path: '^src/(doors/)?[^/]+$' },
+      to: { circular: true },
+    },
     {
       name: 'cycle',
       severity: 'error',

@@ -3,7 +3,7 @@ import { distinct } from '../base/lists.js';
 import type { Effect, Risk } from '../base/types.js';
 import { firstLineOf } from '../policy/rules.js';
 import type { PreparedCall, Requester } from './compile.js';
-import { applyGrants, type Place, type PolicyGrant } from './grants.js';
+import { applyGrants, type GrantTarget, type PolicyGrant } from './grants.js';
 import { checkOrigin, reachesOut, watches } from './origin/index.js';
 import type { OriginObjection, OriginState } from './origin/types.js';
 import type { Decision, DecisionReason, Grant } from './types.js';
@@ -35,7 +35,7 @@ export interface Facts {
   readonly grants: readonly Grant[];
   holdsSecret(text: string): boolean;
   /** Where the call's targets, and the values in these objections, lie. */
-  placesOf(objections: readonly OriginObjection[]): readonly Place[];
+  placesOf(objections: readonly OriginObjection[]): readonly GrantTarget[];
 }
 
 /** What the policy alone makes of a call. */

@@ -32,12 +32,12 @@ async function prepare(
 }
 
 /** Step 3, with what the store knows of this call from before. */
-async function decide(attempt: Attempt): Promise<{ decision: Decision; standing: Standing }> {
+async function evaluate(attempt: Attempt): Promise<{ decision: Decision; standing: Standing }> {
   const { session, call, submission } = attempt;
   const seen = await session.read((view) => ({
-    decision: assess(view, session, call),
+    decision: assess(view, session, call), // 3
     standing: standingOf(view, attempt),
-  })); // 3
+  }));
   submission.checkMs ??= Math.round((performance.now() - submission.beganAt) * 1000) / 1000;
   return seen;
 }
@@ -58,8 +58,8 @@ function advance(tx: Transaction, given: Attempt, { decision, plan }: Inspection
   const refusal = limit(tx, attempt, state, decision); // 4
   if (refusal) return recordRefusal(tx, attempt, refusal);
   const approval = approve(tx, attempt, state, decision, plan); // 5
-  if (plan.to === 'ask') return waiting(attempt.facts.callId, approval ?? decision, tx.now);
-  return recordIntent(tx, attempt, decision, plan, approval); // 6
+  if (approval?.status === 'pending') return waiting(approval.callId, approval, tx.now);
+  return recordIntent(tx, attempt, decision, plan.snapshot, approval); // 6
 }
 
 /** Takes a proposal up to the moment when its tool may run, and then hands it to `proceed`, which must not throw. */
@@ -73,7 +73,7 @@ function submit(
     if ('verdict' in call) return recordInvalid(submission, call);
     const attempt = attemptOf(submission, call);
     return session.runtime.locks.hold(call.changes, async () => {
-      const { decision, standing } = await decide(attempt);
+      const { decision, standing } = await evaluate(attempt);
       const inspection = await inspect(attempt, standing, decision);
       const progress = await session.transact((tx) => advance(tx, attempt, inspection));
       return progress.is === 'started' ? { is: 'over', outcome: await proceed(progress) } : progress;
@@ -99,7 +99,7 @@ export async function request(submission: Submission): Promise<Approval | undefi
   const call = await prepare(session, proposal, options);
   if ('verdict' in call) return undefined;
   const given = attemptOf(submission, call);
-  const seen = await decide(given);
+  const seen = await evaluate(given);
   if (seen.standing.state.name !== 'new' || seen.standing.state.approvalId)
     return session.transact((tx) => existingRequest(tx, given));
   const assessed = await withUndoCheck(session.policy, call, seen.decision);
@@ -117,11 +117,7 @@ export async function request(submission: Submission): Promise<Approval | undefi
 }
 
 export const call = (submission: Submission): Promise<Outcome> =>
-  submit(submission, async (started) =>
-    finish(await run(started)).catch((error) =>
-      unrecorded(started.record.facts.callId, started.record.run.decision, error),
-    ),
-  );
+  submit(submission, async (started) => finish(await run(started)).catch((error) => unrecorded(started.record, error)));
 
 export const before = (submission: Submission): Promise<Clearance> => submit(submission, handOver);
 

@@ -25,7 +25,7 @@ const DEFAULTS = {
   run: { seconds: 3600, tokens: 2_000_000 },
   rate: { perTool: 20, total: 100 },
   loop: 3,
-  refusals: 50,
+  refusals: 100,
 };
 
 /** An agent's own limits, over the gate's, over the door's, over the defaults. */

@@ -12,7 +12,15 @@ const FACTS = {
 };
 const HALT = { layer: 'admit', code: 'halted', message: 'halted' };
 const rule = (risk, holds = () => true) => ({ name: 'r', risk, approverRoles: [], condition: { holds } });
-const grant = (answer, more = {}) => ({ answer, tool: 'send', effect: 'write', reach: 'tool', values: [], session: 'session', ...more });
+const grant = (answer, more = {}) => ({
+  answer,
+  tool: 'send',
+  effect: 'write',
+  reach: 'tool',
+  values: [],
+  session: 'session',
+  ...more,
+});
 
 function decided({ effect = 'write', risk, rules = [], objections = [], ...facts }) {
   const tool = new Tool('send', { effect, risk }, rules);
@@ -69,7 +77,10 @@ describe('nextAction', () => {
     finished: { name: 'finished', outcome: {} },
   };
   function next(state, verdict, more = {}) {
-    const { action, decision } = nextAction({ state: STATES[state], ...more }, { verdict, reasons: [{ code: 'policy' }] });
+    const { action, decision } = nextAction(
+      { state: STATES[state], ...more },
+      { verdict, reasons: [{ code: 'policy' }] },
+    );
     return decision?.reasons[0].code ?? action;
   }
 

@@ -144,10 +144,10 @@ test.each([
   await session.turn('go');
   const codes = [];
   for (let count = 0; count < 900; count++) codes.push(codesOf(await session.call(proposalOf(count)))[0]);
-  expect(codes.indexOf('loop_detected')).toBe(50);
+  expect(codes.indexOf('loop_detected')).toBe(100);
   expect(codesOf(await session.call(LOOKUP))).toEqual(['loop_detected']);
   const logged = await gate.audit.query({ event: 'call.denied', limit: 1000 });
-  expect([logged.length, logged[0].refusals]).toEqual([60, 562]);
+  expect([logged.length, logged[0].refusals]).toEqual([110, 612]);
   await session.turn('try something else');
   expect(await passing(session, 1)).toBe(1);
 });

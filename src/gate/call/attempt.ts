@@ -1,5 +1,6 @@
 import { fingerprintOf } from '../../base/digest.js';
 import type { PreparedCall } from '../../decide/compile.js';
+import { dependsOnCwd } from '../../kinds/registry.js';
 import { optionalName } from '../inputs.js';
 import type { BeforeOptions, CallOptions, Proposal } from '../session-api.js';
 import type { SessionContext, SessionPolicy } from '../session-context.js';
@@ -56,8 +57,7 @@ export function attemptOf(submission: Submission, call: PreparedCall): Attempt {
   const { session, options, named, identified } = submission;
   const { tool, args } = call;
   const { source } = tool.labels;
-  // A relative path in a command means something else in another folder.
-  const cwd = call.readings.some(({ kind }) => kind === 'shell') ? options.cwd : undefined;
+  const cwd = dependsOnCwd(call.readings) ? options.cwd : undefined;
   const fingerprint = fingerprintOf({ tool: tool.name, source, args, cwd });
   const facts = { ...factsOf(submission, tool.name, args), source, fingerprint };
   return { submission, session, policy: session.policy, options, named, identified, call, facts };

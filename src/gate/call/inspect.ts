@@ -15,11 +15,15 @@ import { placesOf } from './places.js';
 import { approvedRequest, nextAction, type Standing } from './state.js';
 import { supervise } from './supervise.js';
 
-export interface RunPlan {
+export interface Snapshot {
+  readonly manifest: Manifest;
+  readonly maxAgeMs: number;
+}
+
+interface RunPlan {
   readonly to: 'run';
   /** Its approval holds for the files and the policy as they are now. */
   readonly isApproved: boolean;
-  readonly snapshot?: { readonly manifest: Manifest; readonly maxAgeMs: number };
 }
 
 export interface AskPlan {
@@ -31,7 +35,7 @@ export interface AskPlan {
 }
 
 /** `madeFor` is the approval that the call had then. If it has another by the time of the transaction, the plan is stale. */
-export type Plan = (RunPlan | AskPlan) & { readonly madeFor?: string };
+export type Plan = (RunPlan | AskPlan) & { readonly madeFor?: string; readonly snapshot?: Snapshot };
 
 export interface Inspection {
   /** An inspection can only tighten it. */
@@ -101,7 +105,7 @@ function suffices({ call, session }: Attempt, { approverRoles }: Decision, { app
   return approval.decidedBy !== undefined && !approverFault(needs, approval.decidedBy);
 }
 
-async function takeSnapshot({ call, policy }: Attempt): Promise<Pick<RunPlan, 'snapshot'> & { obstacle?: string }> {
+async function takeSnapshot({ call, policy }: Attempt): Promise<{ snapshot?: Snapshot; obstacle?: string }> {
   if (call.changes.length === 0) return {};
   try {
     const snapshots = await policy.snapshots();

@@ -6,7 +6,7 @@ import type { Decision, DecisionReason, Layer } from '../../decide/types.js';
 import type { Screen } from '../../screen/types.js';
 import type { NewEntry } from '../../store/types.js';
 import type { Clearance, Outcome, Proposal } from '../session-api.js';
-import type { CallFacts } from './records.js';
+import type { CallFacts, RunningRecord } from './records.js';
 
 /** How one attempt ended. */
 export type Progress =
@@ -69,7 +69,7 @@ export function uncertain(callId: string, decision: Decision, cause: string): Ou
 }
 
 /** Nobody sees a result that the log does not have. */
-export function unrecorded(callId: string, decision: Decision, error: unknown): Outcome {
+export function unrecorded({ facts: { callId }, run: { decision } }: RunningRecord, error: unknown): Outcome {
   if (decision.effect !== 'read')
     return uncertain(callId, decision, `its result could not be recorded: ${messageOf(error)}`);
   const text = `The result is withheld, because it could not be recorded: ${messageOf(error)}`;

@@ -57,6 +57,8 @@ export interface Run {
   readonly oneOff?: boolean;
 }
 
+export type RunningRecord = CallRecord & { readonly run: Run };
+
 export const calls = recordKind<CallRecord>('call', ({ state, facts, named, at }) => {
   if (state === 'running' || state === 'uncertain') return { at, status: state, session: facts.session };
   return named || state === 'waiting' ? { owner: { kind: 'session', key: facts.session } } : { keepUntil: at + DAY_MS };

@@ -8,16 +8,16 @@ import { updateMeter } from '../../limits/meter.js';
 import type { Transaction } from '../../store/types.js';
 import type { Manifest } from '../../undo/index.js';
 import type { Attempt } from '../call/attempt.js';
-import type { RunPlan } from '../call/inspect.js';
+import type { Snapshot } from '../call/inspect.js';
 import { callEntry, loggedReasons, pending } from '../call/outcomes.js';
 import {
   actionKey,
-  type CallRecord,
   callIdOf,
   calls,
   idempotencyKeyOf,
   openActions,
   type Run,
+  type RunningRecord,
   undoRecords,
 } from '../call/records.js';
 import { redactDecision } from '../call/redact.js';
@@ -31,8 +31,6 @@ import type { SessionContext } from '../session-context.js';
 const GRACE_MS = 10_000;
 /** A host that may drop a call can also leave it at its own prompt for long. */
 const HOST_PROMPT_MS = 3_600_000;
-
-type RunningRecord = CallRecord & { readonly run: Run };
 
 /** A call whose intent is on record, and which may now run. */
 export interface Started {
@@ -57,7 +55,7 @@ export function recordIntent(
   tx: Transaction,
   attempt: Attempt,
   given: Decision,
-  { snapshot }: RunPlan,
+  snapshot: Snapshot | undefined,
   approval: Approval | undefined,
 ): Started {
   const { policy, call, facts, named, options } = attempt;
