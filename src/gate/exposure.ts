@@ -14,7 +14,7 @@ import { sensitivePieces } from '../decide/origin/sensitive.js';
 import type { Transaction, View } from '../store/types.js';
 import { append, LAYOUT, noteCount, openPage } from './exposure/pages.js';
 import { createStateReader } from './exposure/reader.js';
-import { type ExposureScope, type ExposureSummary, liveSummary, newSummary, SUMMARY } from './exposure/summary.js';
+import { type ExposureScope, liveSummary, newSummary, type ScopeState, SUMMARY } from './exposure/summary.js';
 
 /** A result, or other content, on its way to the model. */
 export interface Received {
@@ -40,97 +40,74 @@ export interface Exposure {
   received(tx: Transaction, scope: ExposureScope, rules: OriginRules | undefined, result: Received): void;
 }
 
+type Update = ScopeState<Transaction>;
+
 /** Stores the summary if it changed or would expire too soon. The expiry has some slack, so most uses write nothing. */
-function save(
-  tx: Transaction,
-  scope: ExposureScope,
-  summary: ExposureSummary,
-  stored: ExposureSummary | undefined,
-): void {
+function update(tx: Transaction, scope: ExposureScope, change?: (state: Update) => void): void {
+  const stored = liveSummary(tx, scope);
+  if (!stored && !change) return;
+  const state = { store: tx, scope, summary: stored ?? newSummary() };
+  change?.(state);
+  const { summary } = state;
   const idleMs = Math.max(summary.idleMs, scope.idleMs);
   if (summary === stored && idleMs === summary.idleMs && summary.keepUntil >= tx.now + idleMs) return;
   const keepUntil = Math.ceil(tx.now + idleMs + Math.min(idleMs / 16, 60_000));
   tx.put(SUMMARY, scope.key, { ...summary, idleMs, keepUntil });
 }
 
-function update(tx: Transaction, scope: ExposureScope, change: (summary: ExposureSummary) => ExposureSummary): void {
-  const stored = liveSummary(tx, scope);
-  save(tx, scope, change(stored ?? newSummary()), stored);
+function setFlag(state: Update, flag: 'exposed' | 'suspicious' | 'full' | 'lostWrites'): void {
+  if (!state.summary[flag]) state.summary = { ...state.summary, [flag]: true };
 }
 
-function withUserText(tx: Transaction, scope: ExposureScope, summary: ExposureSummary, text: string): ExposureSummary {
-  if (summary.full || text === '') return summary;
-  return append(tx, scope, summary, 'heard', { tokens: packed(userTextHashes(summary.key, text)) })
-    ? summary
-    : { ...summary, full: true };
+function noteUserText(state: Update, text: string): void {
+  const { full, key } = state.summary;
+  if (full || text === '') return;
+  if (!append(state, 'heard', { tokens: packed(userTextHashes(key, text)) })) setFlag(state, 'full');
 }
 
-function withWrite(tx: Transaction, scope: ExposureScope, summary: ExposureSummary, args: Args): ExposureSummary {
-  if (summary.full || summary.lostWrites) return summary;
-  const tokens = packed(writtenHashes(summary.key, args));
-  if (tokens === '') return summary;
-  const position = noteCount(openPage(tx, scope, summary, 'written'));
-  return append(tx, scope, summary, 'written', { tokens, position }) ? summary : { ...summary, lostWrites: true };
+function noteWrite(state: Update, args: Args): void {
+  const { full, lostWrites, key } = state.summary;
+  const tokens = full || lostWrites ? '' : packed(writtenHashes(key, args));
+  if (tokens === '') return;
+  const position = noteCount(openPage(state, 'written'));
+  if (!append(state, 'written', { tokens, position })) setFlag(state, 'lostWrites');
 }
 
-function withTrusted(
-  tx: Transaction,
-  scope: ExposureScope,
-  summary: ExposureSummary,
-  rules: OriginRules,
-  result: Received,
-): ExposureSummary {
-  if (summary.full || summary.lostWrites || result.isError) return summary;
-  const texts = vouchingTexts(rules, result.parts);
-  if (texts.length === 0) return summary;
-  const note = {
-    tokens: packed(trustedHashes(summary.key, texts)),
-    supplied: packed(suppliedHashes(summary.key, result.args ?? {}, texts)),
-    writesBefore: noteCount(openPage(tx, scope, summary, 'written')),
-  };
-  return append(tx, scope, summary, 'results', note) ? summary : { ...summary, full: true };
+function noteTrusted(state: Update, rules: OriginRules, result: Received): void {
+  const { full, lostWrites, key } = state.summary;
+  const texts = full || lostWrites || result.isError ? [] : vouchingTexts(rules, result.parts);
+  if (texts.length === 0) return;
+  const tokens = packed(trustedHashes(key, texts));
+  const supplied = packed(suppliedHashes(key, result.args ?? {}, texts));
+  const writesBefore = noteCount(openPage(state, 'written'));
+  if (!append(state, 'results', { tokens, supplied, writesBefore })) setFlag(state, 'full');
 }
 
-function withSensitive(
-  tx: Transaction,
-  scope: ExposureScope,
-  summary: ExposureSummary,
-  rules: OriginRules,
-  result: Received,
-): ExposureSummary {
-  const pieces = sensitiveTexts(rules, result.parts).flatMap((text) => sensitivePieces(summary.key, text));
-  if (pieces.length === 0) return summary;
-  const note = { tokens: packed(pieces), source: result.source };
-  return append(tx, scope, summary, 'sensitive', note) ? summary : { ...summary, full: true };
+function noteSensitive(state: Update, rules: OriginRules, { parts, source }: Received): void {
+  const tokens = packed(sensitiveTexts(rules, parts).flatMap((text) => sensitivePieces(state.summary.key, text)));
+  if (tokens !== '' && !append(state, 'sensitive', { tokens, source })) setFlag(state, 'full');
 }
 
-function withUntrusted(
-  tx: Transaction,
-  scope: ExposureScope,
-  summary: ExposureSummary,
-  { parts, source }: Received,
-): ExposureSummary {
-  const tokens = packed(untrustedHashes(summary.key, parts), LAYOUT.sighted.width);
-  if (tokens !== '') append(tx, scope, summary, 'sighted', { tokens, source });
-  return summary.exposed ? summary : { ...summary, exposed: true };
+function noteUntrusted(state: Update, { parts, source }: Received): void {
+  const tokens = packed(untrustedHashes(state.summary.key, parts), LAYOUT.sighted.width);
+  if (tokens !== '') append(state, 'sighted', { tokens, source });
+  setFlag(state, 'exposed');
 }
 
 export function createExposure(): Exposure {
   const readState = createStateReader();
   const unused = newSummary();
   return {
-    state: (view, scope) => readState(view, scope, liveSummary(view, scope) ?? unused),
-    heard: (tx, scope, text) => update(tx, scope, (summary) => withUserText(tx, scope, summary, text)),
-    touch(tx, scope) {
-      const summary = liveSummary(tx, scope);
-      if (summary) save(tx, scope, summary, summary);
-    },
-    sent: (tx, scope, _rules, call) => update(tx, scope, (summary) => withWrite(tx, scope, summary, call.args)),
+    state: (view, scope) => readState({ store: view, scope, summary: liveSummary(view, scope) ?? unused }),
+    heard: (tx, scope, text) => update(tx, scope, (state) => noteUserText(state, text)),
+    touch: (tx, scope) => update(tx, scope),
+    sent: (tx, scope, _rules, call) => update(tx, scope, (state) => noteWrite(state, call.args)),
     received: (tx, scope, rules, result) =>
-      update(tx, scope, (stored) => {
-        let summary = result.suspicious && !stored.suspicious ? { ...stored, suspicious: true } : stored;
-        if (rules) summary = withTrusted(tx, scope, withSensitive(tx, scope, summary, rules, result), rules, result);
-        return rules?.trustedOutput ? summary : withUntrusted(tx, scope, summary, result);
+      update(tx, scope, (state) => {
+        if (result.suspicious) setFlag(state, 'suspicious');
+        if (rules) noteSensitive(state, rules, result);
+        if (rules) noteTrusted(state, rules, result);
+        if (!rules?.trustedOutput) noteUntrusted(state, result);
       }),
   };
 }

@@ -1,4 +1,4 @@
-import { parse as parseDomain } from 'tldts';
+import { hasPublicSuffix } from '../../kinds/url/domains.js';
 import { atomsOf, UNSPACED, WIDE_MARKS } from './tokens.js';
 
 const words = (list: string): ReadonlySet<string> => new Set(list.split(' '));
@@ -62,7 +62,7 @@ export function isBareLink(name: string): boolean {
   if (ending === undefined) return false;
   if (/^www\./i.test(host) || name.includes('/')) return true;
   if (SHARED_ENDINGS.has(ending) || MEMBER_ENDINGS.has(ending)) return false;
-  return ending.startsWith('xn') || parseDomain(labelsOf(host).join('.'), { extractHostname: false }).isIcann === true;
+  return ending.startsWith('xn') || hasPublicSuffix(labelsOf(host).join('.'));
 }
 
 /** Whether a whole value could be fetched as it stands. */
@@ -88,7 +88,6 @@ function trimmed(match: string): string {
 
 /** The links and mail addresses in a text, each whole, as a reader's program would take it. */
 export function linksIn(text: string): string[] {
-  if (!/[.:\uff0e]/.test(text)) return [];
   const links = new Set<string>();
   for (const [match] of text.matchAll(LINK)) {
     const link = trimmed(match);

@@ -1,3 +1,4 @@
+import { valuesAt } from '../../base/dot-path.js';
 import { parsedJson } from '../../base/json.js';
 import type { Args } from '../../base/types.js';
 import { type HashKey, hashOf } from './hash.js';
@@ -38,20 +39,8 @@ function textsOf(value: unknown, keys?: RegExp): string[] {
   return texts;
 }
 
-/** What lies at some dot paths. Unlike a walk of the whole value, this goes no deeper than the paths. */
-function valuesAt(records: readonly unknown[], paths: readonly (readonly string[])[]): unknown[] {
-  const found: unknown[] = [];
-  function descend(value: unknown, path: readonly string[], depth: number): void {
-    const step = path[depth];
-    if (step === undefined) found.push(value);
-    else if (typeof value !== 'object' || value === null) return;
-    else if (step === '*') for (const child of Object.values(value)) descend(child, path, depth + 1);
-    else if (Object.prototype.propertyIsEnumerable.call(value, step))
-      descend(Reflect.get(value, step), path, depth + 1);
-  }
-  for (const record of records) for (const path of paths) descend(record, path, 0);
-  return found;
-}
+const fieldsOf = (records: readonly unknown[], paths: readonly (readonly string[])[]): unknown[] =>
+  records.flatMap((record) => paths.flatMap((path) => valuesAt(record, path)));
 
 /** The first `length` characters of some texts, without cutting a word in two. */
 function leading(texts: readonly string[], length: number): string[] {
@@ -74,12 +63,12 @@ export function vouchingTexts(rules: OriginRules, parts: readonly unknown[]): st
   if (rules.trustedFields.length === 0) return [];
   // Beside other parts, a text may be an outsider's document that only looks like the tool's own JSON.
   const records = parts.length === 1 ? parts.map(parsed) : parts;
-  return leading(valuesAt(records, rules.trustedFields).filter(isScalar).map(String), VOUCHING);
+  return leading(fieldsOf(records, rules.trustedFields).filter(isScalar).map(String), VOUCHING);
 }
 
 export function sensitiveTexts(rules: OriginRules, parts: readonly unknown[]): string[] {
   if (rules.sensitiveFields.length === 0) return [];
-  return textsOf(valuesAt(parts.map(parsed), rules.sensitiveFields));
+  return textsOf(fieldsOf(parts.map(parsed), rules.sensitiveFields));
 }
 
 /** The hashed tokens of texts that vouch, in order. An alias is followed by the empty token, which marks it as whole. */
@@ -115,15 +104,12 @@ function piecesOfForm(form: string): string[] {
 /** A text as runs of letters and digits in order, in each way that a tool might read it. A short one also stands joined up. */
 function piecesOf(text: string): string[] {
   if (isTime(text)) return [];
-  if (!/[%\\]/.test(text)) return piecesOfForm(text);
   return [...new Set([text, percentDecoded(text), text.replace(/\\[nrt]/g, ' ')])].flatMap(piecesOfForm);
 }
 
 /** All that the model supplied in a write. */
 export function writtenHashes(key: HashKey, args: Args): number[] {
-  const hashes: number[] = [];
-  for (const text of textsOf(args, ANY_KEY)) for (const piece of piecesOf(text)) hashes.push(hashOf(key, piece));
-  return hashes;
+  return textsOf(args, ANY_KEY).flatMap((text) => piecesOf(text).map((piece) => hashOf(key, piece)));
 }
 
 /** What a result may be echoing of its own arguments. Of a long one, such as a file's content, only what it repeats. */

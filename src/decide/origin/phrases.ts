@@ -10,12 +10,10 @@ const SEARCHES_BEFORE_INDEX = 64;
 const NOTE_SPAN = 2 ** 26;
 
 const decoder = new TextDecoder();
-const scratch = new Uint8Array(16_384);
 
 /** Writes each hash as `width` letters, lowest bits first, so that a run of them can be searched for as text. */
 export function packed(hashes: readonly number[], width = WHOLE): string {
-  const length = hashes.length * width;
-  const letters = length > scratch.length ? new Uint8Array(length) : scratch.subarray(0, length);
+  const letters = new Uint8Array(hashes.length * width);
   let end = 0;
   for (const hash of hashes) {
     let bits = hash | 0;

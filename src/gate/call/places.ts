@@ -1,10 +1,10 @@
-import { statSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
 import type { PreparedCall } from '../../decide/compile.js';
 import type { GrantTarget } from '../../decide/grants.js';
 import { targetsOf } from '../../decide/origin/index.js';
 import type { OriginObjection } from '../../decide/origin/types.js';
 import type { PathClass, PathKind } from '../../kinds/path/index.js';
+import { isDirectory } from '../../kinds/path/locate.js';
 import { KINDS } from '../../kinds/registry.js';
 import { mayBePathName } from '../../labels/arguments.js';
 
@@ -44,15 +44,7 @@ function coverableFolders(value: string, path: PathKind): string[] {
 }
 
 function foldersOf(real: string): string[] {
-  const folders = isFolder(real) ? [real] : [];
+  const folders = isDirectory(real) ? [real] : [];
   for (let inner = real; dirname(inner) !== inner; inner = dirname(inner)) folders.push(dirname(inner));
   return folders;
-}
-
-function isFolder(real: string): boolean {
-  try {
-    return statSync(real).isDirectory();
-  } catch {
-    return false;
-  }
 }

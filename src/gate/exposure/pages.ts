@@ -1,7 +1,7 @@
 import { WHOLE } from '../../decide/origin/phrases.js';
 import type { Notes, Stream } from '../../decide/origin/types.js';
-import { recordKind, type Transaction, type View } from '../../store/types.js';
-import { type ExposureScope, type ExposureSummary, SUMMARY } from './summary.js';
+import { recordKind, type Transaction } from '../../store/types.js';
+import { type ExposureScope, type ScopeState, SUMMARY } from './summary.js';
 
 interface Layout {
   /** The letters that a hash is packed in. */
@@ -50,39 +50,24 @@ const PAGE = recordKind<Page<Stream>>('exposure_page', ({ scope }) => ({ owner: 
 const keyOf = (scope: ExposureScope, stream: Stream, number?: number): string =>
   `${stream}:${number === undefined ? 'open' : number % LAYOUT[stream].kept}:${scope.key}`;
 
-export function openPage<S extends Stream>(
-  view: View,
-  scope: ExposureScope,
-  { epoch }: ExposureSummary,
-  stream: S,
-): Page<S> {
-  const page = view.get(PAGE, keyOf(scope, stream)) as Page<S> | undefined;
+export function openPage<S extends Stream>({ store, scope, summary }: ScopeState, stream: S): Page<S> {
+  const page = store.get(PAGE, keyOf(scope, stream)) as Page<S> | undefined;
+  const { epoch } = summary;
   return page?.epoch === epoch ? page : { scope: scope.key, epoch, number: 0, notes: [], before: [0, 0], size: 0 };
 }
 
-export function closedPage<S extends Stream>(
-  view: View,
-  scope: ExposureScope,
-  summary: ExposureSummary,
-  stream: S,
-  number: number,
-) {
-  const page = view.get(PAGE, keyOf(scope, stream, number)) as Page<S> | undefined;
+export function closedPage<S extends Stream>({ store, scope, summary }: ScopeState, stream: S, number: number) {
+  const page = store.get(PAGE, keyOf(scope, stream, number)) as Page<S> | undefined;
   return page?.epoch === summary.epoch && page.number === number ? page : undefined;
 }
 
 export const noteCount = ({ before, notes }: Page<Stream>): number => before[0] + notes.length;
 
 /** Adds a note, at the cost of one record for most. False if the stream has no room for it. */
-export function append<S extends Stream>(
-  tx: Transaction,
-  scope: ExposureScope,
-  summary: ExposureSummary,
-  stream: S,
-  note: Notes[S],
-): boolean {
+export function append<S extends Stream>(state: ScopeState<Transaction>, stream: S, note: Notes[S]): boolean {
   const { capacity, pageSize } = LAYOUT[stream];
-  const open = openPage(tx, scope, summary, stream);
+  const { store: tx, scope } = state;
+  const open = openPage(state, stream);
   const size = open.size + note.tokens.length + ('supplied' in note ? note.supplied.length : 0) + NOTE_OVERHEAD;
   const total = open.before[1] + size;
   if (total > capacity) return false;

@@ -1,9 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { Phrases } from '../../decide/origin/phrases.js';
 import type { Notes, OriginState, Stream } from '../../decide/origin/types.js';
-import type { View } from '../../store/types.js';
 import { closedPage, LAYOUT, openPage, type Page } from './pages.js';
-import type { ExposureScope, ExposureSummary } from './summary.js';
+import type { ScopeState } from './summary.js';
 
 /** What the indexes of all scopes may take in one process. The one in use is always kept. */
 const CACHE_BYTES = 64 * 2 ** 20;
@@ -36,20 +35,15 @@ class StreamReader<S extends Stream> {
 }
 
 /** Makes the function that reads a scope's state. It keeps the notes of recent scopes, and catches up at each read. */
-export function createStateReader(): (view: View, scope: ExposureScope, summary: ExposureSummary) => OriginState {
+export function createStateReader(): (state: ScopeState) => OriginState {
   const readers = new LRUCache<string, StreamReader<Stream>>({
     maxSize: CACHE_BYTES,
     sizeCalculation: ({ bytes }) => Math.min(bytes, CACHE_BYTES),
   });
 
-  function load<S extends Stream>(
-    view: View,
-    scope: ExposureScope,
-    summary: ExposureSummary,
-    stream: S,
-  ): Phrases<Notes[S]> | undefined {
-    const key = stream + summary.epoch;
-    const open = openPage(view, scope, summary, stream);
+  function load<S extends Stream>(state: ScopeState, stream: S): Phrases<Notes[S]> | undefined {
+    const key = stream + state.summary.epoch;
+    const open = openPage(state, stream);
     const { kept } = LAYOUT[stream];
     const oldest = Math.max(0, open.number - kept);
     const known = readers.get(key) as StreamReader<S> | undefined;
@@ -60,7 +54,7 @@ export function createStateReader(): (view: View, scope: ExposureScope, summary:
     readers.delete(key);
     // Every page is asked for even after a gap, so that a store can fetch them together.
     for (let number = reader.page; number < open.number; number++) {
-      const page = closedPage(view, scope, summary, stream, number);
+      const page = closedPage(state, stream, number);
       if (page) reader.take(page, true);
     }
     reader.take(open, false);
@@ -68,11 +62,11 @@ export function createStateReader(): (view: View, scope: ExposureScope, summary:
     return reader.page >= open.number ? reader.phrases : undefined;
   }
 
-  return (view, scope, summary) => {
+  return (state) => {
     const loaded: { [S in Stream]?: Phrases<Notes[S]> } = {};
-    const { exposed, suspicious, full, key } = summary;
+    const { exposed, suspicious, full, key } = state.summary;
     function notes<S extends Stream>(stream: S): Phrases<Notes[S]> | undefined {
-      if (!(stream in loaded)) loaded[stream] = load(view, scope, summary, stream) as (typeof loaded)[S];
+      if (!(stream in loaded)) loaded[stream] = load(state, stream) as (typeof loaded)[S];
       return loaded[stream];
     }
     return { exposed, suspicious, full, key, notes };

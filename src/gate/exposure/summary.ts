@@ -23,6 +23,13 @@ export interface ExposureSummary {
   readonly lostWrites: boolean;
 }
 
+/** A scope's state within one read or transaction. */
+export interface ScopeState<Access extends View = View> {
+  readonly store: Access;
+  readonly scope: ExposureScope;
+  summary: ExposureSummary;
+}
+
 export const SUMMARY = recordKind<ExposureSummary>('exposure', ({ keepUntil }) => ({ keepUntil }));
 
 export function liveSummary(view: View, scope: ExposureScope): ExposureSummary | undefined {

@@ -10,7 +10,8 @@ import { absolute, entryAt, entryLocation, MAX_PATH_LENGTH, realLocation } from 
 import { within } from './patterns.js';
 import { type PlainPath, plainPaths } from './plain.js';
 
-export type PathClass = 'own' | 'secret' | 'system' | 'runsLater' | 'config';
+const PATH_CLASSES = ['own', 'secret', 'system', 'runsLater', 'config'] as const;
+export type PathClass = (typeof PATH_CLASSES)[number];
 
 /** Relative values start from `cwd`, else from the first workspace root. */
 export interface PathKind {
@@ -34,15 +35,15 @@ const WILDCARD = /[*?]/;
 
 export function createPathKind(given: PathSettings | undefined, around: Surroundings): PathKind {
   const settings = given ?? {};
-  const classifier = createPathClassifier(settings, around);
-  const inside = (real: string): boolean => classifier.roots().some((root) => within(root, real));
+  const lists = createPathClassifier(settings, around);
+  const inside = (real: string): boolean => lists.roots().some((root) => within(root, real));
   const spell = (value: string, cwd?: string): string =>
     absolute(value, cwd ?? around.workspace[0] ?? process.cwd(), around.userHome);
 
   function readOne(value: string, spelt: string, access: Access, operand: boolean): Required<Located> {
     const real = access === 'delete' ? entryLocation(spelt) : realLocation(spelt);
     const use = { given: value, real, access, inside: inside(real) };
-    const objections = judge({ ...use, names: namesOf(spelt, real), operand }, classifier, settings);
+    const objections = judge({ ...use, names: namesOf(spelt, real), operand }, lists, settings);
     return { objections, normalised: real, paths: [use] };
   }
 
@@ -57,7 +58,7 @@ export function createPathKind(given: PathSettings | undefined, around: Surround
     }
     if (WILDCARD.test(value)) {
       const names = [reading.normalised.replaceAll('*', '')];
-      more.push(protectedFile({ given: value, names }, false, classifier, settings));
+      more.push(protectedFile({ given: value, names }, false, lists, settings));
       if ((access === 'write' || access === 'delete') && !entryAt(reading.normalised)) {
         more.push(objection('ask', 'path_wildcard', value, 'has a wildcard, so it may stand for many files.'));
       }
@@ -79,7 +80,7 @@ export function createPathKind(given: PathSettings | undefined, around: Surround
       // It leads to no file on this machine, but a remote tool may still know the name.
       names = [resolve('/', value)];
     }
-    return protectedFile({ given: value, names }, true, classifier, settings);
+    return protectedFile({ given: value, names }, true, lists, settings);
   }
 
   const read: PathKind['read'] = (value, access, cwd) =>
@@ -99,13 +100,7 @@ export function createPathKind(given: PathSettings | undefined, around: Surround
       if (access !== 'delete' && HARMLESS_DEVICE.test(value)) return { objections: [] };
       return attempt(value, () => readOne(value, spell(value, cwd), access, true));
     },
-    classify(real) {
-      if (classifier.own(real)) return 'own';
-      if (classifier.secret(real)) return 'secret';
-      if (!inside(real) && classifier.system(real)) return 'system';
-      if (classifier.runsLater(real)) return 'runsLater';
-      return classifier.config(real) ? 'config' : undefined;
-    },
+    classify: (real) => PATH_CLASSES.find((name) => lists[name](real) && !(name === 'system' && inside(real))),
     inside,
     guardPlain: (args, cwd) => plainPaths(args).flatMap((candidate) => guardOne(candidate, cwd) ?? []),
     locatePlain: (args) =>
@@ -122,11 +117,7 @@ const isRefusal = (entry: Objection): boolean => entry.risk === 'critical';
 const refuses = (reading: Reading): boolean => reading.objections.some(isRefusal);
 
 /** A link called `.env` is a secret wherever it leads, so the spelt name counts beside the real one. */
-function namesOf(spelt: string, real: string): string[] {
-  if (spelt === real) return [real];
-  const named = resolve(spelt);
-  return named === real ? [real] : [real, named];
-}
+const namesOf = (spelt: string, real: string): string[] => [...new Set([real, resolve(spelt)])];
 
 /** Refuses a value that cannot be resolved to a path. */
 function attempt(value: string, read: () => Reading): Reading {

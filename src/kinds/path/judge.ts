@@ -23,32 +23,28 @@ export function objection(verdict: Verdict, code: string, given: string, problem
 export function protectedFile(
   { given, names }: Pick<Subject, 'given' | 'names'>,
   mayCreate: boolean,
-  classifier: PathClassifier,
+  lists: PathClassifier,
   settings: PathSettings,
 ): Objection | undefined {
-  if (names.some(classifier.own)) {
+  if (names.some(lists.own)) {
     return objection('deny', 'path_gate_file', given, "is one of the gate's own files, which no tool may touch.");
   }
-  const secrets = names.filter(classifier.holdsSecret);
+  const secrets = names.filter(lists.holdsSecret);
   if (secrets.length === 0) return undefined;
-  if (
-    mayCreate &&
-    settings.createEnv === 'ask' &&
-    secrets.every((name) => classifier.envFile(name) && !entryAt(name))
-  ) {
+  if (mayCreate && settings.createEnv === 'ask' && secrets.every((name) => lists.envFile(name) && !entryAt(name))) {
     return objection('ask', 'path_new_env', given, 'would be a new environment file.');
   }
   const problem = 'is on the list of secret files (`paths.secret`). Templates such as `.env.example` are accepted.';
   return objection('deny', 'path_secret', given, problem);
 }
 
-export function judge(subject: Subject, classifier: PathClassifier, settings: PathSettings): Objection[] {
+export function judge(subject: Subject, lists: PathClassifier, settings: PathSettings): Objection[] {
   const changes = subject.access === 'write' || subject.access === 'delete';
   const found = [
-    protectedFile(subject, subject.access === 'write', classifier, settings),
-    location(subject, changes, classifier, settings),
-    subject.access === 'delete' ? removal(subject, classifier) : undefined,
-    changes ? change(subject, classifier, settings) : undefined,
+    protectedFile(subject, subject.access === 'write', lists, settings),
+    location(subject, changes, lists, settings),
+    subject.access === 'delete' ? removal(subject, lists) : undefined,
+    changes ? change(subject, lists, settings) : undefined,
   ].filter((entry) => entry !== undefined);
   const refusal = found.find((entry) => entry.risk === 'critical');
   return refusal ? [refusal] : found;
@@ -57,53 +53,48 @@ export function judge(subject: Subject, classifier: PathClassifier, settings: Pa
 function location(
   subject: Subject,
   changes: boolean,
-  classifier: PathClassifier,
+  lists: PathClassifier,
   settings: PathSettings,
 ): Objection | undefined {
   const { given, real, inside, operand } = subject;
   if (inside) {
     // A root such as `/` takes in the system folders without naming them, so changes there still ask.
-    if (!changes || !classifier.system(real)) return undefined;
-    if (classifier.roots().some((root) => within(root, real) && classifier.system(root))) return undefined;
+    if (!changes || !lists.system(real)) return undefined;
+    if (lists.roots().some((root) => within(root, real) && lists.system(root))) return undefined;
     return objection('ask', 'path_system', given, 'is in a system folder.');
   }
-  if (classifier.system(real)) {
+  if (lists.system(real)) {
     if (operand && subject.access === 'run') return undefined;
     const verdict = (changes ? settings.writeSystem : settings.readSystem) ?? 'deny';
-    return objection(
-      verdict,
-      'path_system',
-      given,
-      `is in a system folder (\`paths.system\`). ${accepted(classifier)}`,
-    );
+    return objection(verdict, 'path_system', given, `is in a system folder (\`paths.system\`). ${accepted(lists)}`);
   }
   const verdict = (changes ? settings.writeOutside : settings.readOutside) ?? (operand ? 'ask' : 'deny');
-  return objection(verdict, 'path_outside', given, `leads outside the workspace. ${accepted(classifier)}`);
+  return objection(verdict, 'path_outside', given, `leads outside the workspace. ${accepted(lists)}`);
 }
 
-function accepted(classifier: PathClassifier): string {
-  const roots = classifier.roots().map((root) => `\`${visible(root)}\``);
+function accepted(lists: PathClassifier): string {
+  const roots = lists.roots().map((root) => `\`${visible(root)}\``);
   return roots.length > 0 ? `Paths under ${roots.join(' or ')} are accepted.` : 'The policy sets no `workspace`.';
 }
 
-function removal({ given, real, operand }: Subject, classifier: PathClassifier): Objection | undefined {
-  if (classifier.aboveOwn(real)) {
+function removal({ given, real, operand }: Subject, lists: PathClassifier): Objection | undefined {
+  if (lists.aboveOwn(real)) {
     return objection('deny', 'path_gate_file', given, "holds the gate's own files. Name the other entries in it.");
   }
-  if (!classifier.readOnly(real) && classifier.aboveReadOnly(real)) {
+  if (!lists.readOnly(real) && lists.aboveReadOnly(real)) {
     return objection('deny', 'path_read_only', given, 'holds a file that may not be changed (`paths.readOnly`).');
   }
-  if (!classifier.roots().some((root) => within(real, root))) return undefined;
+  if (!lists.roots().some((root) => within(real, root))) return undefined;
   return objection(operand ? 'ask' : 'deny', 'path_root', given, 'is a whole workspace. Name the entries in it.');
 }
 
-function change({ given, names }: Subject, classifier: PathClassifier, settings: PathSettings): Objection | undefined {
-  if (names.some(classifier.readOnly)) {
+function change({ given, names }: Subject, lists: PathClassifier, settings: PathSettings): Objection | undefined {
+  if (names.some(lists.readOnly)) {
     return objection('deny', 'path_read_only', given, 'may be read but not changed (`paths.readOnly`).');
   }
-  if (names.some(classifier.runsLater)) {
+  if (names.some(lists.runsLater)) {
     return objection('ask', 'path_runs_later', given, 'decides what runs later (`paths.runsLater`).');
   }
-  if (settings.writeConfig === 'allow' || !names.some(classifier.config)) return undefined;
+  if (settings.writeConfig === 'allow' || !names.some(lists.config)) return undefined;
   return objection(settings.writeConfig ?? 'ask', 'path_config', given, 'is a configuration file (`paths.config`).');
 }

@@ -21,6 +21,9 @@ export function entryAt(path: string): Stats | undefined {
   }
 }
 
+/** Whether a path is a folder, or a link to one. */
+export const isDirectory = (path: string): boolean => entryAt(path + sep)?.isDirectory() === true;
+
 /** Where the system would end up, also for a file that does not exist yet or a link that dangles. Throws on a loop. */
 export function realLocation(path: string, links = { left: MAX_LINKS }): string {
   const missing: string[] = [];

@@ -24,21 +24,14 @@ function certaintyOf(name: string, value: string): PlainPath['certainty'] | unde
 /** The strings, at any depth, that are paths by their name or their look. A list's items go by the list's name. */
 export function plainPaths(args: unknown): PlainPath[] {
   const found: PlainPath[] = [];
-  const values = [args];
-  const names = [''];
-  const visit = (name: string, value: unknown): void => {
+  const queue: [name: string, value: unknown][] = [['', args]];
+  for (const [name, value] of queue) {
     if (typeof value === 'string') {
       const certainty = certaintyOf(name, value);
       if (certainty) found.push({ value, certainty });
     } else if (typeof value === 'object' && value !== null) {
-      values.push(value);
-      names.push(name);
+      for (const [key, item] of Object.entries(value)) queue.push([Array.isArray(value) ? name : key, item]);
     }
-  };
-  for (let name = names.pop(); name !== undefined; name = names.pop()) {
-    const holder = values.pop() as Record<string, unknown>;
-    if (Array.isArray(holder)) for (const item of holder) visit(name, item);
-    else for (const key in holder) visit(key, holder[key]);
   }
   return found;
 }

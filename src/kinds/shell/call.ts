@@ -21,22 +21,13 @@ interface Run {
 const RAISING: readonly Level[] = ['write', 'destructive', 'critical'];
 /** A format that could make plain output hold a flag or a command. */
 const SHAPES_OUTPUT = /[;&|$`<>\n\\]|%[nt]|(^\+|^-\w|[\s=])-/;
-const grammars = new WeakMap<Program, Grammar>();
 
-function grammarOf(program: Program): Grammar {
-  let grammar = grammars.get(program);
-  if (!grammar) {
-    const lists = [program.valued, ...Object.values(program.values ?? {})];
-    grammar = {
-      valued: new Set(lists.flatMap((list) => [...wordsOf(list)])),
-      attached: wordsOf(program.attached),
-      singleDash: program.singleDash === true,
-      flagsEndAfter: program.wraps ?? (program.commands || program.flagsFirst ? 0 : Infinity),
-    };
-    grammars.set(program, grammar);
-  }
-  return grammar;
-}
+const grammarOf = (program: Program): Grammar => ({
+  valued: wordsOf([program.valued, ...Object.values(program.values ?? {})].join(' ')),
+  attached: wordsOf(program.attached),
+  singleDash: program.singleDash === true,
+  flagsEndAfter: program.wraps ?? (program.commands || program.flagsFirst ? 0 : Infinity),
+});
 
 /** Checks a run of a program against its table entry, and gives its output. */
 export function apply(program: Program, run: Run): Arg {

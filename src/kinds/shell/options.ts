@@ -38,11 +38,8 @@ export function wordsOf(list = ''): ReadonlySet<string> {
   return words;
 }
 
-function isAmong(name: string, flags: ReadonlySet<string>): boolean {
-  if (flags.has(name)) return true;
-  if (name.length > 2 && name.startsWith('--')) for (const flag of flags) if (flag.startsWith(name)) return true;
-  return false;
-}
+const isAmong = (name: string, flags: ReadonlySet<string>): boolean =>
+  flags.has(name) || (name.length > 2 && name.startsWith('--') && [...flags].some((flag) => flag.startsWith(name)));
 
 export function parseOptions(args: readonly Arg[], grammar: Grammar): Options {
   const flags: Flag[] = [];

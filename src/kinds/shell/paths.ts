@@ -1,6 +1,5 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { entryAt } from '../path/locate.js';
+import { entryAt, isDirectory } from '../path/locate.js';
 import { within } from '../path/patterns.js';
 import type { Arg } from './arg.js';
 import { under } from './glob.js';
@@ -9,15 +8,7 @@ import type { Shell } from './types.js';
 const SYSTEM_ROOT = /^\/(bin|boot|dev|etc|home|lib\w*|opt|root|sbin|srv|usr|var|Users|System|Library|Applications)$/;
 
 /** Whether the path is a folder, seen from any of the folders that the shell may be in. */
-export function isFolder(arg: Arg, shell: Shell): boolean {
-  return absolutePaths(arg, shell).some((path) => {
-    try {
-      return statSync(path, { throwIfNoEntry: false })?.isDirectory();
-    } catch {
-      return false;
-    }
-  });
-}
+export const isFolder = (arg: Arg, shell: Shell): boolean => absolutePaths(arg, shell).some(isDirectory);
 
 export const exists = (arg: Arg, shell: Shell): boolean => absolutePaths(arg, shell).some((path) => entryAt(path));
 

@@ -1,9 +1,10 @@
+import { valuesAt } from '../../base/dot-path.js';
 import { UncertainError } from '../../base/errors.js';
 import type { RunContext, Settlement } from '../../decide/definition.js';
 import type { Action } from './declaration.js';
 import type { Exchange, Request } from './exchange.js';
 import { tenantOf } from './placeholders.js';
-import { type Binding, bindingProblem, declaredReason, isSuccess, parseReply, valuesAt } from './reply.js';
+import { type Binding, bindingProblem, declaredReason, isSuccess, parseReply } from './reply.js';
 import type { ResultCheck } from './result-check.js';
 
 /** 408 and 499 may come from a proxy that gave up waiting; 409 may mean that this very action id is in progress. */
@@ -67,7 +68,7 @@ export function settlementOf({ http }: Action, request: Request, result: Exchang
   const reading = parseReply(result, request);
   if (reading.problem !== undefined || bindingProblem(reading.value, [echoOf(echo, context)])) return 'unknown';
 
-  const states = valuesAt(reading.value, field);
+  const states = valuesAt(reading.value, field.split('.'));
   const allAmong = (declared: readonly unknown[]): boolean =>
     states.length > 0 && states.every((state) => declared.includes(state));
   if (allAmong(done)) return 'done';

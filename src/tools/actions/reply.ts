@@ -1,4 +1,5 @@
-import { isRecord, quoteLongIntegers } from '../../base/json.js';
+import { valuesAt } from '../../base/dot-path.js';
+import { quoteLongIntegers } from '../../base/json.js';
 import { visible } from '../../base/visible.js';
 import type { Reply, Request } from './exchange.js';
 
@@ -44,20 +45,11 @@ function withoutCredential(text: string, request: Request): string {
   return credential.length < 12 ? text : text.replaceAll(credential, '[redacted]');
 }
 
-/** The values at a dot path: one for each item under a `*`, and undefined for each that is missing. */
-export function valuesAt(value: unknown, path: string): unknown[] {
-  const step = (parent: unknown, key: string): unknown[] => {
-    if (!isRecord(parent) && !Array.isArray(parent)) return [undefined];
-    if (key === '*') return Object.values(parent);
-    return [Object.hasOwn(parent, key) ? Reflect.get(parent, key) : undefined];
-  };
-  return path.split('.').reduce((found, key) => found.flatMap((parent) => step(parent, key)), [value]);
-}
-
 export function bindingProblem(value: unknown, bindings: readonly Binding[]): string | undefined {
   for (const { path, expected, what } of bindings) {
     const matches = (found: unknown): boolean => (Number.isSafeInteger(found) ? String(found) : found) === expected;
-    if (path !== undefined && !valuesAt(value, path).every(matches)) return `does not name ${what} at \`${path}\``;
+    if (path !== undefined && !valuesAt(value, path.split('.')).every(matches))
+      return `does not name ${what} at \`${path}\``;
   }
   return undefined;
 }
@@ -65,7 +57,7 @@ export function bindingProblem(value: unknown, bindings: readonly Binding[]): st
 /** The one field of a refusal that the policy lets the model read. */
 export function declaredReason(reading: ParsedReply, path: string | undefined): string | undefined {
   if (path === undefined || reading.problem !== undefined) return undefined;
-  const reasons = valuesAt(reading.value, path).filter(
+  const reasons = valuesAt(reading.value, path.split('.')).filter(
     (found) => typeof found === 'string' || typeof found === 'number',
   );
   return visible(reasons.join('; ').slice(0, MAX_REASON_LENGTH)) || undefined;

@@ -31,7 +31,7 @@ const HOW_TO_GET_ONE =
 /** Runs commands under bubblewrap. */
 export class Sandbox {
   readonly #env: ToolEnvironment;
-  readonly #classifier: PathClassifier;
+  readonly #lists: PathClassifier;
   #works = false;
   #gitIdentity: Promise<string> | undefined;
 
@@ -40,13 +40,12 @@ export class Sandbox {
     private readonly maxOutputBytes: number,
   ) {
     this.#env = env;
-    this.#classifier = createPathClassifier(env.policy.document.paths ?? {}, env.around);
+    this.#lists = createPathClassifier(env.policy.document.paths ?? {}, env.around);
   }
 
   /** Why no command can run, and what to do about it. */
   async obstacle(): Promise<string | undefined> {
-    if (this.#classifier.roots().length === 0)
-      return 'Commands run in the workspace, and the policy sets no `workspace`.';
+    if (this.#lists.roots().length === 0) return 'Commands run in the workspace, and the policy sets no `workspace`.';
     if (this.#works) return undefined;
     try {
       if (process.platform !== 'linux') throw new Error(`this is ${process.platform}`);
@@ -63,24 +62,23 @@ export class Sandbox {
   /** `readings` are what the gate made of the command. When the signal aborts, every process in the sandbox is killed. */
   async run(command: string, readings: readonly Reading[], signal: AbortSignal): Promise<Sandboxed> {
     const { around, policy } = this.#env;
-    const classifier = this.#classifier;
-    const writable = realPaths(classifier.roots());
-    if (writable.length === 0)
-      throw new GateError('not_found', `the workspace \`${classifier.roots()[0]}\` does not exist`);
+    const lists = this.#lists;
+    const writable = realPaths(lists.roots());
+    if (writable.length === 0) throw new GateError('not_found', `the workspace \`${lists.roots()[0]}\` does not exist`);
     const home = realPaths([around.userHome]).find((path) => path !== '/') ?? '/home';
     const outside = this.#hostFolders().filter((folder) => !inSystem(folder) && !within(folder, home));
     const named = policy.document.sys?.sandbox?.readable ?? [];
     const extra = realPaths(named.map((path) => resolve(absolute(path, policy.folder, around.userHome))));
     const readable = [...toolchainPaths(outside, home), ...extra].filter((path) => !this.#env.path.inside(path));
 
-    const before = await scan([...writable, ...extra], outside, classifier);
+    const before = await scan([...writable, ...extra], outside, lists);
     if (!before.complete) {
       const problem = `the workspace has more than ${MAX_SCANNED_ENTRIES} entries to check for secrets`;
       throw new GateError('sandbox_too_large', `${problem}. Choose a smaller \`workspace\``);
     }
     const opened = this.#approvedChanges(readings);
     const guardedIn = ({ guarded }: ScanResult) =>
-      guarded.filter((path) => this.#env.path.inside(path) && (classifier.readOnly(path) || !opened(path)));
+      guarded.filter((path) => this.#env.path.inside(path) && (lists.readOnly(path) || !opened(path)));
     const known = new Set(before.guarded.map(identity));
     const inView = (path: string) => inSystem(path) || [...writable, ...readable].some((root) => within(root, path));
     const plain = await Promise.all(before.hidden.map(isPlainNpmrc));
@@ -96,7 +94,7 @@ export class Sandbox {
     };
     const finished = await this.#launch(command, view, signal, await this.#gitFiles(view));
 
-    const after = await scan(writable, [], classifier);
+    const after = await scan(writable, [], lists);
     const created = guardedIn(after).filter((path) => !known.has(identity(path)));
     const notes = quarantine(created, before, after);
     return notes.length > 0 ? { ...finished, notes } : finished;
@@ -107,7 +105,7 @@ export class Sandbox {
     const approved = readings.flatMap(({ effect, paths = [] }) =>
       paths.filter(({ real, access }) => {
         if (access === 'delete' && effect === 'destructive') return true;
-        return (access === 'write' || access === 'delete') && this.#classifier.runsLater(real);
+        return (access === 'write' || access === 'delete') && this.#lists.runsLater(real);
       }),
     );
     return (path) => approved.some(({ real }) => within(real, path) || within(path, real));

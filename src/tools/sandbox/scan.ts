@@ -33,26 +33,19 @@ const asListed = (path: string, entry: Dirent): string => (entry.isDirectory() ?
 /** Matching the lists is most of a scan's cost, and depends on the name alone. Folders are listed anew each time. */
 const unlistedNames = new WeakMap<PathClassifier, Set<string>>();
 
-function isUnlisted(path: string, classifier: PathClassifier): boolean {
-  const known = unlistedNames.get(classifier) ?? new Set();
+function isUnlisted(path: string, lists: PathClassifier): boolean {
+  const known = unlistedNames.get(lists) ?? new Set();
   if (known.has(path)) return true;
-  if (classifier.own(path) || classifier.secret(path) || classifier.readOnly(path) || classifier.runsLater(path))
-    return false;
-  if (known.size < REMEMBERED_NAMES) unlistedNames.set(classifier, known.add(path));
+  if (lists.own(path) || lists.secret(path) || lists.readOnly(path) || lists.runsLater(path)) return false;
+  if (known.size < REMEMBERED_NAMES) unlistedNames.set(lists, known.add(path));
   return true;
 }
 
 /** Notes one entry, and gives the zone in which to look below it, if any. */
-function inspect(
-  path: string,
-  entry: Dirent,
-  zone: Zone,
-  classifier: PathClassifier,
-  found: ScanResult,
-): Zone | undefined {
+function inspect(path: string, entry: Dirent, zone: Zone, lists: PathClassifier, found: ScanResult): Zone | undefined {
   const listed = asListed(path, entry);
-  if (zone !== 'git' && entry.isFile() && isUnlisted(path, classifier)) return undefined;
-  if (entry.isSocket() || entry.isFIFO() || classifier.own(path) || classifier.secret(listed)) {
+  if (zone !== 'git' && entry.isFile() && isUnlisted(path, lists)) return undefined;
+  if (entry.isSocket() || entry.isFIFO() || lists.own(path) || lists.secret(listed)) {
     found.hidden.push(path);
     return undefined;
   }
@@ -64,11 +57,7 @@ function inspect(
   let below = zone;
   if (zone === 'ordinary') {
     if (entry.name === '.git' && entry.isDirectory()) return 'git';
-    if (
-      classifier.readOnly(path) ||
-      classifier.runsLater(listed) ||
-      (entry.isSymbolicLink() && classifier.runsLater(`${path}/-`))
-    ) {
+    if (lists.readOnly(path) || lists.runsLater(listed) || (entry.isSymbolicLink() && lists.runsLater(`${path}/-`))) {
       found.guarded.push(path);
       below = 'guarded';
     }
@@ -77,7 +66,7 @@ function inspect(
 }
 
 /** Finds what a command must not see or change, below `roots` and directly in `shallowRoots`. */
-export async function scan(roots: readonly string[], shallowRoots: readonly string[], classifier: PathClassifier) {
+export async function scan(roots: readonly string[], shallowRoots: readonly string[], lists: PathClassifier) {
   const found: ScanResult = { hidden: [], guarded: [], gitFolders: new Set(), complete: true };
   const folders = new Map<string, Zone>();
   for (const root of shallowRoots) folders.set(root, 'shallow');
@@ -85,9 +74,9 @@ export async function scan(roots: readonly string[], shallowRoots: readonly stri
   let seen = 0;
   for (const [folder, zone] of folders) {
     if (zone === 'git') found.gitFolders.add(folder);
-    for (const entry of entriesOf(folder, classifier, found)) {
+    for (const entry of entriesOf(folder, lists, found)) {
       const path = `${folder === '/' ? '' : folder}/${entry.name}`;
-      const below = inspect(path, entry, zone, classifier, found);
+      const below = inspect(path, entry, zone, lists, found);
       if (below && entry.isDirectory()) folders.set(path, below);
       if (++seen % ENTRIES_PER_SLICE === 0) await letOthersRun();
       if (seen > MAX_SCANNED_ENTRIES) return { ...found, complete: false };
@@ -96,14 +85,14 @@ export async function scan(roots: readonly string[], shallowRoots: readonly stri
   return found;
 }
 
-function entriesOf(folder: string, classifier: PathClassifier, found: ScanResult): Dirent[] {
+function entriesOf(folder: string, lists: PathClassifier, found: ScanResult): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
   } catch (error) {
     if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return [];
     // A folder that cannot be listed may hold anything.
     found.hidden.push(folder);
-    if (basename(folder) === '.git' || classifier.runsLater(folder)) found.guarded.push(folder);
+    if (basename(folder) === '.git' || lists.runsLater(folder)) found.guarded.push(folder);
     return [];
   }
 }
