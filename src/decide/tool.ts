@@ -61,17 +61,7 @@ export class Tool {
   }
 
   get origin(): OriginRules {
-    if (this.#origin) return this.#origin;
-    const { input, labels } = this;
-    const {
-      args = {},
-      external = false,
-      onFiles,
-      output = 'untrusted',
-      trustedFields = [],
-      sensitiveFields = [],
-    } = labels;
-    this.#origin = compileOrigin({ input, args, external, onFiles, output, trustedFields, sensitiveFields });
+    this.#origin ??= compileOrigin({ ...this.labels, input: this.input });
     return this.#origin;
   }
 

@@ -25,7 +25,7 @@ export interface OriginRules {
 const split = (dotPath: string): string[] => dotPath.split('.');
 
 export function compileOrigin(labels: OriginLabels): OriginRules {
-  const args = Object.entries(labels.args).map(([path, { kind, trusted, from }]) => ({
+  const args = Object.entries(labels.args ?? {}).map(([path, { kind, trusted, from }]) => ({
     path: split(path),
     kind,
     trusted: trusted && compileTrustedList(trusted),
@@ -34,10 +34,10 @@ export function compileOrigin(labels: OriginLabels): OriginRules {
   return {
     shape: shapeOf(labels.input ?? {}),
     args: args.sort((a, b) => a.path.length - b.path.length),
-    external: labels.external,
+    external: labels.external ?? false,
     onFiles: labels.onFiles,
     trustedOutput: labels.output === 'trusted',
-    trustedFields: labels.trustedFields.map(split),
-    sensitiveFields: labels.sensitiveFields.map(split),
+    trustedFields: (labels.trustedFields ?? []).map(split),
+    sensitiveFields: (labels.sensitiveFields ?? []).map(split),
   };
 }

@@ -7,12 +7,12 @@ import type { Phrases } from './phrases.js';
 export interface OriginLabels {
   readonly input?: JsonSchema;
   /** Keyed by argument name or dot path. A label on a list or an object covers what is in it. */
-  readonly args: Readonly<Record<string, { kind?: Kind; trusted?: readonly string[]; from?: string }>>;
-  readonly external: boolean;
+  readonly args?: Readonly<Record<string, { kind?: Kind; trusted?: readonly string[]; from?: string }>>;
+  readonly external?: boolean;
   readonly onFiles?: boolean;
-  readonly output: 'trusted' | 'untrusted';
-  readonly trustedFields: readonly string[];
-  readonly sensitiveFields: readonly string[];
+  readonly output?: 'trusted' | 'untrusted';
+  readonly trustedFields?: readonly string[];
+  readonly sensitiveFields?: readonly string[];
 }
 
 export interface OriginCall {
