@@ -8,7 +8,7 @@ export class Watchers {
   private readonly all = new Set<Watcher>();
   private stopPolling: (() => void) | undefined;
 
-  /** @param startLooking Returns the function that stops it. */
+  /** @param startPolling Returns the function that stops it. */
   constructor(private readonly startPolling: () => () => void) {}
 
   add(tenant: string | undefined, wake: () => void): () => void {

@@ -1,3 +1,3 @@
-export { acceptPinChange, listPinChanges, type PinChange } from './changes.js';
+export type { PinChange } from './changes.js';
 export type { Change } from './records.js';
-export { anyAccepted, type Offered, reviewTools } from './review.js';
+export type { Offered } from './review.js';

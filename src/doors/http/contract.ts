@@ -16,12 +16,12 @@ import type { Approval, ApprovalStatus, ApproveOptions, RejectOptions } from '..
 import type { AuditEntry, AuditQuery, Verification } from '../../audit/types.js';
 import type { Grant } from '../../decide/types.js';
 import type { Halt, SessionSummary, UncertainCall, UndoableCall, UndoResult } from '../../gate/api.js';
-import type { CallCounts, Overview, Range, Spread } from '../../gate/operator/overview.js';
+import type { Overview, Range, Spread } from '../../gate/operator/overview.js';
 import type { PolicyStatus } from '../../gate/operator/policy-watcher.js';
 import type { Counts } from '../../gate/operator/status.js';
 import type { Extension, LimitStatus } from '../../limits/types.js';
 
-export type { CallCounts, Overview, PolicyStatus, Range, Spread };
+export type { Overview, PolicyStatus, Range, Spread };
 
 /** Every error, as `application/problem+json`. 401 means: sign in. */
 export interface Problem {

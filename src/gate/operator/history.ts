@@ -1,4 +1,4 @@
-import type { Args, Effect, Risk, Verdict } from '../../base/types.js';
+import type { Effect, Risk, Verdict } from '../../base/types.js';
 import type { DecisionReason } from '../../decide/types.js';
 import type { AuditEntry, AuditQuery, Store } from '../../store/types.js';
 import { type CallFacts, undoRecords } from '../call/records.js';
@@ -14,21 +14,14 @@ export type RecordedCall = AuditEntry &
     readonly reasons: readonly Partial<DecisionReason>[];
   };
 
-/** What is known of past calls. */
-export interface History {
-  /** One entry for each call, newest first within each tenant. */
-  calls(filters: AuditQuery): AsyncIterable<RecordedCall>;
-  /** Nothing once the session has been cleared. */
-  sessionContext(tenant: string, session: string): Promise<Args | undefined>;
-  /** Adds `undoable: true` to the entries of calls that can be undone. */
-  markUndoable(tenant: string, entries: readonly AuditEntry[]): Promise<AuditEntry[]>;
-}
-
 const standsForCall = ({ event, verdict, approvalId }: AuditEntry): boolean =>
   verdict !== undefined && (event === 'call.pending' || (event !== 'call.started' && !approvalId));
 
-export const historyApi = (store: Store): History => ({
-  async *calls(filters) {
+export type History = ReturnType<typeof historyApi>;
+
+export const historyApi = (store: Store) => ({
+  /** One entry for each call, newest first within each tenant. */
+  async *calls(filters: AuditQuery): AsyncIterable<RecordedCall> {
     const tenants = filters.tenant ? [filters.tenant] : (await store.heads()).map(({ tenant }) => tenant);
     for (const tenant of tenants) {
       let page: AuditEntry[] = [];
@@ -38,8 +31,11 @@ export const historyApi = (store: Store): History => ({
       } while (page.length === PAGE);
     }
   },
-  sessionContext: (tenant, session) => store.read(tenant, (view) => view.get(sessions, session)?.context),
-  markUndoable: (tenant, entries) =>
+  /** Nothing once the session has been cleared. */
+  sessionContext: (tenant: string, session: string) =>
+    store.read(tenant, (view) => view.get(sessions, session)?.context),
+  /** Adds `undoable: true` to the entries of calls that can be undone. */
+  markUndoable: (tenant: string, entries: readonly AuditEntry[]): Promise<AuditEntry[]> =>
     store.read(tenant, (view) =>
       entries.map((entry) => {
         const record = typeof entry.callId === 'string' ? view.get(undoRecords, entry.callId) : undefined;

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Layer } from '../../decide/types.js';
 import type { ChainRow, Store } from '../../store/types.js';
 
-export type CallCounts = Readonly<Record<'ok' | 'pending' | 'denied' | 'failed' | 'uncertain', number>>;
+type CallCounts = Readonly<Record<'ok' | 'pending' | 'denied' | 'failed' | 'uncertain', number>>;
 /** Estimates in milliseconds, good to a tenth. */
 export interface Spread {
   readonly count: number;

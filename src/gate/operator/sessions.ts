@@ -1,7 +1,7 @@
 import { GateError } from '../../base/errors.js';
 import { DEFAULT_TENANT } from '../../base/types.js';
 import { extend } from '../../limits/budget.js';
-import { updateMeter } from '../../limits/meter.js';
+import { NO_LOOPS, updateMeter } from '../../limits/meter.js';
 import type { Acting, Gate, Halt, HaltTarget } from '../api.js';
 import { HALTS, haltLists } from '../halts.js';
 import { checkedAmount, checkKeys, checkSlips, optionalName, remark } from '../inputs.js';
@@ -30,7 +30,7 @@ export function sessionsApi({ store }: Runtime): Gate['sessions'] {
       const extension = { turn: amounts('turn'), run: amounts('run') };
       const { tenant, value } = await find(store, sessions, 'session', id, by.tenant);
       await store.transact(tenant, (tx) => {
-        updateMeter(tx, id, ({ budget }) => ({ budget: extend(budget, extension, tx.now), failures: [] }));
+        updateMeter(tx, id, ({ budget }) => ({ budget: extend(budget, extension, tx.now), ...NO_LOOPS }));
         tx.append({
           category: 'billing',
           event: 'budget.extended',

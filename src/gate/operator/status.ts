@@ -4,7 +4,7 @@ import { recordKind } from '../../store/types.js';
 import type { Gate } from '../api.js';
 import { calls } from '../call/records.js';
 import type { Runtime } from '../runtime.js';
-import { type Overview, overviewsOf, type Range } from './overview.js';
+import { overviewsOf } from './overview.js';
 import { closeCutOff } from './uncertain.js';
 
 /** What waits for a person in one tenant. */
@@ -20,21 +20,14 @@ export interface Counts {
   readonly lastEventId: number;
 }
 
-export interface Status {
-  counts(tenant: string): Promise<Counts>;
-  overview(tenant: string, range: Range): Promise<Overview>;
-  /** The id of the tenant's latest event, or 0. */
-  lastEventId(tenant: string): Promise<number>;
-  /** Writes a record to the disk, and gives the store's location. */
-  checkWritable(): Promise<string>;
-}
+export type Status = ReturnType<typeof statusApi>;
 
 const probes = recordKind<number>('doctor');
 
-export const statusApi = (runtime: Runtime, gate: () => Gate): Status => ({
+export const statusApi = (runtime: Runtime, gate: () => Gate) => ({
   overview: overviewsOf(runtime.store),
   lastEventId: runtime.store.lastEventId,
-  async counts(tenant) {
+  async counts(tenant: string): Promise<Counts> {
     const { store } = runtime;
     const lastEventId = await store.lastEventId(tenant);
     const [now, pending, uncertain, pins, halts, channels] = await Promise.all([
@@ -48,7 +41,8 @@ export const statusApi = (runtime: Runtime, gate: () => Gate): Status => ({
     const failingChannels = channels.filter(({ failing }) => failing).length;
     return { now, lastEventId, pending, uncertain, pins, halts: halts.length, failingChannels };
   },
-  checkWritable: () =>
+  /** Writes a record to the disk, and gives the store's location. */
+  checkWritable: (): Promise<string> =>
     runtime.store.transact(DEFAULT_TENANT, (tx) => {
       tx.put(probes, 'last', tx.now);
       tx.flush();

@@ -6,7 +6,7 @@ import { unavailable } from '../errors.js';
 import { whenUnlocked } from './busy-retry.js';
 import { migrate, notAStore } from './migrations.js';
 
-export const MEMORY = ':memory:';
+const MEMORY = ':memory:';
 /** The next process to open the file reads all that a brief one leaves in the write-ahead log. */
 const LARGEST_LOG_LEFT = 256 * 1024;
 
