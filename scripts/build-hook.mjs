@@ -13,7 +13,6 @@ const INLINED = [
   'ipaddr.js',
   'lru-cache',
   'picomatch',
-  'tldts',
   'unbash',
   '@marcbachmann/cel-js',
 ];
@@ -51,17 +50,6 @@ const addon = {
     }));
   },
 };
-// tldts indexes its suffix list when it loads, which most events do not need.
-const lazyTldts = {
-  name: 'lazy-tldts',
-  setup(plugin) {
-    plugin.onResolve({ filter: /^tldts$/, namespace: 'file' }, ({ path }) => ({ path, namespace: 'lazy' }));
-    plugin.onLoad({ filter: /./, namespace: 'lazy' }, () => ({
-      contents: "export const parse = (...args) => require('tldts').parse(...args)",
-      resolveDir: '.',
-    }));
-  },
-};
 const hook = await build({
   ...shared,
   entryPoints: ['src/doors/hooks/main.ts'],
@@ -72,7 +60,7 @@ const hook = await build({
   minify: true,
   lineLimit: 200,
   write: false,
-  plugins: [addon, lazyTldts],
+  plugins: [addon],
 });
 // esbuild leaves regular expressions unescaped, and the launcher reads the file as Latin-1, which is quickest.
 const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;

@@ -20,15 +20,8 @@ const slotOf = (first: number, second: number): number => ((first | 32) * 67 + (
 
 // A long text is copied here piece by piece, since a typed array reads several times faster than a string.
 const PIECE = 8192;
-const SHORT_TEXT = 48;
 const units = new Uint16Array(PIECE + 2);
 const unitBytes = Buffer.from(units.buffer);
-
-function load(text: string, from: number): void {
-  let count = 0;
-  if (text.length > SHORT_TEXT) count = unitBytes.write(text.slice(from, from + units.length), 'utf16le') / 2;
-  else for (; count < text.length; count++) units[count] = text.charCodeAt(count);
-}
 
 /** The places among the first `count` loaded units where a keyword may start. */
 function candidates(thirds: Int32Array, loaded: Uint16Array, count: number): number[] {
@@ -77,7 +70,7 @@ export class KeywordIndex<Rule extends KeywordRule> {
   search(text: string, visit: KeywordVisitor<Rule>): void {
     const starts = text.length - 1;
     for (let from = 0; from < starts; from += PIECE) {
-      load(text, from);
+      unitBytes.write(text.slice(from, from + units.length), 'utf16le');
       for (const place of candidates(this.#thirds, units, Math.min(PIECE, starts - from))) {
         const start = from + place;
         for (const { keyword, rule } of this.#entries.get(slotOf(text.charCodeAt(start), text.charCodeAt(start + 1))) ??

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute, join, resolve } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { messageOf } from '../../base/errors.js';
 import { distinct } from '../../base/lists.js';
 import { stateFolder } from '../../base/state-folder.js';
 import { loadPolicy } from '../../policy/load.js';
-import { projectPolicy } from '../../policy/project/file.js';
+import { projectPolicy, untrustedFile } from '../../policy/project/file.js';
 import { readUntrusted } from '../../policy/project/read.js';
 import { tighten } from '../../policy/project/tighten.js';
 import { readSettings, type Settings } from '../common/settings-edit.js';
@@ -12,6 +12,8 @@ import { entriesIn, type InstalledHandler, settingsFileOf } from './entries.js';
 import { HOST_SECONDS, HOSTS, type Host, type HostName } from './hosts.js';
 import { hookPreset } from './preset.js';
 import { projectOf } from './project.js';
+
+const NOT_ACCEPTED = "this project's policy can only tighten the rules until you run `gatelatch hook accept`";
 
 export interface HookStatus {
   readonly host: HostName;
@@ -46,12 +48,12 @@ function entryProblems(host: Host, { event, matcher, handler, words }: Installed
 }
 
 function projectPolicyNotes(project: string, named: string | undefined): string[] {
-  const { file, copy, hasCopy, awaitsAcceptance } = projectPolicy(project, stateFolder());
-  if (named ? resolve(named) === file : !awaitsAcceptance) return [];
-  const notes = named ? [] : ["this project's policy can only tighten the rules until you run `gatelatch hook accept`"];
+  const ofProject = projectPolicy(project, stateFolder());
+  const notes = ofProject.awaitsAcceptance && !named ? [NOT_ACCEPTED] : [];
+  const file = untrustedFile(ofProject, named);
   if (!file) return notes;
   const offered = readUntrusted(file).policy;
-  const base = loadPolicy(named ?? (hasCopy ? copy : {})).document;
+  const base = loadPolicy(named ?? (ofProject.hasCopy ? ofProject.copy : {})).document;
   const { leftOut } = tighten(base, hookPreset(project, import.meta.dirname), offered.document);
   return [...notes, ...[...offered.leftOut, ...leftOut].map((part) => `left out of the project's policy: ${part}`)];
 }

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { sha256 } from '../../base/digest.js';
 import { policyBytes } from '../cache.js';
 
@@ -22,3 +22,7 @@ export function projectPolicy(project: string, home: string): ProjectPolicy {
   const awaitsAcceptance = file && hasCopy ? !policyBytes(file).equals(readFileSync(copy)) : Boolean(file) || hasCopy;
   return { file, copy, hasCopy, awaitsAcceptance };
 }
+
+/** The project's file, unless it is in force as a whole: accepted, or `named` by `--policy`. */
+export const untrustedFile = ({ file, awaitsAcceptance }: ProjectPolicy, named?: string): string | undefined =>
+  (named ? resolve(named) !== file : awaitsAcceptance) ? file : undefined;

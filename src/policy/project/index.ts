@@ -3,7 +3,7 @@ import { sha256 } from '../../base/digest.js';
 import type { PolicyCache } from '../cache.js';
 import type { PolicyDocument } from '../schema/index.js';
 import type { LoadedPolicy } from '../types.js';
-import type { ProjectPolicy } from './file.js';
+import { type ProjectPolicy, untrustedFile } from './file.js';
 import { tighten } from './tighten.js';
 
 interface PolicySources {
@@ -29,15 +29,11 @@ export async function policyFor(
   cache: PolicyCache,
   sources: PolicySources,
 ): Promise<{ policy: LoadedPolicy; leftOut: string[] }> {
-  const {
-    ofProject: { file, awaitsAcceptance },
-    named,
-    preset,
-  } = sources;
   const users = await usersPolicy(cache, sources);
-  if (!file || (named ? users.file === file : !awaitsAcceptance)) return { policy: users, leftOut: [] };
+  const file = untrustedFile(sources.ofProject, sources.named);
+  if (!file) return { policy: users, leftOut: [] };
   const offered = await cache.get(file, 'tightening', async () => (await import('./read.js')).readUntrusted(file));
-  const { document, leftOut } = tighten(users.document, preset, offered.document);
+  const { document, leftOut } = tighten(users.document, sources.preset, offered.document);
   return {
     policy: { ...users, document, file: users.file ?? file, hash: sha256(users.hash + offered.hash) },
     leftOut: [...offered.leftOut, ...leftOut],
