@@ -17,7 +17,7 @@ export { verifyExport } from './verify-export.js';
 
 const DEFAULT_INTERVAL = 60;
 /** Milliseconds that closing may spend on a backlog of entries or on the webhook. */
-const CLOSING_TIME = { brief: 1000, ordinary: 5000 };
+const CLOSING_TIME = { shortLived: 1000, ordinary: 5000 };
 
 export interface AuditOptions {
   /** The state folder. */
@@ -26,7 +26,7 @@ export interface AuditOptions {
   readonly folder: string;
   readonly settings?: AuditSettings | undefined;
   /** The process handles one event and ends, so it signs only when a checkpoint is due. */
-  readonly brief?: boolean | undefined;
+  readonly shortLived?: boolean | undefined;
 }
 
 /** Nobody awaits a round on a timer, so its problems become warnings, each once until it changes. */
@@ -46,7 +46,11 @@ function warningRounds(signer: Signer): () => Promise<void> {
 }
 
 /** Signs at intervals. Returns the function that stops it and signs a last time. */
-function keepSigning(signer: Signer, files: CheckpointFiles, { settings, brief }: AuditOptions): () => Promise<void> {
+function keepSigning(
+  signer: Signer,
+  files: CheckpointFiles,
+  { settings, shortLived }: AuditOptions,
+): () => Promise<void> {
   const interval = (settings?.interval || DEFAULT_INTERVAL) * 1000;
   const round = warningRounds(signer);
   let running = false;
@@ -56,11 +60,11 @@ function keepSigning(signer: Signer, files: CheckpointFiles, { settings, brief }
     await round();
     running = false;
   };
-  const timer = brief ? undefined : setInterval(tick, interval).unref();
+  const timer = shortLived ? undefined : setInterval(tick, interval).unref();
   return async () => {
     clearInterval(timer);
-    if (brief && files.sinceLastRound() < interval) return;
-    signer.deadline = performance.now() + CLOSING_TIME[brief ? 'brief' : 'ordinary'];
+    if (shortLived && files.sinceLastRound() < interval) return;
+    signer.deadline = performance.now() + CLOSING_TIME[shortLived ? 'shortLived' : 'ordinary'];
     await round();
   };
 }

@@ -1,5 +1,5 @@
 const HIDDEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
-/** Compiling `HIDDEN` takes a brief process longer than all its uses. */
+/** Compiling `HIDDEN` takes a short-lived process longer than all its uses. */
 const PRINTABLE_ASCII = /^[ -~]*$/;
 
 const spell = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;

@@ -3,8 +3,8 @@ import { distinct } from '../base/lists.js';
 import type { Effect, Risk } from '../base/types.js';
 import { firstLineOf } from '../policy/rules.js';
 import type { PreparedCall, Requester } from './compile.js';
-import { applyGrants, type GrantTarget, type PolicyGrant } from './grants.js';
-import { checkOrigin, reachesOut, watches } from './origin/index.js';
+import { applyGrants, type GrantTarget, type PolicyGrant, rememberedRejection } from './grants.js';
+import { checkOrigin, isExternalCall, needsOriginCheck } from './origin/index.js';
 import type { OriginObjection, OriginState } from './origin/types.js';
 import type { Decision, DecisionReason, Grant } from './types.js';
 
@@ -35,7 +35,7 @@ export interface Facts {
   readonly grants: readonly Grant[];
   holdsSecret(text: string): boolean;
   /** Where the call's targets, and the values in these objections, lie. */
-  placesOf(objections: readonly OriginObjection[]): readonly GrantTarget[];
+  grantTargetsOf(objections: readonly OriginObjection[]): readonly GrantTarget[];
 }
 
 /** What the policy alone makes of a call. */
@@ -48,11 +48,6 @@ interface Assessment {
   readonly approverRoles: readonly string[];
 }
 
-export interface History {
-  readonly objections: readonly OriginObjection[];
-  readonly answer?: { readonly allows: boolean; readonly reason: DecisionReason };
-}
-
 /** The decision: effect, then risk, rules, the origin of values and grants, then allow, ask or deny. */
 export function decide(call: PreparedCall, facts: Facts): Decision {
   const { effect } = call;
@@ -60,12 +55,11 @@ export function decide(call: PreparedCall, facts: Facts): Decision {
   const { base, raised, approverRoles } = assessment;
   const isSuspect = facts.asksAfterInjection && facts.origin.suspicious && effect !== 'read';
   const found = isWatched(call, assessment) ? checkOrigin(call.tool.origin, call, facts.origin, facts.holdsSecret) : [];
-  const { objections, answer } =
-    base === 'high' || found.length > 0 ? withGrants(call, found, facts) : { objections: found };
+  const { objections, granted: grant } = withGrants(call, base, found, facts);
 
   const objected = higherRisk(raised, isSuspect || objections.length > 0 ? 'high' : 'low');
   const risk = higherRisk(base, objected);
-  const granted = risk === 'high' && objected !== 'high' && answer?.allows ? answer.reason : undefined;
+  const granted = risk === 'high' && objected !== 'high' ? grant : undefined;
   const reasons: DecisionReason[] = granted ? [granted, ...assessment.reasons] : [...assessment.reasons];
   for (const { risk: _, ...objection } of objections) reasons.push({ layer: 'origin', ...objection });
   if (isSuspect) reasons.push(SUSPECTED);
@@ -77,21 +71,16 @@ export function decide(call: PreparedCall, facts: Facts): Decision {
   return veto ? refused(decision, veto) : decision;
 }
 
-function withGrants(call: PreparedCall, objections: readonly OriginObjection[], facts: Facts): History {
+function withGrants(
+  call: PreparedCall,
+  base: Risk,
+  objections: readonly OriginObjection[],
+  facts: Facts,
+): ReturnType<typeof applyGrants> {
+  if (base !== 'high' && objections.length === 0) return { objections };
   const { requester, now, policyGrants: fromPolicy, grants: fromApprovers } = facts;
-  const places = fromApprovers.length > 0 ? facts.placesOf(objections) : [];
-  return applyGrants(call, objections, { agent: requester.agent, now, fromPolicy, fromApprovers, places });
-}
-
-/** A person's "no" for the session holds whatever the call's risk. */
-function rememberedRejection({ tool }: PreparedCall, grants: readonly Grant[]): DecisionReason | undefined {
-  const rejection = grants.find(
-    (grant) => grant.answer === 'reject' && grant.tool === tool.name && grant.source === tool.labels.source,
-  );
-  if (!rejection) return undefined;
-  const why = rejection.comment ? `: ${rejection.comment}` : '';
-  const message = `a person rejected \`${tool.name}\` for this session${why}`;
-  return { layer: 'approval', code: 'rejected_for_session', message };
+  const targets = fromApprovers.length > 0 ? facts.grantTargetsOf(objections) : [];
+  return applyGrants(call, objections, { agent: requester.agent, now, fromPolicy, fromApprovers, targets });
 }
 
 function riskReason({ tool: { name, labels, typed }, effect }: PreparedCall, risk: Risk): DecisionReason {
@@ -152,7 +141,7 @@ function applyRules(call: PreparedCall, requester: Requester): Assessment {
 function isWatched(call: PreparedCall, { base, raised }: Assessment): boolean {
   const risk = higherRisk(base, raised);
   const { origin } = call.tool;
-  return risk !== 'critical' && (risk !== 'low' || reachesOut(origin, call)) && watches(origin, call);
+  return risk !== 'critical' && (risk !== 'low' || isExternalCall(origin, call)) && needsOriginCheck(origin, call);
 }
 
 /** The same decision, refused for one more reason. */

@@ -5,11 +5,10 @@ import { distinct } from '../base/lists.js';
 import { wildcardMatcher } from '../base/wildcard.js';
 import { KINDS } from '../kinds/registry.js';
 import type { GrantSettings } from '../policy/schema/index.js';
-import type { History } from './assess.js';
 import type { PreparedCall } from './compile.js';
 import { trustedMatcher } from './origin/index.js';
 import type { OriginObjection } from './origin/types.js';
-import type { Grant, Offer, Reach } from './types.js';
+import type { DecisionReason, Grant, Offer, Reach } from './types.js';
 
 const DAY_MS = 86_400_000;
 const MOST_OFFERED = 50;
@@ -37,7 +36,7 @@ export interface GrantFacts {
   /** This session's remembered answers, and its principal's standing grants. */
   readonly fromApprovers: readonly Grant[];
   /** The call's targets, and the values that the origin check objects to. */
-  readonly places: readonly GrantTarget[];
+  readonly targets: readonly GrantTarget[];
 }
 
 /** `absolute` turns a relative pattern for a `path` argument into one for real paths; `time` reads a date. */
@@ -74,21 +73,23 @@ export function compileGrant(
   };
 }
 
-function reaches({ reach, values }: Offer, place: GrantTarget | undefined): boolean {
-  if (!place) return false;
-  if (reach === 'folder') return place.folders.some((folder) => values.includes(folder));
-  return reach !== 'tool' && values.includes((reach === 'host' ? place.host : place.value) ?? '');
+function reaches({ reach, values }: Offer, target: GrantTarget | undefined): boolean {
+  if (!target) return false;
+  if (reach === 'folder') return target.folders.some((folder) => values.includes(folder));
+  return reach !== 'tool' && values.includes((reach === 'host' ? target.host : target.value) ?? '');
 }
 
-/** A command or statement does more than its targets show, so no list of places can stand for it. */
+/** A command or statement does more than its targets show, so no list of targets can stand for it. */
 const isOpenEnded = (call: PreparedCall): boolean => call.readings.some(({ kind }) => KINDS[kind].code);
 
-/** Whether grants over places, taken together, cover everything that the call acts on. */
-function coverPlaces(offers: readonly Offer[], call: PreparedCall, places: readonly GrantTarget[]): boolean {
-  const isCovered = (place: GrantTarget): boolean => offers.some((offer) => reaches(offer, place));
-  const isWide = offers.some((offer) => offer.reach !== 'value' && places.some((place) => reaches(offer, place)));
+/** Whether grants over targets, taken together, cover everything that the call acts on. */
+function coverTargets(offers: readonly Offer[], call: PreparedCall, targets: readonly GrantTarget[]): boolean {
+  const isCovered = (target: GrantTarget): boolean => offers.some((offer) => reaches(offer, target));
+  const isWide = offers.some((offer) => offer.reach !== 'value' && targets.some((target) => reaches(offer, target)));
   return (
-    !isOpenEnded(call) && places.length > 0 && places.every((place) => isCovered(place) || (isWide && !place.locates))
+    !isOpenEnded(call) &&
+    targets.length > 0 &&
+    targets.every((target) => isCovered(target) || (isWide && !target.locates))
   );
 }
 
@@ -97,11 +98,10 @@ export function applyGrants(
   call: PreparedCall,
   objections: readonly OriginObjection[],
   facts: GrantFacts,
-): Pick<History, 'objections' | 'answer'> {
+): { objections: readonly OriginObjection[]; granted?: DecisionReason } {
   const { name, labels } = call.tool;
   const live = facts.fromApprovers.filter((grant) => grant.until === undefined || facts.now < grant.until);
   const isOwn = (grant: Grant): boolean => grant.tool === name && grant.source === labels.source;
-  const refusal = live.find((grant) => grant.answer === 'reject' && isOwn(grant));
   const allowing = live.filter(
     (grant) => grant.answer === 'allow' && strongerEffect(grant.effect, call.effect) === grant.effect,
   );
@@ -111,45 +111,52 @@ export function applyGrants(
 
   // A remembered value holds for every tool of its session; a standing grant only for its own.
   const answering = allowing.filter((grant) => grant.session !== undefined || isOwn(grant));
-  const places = new Map(facts.places.map((place) => [place.value, place]));
+  const targets = new Map(facts.targets.map((target) => [target.value, target]));
   const isAnswered = ({ value }: OriginObjection): boolean =>
     value !== undefined &&
-    (named.some((values) => values.includes(value)) || answering.some((grant) => reaches(grant, places.get(value))));
+    (named.some((values) => values.includes(value)) || answering.some((grant) => reaches(grant, targets.get(value))));
   const open = objections.filter((objection) => !isAnswered(objection));
 
-  const answer = (allows: boolean, code: string, message: string): Pick<History, 'objections' | 'answer'> => ({
+  const granted = (code: string, message: string): ReturnType<typeof applyGrants> => ({
     objections: open,
-    answer: { allows, reason: { layer: 'approval', code, message } },
+    granted: { layer: 'approval', code, message },
   });
-  if (refusal) {
-    const why = refusal.comment ? `: ${refusal.comment}` : '';
-    return answer(false, 'rejected_for_session', `a person rejected \`${name}\` for this session${why}`);
-  }
-  if (named.length > 0) return answer(true, 'granted_by_policy', 'a grant in the policy covers this call');
+  if (named.length > 0) return granted('granted_by_policy', 'a grant in the policy covers this call');
   // Remembering a value says where it came from. It does not say that any call with it may run.
   const own = allowing.filter((grant) => isOwn(grant) && !(grant.session !== undefined && grant.reach === 'value'));
-  if (own.some((grant) => grant.reach === 'tool') || coverPlaces(own, call, facts.places)) {
-    return answer(true, 'granted', 'an earlier answer from a person covers this call');
+  if (own.some((grant) => grant.reach === 'tool') || coverTargets(own, call, facts.targets)) {
+    return granted('granted', 'an earlier answer from a person covers this call');
   }
   return { objections: open };
+}
+
+/** A person's "no" for the session holds whatever the call's risk. */
+export function rememberedRejection({ tool }: PreparedCall, grants: readonly Grant[]): DecisionReason | undefined {
+  const rejection = grants.find(
+    (grant) => grant.answer === 'reject' && grant.tool === tool.name && grant.source === tool.labels.source,
+  );
+  if (!rejection) return undefined;
+  const why = rejection.comment ? `: ${rejection.comment}` : '';
+  const message = `a person rejected \`${tool.name}\` for this session${why}`;
+  return { layer: 'approval', code: 'rejected_for_session', message };
 }
 
 /** The choices beyond "this once" that would spare a later prompt. */
 export function offersFor(
   call: PreparedCall,
-  places: readonly GrantTarget[],
+  targets: readonly GrantTarget[],
   objected: readonly string[],
   isHighRisk: boolean,
 ): Offer[] {
-  const wanted = isHighRisk && !isOpenEnded(call) ? places : places.filter(({ value }) => objected.includes(value));
+  const wanted = isHighRisk && !isOpenEnded(call) ? targets : targets.filter(({ value }) => objected.includes(value));
   const offer = (reach: Reach, values: (string | undefined)[]): Offer => ({
     reach,
     values: distinct(values.filter((value) => value !== undefined)),
   });
   const helps = (choice: Offer): boolean =>
     choice.values.length <= MOST_OFFERED &&
-    (wanted.some((place) => objected.includes(place.value) && reaches(choice, place)) ||
-      coverPlaces([choice], call, wanted));
+    (wanted.some((target) => objected.includes(target.value) && reaches(choice, target)) ||
+      coverTargets([choice], call, wanted));
   const narrow = [
     offer(
       'value',

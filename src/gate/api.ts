@@ -44,7 +44,7 @@ export interface DoorOptions extends Omit<GateOptions, 'policy'> {
   /** More files that no tool may touch, such as a hook's settings. */
   readonly ownFiles?: readonly string[];
   /** The process handles one event and ends: start no timers, and leave housekeeping for when it is due. */
-  readonly brief?: boolean;
+  readonly shortLived?: boolean;
 }
 
 export interface PageQuery {
@@ -59,7 +59,7 @@ export interface PageQuery {
 export type Paged<T> = T & { readonly cursor: string };
 
 /** The person who acts. With a `tenant`, they reach only that tenant. */
-export interface Acting {
+export interface ActorOptions {
   readonly by: Principal;
 }
 
@@ -108,7 +108,7 @@ export interface UndoableCall {
   readonly paths: readonly string[];
   readonly at: number;
 }
-export interface UndoOptions extends Acting {
+export interface UndoOptions extends ActorOptions {
   /** Overwrites files that were edited after the call. */
   readonly force?: boolean;
 }
@@ -126,7 +126,7 @@ export interface Gate {
     /** Newest first. */
     list(query?: PageQuery): Promise<Paged<SessionSummary>[]>;
     /** Adds to a session's budgets. */
-    extend(id: string, options: Acting & Extension): Promise<void>;
+    extend(id: string, options: ActorOptions & Extension): Promise<void>;
   };
 
   readonly approvals: {
@@ -139,13 +139,13 @@ export interface Gate {
     approve(id: string, options: ApproveOptions): Promise<Approval>;
     reject(id: string, options: RejectOptions): Promise<Approval>;
     /** Closes a request, or an approval not yet spent, so that it runs nothing. */
-    withdraw(id: string, options: Acting): Promise<Approval>;
+    withdraw(id: string, options: ActorOptions): Promise<Approval>;
   };
 
   /** Remembered answers and approvers' standing grants. */
   readonly grants: {
     list(query?: Pick<PageQuery, 'tenant' | 'session'>): Promise<Grant[]>;
-    revoke(id: string, options: Acting): Promise<void>;
+    revoke(id: string, options: ActorOptions): Promise<void>;
   };
 
   /** Writes whose result is not known. */
@@ -153,15 +153,15 @@ export interface Gate {
     list(query?: PageQuery): Promise<Paged<UncertainCall>[]>;
     settle(
       callId: string,
-      options: Acting & { readonly as: 'done' | 'not_done'; readonly comment?: string },
+      options: ActorOptions & { readonly as: 'done' | 'not_done'; readonly comment?: string },
     ): Promise<void>;
     /** Asks the tool's status look-up, and settles the call if it knows. */
     lookUp(callId: string, options?: { readonly tenant?: string }): Promise<'done' | 'not_done' | 'unknown'>;
   };
 
   /** Refuses every further call of the target, and aborts those that are running. */
-  halt(target: HaltTarget, options: Acting & { readonly reason?: string }): Promise<void>;
-  resume(target: HaltTarget, options: Acting): Promise<void>;
+  halt(target: HaltTarget, options: ActorOptions & { readonly reason?: string }): Promise<void>;
+  resume(target: HaltTarget, options: ActorOptions): Promise<void>;
   halts(query?: Pick<PageQuery, 'tenant'>): Promise<Halt[]>;
 
   /** Restores what one call, or a whole session, changed. Throws `not_found`, `undo_conflict` or `undo_expired`. */
@@ -224,6 +224,6 @@ export interface OpenGate extends Gate {
     more?: Readonly<Record<string, ToolDefinition>>,
   ): Record<string, Omit<ToolDefinition, 'input'> & { readonly input?: JsonSchema }>;
   /** Puts a new policy in force, and records that. If it does not compile this throws, and the old one stays. */
-  reload(policy: LoadedPolicy, options?: Partial<Acting>): Promise<void>;
+  reload(policy: LoadedPolicy, options?: Partial<ActorOptions>): Promise<void>;
   observeCalls(listener: (measure: CallMeasure) => void): void;
 }

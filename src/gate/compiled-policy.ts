@@ -5,7 +5,7 @@ import { fingerprintOf } from '../base/digest.js';
 import { distinct, listOf } from '../base/lists.js';
 import { compileGrant, type PolicyGrant } from '../decide/grants.js';
 import { Kinds } from '../kinds/index.js';
-import type { Surroundings } from '../kinds/types.js';
+import type { GatePaths } from '../kinds/types.js';
 import { overlayPolicy } from '../policy/overlay.js';
 import { compileRules } from '../policy/rules.js';
 import type { LoadedPolicy } from '../policy/types.js';
@@ -20,7 +20,7 @@ const APPROVAL_TIMEOUT_SECONDS = 300;
 
 /** One policy, compiled. A reload makes a new one, and a call that has started keeps the one that it started with. */
 export interface CompiledPolicy extends LoadedPolicy {
-  readonly around: Surroundings;
+  readonly gatePaths: GatePaths;
   readonly kinds: Kinds;
   readonly screen: Screen;
   readonly registry: ToolRegistry;
@@ -34,8 +34,8 @@ export interface CompiledPolicy extends LoadedPolicy {
 export async function compilePolicy(options: DoorOptions, home: string, store: Store): Promise<CompiledPolicy> {
   const policy = policyInForce(options);
   const { document, folder } = policy;
-  const around = surroundingsOf(policy, [home, ...(options.ownFiles ?? []), ...[store.location].filter(isAbsolute)]);
-  const kinds = new Kinds(document, around);
+  const gatePaths = gatePathsOf(policy, [home, ...(options.ownFiles ?? []), ...[store.location].filter(isAbsolute)]);
+  const kinds = new Kinds(document, gatePaths);
   const screen = createScreen({
     settings: document.screen,
     scan: document.scan ?? 'observe',
@@ -45,7 +45,15 @@ export async function compilePolicy(options: DoorOptions, home: string, store: S
   });
 
   const releases: (() => void | Promise<void>)[] = [];
-  const env = { policy, home, around, screen, path: kinds.path, url: kinds.url, onClose: releases.push.bind(releases) };
+  const env = {
+    policy,
+    home,
+    gatePaths,
+    screen,
+    path: kinds.path,
+    url: kinds.url,
+    onClose: releases.push.bind(releases),
+  };
   const registry = await ToolRegistry.open(env, await compileRules(policy), options.tools ?? {}, options.tokenProvider);
   const notifier =
     document.notify &&
@@ -62,7 +70,7 @@ export async function compilePolicy(options: DoorOptions, home: string, store: S
 
   return {
     ...policy,
-    around,
+    gatePaths,
     kinds,
     screen,
     registry,
@@ -91,7 +99,7 @@ function policyInForce({ policy, defaults }: DoorOptions): LoadedPolicy {
   return defaults ? { ...given, document: overlayPolicy(defaults, given.document) } : given;
 }
 
-function surroundingsOf({ document, folder, file }: LoadedPolicy, ownFiles: readonly string[]): Surroundings {
+function gatePathsOf({ document, folder, file }: LoadedPolicy, ownFiles: readonly string[]): GatePaths {
   const userHome = homedir();
   const absolute = (path: string): string => resolve(folder, path.replace(/^~(?=$|\/)/, userHome));
   return {

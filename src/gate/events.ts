@@ -46,7 +46,7 @@ interface Subscription {
 }
 
 /** Wakes waiting calls. All of a tenant's waiters share one reader of its events. */
-export class Wakeups {
+export class CallWaiters {
   readonly #subscriptions = new Map<string, Subscription>();
 
   constructor(

@@ -31,13 +31,13 @@ export interface Exposure {
   /** The state reads from `view` as it is used: use it within the same `store.read`. */
   state(view: View, scope: ExposureScope): OriginState;
   /** Notes the user's own words. */
-  heard(tx: Transaction, scope: ExposureScope, text: string): void;
+  noteUserText(tx: Transaction, scope: ExposureScope, text: string): void;
   /** Keeps the scope from going idle. */
   touch(tx: Transaction, scope: ExposureScope): void;
   /** Notes a write that is about to run, so that its values do not vouch when they are read back. */
-  sent(tx: Transaction, scope: ExposureScope, rules: OriginRules, call: OriginCall): void;
+  noteWrite(tx: Transaction, scope: ExposureScope, rules: OriginRules, call: OriginCall): void;
   /** With no rules, the content is untrusted. An error vouches for nothing, and exposes as the tool's result would. */
-  received(tx: Transaction, scope: ExposureScope, rules: OriginRules | undefined, result: Received): void;
+  noteResult(tx: Transaction, scope: ExposureScope, rules: OriginRules | undefined, result: Received): void;
 }
 
 type Update = ScopeState<Transaction>;
@@ -99,10 +99,10 @@ export function createExposure(): Exposure {
   const unused = newSummary();
   return {
     state: (view, scope) => readState({ store: view, scope, summary: liveSummary(view, scope) ?? unused }),
-    heard: (tx, scope, text) => update(tx, scope, (state) => noteUserText(state, text)),
+    noteUserText: (tx, scope, text) => update(tx, scope, (state) => noteUserText(state, text)),
     touch: (tx, scope) => update(tx, scope),
-    sent: (tx, scope, _rules, call) => update(tx, scope, (state) => noteWrite(state, call.args)),
-    received: (tx, scope, rules, result) =>
+    noteWrite: (tx, scope, _rules, call) => update(tx, scope, (state) => noteWrite(state, call.args)),
+    noteResult: (tx, scope, rules, result) =>
       update(tx, scope, (state) => {
         if (result.suspicious) setFlag(state, 'suspicious');
         if (rules) noteSensitive(state, rules, result);

@@ -8,9 +8,8 @@ import { openStore, storeLocation } from '../store/open.js';
 import type { DoorOptions, OpenGate } from './api.js';
 import { PathLocks } from './call/path-locks.js';
 import { type CompiledPolicy, compilePolicy } from './compiled-policy.js';
-import { eventsAfter, Wakeups } from './events.js';
+import { CallWaiters, eventsAfter } from './events.js';
 import { createExposure } from './exposure.js';
-import { keepHouse, tidyIfDue } from './housekeeping.js';
 import { approvalsApi, grantsApi } from './operator/approvals.js';
 import { Credentials } from './operator/credentials.js';
 import { historyApi } from './operator/history.js';
@@ -19,6 +18,7 @@ import { haltsApi, sessionsApi } from './operator/sessions.js';
 import { statusApi } from './operator/status.js';
 import { uncertainApi } from './operator/uncertain.js';
 import { undoApi } from './operator/undo.js';
+import { startPeriodicJobs, sweepIfDue } from './periodic.js';
 import type { Runtime } from './runtime.js';
 import { openSession } from './session.js';
 
@@ -27,8 +27,8 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
   const home = given.home ? resolve(given.home) : stateFolder();
   const location = storeLocation(given.store, home);
   const options = { ...given, store: location };
-  const { brief } = options;
-  const store = await openStore(location, { brief });
+  const { shortLived } = options;
+  const store = await openStore(location, { shortLived });
   const first = await compilePolicy(options, home, store).catch(async (error: unknown) => {
     await store.close();
     throw error;
@@ -41,7 +41,7 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
     store,
     policy: first,
     exposure: createExposure(),
-    wakeups: new Wakeups(store, closing.signal),
+    waiters: new CallWaiters(store, closing.signal),
     locks: new PathLocks(),
     listeners: [],
     closing: closing.signal,
@@ -59,10 +59,10 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
     home,
     folder: first.folder,
     settings: first.document.audit,
-    brief,
+    shortLived,
   });
   first.notifier?.wake();
-  if (!brief) keepHouse(runtime);
+  if (!shortLived) startPeriodicJobs(runtime);
 
   /** Calls that began under an old policy may still use its connections. */
   function retire(policy: CompiledPolicy): void {
@@ -74,7 +74,7 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
     closing.abort();
     while (working.size > 0) await Promise.allSettled(working);
     try {
-      if (brief) await tidyIfDue(runtime);
+      if (shortLived) await sweepIfDue(runtime);
       await runtime.policy.close();
       await audit.close();
     } finally {
@@ -89,7 +89,7 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
       return runtime.policy;
     },
     get workspace() {
-      return runtime.policy.around.workspace;
+      return runtime.policy.gatePaths.workspace;
     },
     get screen() {
       return runtime.policy.screen;

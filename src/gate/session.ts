@@ -91,7 +91,7 @@ async function turn(context: SessionContext, text: string, id: string | undefine
       if (open?.run?.mayDrop) closeSilent(tx, open);
     }
     updateMeter(tx, session, ({ budget }) => ({ budget: startTurn(budget, tx.now), ...NO_LOOPS }));
-    if (vouches) runtime.exposure.heard(tx, context.exposure, text);
+    if (vouches) runtime.exposure.noteUserText(tx, context.exposure, text);
     if (context.policy.document.topK)
       tx.put(topics, session, { session, text: String(screen.forLog(text.slice(0, RANKED_CHARACTERS))) });
     tx.append({ category: 'session', event: 'turn.started', session, subject, agent, words, fromUser: vouches });

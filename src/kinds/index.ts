@@ -7,7 +7,7 @@ import { createPathKind, type PathKind } from './path/index.js';
 import { KINDS } from './registry.js';
 import type { ShellKind } from './shell/index.js';
 import { createSqlKind } from './sql/index.js';
-import type { ArgumentReading, ParsedKind, Reading, Surroundings } from './types.js';
+import type { ArgumentReading, GatePaths, ParsedKind, Reading } from './types.js';
 import { createUrlKind, type UrlKind } from './url/index.js';
 
 const COMMAND_NAME = /^(?:command|commands|cmd|script|command_?line)$/i;
@@ -35,8 +35,8 @@ export class Kinds {
   readonly url: UrlKind;
   readonly #readers: Record<ParsedKind, Reader>;
 
-  constructor(document: PolicyDocument, around: Surroundings) {
-    const path = createPathKind(document.paths, around);
+  constructor(document: PolicyDocument, gatePaths: GatePaths) {
+    const path = createPathKind(document.paths, gatePaths);
     const url = createUrlKind(document.urls);
     const sql = createSqlKind(document.sql);
     let shell: Promise<ShellKind> | undefined;
@@ -49,7 +49,7 @@ export class Kinds {
       sql: (value, { dialect = 'postgres' }) => sql.read(value, dialect),
       async shell(value, _labels, options) {
         shell ??= import('./shell/index.js').then(({ createShellKind }) =>
-          createShellKind(document.shell, { path, url, sql, around }),
+          createShellKind(document.shell, { path, url, sql, gatePaths }),
         );
         return (await shell).read(value, options);
       },

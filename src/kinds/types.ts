@@ -72,7 +72,7 @@ export interface KindTraits {
 }
 
 /** The folders and files that a gate is configured with. */
-export interface Surroundings {
+export interface GatePaths {
   /** Absolute workspace roots; relative paths start from the first. With none, nothing is inside. */
   readonly workspace: readonly string[];
   /** The gate's own files and folders, absolute: its state folder, store and policy file. */

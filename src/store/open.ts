@@ -8,7 +8,7 @@ const POSTGRES_URL = /^postgres(ql)?:\/\//i;
 
 export interface StoreOptions {
   /** The process handles one event and ends, so opening and closing must cost next to nothing. */
-  readonly brief?: boolean;
+  readonly shortLived?: boolean;
 }
 
 export interface MigrateOptions {
@@ -33,7 +33,7 @@ export async function openStore(location: string, options: StoreOptions = {}): P
     throw new GateError('store_invalid', 'a store is the path of a file, a `postgres://` URL or `:memory:`');
   }
   const { openSqlite } = await import('./sqlite/driver.js');
-  return storeOver(await openSqlite(location, options.brief ?? false));
+  return storeOver(await openSqlite(location, options.shortLived ?? false));
 }
 
 /** Brings a store's schema up to date. On PostgreSQL, `location` names the role that owns the tables. */

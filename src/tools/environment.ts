@@ -1,5 +1,5 @@
 import type { PathKind } from '../kinds/path/index.js';
-import type { Surroundings } from '../kinds/types.js';
+import type { GatePaths } from '../kinds/types.js';
 import type { UrlKind } from '../kinds/url/index.js';
 import type { LoadedPolicy } from '../policy/types.js';
 import type { Screen } from '../screen/types.js';
@@ -9,7 +9,7 @@ export interface ToolEnvironment {
   readonly policy: LoadedPolicy;
   /** The state folder. */
   readonly home: string;
-  readonly around: Surroundings;
+  readonly gatePaths: GatePaths;
   readonly path: PathKind;
   readonly url: UrlKind;
   readonly screen: Screen;

@@ -12,7 +12,7 @@ import { applyPlan, type Restored } from './restore.js';
 
 export type { Manifest };
 
-export interface Survey {
+export interface UndoPreview {
   readonly affected: FileList;
   /** Changes whenever one of the files does. */
   readonly digest: string;
@@ -24,7 +24,7 @@ export interface Survey {
 /** Paths are absolute and real. Each may be a file, a link, a folder with all below it, or absent. */
 export interface Snapshots {
   /** Changes nothing. */
-  survey(paths: readonly string[]): Promise<Survey>;
+  preview(paths: readonly string[]): Promise<UndoPreview>;
   /** Resolves once the snapshot would survive a crash. Throws `snapshot_failed`. */
   capture(paths: readonly string[]): Promise<Manifest>;
   /** After the call: notes what it left, or gives undefined if nothing changed. If it cannot tell, the manifest stays unsealed. */
@@ -62,7 +62,7 @@ export function openSnapshots(settings: UndoSettings | undefined, where: { home:
     maxAgeMs,
     sweep: () => blobs.expire(),
 
-    async survey(paths) {
+    async preview(paths) {
       const tree = await walk(paths, walkLimit);
       const { digest, unreadable } = await digestOf(tree);
       const why = enabled ? (snapshotProblem(tree, caps) ?? unreadable) : SWITCHED_OFF;

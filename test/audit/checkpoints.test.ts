@@ -21,10 +21,10 @@ test('signs at intervals and at close, and keeps one file for a tenant', async (
   expect(signedSeqs(home)).toEqual([5]);
 });
 
-test('a brief process signs only when a checkpoint is due', async () => {
+test('a short-lived process signs only when a checkpoint is due', async () => {
   const [location, home] = [await sqlite.create(), tempFolder()];
   const event = async (interval) => {
-    const { audit, append } = await openLog(sqlite, { location, home, brief: true, settings: { interval } });
+    const { audit, append } = await openLog(sqlite, { location, home, shortLived: true, settings: { interval } });
     await append(1);
     await new Promise((resolve) => setTimeout(resolve, 20));
     await audit.close();

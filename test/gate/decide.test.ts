@@ -8,7 +8,7 @@ const requester = { principal: { subject: 's', tenant: 't', roles: [] }, session
 const unexposed = { exposed: false, suspicious: false, full: false, key: [70_001, 70_003], notes: () => undefined };
 const FACTS = {
   ...{ requester, now: 1000, policyHash: 'hash', asksAfterInjection: false, origin: unexposed },
-  ...{ policyGrants: [], grants: [], holdsSecret: () => false, placesOf: () => [] },
+  ...{ policyGrants: [], grants: [], holdsSecret: () => false, grantTargetsOf: () => [] },
 };
 const HALT = { layer: 'admit', code: 'halted', message: 'halted' };
 const rule = (risk, holds = () => true) => ({ name: 'r', risk, approverRoles: [], condition: { holds } });

@@ -287,7 +287,7 @@ describe.each(useBackends())('$name', (backend) => {
     const store = await open(location);
     const entries = await store.entries({ limit: 1000 });
     expect(entries.map(({ count }) => count)).toEqual(Array.from({ length: 600 }, (_, index) => 600 - index));
-    expect(await openAuditLog(store, { home, folder: home, brief: true }).verify()).toMatchObject({
+    expect(await openAuditLog(store, { home, folder: home, shortLived: true }).verify()).toMatchObject({
       ok: true,
       entries: 600,
     });

@@ -133,11 +133,11 @@ test("closing one connection keeps the other's locks, so it still sees what othe
   }
 });
 
-test('brief processes lose nothing and keep the write-ahead log short', async () => {
+test('short-lived processes lose nothing and keep the write-ahead log short', async () => {
   const location = await sqlite.create();
   const sizes = [];
   for (let run = 1; run <= 60; run++) {
-    const store = await openStore(location, { brief: true });
+    const store = await openStore(location, { shortLived: true });
     expect(await store.transact('t', (transaction) => transaction.append(entry()) ?? increment(transaction))).toBe(run);
     await store.close();
     sizes.push(statSync(`${location}-wal`, { throwIfNoEntry: false })?.size ?? 0);

@@ -10,11 +10,11 @@ import { tempFolder } from '../support/folders.js';
 export function bareTools(makeTools, files = {}, document = {}) {
   const userHome = tempFolder({ 'work/.keep': '', ...files });
   const work = join(userHome, 'work');
-  const around = { workspace: [work], ownFiles: [join(work, 'state'), join(work, 'gate.db')], userHome };
+  const gatePaths = { workspace: [work], ownFiles: [join(work, 'state'), join(work, 'gate.db')], userHome };
   const tools = makeTools({
     policy: { document, folder: userHome },
-    around,
-    path: createPathKind(document.paths, around),
+    gatePaths,
+    path: createPathKind(document.paths, gatePaths),
     screen: createScreen({ scan: 'none', secrets: [] }),
   });
   const run = async (name, args, context = {}) =>

@@ -150,23 +150,23 @@ describe('restore', () => {
   }, 30_000);
 });
 
-describe('survey and seal', () => {
+describe('preview and seal', () => {
   test('a call that changed nothing leaves no manifest', async () => {
     const { call, write } = setUp({ a: '1' });
     expect(await call(['a', 'x/y'], () => write('a', '1'))).toBeUndefined();
   });
 
-  test('the digest follows content, mode and names, and a survey writes nothing', async () => {
+  test('the digest follows content, mode and names, and a preview writes nothing', async () => {
     const { home, open, at, write } = setUp({ 'd/a': '12', 'd/b': '345' });
-    const survey = () => open().survey([at('d'), at('d/a'), at('absent')]);
-    const first = await survey();
+    const preview = () => open().preview([at('d'), at('d/a'), at('absent')]);
+    const first = await preview();
     expect(first).toMatchObject({ undoable: true, affected: { count: 2, bytes: 5 } });
     write('d/a', '12');
-    expect((await survey()).digest).toBe(first.digest);
+    expect((await preview()).digest).toBe(first.digest);
     const digests = new Set([first.digest]);
     for (const edit of [() => write('d/a', '21'), () => fs.chmodSync(at('d/b'), 0o700), () => write('absent', '')]) {
       edit();
-      digests.add((await survey()).digest);
+      digests.add((await preview()).digest);
     }
     expect(digests.size).toBe(4);
     expect(fs.readdirSync(home)).toEqual([]);
@@ -178,14 +178,14 @@ describe('survey and seal', () => {
     [{ enabled: false }, 'switched off'],
   ])('with %j it cannot be undone', async (settings, why) => {
     const { open, at } = setUp({ 'd/a': '1', 'd/b': '2' }, settings);
-    expect(await open().survey([at('d')])).toMatchObject({ undoable: false, why: expect.stringContaining(why) });
+    expect(await open().preview([at('d')])).toMatchObject({ undoable: false, why: expect.stringContaining(why) });
     await expect(open().capture([at('d')])).rejects.toMatchObject({ code: 'snapshot_failed' });
   });
 
   test('a pipe cannot be undone, and is not opened', async () => {
     const { open, at } = setUp();
     execFileSync('mkfifo', [at('pipe')]);
-    expect(await open().survey([at('pipe')])).toMatchObject({ undoable: false });
+    expect(await open().preview([at('pipe')])).toMatchObject({ undoable: false });
   });
 });
 

@@ -4,7 +4,7 @@ import { explainAll, type Fault, objection, quoted, resultOf } from './objection
 import type { OriginRules } from './rules.js';
 import { isTime } from './schema.js';
 import { sensitiveSource } from './sensitive.js';
-import { addressTarget, plainTarget, reachesOut, type Target, targetsIn, urlsOf } from './targets.js';
+import { addressTarget, isExternalCall, plainTarget, type Target, targetsIn, urlsOf } from './targets.js';
 import type { OriginCall, OriginObjection, OriginState } from './types.js';
 import { type Role, type Value, valuesOf } from './values.js';
 import { firstSeen, isGivenWhole, isNamedByUser, isVouched, textTarget } from './vouch.js';
@@ -27,8 +27,8 @@ function isFileWork(rules: OriginRules, { readings }: OriginCall): boolean {
 }
 
 /** False when `checkOrigin` could not object whatever the session has seen, so that its state need not be loaded. */
-export function watches(rules: OriginRules, call: OriginCall): boolean {
-  if (reachesOut(rules, call)) return true;
+export function needsOriginCheck(rules: OriginRules, call: OriginCall): boolean {
+  if (isExternalCall(rules, call)) return true;
   if (call.effect === 'read') return false;
   if (call.effect === 'destructive' || !isFileWork(rules, call)) return true;
   return valuesOf(rules, call).some((value) => targetsIn(value, false).some((target) => !target.listed));
@@ -168,7 +168,7 @@ export function checkOrigin(
   state: OriginState,
   holdsSecret: (text: string) => boolean,
 ): OriginObjection[] {
-  const external = reachesOut(rules, call);
+  const external = isExternalCall(rules, call);
   if (!state.exposed || (call.effect === 'read' && !external)) return [];
   const all = valuesOf(rules, call);
   const objections = external ? leaks(state, all, holdsSecret) : [];

@@ -1,5 +1,5 @@
-export { checkOrigin, watches } from './check.js';
+export { checkOrigin, needsOriginCheck } from './check.js';
 export { compileOrigin, type OriginRules } from './rules.js';
-export { reachesOut, targetsOf } from './targets.js';
+export { isExternalCall, targetsOf } from './targets.js';
 export { trustedMatcher } from './trusted-list.js';
 export type { OriginCall, OriginState, Source } from './types.js';

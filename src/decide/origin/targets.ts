@@ -17,7 +17,7 @@ export interface Target {
   readonly path?: PathUse;
 }
 
-export const reachesOut = (rules: OriginRules, call: OriginCall): boolean =>
+export const isExternalCall = (rules: OriginRules, call: OriginCall): boolean =>
   rules.external || call.readings.some((reading) => reading.external || KINDS[reading.kind].isExternal);
 
 export function addressTarget(argument: string, value: string, lists: readonly (TrustedList | undefined)[]): Target {

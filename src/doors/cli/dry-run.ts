@@ -59,7 +59,7 @@ export async function withDryRunGate<T>(
   const policy = loaded && { ...loaded, document: { ...loaded.document, notify: undefined, audit: undefined } };
   const defaults = flags.coding ? hookPreset(projectOf(process.cwd()), import.meta.dirname) : given.defaults;
   const open = (tools: Definitions): Promise<OpenGate> =>
-    openGate({ store: ':memory:', defaults, policy, tools, brief: true });
+    openGate({ store: ':memory:', defaults, policy, tools, shortLived: true });
   const ofHost = Object.fromEntries((flags.coding && needed ? needed : []).map((name) => [name, labelsOf(name)]));
   const inCode = { ...ofHost, ...given.tools, ...(flags.tools && (await importTools(flags.tools))) };
 

@@ -36,7 +36,7 @@ export async function openFromFlags(flags: GateFlags, options: DoorOptions = {})
 
 /** Runs one short command on the gate, and closes it. */
 export async function withGate<T>(flags: GateFlags, use: (gate: OpenGate) => Promise<T>): Promise<T> {
-  const gate = await openFromFlags(flags, { brief: true });
+  const gate = await openFromFlags(flags, { shortLived: true });
   try {
     return await use(gate);
   } finally {

@@ -1,8 +1,8 @@
 import type { Verdict } from '../../base/types.js';
 import { visible } from '../../base/visible.js';
+import { createReplayer, type Gap } from '../../gate/dry-run/replay.js';
 import type { RecordedCall } from '../../gate/operator/history.js';
 import { checkStoreExists } from '../../gate/operator/maintenance.js';
-import { createReplayer, type Gap } from '../../gate/rehearsal/replay.js';
 import { styled } from '../common/styled.js';
 import { HOSTS } from '../hooks/hosts.js';
 import { labelsOf } from '../hooks/tools.js';

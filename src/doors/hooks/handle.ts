@@ -44,7 +44,7 @@ export async function handle(host: Host, event: HookEvent, options: HookOptions)
     defaults: preset,
     tools: event.is === 'prompt' ? {} : { [event.tool]: labelsOf(event.tool) },
     ownFiles: ofProject.file ? [ofProject.file] : [],
-    brief: true,
+    shortLived: true,
   });
   try {
     const session = await gate.session({ id: event.session, agent: host.name });

@@ -8,10 +8,10 @@ import { baseRisk, held, refused } from '../../decide/assess.js';
 import { copyArguments, type PreparedCall, pathsWith } from '../../decide/compile.js';
 import { offersFor } from '../../decide/grants.js';
 import type { Decision, DecisionReason } from '../../decide/types.js';
-import type { Manifest, Survey } from '../../undo/index.js';
+import type { Manifest, UndoPreview } from '../../undo/index.js';
 import type { CompiledPolicy } from '../compiled-policy.js';
 import type { Attempt } from './attempt.js';
-import { placesOf } from './places.js';
+import { grantTargetsOf } from './grant-targets.js';
 import { approvedRequest, nextAction, type Standing } from './state.js';
 import { supervise } from './supervise.js';
 
@@ -56,7 +56,7 @@ const withoutUndo = (decision: Decision, why = 'no snapshot could be taken'): De
 /** The decision as it would be once a snapshot had been tried. It takes none. */
 export async function withUndoCheck(policy: CompiledPolicy, call: PreparedCall, decision: Decision): Promise<Decision> {
   if (decision.verdict !== 'allow' || call.changes.length === 0) return decision;
-  const { undoable, why } = await (await policy.snapshots()).survey(call.changes);
+  const { undoable, why } = await (await policy.snapshots()).preview(call.changes);
   return undoable ? decision : withoutUndo(decision, why);
 }
 
@@ -68,7 +68,7 @@ export async function inspect(attempt: Attempt, standing: Standing, assessed: De
 
   const approved = approvedRequest(standing.state);
   const madeFor = approved?.approval.id;
-  const shown = assessed.verdict === 'ask' || approved ? await surveyFiles(attempt) : undefined;
+  const shown = assessed.verdict === 'ask' || approved ? await previewFiles(attempt) : undefined;
   const isApproved =
     approved !== undefined && approved.filesDigest === shown?.digest && suffices(attempt, assessed, approved);
   const hostAsks = hostMayAsk(attempt, assessed);
@@ -86,7 +86,7 @@ export async function inspect(attempt: Attempt, standing: Standing, assessed: De
   const isWarned = obstacle === undefined || assessed.reasons.some(({ code }) => code === 'cannot_undo');
   let decision = isWarned ? assessed : withoutUndo(assessed, obstacle);
   if (approved && !isApproved) decision = held(decision, CHANGED);
-  const files = shown ?? (await surveyFiles(attempt));
+  const files = shown ?? (await previewFiles(attempt));
   const diff = await previewOf(attempt);
   const ofFiles = files?.changes && { affected: files.changes.affected, undoable: obstacle === undefined };
   const preview = diff !== undefined || ofFiles ? { diff, ...ofFiles } : undefined;
@@ -117,12 +117,12 @@ async function takeSnapshot({ call, policy }: Attempt): Promise<{ snapshot?: Sna
 }
 
 /** The state of the files that the call changes and of the scripts that it runs. */
-async function surveyFiles({ call, policy }: Attempt): Promise<{ changes?: Survey; digest: string } | undefined> {
+async function previewFiles({ call, policy }: Attempt): Promise<{ changes?: UndoPreview; digest: string } | undefined> {
   const scripts = distinct(pathsWith(call.readings, ['run']));
   if (call.changes.length + scripts.length === 0) return undefined;
   const snapshots = await policy.snapshots();
   const [changes, ofScripts] = await Promise.all(
-    [call.changes, scripts].map((paths) => (paths.length ? snapshots.survey(paths) : undefined)),
+    [call.changes, scripts].map((paths) => (paths.length ? snapshots.preview(paths) : undefined)),
   );
   return { changes, digest: `${changes?.digest}:${ofScripts?.digest}` };
 }
@@ -153,7 +153,7 @@ function offersOf({ call, policy }: Attempt, { reasons }: Decision): Offer[] {
   const objections = reasons
     .filter(({ layer }) => layer === 'origin')
     .map((reason) => ({ ...reason, risk: 'high' as const }));
-  const places = placesOf(call, objections, policy.kinds.path);
+  const targets = grantTargetsOf(call, objections, policy.kinds.path);
   const objected = objections.flatMap(({ value }) => value ?? []);
-  return offersFor(call, places, objected, baseRisk(call) === 'high');
+  return offersFor(call, targets, objected, baseRisk(call) === 'high');
 }

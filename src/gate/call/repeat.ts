@@ -3,10 +3,10 @@ import { approvals } from '../../approvals/lifecycle.js';
 import type { Approval } from '../../approvals/types.js';
 import { GateError } from '../../base/errors.js';
 import { copyJson } from '../../base/json.js';
-import { lookUp } from '../operator/uncertain.js';
 import type { Clearance } from '../session-api.js';
 import type { Submission } from './attempt.js';
 import type { Progress } from './outcomes.js';
+import { lookUp } from './settle.js';
 
 const RUNNING_POLL_MS = 50;
 const MOST_STALE = 20;
@@ -49,7 +49,7 @@ export async function repeat(submission: Submission, attempt: () => Promise<Prog
 }
 
 function untilAnswered({ session, options }: Submission, { id, callId }: Approval, ms: number): Promise<void> {
-  return session.runtime.wakeups.until(session.tenant, callId, {
+  return session.runtime.waiters.until(session.tenant, callId, {
     ms,
     signals: [options.signal, options.leave].filter((signal) => signal !== undefined),
     stillWaiting: () => session.read((view) => view.get(approvals, id)?.approval.status === 'pending'),

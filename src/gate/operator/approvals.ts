@@ -15,7 +15,7 @@ import { suggest } from '../../base/suggest.js';
 import type { Principal } from '../../base/types.js';
 import type { Grant } from '../../decide/types.js';
 import type { Store, Transaction } from '../../store/types.js';
-import type { Acting, Gate } from '../api.js';
+import type { ActorOptions, Gate } from '../api.js';
 import { checkedAmount, remark } from '../inputs.js';
 import type { Runtime } from '../runtime.js';
 import { actorOf, everyRecord, find, pageOf } from './find.js';
@@ -45,7 +45,7 @@ export function approvalsApi(runtime: Runtime): Gate['approvals'] {
   /** Errors are thrown after the commit, so that an expiry or a refused approver that was noticed stays recorded. */
   async function change(
     id: string,
-    options: Acting,
+    options: ActorOptions,
     apply: (tx: Transaction, stored: StoredApproval, by: Principal) => StoredApproval | GateError,
   ): Promise<Approval> {
     const by = actorOf(options);
@@ -62,7 +62,7 @@ export function approvalsApi(runtime: Runtime): Gate['approvals'] {
   function answer(
     id: string,
     status: ApprovalStatus,
-    options: Acting,
+    options: ActorOptions,
     text: string | undefined,
     keptBy: (approval: Approval) => Parameters<typeof keepAnswer>[3],
   ): Promise<Approval> {

@@ -1,14 +1,14 @@
 import { GateError } from '../../base/errors.js';
 import type { Principal } from '../../base/types.js';
 import type { Listed, RecordKind, RecordQuery, Store } from '../../store/types.js';
-import type { Acting, PageQuery } from '../api.js';
+import type { ActorOptions, PageQuery } from '../api.js';
 import { checkedAmount, checkedName, checkedPrincipal } from '../inputs.js';
 
 const PAGE = 100;
 const LARGEST_PAGE = 1000;
 
 /** The person who acts. Their tenant stays absent if they named none, which lets them reach every tenant. */
-export function actorOf(options: Acting | undefined): Principal {
+export function actorOf(options: ActorOptions | undefined): Principal {
   const { subject, roles } = checkedPrincipal('by', options?.by);
   return { subject, roles, tenant: options?.by.tenant };
 }

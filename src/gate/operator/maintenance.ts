@@ -17,7 +17,7 @@ export function checkStoreExists(given: string | undefined): void {
 }
 
 export async function withStore<T>(given: string | undefined, use: (store: Store) => Promise<T>): Promise<T> {
-  const store = await openStore(storeLocation(given, stateFolder()), { brief: true });
+  const store = await openStore(storeLocation(given, stateFolder()), { shortLived: true });
   return use(store).finally(store.close);
 }
 
@@ -28,6 +28,11 @@ export function withAuditLog<T>(
 ): Promise<T> {
   const named = namedStore(given);
   if (named && named !== ':memory:') checkStoreExists(named);
-  const options = { home: stateFolder(), folder: policy?.folder ?? '.', settings: policy?.document.audit, brief: true };
+  const options = {
+    home: stateFolder(),
+    folder: policy?.folder ?? '.',
+    settings: policy?.document.audit,
+    shortLived: true,
+  };
   return withStore(given, async (store) => use(openAuditLog(store, options)));
 }

@@ -2,7 +2,7 @@ import { GateError } from '../../base/errors.js';
 import { DEFAULT_TENANT } from '../../base/types.js';
 import { extend } from '../../limits/budget.js';
 import { NO_LOOPS, updateMeter } from '../../limits/meter.js';
-import type { Acting, Gate, Halt, HaltTarget } from '../api.js';
+import type { ActorOptions, Gate, Halt, HaltTarget } from '../api.js';
 import { HALTS, haltLists } from '../halts.js';
 import { checkedAmount, checkKeys, checkSlips, optionalName, remark } from '../inputs.js';
 import type { Runtime } from '../runtime.js';
@@ -50,7 +50,7 @@ export function haltsApi(runtime: Runtime): Pick<Gate, 'halt' | 'resume' | 'halt
   async function change(
     event: 'halt' | 'resume',
     target: HaltTarget,
-    options: Acting & { reason?: string },
+    options: ActorOptions & { reason?: string },
   ): Promise<void> {
     const by = actorOf(options);
     // A target that names nothing is the whole tenant.

@@ -1,82 +1,17 @@
 import { GateError } from '../../base/errors.js';
-import { copyArguments } from '../../decide/compile.js';
-import type { Settlement } from '../../decide/definition.js';
-import type { Tool } from '../../decide/tool.js';
-import type { Transaction } from '../../store/types.js';
 import type { Gate } from '../api.js';
 import { currentCall, isCutOff } from '../call/cut-off.js';
-import { callEntry } from '../call/outcomes.js';
-import { calls, idempotencyKeyOf, releaseAction } from '../call/records.js';
-import { contextOf } from '../call/supervise.js';
+import { calls, idempotencyKeyOf } from '../call/records.js';
+import { lookUp, SETTLED_AS, settle } from '../call/settle.js';
 import { remark } from '../inputs.js';
 import type { Runtime } from '../runtime.js';
-import { sessions } from '../session-record.js';
 import { actorOf, everyRecord, find, pageOf } from './find.js';
-
-const SETTLED_AS = {
-  done: { status: 'ok', text: 'It has been confirmed that this call took effect. Do not repeat it.' },
-  not_done: {
-    status: 'failed',
-    text: 'It has been confirmed that this call did not take effect. It may be made again as a new call.',
-  },
-} as const;
 
 /** Finds the running calls whose process or host will not report any more. */
 export async function closeCutOff({ store }: Runtime, only?: string): Promise<void> {
   for await (const { tenant, key, value } of everyRecord(store, calls, { tenant: only, status: 'running' })) {
     if (isCutOff(value, Date.now())) await store.transact(tenant, (tx) => currentCall(tx, key));
   }
-}
-
-function settle(
-  tx: Transaction,
-  callId: string,
-  as: keyof typeof SETTLED_AS,
-  settledBy: string,
-  comment?: unknown,
-): boolean {
-  const record = currentCall(tx, callId);
-  if (record?.state !== 'uncertain' || !record.run) return false;
-  const { facts, run } = record;
-  const outcome = { ...SETTLED_AS[as], callId, findings: [], decision: run.decision };
-  tx.put(calls, callId, { ...record, state: 'finished', at: tx.now, run: undefined, outcome });
-  releaseAction(tx, facts);
-  tx.append(callEntry('settled', facts, run.decision, { as, settledBy, comment }));
-  tx.emit('call.settled', { callId, session: facts.session, tool: facts.tool });
-  tx.flush();
-  return true;
-}
-
-/** Asks the tool what became of an uncertain call, and settles the call if it knows. A failed look-up gives `unknown`. */
-export async function lookUp(
-  { store, policy }: Runtime,
-  tenant: string,
-  callId: string,
-  known?: Tool,
-): Promise<Settlement> {
-  const { record, context } = await store.read(tenant, (view) => {
-    const record = view.get(calls, callId);
-    return { record, context: (record && view.get(sessions, record.facts.session)?.context) ?? {} };
-  });
-  const call = record?.state === 'uncertain' ? record.run?.call : undefined;
-  const tool = record && (known ?? policy.registry.own.get(record.facts.tool));
-  if (!record || !call || !tool?.labels.lookUp || tool.labels.source !== record.facts.source) return 'unknown';
-
-  const { subject, roles = [], agent, session } = record.facts;
-  const requester = { principal: { subject, tenant, roles }, agent, session, context };
-  const signal = AbortSignal.timeout(tool.timeoutMs);
-  const runContext = contextOf(
-    { requester },
-    call,
-    { callId, idempotencyKey: idempotencyKeyOf(record.facts) },
-    () => signal,
-  );
-  const asked = (async () => tool.labels.lookUp?.(copyArguments(call.args), runContext))();
-  const timedOut = new Promise<undefined>((resolve) => signal.addEventListener('abort', () => resolve(undefined)));
-  const answer = await Promise.race([asked, timedOut]).catch(() => undefined);
-  if (answer !== 'done' && answer !== 'not_done') return 'unknown';
-  await store.transact(tenant, (tx) => settle(tx, callId, answer, 'status look-up'));
-  return answer;
 }
 
 export function uncertainApi(runtime: Runtime): Gate['uncertain'] {

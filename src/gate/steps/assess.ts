@@ -3,7 +3,7 @@ import { decide } from '../../decide/assess.js';
 import type { PreparedCall } from '../../decide/compile.js';
 import type { Decision } from '../../decide/types.js';
 import type { View } from '../../store/types.js';
-import { placesOf } from '../call/places.js';
+import { grantTargetsOf } from '../call/grant-targets.js';
 import { haltReason } from '../halts.js';
 import type { SessionContext } from '../session-context.js';
 
@@ -20,6 +20,6 @@ export function assess(view: View, session: SessionContext, call: PreparedCall):
     policyGrants: policy.grants,
     grants: grantsOf(view, session.id, requester.principal.subject, requester.agent),
     holdsSecret: policy.screen.holdsSecret,
-    placesOf: (objections) => placesOf(call, objections, policy.kinds.path),
+    grantTargetsOf: (objections) => grantTargetsOf(call, objections, policy.kinds.path),
   });
 }

@@ -66,7 +66,7 @@ export function noteContent(
   source: Source,
   { tool, args = {}, isError = false }: { tool?: Tool; args?: OriginCall['args']; isError?: boolean } = {},
 ): void {
-  runtime.exposure.received(tx, exposure, tool?.origin, { source, args, parts, isError, suspicious });
+  runtime.exposure.noteResult(tx, exposure, tool?.origin, { source, args, parts, isError, suspicious });
   if (!suspicious) return;
   const entry = { session: record.id, subject: record.subject, ...source, withheld };
   tx.append({

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { PathListSettings, PathSettings } from '../../policy/schema/paths.js';
-import type { Surroundings } from '../types.js';
+import type { GatePaths } from '../types.js';
 import * as lists from './lists.js';
 import { entryAt, realLocation } from './locate.js';
 import { type Matcher, pathMatcher, within } from './patterns.js';
@@ -28,13 +28,13 @@ export interface PathClassifier {
   roots(): readonly string[];
 }
 
-export function createPathClassifier(settings: PathSettings, around: Surroundings): PathClassifier {
-  const builtIn = (patterns: string): Matcher => pathMatcher(patterns.trim().split(/\s+/), around.userHome);
+export function createPathClassifier(settings: PathSettings, gatePaths: GatePaths): PathClassifier {
+  const builtIn = (patterns: string): Matcher => pathMatcher(patterns.trim().split(/\s+/), gatePaths.userHome);
   // An operator's pattern covers what lies below it, with or without a final slash.
   const custom = (patterns: readonly string[] = []): Matcher =>
     pathMatcher(
       patterns.map((pattern) => `${pattern.replace(/\/\**$/, '')}/`.replace(/^\*\*\//, '')),
-      around.userHome,
+      gatePaths.userHome,
     );
   const without = (listed: Matcher, spared: Matcher): Matcher => {
     return (path) => listed(path) && !spared(path);
@@ -52,7 +52,7 @@ export function createPathClassifier(settings: PathSettings, around: Surrounding
   let roots: string[] | undefined;
   let ownFiles: string[] | undefined;
   const own = (): string[] => {
-    ownFiles ??= [...new Set(around.ownFiles.flatMap((file) => [resolve(file), realLocation(file)]).map(foldCase))];
+    ownFiles ??= [...new Set(gatePaths.ownFiles.flatMap((file) => [resolve(file), realLocation(file)]).map(foldCase))];
     return ownFiles;
   };
 
@@ -75,10 +75,10 @@ export function createPathClassifier(settings: PathSettings, around: Surrounding
     readOnly,
     aboveReadOnly: (path) =>
       (settings.readOnly?.add ?? [])
-        .map((pattern) => pattern.replace(/^~(?=\/)/, around.userHome))
+        .map((pattern) => pattern.replace(/^~(?=\/)/, gatePaths.userHome))
         .some((file) => within(foldCase(path), foldCase(file)) && readOnly(file) && entryAt(file)),
     roots() {
-      roots ??= around.workspace.map((root) => realLocation(root));
+      roots ??= gatePaths.workspace.map((root) => realLocation(root));
       return roots;
     },
   };

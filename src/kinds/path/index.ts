@@ -3,7 +3,7 @@ import { messageOf } from '../../base/errors.js';
 import type { Effect, Objection } from '../../base/types.js';
 import { visible } from '../../base/visible.js';
 import type { PathSettings } from '../../policy/schema/paths.js';
-import type { Access, Reading, Surroundings } from '../types.js';
+import type { Access, GatePaths, Reading } from '../types.js';
 import { createPathClassifier } from './classifier.js';
 import { judge, objection, protectedFile } from './judge.js';
 import { absolute, entryAt, entryLocation, MAX_PATH_LENGTH, realLocation } from './locate.js';
@@ -33,12 +33,12 @@ export interface PathKind {
 const HARMLESS_DEVICE = /^\/dev\/(null|zero|full|u?random|tty|std(in|out|err)|fd\/\d+)$/;
 const WILDCARD = /[*?]/;
 
-export function createPathKind(given: PathSettings | undefined, around: Surroundings): PathKind {
+export function createPathKind(given: PathSettings | undefined, gatePaths: GatePaths): PathKind {
   const settings = given ?? {};
-  const lists = createPathClassifier(settings, around);
+  const lists = createPathClassifier(settings, gatePaths);
   const inside = (real: string): boolean => lists.roots().some((root) => within(root, real));
   const spell = (value: string, cwd?: string): string =>
-    absolute(value, cwd ?? around.workspace[0] ?? process.cwd(), around.userHome);
+    absolute(value, cwd ?? gatePaths.workspace[0] ?? process.cwd(), gatePaths.userHome);
 
   function readOne(value: string, spelt: string, access: Access, operand: boolean): Required<Located> {
     const real = access === 'delete' ? entryLocation(spelt) : realLocation(spelt);

@@ -30,7 +30,7 @@ export function useCode({ text }: Arg, shell: Shell): void {
   shell.findings.raise(REMOVES_MANY.test(text) ? 'destructive' : 'write', 'a program');
   findGateCommand([{ text }], shell);
   if (text.includes('gatelatch') && DRIVES_GATE.test(text)) refuseGateCommand(shell);
-  const atHome = (path: string): Arg => ({ text: path.replace(/^~\//, `${shell.around.userHome}/`) });
+  const atHome = (path: string): Arg => ({ text: path.replace(/^~\//, `${shell.gatePaths.userHome}/`) });
 
   for (const { 0: whole, 1: name = '', 2: list = '', index } of text.matchAll(CALL)) {
     if (list.length < 3) continue;

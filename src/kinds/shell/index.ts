@@ -1,7 +1,7 @@
 import type { ShellSettings } from '../../policy/schema/shell.js';
 import type { PathKind } from '../path/index.js';
 import type { SqlKind } from '../sql/index.js';
-import type { Reading, Surroundings } from '../types.js';
+import type { GatePaths, Reading } from '../types.js';
 import type { UrlKind } from '../url/index.js';
 import { HOLE } from './arg.js';
 import { MAX_COMMAND_LENGTH, PastLimit } from './budget.js';
@@ -16,7 +16,7 @@ interface Dependencies {
   readonly path: PathKind;
   readonly url: UrlKind;
   readonly sql: SqlKind;
-  readonly around: Surroundings;
+  readonly gatePaths: GatePaths;
 }
 
 export function createShellKind(settings: ShellSettings | undefined, { sql, ...others }: Dependencies): ShellKind {
@@ -24,7 +24,7 @@ export function createShellKind(settings: ShellSettings | undefined, { sql, ...o
 
   return {
     async read(command, { cwd, redacted }) {
-      const walk = new Walk(rules, cwd ?? others.around.workspace[0] ?? process.cwd(), redacted);
+      const walk = new Walk(rules, cwd ?? others.gatePaths.workspace[0] ?? process.cwd(), redacted);
       try {
         if (command.length > MAX_COMMAND_LENGTH) throw new PastLimit(`is longer than ${MAX_COMMAND_LENGTH} characters`);
         // A shell drops a NUL from its input, and the mark of an unknown part must not be forged.

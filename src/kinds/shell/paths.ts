@@ -24,5 +24,5 @@ export function isSystemRoot(arg: Arg, shell: Shell): boolean {
   const holder = /^(|.*\/)\*+\/?$/s.exec(arg.wildcard ?? '')?.[1];
   return absolutePaths(holder === undefined ? arg : { text: holder || '.' }, shell)
     .map((path) => resolve(path))
-    .some((path) => SYSTEM_ROOT.test(path) || within(path, shell.around.userHome));
+    .some((path) => SYSTEM_ROOT.test(path) || within(path, shell.gatePaths.userHome));
 }

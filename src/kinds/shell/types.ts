@@ -1,7 +1,7 @@
 import type { ParsedScript } from 'unbash';
 import type { ShellSettings } from '../../policy/schema/shell.js';
 import type { PathKind } from '../path/index.js';
-import type { Dialect, Surroundings } from '../types.js';
+import type { Dialect, GatePaths } from '../types.js';
 import type { UrlKind } from '../url/index.js';
 import type { Arg } from './arg.js';
 import type { Budget } from './budget.js';
@@ -104,7 +104,7 @@ export interface Rules {
   readonly settings: ShellSettings;
   readonly path: PathKind;
   readonly url: UrlKind;
-  readonly around: Surroundings;
+  readonly gatePaths: GatePaths;
 }
 
 /** The walk of one command. */

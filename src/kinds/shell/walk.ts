@@ -27,7 +27,7 @@ export class Walk implements Shell {
   readonly settings;
   readonly path;
   readonly url;
-  readonly around;
+  readonly gatePaths;
   readonly redacted: boolean;
   remote = false;
   readonly findings = new Findings();
@@ -41,9 +41,9 @@ export class Walk implements Shell {
     this.settings = rules.settings;
     this.path = rules.path;
     this.url = rules.url;
-    this.around = rules.around;
+    this.gatePaths = rules.gatePaths;
     this.redacted = redacted;
-    this.scope = new ShellScope(folder, rules.around.userHome, this.budget);
+    this.scope = new ShellScope(folder, rules.gatePaths.userHome, this.budget);
   }
 
   start(command: string): void {

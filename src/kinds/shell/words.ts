@@ -113,11 +113,11 @@ function addWord(word: Parts, fields: Fields, shell: Shell, inQuotes: boolean): 
   for (const part of tilde ? parts.slice(1) : parts) addPart(part, fields, shell, inQuotes);
 }
 
-function homeOf(user: string, { scope, around }: Shell): Arg {
+function homeOf(user: string, { scope, gatePaths }: Shell): Arg {
   const variable = { '': 'HOME', '+': 'PWD', '-': 'OLDPWD' }[user];
   if (typeof variable === 'string') return scope.get(variable)?.[0] ?? INHERITED;
   if (user === 'root') return { text: '/root' };
-  return { text: `${around.userHome === '/root' ? '/home' : dirname(around.userHome)}/${user}` };
+  return { text: `${gatePaths.userHome === '/root' ? '/home' : dirname(gatePaths.userHome)}/${user}` };
 }
 
 function addPart(part: WordPart, fields: Fields, shell: Shell, inQuotes: boolean): void {

@@ -7,7 +7,7 @@ import { whenUnlocked } from './busy-retry.js';
 import { migrate, notAStore } from './migrations.js';
 
 const MEMORY = ':memory:';
-/** The next process to open the file reads all that a brief one leaves in the write-ahead log. */
+/** The next process to open the file reads all that a short-lived one leaves in the write-ahead log. */
 const LARGEST_LOG_LEFT = 256 * 1024;
 
 /** SQLite gives its side files the mode of this one. An existing file is not opened: closing it would drop our locks. */

@@ -26,7 +26,7 @@ class SqliteDriver implements Driver {
 
   constructor(
     private readonly connection: Connection,
-    private readonly brief: boolean,
+    private readonly shortLived: boolean,
   ) {
     this.location = connection.location;
     this.tables = new Tables(connection);
@@ -71,7 +71,7 @@ class SqliteDriver implements Driver {
       await this.draining;
       await this.flushing?.catch(() => {});
       this.watchers.clear();
-      this.connection.close(this.brief);
+      this.connection.close(this.shortLived);
     })();
     return this.closing;
   }
@@ -134,5 +134,5 @@ class SqliteDriver implements Driver {
   }
 }
 
-export const openSqlite = async (location: string, brief: boolean): Promise<Driver> =>
-  new SqliteDriver(await Connection.open(location), brief);
+export const openSqlite = async (location: string, shortLived: boolean): Promise<Driver> =>
+  new SqliteDriver(await Connection.open(location), shortLived);

@@ -18,7 +18,7 @@ export function dbTools(env: ToolEnvironment): Record<string, ToolDefinition> {
     timeoutMs: Math.ceil((timeout || 30) * 1000),
   };
   const dialect = /^postgres(ql)?:\/\//.test(database) ? 'postgres' : 'sqlite';
-  const file = resolve(env.policy.folder, database.replace(/^~(?=\/)/, env.around.userHome));
+  const file = resolve(env.policy.folder, database.replace(/^~(?=\/)/, env.gatePaths.userHome));
 
   let opened: Promise<Database> | undefined;
   const open = async (): Promise<Database> =>

@@ -40,7 +40,7 @@ export class Sandbox {
     private readonly maxOutputBytes: number,
   ) {
     this.#env = env;
-    this.#lists = createPathClassifier(env.policy.document.paths ?? {}, env.around);
+    this.#lists = createPathClassifier(env.policy.document.paths ?? {}, env.gatePaths);
   }
 
   /** Why no command can run, and what to do about it. */
@@ -61,14 +61,14 @@ export class Sandbox {
 
   /** `readings` are what the gate made of the command. When the signal aborts, every process in the sandbox is killed. */
   async run(command: string, readings: readonly Reading[], signal: AbortSignal): Promise<Sandboxed> {
-    const { around, policy } = this.#env;
+    const { gatePaths, policy } = this.#env;
     const lists = this.#lists;
     const writable = realPaths(lists.roots());
     if (writable.length === 0) throw new GateError('not_found', `the workspace \`${lists.roots()[0]}\` does not exist`);
-    const home = realPaths([around.userHome]).find((path) => path !== '/') ?? '/home';
+    const home = realPaths([gatePaths.userHome]).find((path) => path !== '/') ?? '/home';
     const outside = this.#hostFolders().filter((folder) => !inSystem(folder) && !within(folder, home));
     const named = policy.document.sys?.sandbox?.readable ?? [];
-    const extra = realPaths(named.map((path) => resolve(absolute(path, policy.folder, around.userHome))));
+    const extra = realPaths(named.map((path) => resolve(absolute(path, policy.folder, gatePaths.userHome))));
     const readable = [...toolchainPaths(outside, home), ...extra].filter((path) => !this.#env.path.inside(path));
 
     const before = await scan([...writable, ...extra], outside, lists);
@@ -90,7 +90,7 @@ export class Sandbox {
       readable,
       // For a protected link, its target is protected.
       guarded: realPaths([...guardedIn(before), ...shown]).filter((path) => this.#env.path.inside(path)),
-      hidden: realPaths([...secret, ...around.ownFiles]).filter(inView),
+      hidden: realPaths([...secret, ...gatePaths.ownFiles]).filter(inView),
     };
     const finished = await this.#launch(command, view, signal, await this.#gitFiles(view));
 

@@ -18,8 +18,8 @@ export function setUp(settings?, { redacted = false } = {}) {
   });
   symlinkSync('../other', join(root, 'app/out'));
   symlinkSync('.env', join(root, 'app/notes.md'));
-  const around = { workspace: [join(root, 'app')], ownFiles: [join(root, 'state')], userHome: join(root, 'home') };
-  const others = { path: createPathKind({}, around), url: createUrlKind(), sql: createSqlKind(), around };
+  const gatePaths = { workspace: [join(root, 'app')], ownFiles: [join(root, 'state')], userHome: join(root, 'home') };
+  const others = { path: createPathKind({}, gatePaths), url: createUrlKind(), sql: createSqlKind(), gatePaths };
   const kind = createShellKind(settings, others);
   const read = async (command) => kind.read(command, { redacted });
 

@@ -52,7 +52,7 @@ async function check(name: string | undefined, text: string | undefined, flags: 
   const { tool, args, options } = proposalOf(name, text, flags);
   const [{ withDryRunGate }, { openScenarioSession }, { explain }] = await Promise.all([
     import('../dry-run.js'),
-    import('../../../gate/rehearsal/scenario.js'),
+    import('../../../gate/dry-run/scenario.js'),
     import('../explanation.js'),
   ]);
   await withDryRunGate(flags, { ...options, needed: [tool] }, async ({ gate }) => {

@@ -68,7 +68,7 @@ async function lint(file: string | undefined, flags: Flags & { readonly strict?:
 async function test(file: string, flags: Flags): Promise<void> {
   const [{ withDryRunGate }, { loadExpectations, tryExpectation }] = await Promise.all([
     import('../dry-run.js'),
-    import('../../../gate/rehearsal/expectations.js'),
+    import('../../../gate/dry-run/expectations.js'),
   ]);
   const { policy, tests } = loadExpectations(file);
   await withDryRunGate(

@@ -69,7 +69,7 @@ const sandbox: Check = async ({ policy: { document }, home }) => {
     home,
     store: ':memory:',
     defaults: { groups: ['sys'], workspace: folder },
-    brief: true,
+    shortLived: true,
   });
   try {
     const { status, decision, text } = await (await gate.session()).call({

@@ -12,7 +12,7 @@ export const codingAgent =
   (settings: string) =>
   (call: Call): void => {
     const { shell, operands } = call;
-    const { userHome } = shell.around;
+    const { userHome } = shell.gatePaths;
     const verbs = operands.slice(0, 2).map(({ text }) => text);
     if (/^(config (set|add|remove|rm)|features (enable|disable))$/.test(verbs.join(' ')))
       call.use({ text: `${userHome}/${settings}` }, 'write');

@@ -12,7 +12,11 @@ const COVERABLE: readonly (PathClass | undefined)[] = [undefined, 'config'];
 const WEB_ADDRESS = /^(?:https?:\/\/|[\w-]+(?:\.[\w-]+)+(?:[:/]|$))/i;
 
 /** Finds the host or folders of each of a call's targets, for matching against grants. */
-export function placesOf(call: PreparedCall, objections: readonly OriginObjection[], path: PathKind): GrantTarget[] {
+export function grantTargetsOf(
+  call: PreparedCall,
+  objections: readonly OriginObjection[],
+  path: PathKind,
+): GrantTarget[] {
   const places = new Map<string, GrantTarget>();
   for (const reading of call.readings) {
     if (KINDS[reading.kind].code) continue;

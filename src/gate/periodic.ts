@@ -1,23 +1,24 @@
 import { DEFAULT_TENANT } from '../base/types.js';
 import { recordKind } from '../store/types.js';
 import { calls } from './call/records.js';
+import { lookUp } from './call/settle.js';
 import { expireOverdue } from './operator/approvals.js';
 import { everyRecord } from './operator/find.js';
-import { closeCutOff, lookUp } from './operator/uncertain.js';
+import { closeCutOff } from './operator/uncertain.js';
 import type { Runtime } from './runtime.js';
 
 const ROUND_MS = 5000;
 const LOOK_UP_MS = 60_000;
 const SWEEP_MS = 3_600_000;
 
-/** When some process last did each chore. */
-const chores = recordKind<number>('chore');
+/** When some process last did each job. */
+const lastRuns = recordKind<number>('chore');
 
-async function isMyTurn({ store }: Runtime, chore: string, everyMs: number): Promise<boolean> {
-  if (await store.read(DEFAULT_TENANT, (view) => view.now - (view.get(chores, chore) ?? 0) < everyMs)) return false;
+async function claimIfDue({ store }: Runtime, job: string, everyMs: number): Promise<boolean> {
+  if (await store.read(DEFAULT_TENANT, (view) => view.now - (view.get(lastRuns, job) ?? 0) < everyMs)) return false;
   return store.transact(DEFAULT_TENANT, (tx) => {
-    const isDue = tx.now - (tx.get(chores, chore) ?? 0) >= everyMs;
-    if (isDue) tx.put(chores, chore, tx.now);
+    const isDue = tx.now - (tx.get(lastRuns, job) ?? 0) >= everyMs;
+    if (isDue) tx.put(lastRuns, job, tx.now);
     return isDue;
   });
 }
@@ -28,27 +29,27 @@ async function closeOverdue(runtime: Runtime): Promise<void> {
 }
 
 /** For a process that ends too soon to keep a timer. Most find that nothing is due. */
-export async function tidyIfDue(runtime: Runtime): Promise<void> {
-  if (!(await isMyTurn(runtime, 'sweep', SWEEP_MS))) return;
+export async function sweepIfDue(runtime: Runtime): Promise<void> {
+  if (!(await claimIfDue(runtime, 'sweep', SWEEP_MS))) return;
   await closeOverdue(runtime);
   await runtime.store.sweep();
-  // A folder that cannot be tidied must not fail a command. The next snapshot reports it.
+  // A folder that cannot be swept must not fail a command. The next snapshot reports it.
   await (await runtime.policy.snapshots()).sweep().catch(() => {});
 }
 
 async function lookUpUncertain(runtime: Runtime): Promise<void> {
   const tools = [...runtime.policy.registry.own.values()];
-  if (!tools.some(({ labels }) => labels.lookUp) || !(await isMyTurn(runtime, 'look-up', LOOK_UP_MS))) return;
+  if (!tools.some(({ labels }) => labels.lookUp) || !(await claimIfDue(runtime, 'look-up', LOOK_UP_MS))) return;
   for await (const { tenant, key } of everyRecord(runtime.store, calls, { status: 'uncertain' })) {
     if (!runtime.closing.aborted) await lookUp(runtime, tenant, key);
   }
 }
 
 /** Expires requests, notices crashed writes, asks status look-ups and clears old records, until the gate closes. */
-export function keepHouse(runtime: Runtime): void {
+export function startPeriodicJobs(runtime: Runtime): void {
   const round = async (): Promise<void> => {
     await closeOverdue(runtime);
-    await tidyIfDue(runtime);
+    await sweepIfDue(runtime);
     await lookUpUncertain(runtime);
   };
   const timer = setTimeout(async () => {
