@@ -18,28 +18,35 @@ function sourceOf(pattern: string): string {
 
 /**
  * Matches absolute paths, in any letter case, since many disks ignore it. A pattern names the end of a path, or its
- * start if it begins with `/` or `~/`. With a final `/` it also covers everything below. It is compiled at first use.
+ * start if it begins with `/` or `~/`. With a final `/` it also covers everything below.
  */
 export function pathMatcher(patterns: readonly string[], userHome: string): Matcher {
-  let expression: RegExp | undefined;
-  return (path) => {
-    expression ??= compile(patterns, userHome);
-    return expression.test(forwardSlashes(path));
+  let globs: { word: string; pattern: string; expression?: RegExp }[] | undefined;
+  return (given) => {
+    globs ??= patterns.map((pattern) => ({ word: requiredWord(pattern), pattern }));
+    const path = forwardSlashes(given);
+    const lowerCase = path.toLowerCase();
+    // Compiling every pattern would slow each hook process, so one is compiled only once a path holds its word.
+    return globs.some((glob) => {
+      if (!lowerCase.includes(glob.word)) return false;
+      glob.expression ??= compile(glob.pattern, userHome);
+      return glob.expression.test(path);
+    });
   };
 }
 
-function compile(patterns: readonly string[], userHome: string): RegExp {
-  const home = escaped(forwardSlashes(userHome).replace(/\/$/, ''));
-  const anchored = ['(?!)'];
-  const floating = ['(?!)'];
-  for (const pattern of patterns) {
-    const body = sourceOf(pattern.replace(/^~(?=\/)|^\.\/|\/$/g, '')) + (pattern.endsWith('/') ? '(?:/|$)' : '$');
-    if (pattern.startsWith('~/')) anchored.push(home + body);
-    else if (/^(\/|\{,\/|.:\/)/.test(pattern)) anchored.push(body);
-    else floating.push(body);
-  }
+/** The longest word that every match of a pattern holds. It may be empty. */
+function requiredWord(pattern: string): string {
+  const words: string[] = pattern.replace(/\{[^{}]*\}/g, '*').match(/\.?\w+/g) ?? [];
+  return words.reduce((a, b) => (b.length > a.length ? b : a), '').toLowerCase();
+}
+
+function compile(pattern: string, userHome: string): RegExp {
+  const body = sourceOf(pattern.replace(/^~(?=\/)|^\.\/|\/$/g, '')) + (pattern.endsWith('/') ? '(?:/|$)' : '$');
+  const home = pattern.startsWith('~/') ? escaped(forwardSlashes(userHome).replace(/\/$/, '')) : '';
+  const start = /^(~?\/|\{,\/|.:\/)/.test(pattern) ? `^${home}` : '/';
   // With `s`, a line break in a folder's name does not stop `**`.
-  return new RegExp(`^(?:${anchored.join('|')})|/(?:${floating.join('|')})`, 'is');
+  return new RegExp(start + body, 'is');
 }
 
 /** Whether `path` is `folder` or lies below it. */
