@@ -67,7 +67,8 @@ export class Blobs {
     const blocks = fresh.reduce((sum, { bytes }) => sum + blocksOf(bytes), 0);
     if (blocks * BLOCK_BYTES > this.maxBytes) throw new Error('the files are larger than `undo.maxMegabytes`');
     privateFolder(this.location);
-    if (this.#needsSweep(blocks)) await this.#sweep(this.maxBytes, blocks, new Set(distinct.map(({ hash }) => hash)));
+    const isFull = (this.#usedBlocks() + blocks) * BLOCK_BYTES > this.maxBytes;
+    if (isFull || this.#isDue()) await this.#sweep(this.maxBytes, blocks, new Set(distinct.map(({ hash }) => hash)));
     if (fresh.length === 0) return;
 
     fs.appendFileSync(this.#path('usage'), Buffer.alloc(blocks));
@@ -102,10 +103,6 @@ export class Blobs {
   #isDue(): boolean {
     const sweptAt = fs.statSync(this.#path('swept'), { throwIfNoEntry: false })?.mtimeMs ?? 0;
     return Date.now() - sweptAt > Math.min(SWEEP_EVERY_MS, this.maxAgeMs);
-  }
-
-  #needsSweep(incoming: number): boolean {
-    return this.#isDue() || (this.#usedBlocks() + incoming) * BLOCK_BYTES > this.maxBytes;
   }
 
   /** Removes what is too old. The size is left to whoever adds content, since theirs may be the larger cap. */

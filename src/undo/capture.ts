@@ -23,16 +23,16 @@ export async function readStateBefore(paths: readonly string[], caps: CallCaps):
 }
 
 /** What has changed since `readStateBefore`, by path. Throws if the changes exceed the limits. */
-export async function changesSince(opening: StateBefore, caps: CallCaps): Promise<Change[]> {
+export async function changesSince(stateBefore: StateBefore, caps: CallCaps): Promise<Change[]> {
   // The limits are doubled, since a move changes both its source and its destination.
-  const generous = { files: caps.files * 2, bytes: caps.bytes * 2 };
-  const tree = await walk(opening.roots, generous.files);
-  const why = sizeProblem(tree, generous);
+  const doubled = { files: caps.files * 2, bytes: caps.bytes * 2 };
+  const tree = await walk(stateBefore.roots, doubled.files);
+  const why = sizeProblem(tree, doubled);
   if (why) throw new Error(why);
 
-  const before = new Map(opening.before);
+  const before = new Map(stateBefore.before);
   const after = await readStates(tree.entries);
-  for (const parent of opening.parents) after.set(parent, await readState(parent, lookAt(parent)));
+  for (const parent of stateBefore.parents) after.set(parent, await readState(parent, lookAt(parent)));
   return [...new Set([...before.keys(), ...after.keys()])]
     .sort()
     .map((path) => ({ path, before: before.get(path) ?? null, after: after.get(path) ?? null }))

@@ -22,22 +22,7 @@ export interface UndoPreview {
 }
 
 /** Paths are absolute and real. Each may be a file, a link, a folder with all below it, or absent. */
-export interface Snapshots {
-  /** Changes nothing. */
-  preview(paths: readonly string[]): Promise<UndoPreview>;
-  /** Resolves once the snapshot would survive a crash. Throws `snapshot_failed`. */
-  capture(paths: readonly string[]): Promise<Manifest>;
-  /** After the call: notes what it left, or gives undefined if nothing changed. If it cannot tell, the manifest stays unsealed. */
-  seal(manifest: Manifest): Promise<Manifest | undefined>;
-  /**
-   * Takes back calls, given oldest first; an unsealed one only with `force`. Throws `undo_conflict`, `undo_expired` or
-   * `snapshot_failed` before it touches anything, and `undo_failed` if the file system refuses a change.
-   */
-  restore(manifests: readonly Manifest[], options?: { readonly force?: boolean }): Promise<Restored>;
-  /** Removes what has expired, if that is due. `capture` does so too, and also keeps the store under its size. */
-  sweep(): Promise<void>;
-  readonly maxAgeMs: number;
-}
+export type Snapshots = ReturnType<typeof openSnapshots>;
 
 const MEGABYTE = 1024 * 1024;
 const DAY_MS = 86_400_000;
@@ -47,7 +32,7 @@ const SURVEYED_ENTRIES = 100_000;
 const SWITCHED_OFF = 'undo is switched off (`undo.enabled`)';
 
 /** `home` is the state folder and `folder` the policy's. No disk is touched until a method is called. */
-export function openSnapshots(settings: UndoSettings | undefined, where: { home: string; folder: string }): Snapshots {
+export function openSnapshots(settings: UndoSettings | undefined, where: { home: string; folder: string }) {
   const { enabled = true, maxMegabytes = 1024, maxDays = 7, maxCallMegabytes = 256, maxCallFiles } = settings ?? {};
   const maxAgeMs = maxDays * DAY_MS;
   const location = settings?.folder ? resolve(where.folder, settings.folder) : join(where.home, 'snapshots');
@@ -60,26 +45,30 @@ export function openSnapshots(settings: UndoSettings | undefined, where: { home:
 
   return {
     maxAgeMs,
+    /** Removes what has expired, if that is due. `capture` does so too, and also keeps the store under its size. */
     sweep: () => blobs.expire(),
 
-    async preview(paths) {
+    /** Changes nothing. */
+    async preview(paths: readonly string[]): Promise<UndoPreview> {
       const tree = await walk(paths, walkLimit);
       const { digest, unreadable } = await digestOf(tree);
       const why = enabled ? (snapshotProblem(tree, caps) ?? unreadable) : SWITCHED_OFF;
       return { affected: affectedFiles(tree), digest, undoable: !why, ...(why && { why }) };
     },
 
-    async capture(paths) {
+    /** Resolves once the snapshot would survive a crash. Throws `snapshot_failed`. */
+    async capture(paths: readonly string[]): Promise<Manifest> {
       try {
         if (!enabled) throw new Error(SWITCHED_OFF);
-        const opening = await readStateBefore(paths, caps);
-        return await saveManifest(blobs, opening, contentsOf(opening.before));
+        const stateBefore = await readStateBefore(paths, caps);
+        return await saveManifest(blobs, stateBefore, contentsOf(stateBefore.before));
       } catch (cause) {
         throw new GateError('snapshot_failed', `no snapshot could be taken: ${messageOf(cause)}`, { cause });
       }
     },
 
-    async seal(manifest) {
+    /** After the call: notes what it left, or gives undefined if nothing changed. If it cannot tell, the manifest stays unsealed. */
+    async seal(manifest: Manifest): Promise<Manifest | undefined> {
       try {
         const listing = loadListing(blobs, manifest);
         if ('changes' in listing) return manifest;
@@ -91,7 +80,11 @@ export function openSnapshots(settings: UndoSettings | undefined, where: { home:
       }
     },
 
-    async restore(manifests, { force = false } = {}) {
+    /**
+     * Takes back calls, given oldest first; an unsealed one only with `force`. Throws `undo_conflict`, `undo_expired` or
+     * `snapshot_failed` before it touches anything, and `undo_failed` if the file system refuses a change.
+     */
+    async restore(manifests: readonly Manifest[], { force = false } = {}): Promise<Restored> {
       if (manifests.some(({ until }) => Date.now() > until)) throw expired();
       const listings = manifests.map((manifest) => loadListing(blobs, manifest));
       return applyPlan(blobs, await planUndo(listings, force, walkLimit));

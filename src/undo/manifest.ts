@@ -13,12 +13,8 @@ export interface StateBefore {
   readonly before: readonly (readonly [string, State])[];
 }
 
-/** What a finished call changed. */
-export interface ChangesAfter {
-  readonly changes: readonly Change[];
-}
-
-export type Listing = StateBefore | ChangesAfter;
+/** The state before a call or, once it is sealed, what it changed. */
+export type Listing = StateBefore | { readonly changes: readonly Change[] };
 
 /** One call's snapshot: small, plain JSON. */
 export interface Manifest {

@@ -88,8 +88,8 @@ async function addParents(steps: Map<string, Change>): Promise<void> {
 
 /** A created folder stays if it now holds something that is not the undo's to remove. */
 function keepOccupiedFolders(steps: Map<string, Change>): void {
-  const doomed = [...steps.values()].filter(({ before, after }) => before?.type === 'folder' && !after);
-  for (const { path } of doomed.sort((a, b) => b.path.length - a.path.length)) {
+  const toRemove = [...steps.values()].filter(({ before, after }) => before?.type === 'folder' && !after);
+  for (const { path } of toRemove.sort((a, b) => b.path.length - a.path.length)) {
     const names = inFolder(path, (folder) => readdirSync(folder));
     if (names.some((name) => steps.get(join(path, name))?.after !== null)) steps.delete(path);
   }

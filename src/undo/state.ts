@@ -2,11 +2,9 @@ import { readlinkSync, type Stats } from 'node:fs';
 import { atEntry, type Ownership } from '../tools/files/pinned.js';
 import { forEachOverlapped, hashFile } from './content.js';
 
-export type FileState = { readonly type: 'file'; readonly hash: string; readonly bytes: number } & Ownership;
-
 /** What is at one path; null is nothing. A special file (a pipe, socket or device) cannot be put back. */
 export type State =
-  | FileState
+  | ({ readonly type: 'file'; readonly hash: string; readonly bytes: number } & Ownership)
   | ({ readonly type: 'folder' } & Ownership)
   | { readonly type: 'link'; readonly target: string }
   | { readonly type: 'special' }

@@ -1,13 +1,13 @@
 import { KINDS, traitsOf } from '../../kinds/registry.js';
 import { linksIn } from './links.js';
-import { explainAll, type Fault, objection, quoted, resultOf } from './objections.js';
+import { explainAll, type Fault, objection, quoted, resultOf, traced } from './objections.js';
 import type { OriginRules } from './rules.js';
 import { isTime } from './schema.js';
 import { sensitiveSource } from './sensitive.js';
 import { addressTarget, isExternalCall, plainTarget, type Target, targetsIn, urlsOf } from './targets.js';
 import type { OriginCall, OriginObjection, OriginState } from './types.js';
 import { type Role, type Value, valuesOf } from './values.js';
-import { firstSeen, isGivenWhole, isNamedByUser, isVouched, textTarget } from './vouch.js';
+import { isGivenWhole, isNamedByUser, isVouched, textTarget } from './vouch.js';
 import { foreignValue } from './wording.js';
 
 const withRole = (values: readonly Value[], ...roles: Role[]): Value[] =>
@@ -89,18 +89,11 @@ function foreignText(state: OriginState, values: readonly Value[]): OriginObject
   const foreign = foreignValue(state, judged);
   if (!foreign) return [];
   const { argument, text } = foreign;
-  const source = firstSeen(state, textTarget(text.trim()));
-  const history = source ? ` It first appeared in ${resultOf(source)}.` : '';
-  const message = `${quoted(text)} in ${quoted(argument)} is not in the user's words, and the call has no target to vouch for it.${history}`;
+  const message = `${quoted(text)} in ${quoted(argument)} is not in the user's words, and the call has no target to vouch for it.`;
   // A whole command, such as `git push`, can be accepted for the session. It must not read as a path or a host.
   const isAcceptable = codeOf(foreign) === 'command' && judged.length === 1 && /^\w[\w-]* /.test(text);
-  return [
-    objection('origin_text', message, {
-      argument,
-      ...(isAcceptable && { value: text }),
-      ...(source && { firstSeen: source }),
-    }),
-  ];
+  const found = traced(state, 'origin_text', { ...textTarget(text.trim()), argument }, message);
+  return [isAcceptable ? { ...found, value: text } : found];
 }
 
 /** Each part of a command that sends but names no address, such as `git push`. Each is checked by itself. */

@@ -95,16 +95,13 @@ export function userTextHashes(key: HashKey, text: string): number[] {
   );
 }
 
-function piecesOfForm(form: string): string[] {
-  const atoms = atomsOf(form);
-  if (atoms.length > 1 && form.length <= SHORT_VALUE) atoms.push(atoms.join(''));
-  return atoms;
-}
-
 /** A text as runs of letters and digits in order, in each way that a tool might read it. A short one also stands joined up. */
 function piecesOf(text: string): string[] {
   if (isTime(text)) return [];
-  return [...new Set([text, percentDecoded(text), text.replace(/\\[nrt]/g, ' ')])].flatMap(piecesOfForm);
+  return [...new Set([text, percentDecoded(text), text.replace(/\\[nrt]/g, ' ')])].flatMap((form) => {
+    const atoms = atomsOf(form);
+    return atoms.length > 1 && form.length <= SHORT_VALUE ? [...atoms, atoms.join('')] : atoms;
+  });
 }
 
 /** All that the model supplied in a write. */

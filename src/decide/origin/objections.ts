@@ -33,18 +33,20 @@ export const objection = (code: string, message: string, details: Partial<Origin
   ...details,
 });
 
-function explain(state: OriginState, { code, target }: Fault): OriginObjection {
-  const { argument, value } = target;
+/** An objection to a value, which also says in which untrusted result the value first appeared. */
+export function traced(state: OriginState, code: string, target: Target, problem: string): OriginObjection {
   const source = firstSeen(state, target);
   const history = source ? ` It first appeared in ${resultOf(source)}.` : '';
-  const message = `${quoted(value)} in ${quoted(argument)} ${FAULTS[code]}.${history}`;
-  return objection(code, message, { argument, value, ...(source && { firstSeen: source }) });
+  return objection(code, problem + history, { argument: target.argument, ...(source && { firstSeen: source }) });
 }
 
 /** One objection for each distinct value. */
 export function explainAll(state: OriginState, faults: readonly Fault[]): OriginObjection[] {
   const distinct = [...new Map(faults.map((fault) => [fault.target.value, fault])).values()];
-  const objections = distinct.slice(0, MOST_VALUES).map((fault) => explain(state, fault));
+  const objections = distinct.slice(0, MOST_VALUES).map(({ code, target }): OriginObjection => {
+    const problem = `${quoted(target.value)} in ${quoted(target.argument)} ${FAULTS[code]}.`;
+    return { ...traced(state, code, target, problem), value: target.value };
+  });
   const more = distinct.length - MOST_VALUES;
   return more > 0
     ? [...objections, objection('origin_target', `${more} more values are not vouched for.`)]

@@ -1,7 +1,8 @@
+import type { JsonSchema } from '../../base/types.js';
 import type { Kind } from '../../kinds/types.js';
+import type { ToolLabels } from '../../policy/schema/tool.js';
 import { type Shape, shapeOf } from './schema.js';
 import { compileTrustedList, type TrustedList } from './trusted-list.js';
-import type { OriginLabels } from './types.js';
 
 export interface ArgumentRule {
   readonly path: readonly string[];
@@ -24,7 +25,7 @@ export interface OriginRules {
 
 const split = (dotPath: string): string[] => dotPath.split('.');
 
-export function compileOrigin(labels: OriginLabels): OriginRules {
+export function compileOrigin(labels: ToolLabels & { input?: JsonSchema; onFiles?: boolean }): OriginRules {
   const args = Object.entries(labels.args ?? {}).map(([path, { kind, trusted, from }]) => ({
     path: split(path),
     kind,

@@ -11,8 +11,6 @@ const BREAK = `${SPACE}"'\`<>()[\\]{},;|${WIDE_MARKS}`;
 const RUN = `[^${BREAK}${UNSPACED}]+`;
 // An apostrophe within a name and a comma within a number join; a possessive does not.
 const CHUNK = new RegExp(`${RUN}(?:(?:'(?!s\\b)(?=\\w)|(?<=\\d),(?=\\d{3}(?!\\d)))${RUN}){0,8}|[^${SPACE}]`, 'g');
-/** A chunk with nothing to peel, in which case never matters. */
-const PLAIN = /^\w(?:[\w.@-]*\w)?$/;
 const PREFIX = /^(?:[#@$*:=]|[A-Za-z_]+[:=](?![/\\]))/;
 const SUFFIXES = '.:!?*/';
 const CASE_MATTERS_FROM = /(?<![:/])\/|^\/|[?#]/;
@@ -30,9 +28,8 @@ export const hasUnspaced = (text: string): boolean => UNSPACED_LETTER.test(text)
 
 /** Names, hosts and mail addresses are compared without case; paths and queries with it. */
 export function fold(word: string): string {
-  const ascii = isAscii(word);
-  if (!ascii && SIGNS.test(word)) return word;
-  const composed = ascii ? word : word.normalize('NFC');
+  if (SIGNS.test(word)) return word;
+  const composed = word.normalize('NFC');
   const cut = composed.search(CASE_MATTERS_FROM);
   return cut < 0 ? composed.toLowerCase() : composed.slice(0, cut).toLowerCase() + composed.slice(cut);
 }
@@ -64,11 +61,7 @@ function peel(chunk: string, tokens: string[]): void {
  */
 export function tokensOf(text: string): string[] {
   const tokens: string[] = [];
-  for (const chunk of text.match(CHUNK) ?? []) {
-    if (PLAIN.test(chunk)) tokens.push(chunk.toLowerCase());
-    else if (chunk.length === 1 && chunk < '\x80') tokens.push(chunk);
-    else peel(chunk, tokens);
-  }
+  for (const chunk of text.match(CHUNK) ?? []) peel(chunk, tokens);
   return tokens;
 }
 

@@ -1,19 +1,7 @@
-import type { Args, Effect, JsonSchema, Objection } from '../../base/types.js';
-import type { ArgumentReading, Kind } from '../../kinds/types.js';
+import type { Args, Effect, Objection } from '../../base/types.js';
+import type { ArgumentReading } from '../../kinds/types.js';
 import type { HashKey } from './hash.js';
 import type { Phrases } from './phrases.js';
-
-/** What the origin check needs to know of a tool. Compiled once per tool. */
-export interface OriginLabels {
-  readonly input?: JsonSchema;
-  /** Keyed by argument name or dot path. A label on a list or an object covers what is in it. */
-  readonly args?: Readonly<Record<string, { kind?: Kind; trusted?: readonly string[]; from?: string }>>;
-  readonly external?: boolean;
-  readonly onFiles?: boolean;
-  readonly output?: 'trusted' | 'untrusted';
-  readonly trustedFields?: readonly string[];
-  readonly sensitiveFields?: readonly string[];
-}
 
 export interface OriginCall {
   /** Normalised, with the server-owned arguments filled in. */

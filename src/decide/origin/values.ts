@@ -1,5 +1,6 @@
 import { pathStartsWith } from '../../base/dot-path.js';
 import { isRecord } from '../../base/json.js';
+import { traitsOf } from '../../kinds/registry.js';
 import type { ArgumentReading, Kind } from '../../kinds/types.js';
 import { type Hint, hintOf } from './names.js';
 import type { OriginRules } from './rules.js';
@@ -61,16 +62,10 @@ export function valuesOf(rules: OriginRules, call: OriginCall): Value[] {
     const { kind, trusted, serverOwned } = labelsAt(rules, position);
     if (serverOwned || leaf === '') return;
     const reading = readings.get(position.path.join('\0'));
-    // A labelled value that was not read is compared whole.
-    const labelled = reading?.kind ?? (kind === undefined || kind === 'text' || kind === 'url' ? kind : 'name');
-    const role =
-      (typeof leaf === 'string' ? labelled : undefined) ??
-      inferredRole(
-        leaf,
-        position.shape,
-        kind === 'text' ? undefined : hintOf(position.name, position.holder),
-        !!trusted,
-      );
+    // A labelled value that was not read is compared whole, unless it names an outside party.
+    const labelled = reading?.kind ?? (traitsOf(kind)?.isExternal === false ? 'name' : kind);
+    const hint = kind === 'text' ? undefined : hintOf(position.name, position.holder);
+    const role = labelled && typeof leaf === 'string' ? labelled : inferredRole(leaf, position.shape, hint, !!trusted);
     const required = position.holder.requires(position.name);
     values.push({ argument: position.path.join('.'), text: String(leaf), role, required, trusted, reading });
   }

@@ -57,7 +57,7 @@ function echoTest(state: OriginState, { value, path }: Target): (note: Notes['re
 
 function isInTrustedResult(state: OriginState, target: Target): boolean {
   const results = state.notes('results');
-  if (!results || results.isEmpty) return false;
+  if (!results) return false;
   const isEcho = echoTest(state, target);
   if (!hashedPhrases(state, target).some((phrase) => results.first(phrase, (note) => !isEcho(note)))) return false;
   // `to a@b.org` must not pass because a reply says `sent to a@b.org`.

@@ -10,25 +10,9 @@ const STORE_SIBLING = /-(wal|shm|journal)$/;
 const AGENT_WORKTREE = /\/\.(?:claude|codex)\/worktrees\//;
 
 /** What is known of absolute paths by their names. Only `holdsSecret` looks at the path on disk. */
-export interface PathClassifier {
-  readonly own: Matcher;
-  /** A folder with one of the gate's files somewhere below it. */
-  readonly aboveOwn: Matcher;
-  readonly secret: Matcher;
-  /** As `secret`, but a folder that merely bears a secret file's name (a virtualenv called `.env`) is none. */
-  readonly holdsSecret: Matcher;
-  readonly envFile: Matcher;
-  readonly system: Matcher;
-  readonly config: Matcher;
-  readonly runsLater: Matcher;
-  readonly readOnly: Matcher;
-  /** A folder with an existing file below it that `readOnly` names by its whole path. */
-  readonly aboveReadOnly: Matcher;
-  /** The real workspace roots. */
-  roots(): readonly string[];
-}
+export type PathClassifier = ReturnType<typeof createPathClassifier>;
 
-export function createPathClassifier(settings: PathSettings, gatePaths: GatePaths): PathClassifier {
+export function createPathClassifier(settings: PathSettings, gatePaths: GatePaths) {
   const builtIn = (patterns: string): Matcher => pathMatcher(patterns.trim().split(/\s+/), gatePaths.userHome);
   // An operator's pattern covers what lies below it, with or without a final slash.
   const custom = (patterns: readonly string[] = []): Matcher =>
@@ -57,13 +41,15 @@ export function createPathClassifier(settings: PathSettings, gatePaths: GatePath
   };
 
   return {
-    own(path) {
+    own(path: string): boolean {
       const folded = foldCase(path);
       const stem = folded.replace(STORE_SIBLING, '');
       return own().some((file) => file === stem || within(file, folded));
     },
-    aboveOwn: (path) => own().some((file) => within(foldCase(path), file)),
+    /** A folder with one of the gate's files somewhere below it. */
+    aboveOwn: (path: string) => own().some((file) => within(foldCase(path), file)),
     secret: edited((path) => secretFolder(path) || secretFile(path), settings.secret),
+    /** As `secret`, but a folder that merely bears a secret file's name (a virtualenv called `.env`) is none. */
     holdsSecret: edited(
       (path) => secretFolder(path) || (secretFile(path) && !entryAt(path)?.isDirectory()),
       settings.secret,
@@ -73,11 +59,13 @@ export function createPathClassifier(settings: PathSettings, gatePaths: GatePath
     config: edited(builtIn(lists.CONFIG_FILES), settings.config),
     runsLater: edited((path) => runsLater(path.replace(AGENT_WORKTREE, '/')), settings.runsLater),
     readOnly,
-    aboveReadOnly: (path) =>
+    /** A folder with an existing file below it that `readOnly` names by its whole path. */
+    aboveReadOnly: (path: string) =>
       (settings.readOnly?.add ?? [])
         .map((pattern) => pattern.replace(/^~(?=\/)/, gatePaths.userHome))
         .some((file) => within(foldCase(path), foldCase(file)) && readOnly(file) && entryAt(file)),
-    roots() {
+    /** The real workspace roots. */
+    roots(): readonly string[] {
       roots ??= gatePaths.workspace.map((root) => realLocation(root));
       return roots;
     },

@@ -14,33 +14,19 @@ const PATH_CLASSES = ['own', 'secret', 'system', 'runsLater', 'config'] as const
 export type PathClass = (typeof PATH_CLASSES)[number];
 
 /** Relative values start from `cwd`, else from the first workspace root. */
-export interface PathKind {
-  /** An argument of `kind: path`. `delete` also stands for the source of a move: both act on a final link itself. */
-  read(value: string, access: Access, cwd?: string): Reading;
-  /** The same where no `access` is declared, so that it follows from the tool's effect. */
-  readForEffect(value: string, effect: Effect | undefined, cwd?: string): Reading;
-  /** A literal path in a shell command. An ordinary file outside the workspace asks, and `/dev/null` passes. */
-  readOperand(value: string, access: Access, cwd?: string): Reading;
-  /** The first list that an absolute path is on, by its name alone. */
-  classify(real: string): PathClass | undefined;
-  inside(real: string): boolean;
-  /** Checks unlabelled arguments that are plainly paths against the secret files and the gate's own. */
-  guardPlain(args: unknown, cwd?: string): Objection[];
-  /** The real locations of unlabelled arguments that are plainly whole paths. */
-  locatePlain(args: unknown): string[];
-}
+export type PathKind = ReturnType<typeof createPathKind>;
 
 const HARMLESS_DEVICE = /^\/dev\/(null|zero|full|u?random|tty|std(in|out|err)|fd\/\d+)$/;
 const WILDCARD = /[*?]/;
 
-export function createPathKind(given: PathSettings | undefined, gatePaths: GatePaths): PathKind {
+export function createPathKind(given: PathSettings | undefined, gatePaths: GatePaths) {
   const settings = given ?? {};
   const lists = createPathClassifier(settings, gatePaths);
   const inside = (real: string): boolean => lists.roots().some((root) => within(root, real));
   const spell = (value: string, cwd?: string): string =>
     absolute(value, cwd ?? gatePaths.workspace[0] ?? process.cwd(), gatePaths.userHome);
 
-  function readOne(value: string, spelt: string, access: Access, operand: boolean): Required<Located> {
+  function readOne(value: string, spelt: string, access: Access, operand: boolean): Reading & { normalised: string } {
     const real = access === 'delete' ? entryLocation(spelt) : realLocation(spelt);
     const use = { given: value, real, access, inside: inside(real) };
     const objections = judge({ ...use, names: namesOf(spelt, real), operand }, lists, settings);
@@ -83,12 +69,14 @@ export function createPathKind(given: PathSettings | undefined, gatePaths: GateP
     return protectedFile({ given: value, names }, true, lists, settings);
   }
 
-  const read: PathKind['read'] = (value, access, cwd) =>
+  /** An argument of `kind: path`. `delete` also stands for the source of a move: both act on a final link itself. */
+  const read = (value: string, access: Access, cwd?: string): Reading =>
     attempt(value, () => readArgument(value, spell(value, cwd), access));
 
   return {
     read,
-    readForEffect(value, effect, cwd) {
+    /** As `read`, where no `access` is declared, so that it follows from the tool's effect. */
+    readForEffect(value: string, effect: Effect | undefined, cwd?: string): Reading {
       const reading = read(value, effect === 'read' ? 'read' : 'write', cwd);
       if (effect !== 'destructive' || reading.normalised === undefined) return reading;
       // A destructive tool may overwrite the path or remove it, so both must pass.
@@ -96,22 +84,25 @@ export function createPathKind(given: PathSettings | undefined, gatePaths: GateP
       const removal = read(reading.normalised, 'delete').objections.filter(({ code }) => !known.has(code));
       return { ...reading, objections: [...reading.objections, ...removal] };
     },
-    readOperand(value, access, cwd) {
+    /** A literal path in a shell command. An ordinary file outside the workspace asks, and `/dev/null` passes. */
+    readOperand(value: string, access: Access, cwd?: string): Reading {
       if (access !== 'delete' && HARMLESS_DEVICE.test(value)) return { objections: [] };
       return attempt(value, () => readOne(value, spell(value, cwd), access, true));
     },
-    classify: (real) => PATH_CLASSES.find((name) => lists[name](real) && !(name === 'system' && inside(real))),
+    /** The first list that an absolute path is on, by its name alone. */
+    classify: (real: string) => PATH_CLASSES.find((name) => lists[name](real) && !(name === 'system' && inside(real))),
     inside,
-    guardPlain: (args, cwd) => plainPaths(args).flatMap((candidate) => guardOne(candidate, cwd) ?? []),
-    locatePlain: (args) =>
+    /** Checks unlabelled arguments that are plainly paths against the secret files and the gate's own. */
+    guardPlain: (args: unknown, cwd?: string) =>
+      plainPaths(args).flatMap((candidate) => guardOne(candidate, cwd) ?? []),
+    /** The real locations of unlabelled arguments that are plainly whole paths. */
+    locatePlain: (args: unknown) =>
       plainPaths(args)
         .filter(({ value }) => isAbsolute(value))
         .flatMap(({ value }) => attempt(value, () => readOne(value, value, 'write', false)).paths ?? [])
         .map(({ real }) => real),
   };
 }
-
-type Located = Pick<Reading, 'objections' | 'normalised' | 'paths'>;
 
 const isRefusal = (entry: Objection): boolean => entry.risk === 'critical';
 const refuses = (reading: Reading): boolean => reading.objections.some(isRefusal);

@@ -1,29 +1,21 @@
 import type { ShellSettings } from '../../policy/schema/shell.js';
-import type { PathKind } from '../path/index.js';
 import type { SqlKind } from '../sql/index.js';
-import type { GatePaths, Reading } from '../types.js';
-import type { UrlKind } from '../url/index.js';
+import type { Reading } from '../types.js';
 import { HOLE } from './arg.js';
 import { MAX_COMMAND_LENGTH, PastLimit } from './budget.js';
+import type { Rules } from './types.js';
 import { Walk } from './walk.js';
 
-export interface ShellKind {
-  /** What a command would do if it ran in `cwd`. `redacted` says that the gate will redact its output. */
-  read(command: string, options: { cwd?: string; redacted: boolean }): Promise<Reading>;
-}
+export type ShellKind = ReturnType<typeof createShellKind>;
 
-interface Dependencies {
-  readonly path: PathKind;
-  readonly url: UrlKind;
-  readonly sql: SqlKind;
-  readonly gatePaths: GatePaths;
-}
+type Dependencies = Omit<Rules, 'settings'> & { readonly sql: SqlKind };
 
-export function createShellKind(settings: ShellSettings | undefined, { sql, ...others }: Dependencies): ShellKind {
+export function createShellKind(settings: ShellSettings | undefined, { sql, ...others }: Dependencies) {
   const rules = { settings: settings ?? {}, ...others };
 
   return {
-    async read(command, { cwd, redacted }) {
+    /** What a command would do if it ran in `cwd`. `redacted` says that the gate will redact its output. */
+    async read(command: string, { cwd, redacted }: { cwd?: string; redacted: boolean }): Promise<Reading> {
       const walk = new Walk(rules, cwd ?? others.gatePaths.workspace[0] ?? process.cwd(), redacted);
       try {
         if (command.length > MAX_COMMAND_LENGTH) throw new PastLimit(`is longer than ${MAX_COMMAND_LENGTH} characters`);

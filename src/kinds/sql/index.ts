@@ -6,10 +6,7 @@ import type { SqlSettings } from '../../policy/schema/sql.js';
 import type { Dialect, Reading } from '../types.js';
 import { type Concern, Facts, type Walker } from './facts.js';
 
-export interface SqlKind {
-  /** Text that cannot be parsed gives a reading that asks. */
-  read(value: string, dialect: Dialect): Promise<Reading>;
-}
+export type SqlKind = ReturnType<typeof createSqlKind>;
 
 interface Engine {
   readonly walk: Walker;
@@ -63,7 +60,7 @@ const listed = (names: readonly string[]): string =>
     .map((name) => `\`${shown(name)}\``)
     .join(', ');
 
-export function createSqlKind(settings: SqlSettings = {}): SqlKind {
+export function createSqlKind(settings: SqlSettings = {}) {
   const { tables = [] } = settings;
   const isOwnRead = wildcardMatcher(lowerCase(settings.readFunctions));
   const isListed = wildcardMatcher(lowerCase(tables).map((name) => name.replace(/^(public|main)\./, '')));
@@ -87,24 +84,22 @@ export function createSqlKind(settings: SqlSettings = {}): SqlKind {
     return [{ code: 'sql_table', risk: 'critical', message }];
   }
 
-  function readWith(engine: Engine, value: string): Reading {
-    const facts = gather(value, engine.walk);
-    const objections = [...facts.concerns].map(
-      ([concern, detail]): Objection => ({
-        code: `sql_${concern}`,
-        risk: concern === 'drop' && settings.drop !== 'ask' ? 'critical' : 'high',
-        message: MESSAGES[concern](shown(detail)),
-      }),
-    );
-    objections.push(...functionObjection(facts, engine), ...tableObjection(facts));
-    const { effect } = facts;
-    return effect === 'read' ? { effect, objections } : { effect, objections, literals: [...facts.literals] };
-  }
-
   return {
-    async read(value, dialect) {
+    /** Text that cannot be parsed gives a reading that asks. */
+    async read(value: string, dialect: Dialect): Promise<Reading> {
       engines[dialect] ??= load(dialect);
-      return readWith(await engines[dialect], value);
+      const engine = await engines[dialect];
+      const facts = gather(value, engine.walk);
+      const objections = [...facts.concerns].map(
+        ([concern, detail]): Objection => ({
+          code: `sql_${concern}`,
+          risk: concern === 'drop' && settings.drop !== 'ask' ? 'critical' : 'high',
+          message: MESSAGES[concern](shown(detail)),
+        }),
+      );
+      objections.push(...functionObjection(facts, engine), ...tableObjection(facts));
+      const { effect } = facts;
+      return effect === 'read' ? { effect, objections } : { effect, objections, literals: [...facts.literals] };
     },
   };
 }

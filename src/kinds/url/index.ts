@@ -5,12 +5,7 @@ import type { Reading } from '../types.js';
 import { type AddressClass, rangeMatcher } from './addresses.js';
 import { type Host, hostMatcher, hostOf } from './hosts.js';
 
-export interface UrlKind {
-  /** Judges a URL by its text alone. It asks no resolver. */
-  read(value: string): Reading;
-  /** Judges one address that the URL's host resolved to. */
-  vetAnswer(url: URL, address: string): Objection | undefined;
-}
+export type UrlKind = ReturnType<typeof createUrlKind>;
 
 const MAX_URL_LENGTH = 65_536;
 const MAX_HOST_LENGTH = 254;
@@ -32,7 +27,7 @@ const unusable = (code: string, problem: string): Reading => ({
   objections: [refusal(code, `${problem} A whole http or https URL, such as \`https://example.com/\`, is accepted.`)],
 });
 
-export function createUrlKind(settings: UrlSettings = {}): UrlKind {
+export function createUrlKind(settings: UrlSettings = {}) {
   const { allowHosts = [], allowRanges = [] } = settings;
   const isAllowed = hostMatcher(allowHosts);
   const isDenied = hostMatcher(settings.denyHosts);
@@ -66,7 +61,8 @@ export function createUrlKind(settings: UrlSettings = {}): UrlKind {
   }
 
   return {
-    read(value) {
+    /** Judges a URL by its text alone. It asks no resolver. */
+    read(value: string): Reading {
       if (value.length > MAX_URL_LENGTH)
         return unusable('url_invalid', `The URL is over ${MAX_URL_LENGTH} characters.`);
       const url = URL.parse(value);
@@ -80,6 +76,7 @@ export function createUrlKind(settings: UrlSettings = {}): UrlKind {
       const found = vet(host, host, portOf(url)) ?? unlisted(host, portOf(url));
       return { objections: found ? [found] : [], normalised: url.href, addresses: [url.href] };
     },
-    vetAnswer: (url, address) => vet(hostOf(address), hostOf(url.hostname), portOf(url)),
+    /** Judges one address that the URL's host resolved to. */
+    vetAnswer: (url: URL, address: string) => vet(hostOf(address), hostOf(url.hostname), portOf(url)),
   };
 }

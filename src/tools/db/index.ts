@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { CheckResult, ToolDefinition } from '../../decide/definition.js';
+import { KINDS } from '../../kinds/registry.js';
 import type { ArgumentReading } from '../../kinds/types.js';
 import type { ToolEnvironment } from '../environment.js';
 import { OWN_STORE } from './rows.js';
@@ -32,7 +33,7 @@ export function dbTools(env: ToolEnvironment): Record<string, ToolDefinition> {
     if (dialect === 'sqlite' && env.path.read(file, 'read').objections.some(({ code }) => code === 'path_gate_file')) {
       return OWN_STORE;
     }
-    const reading = readings.find(({ kind }) => kind === 'sql');
+    const reading = readings.find(({ kind }) => KINDS[kind].code === 'statement');
     if (!reading) return 'The `sql` argument must keep its `kind: sql`.';
     if (reading.objections.some(({ code }) => code === 'sql_server_files')) {
       return 'The statement reaches files or programs beyond the database. Statements on its own tables are accepted.';

@@ -13,11 +13,11 @@ function marked(sign: string, text: string): { count: number; lines: string[] } 
   return { count: lines.length, lines: lines.map((line) => sign + line).concat(ended ? [] : [NO_LINE_END]) };
 }
 
-/** A true diff that needs no search: every old line goes, every new line comes. */
+/** A valid diff that needs no search: it removes every old line and adds every new one. */
 function wholeReplacement(before: string, after: string): string {
-  const [gone, come] = [marked('-', before), marked('+', after)];
+  const [removed, added] = [marked('-', before), marked('+', after)];
   const range = (count: number) => `${Math.min(count, 1)},${count}`;
-  return `${[`@@ -${range(gone.count)} +${range(come.count)} @@`].concat(gone.lines, come.lines).join('\n')}\n`;
+  return `${[`@@ -${range(removed.count)} +${range(added.count)} @@`].concat(removed.lines, added.lines).join('\n')}\n`;
 }
 
 async function hunks(before: string, after: string): Promise<string> {

@@ -36,20 +36,14 @@ function decode(real: string, bytes: Buffer): string {
   }
 }
 
-interface FolderEntry {
-  readonly name: string;
-  readonly type: 'file' | 'folder' | 'link' | 'other';
-  readonly bytes?: number;
-}
-
-function describe(name: string, stats: Stats | undefined): FolderEntry {
+function describe(name: string, stats: Stats | undefined): { name: string; type: string; bytes?: number } {
   if (stats?.isFile()) return { name, type: 'file', bytes: stats.size };
   if (stats?.isDirectory()) return { name, type: 'folder' };
   return { name, type: stats?.isSymbolicLink() ? 'link' : 'other' };
 }
 
 /** A folder's entries by name. `more` counts those that were left out. */
-export function listFolder(real: string, maxEntries: number): { entries: FolderEntry[]; more?: number } {
+export function listFolder(real: string, maxEntries: number) {
   return inFolder(real, (folder) => {
     const names = readdirSync(folder).sort();
     const entries = names

@@ -22,14 +22,13 @@ function startsRepository(path: string, before: ScanResult, after: ScanResult): 
 export function quarantine(created: readonly string[], before: ScanResult, after: ScanResult): string[] {
   return created.flatMap((path) => {
     const suffix = `.held-${randomBytes(3).toString('hex')}`;
+    const note = `\`${path}\` is a protected name that the command did not mention.`;
     try {
       if (startsRepository(path, before, after)) return [];
       atEntry(path, (entry) => renameSync(entry, entry + suffix));
-      return [
-        `\`${path}\` is a protected name that the command did not mention. It was renamed to \`${path}${suffix}\`.`,
-      ];
+      return `${note} It was renamed to \`${path}${suffix}\`.`;
     } catch {
-      return [`\`${path}\` is a protected name that the command did not mention. It could not be renamed.`];
+      return `${note} It could not be renamed.`;
     }
   });
 }

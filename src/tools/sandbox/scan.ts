@@ -12,7 +12,6 @@ const GIT_CONTROLS = new Set(['hooks', 'config', 'config.worktree', 'commondir']
 const GIT_DATA = new Set(['objects', 'refs', 'logs', 'lfs', 'rr-cache']);
 
 export const MAX_SCANNED_ENTRIES = 500_000;
-const REMEMBERED_NAMES = 100_000;
 const ENTRIES_PER_SLICE = 5000;
 
 export interface ScanResult {
@@ -27,24 +26,10 @@ export interface ScanResult {
 
 type Zone = 'ordinary' | 'guarded' | 'git' | 'shallow';
 
-/** Some lists name a folder with all below it. Others name a file, and a folder of that name is an ordinary one. */
-const asListed = (path: string, entry: Dirent): string => (entry.isDirectory() ? `${path}/-` : path);
-
-/** Matching the lists is most of a scan's cost, and depends on the name alone. Folders are listed anew each time. */
-const unlistedNames = new WeakMap<PathClassifier, Set<string>>();
-
-function isUnlisted(path: string, lists: PathClassifier): boolean {
-  const known = unlistedNames.get(lists) ?? new Set();
-  if (known.has(path)) return true;
-  if (lists.own(path) || lists.secret(path) || lists.readOnly(path) || lists.runsLater(path)) return false;
-  if (known.size < REMEMBERED_NAMES) unlistedNames.set(lists, known.add(path));
-  return true;
-}
-
 /** Notes one entry, and gives the zone in which to look below it, if any. */
 function inspect(path: string, entry: Dirent, zone: Zone, lists: PathClassifier, found: ScanResult): Zone | undefined {
-  const listed = asListed(path, entry);
-  if (zone !== 'git' && entry.isFile() && isUnlisted(path, lists)) return undefined;
+  // Some lists name a folder with all below it. Others name a file, and a folder of that name is an ordinary one.
+  const listed = entry.isDirectory() ? `${path}/-` : path;
   if (entry.isSocket() || entry.isFIFO() || lists.own(path) || lists.secret(listed)) {
     found.hidden.push(path);
     return undefined;

@@ -44,20 +44,12 @@ function shellExec(env: ToolEnvironment, maxOutputBytes: number): ToolDefinition
       return reason ? { ok: false, reason } : { ok: true };
     },
     async run({ command }, { readings, signal }) {
-      const stop = new AbortController();
-      const abort = () => stop.abort();
       signal.throwIfAborted();
-      const timer = setTimeout(abort, milliseconds);
-      signal.addEventListener('abort', abort);
-      try {
-        const finished = await sandbox.run(command, readings, stop.signal);
-        if (finished.exitCode !== null || !stop.signal.aborted) return finished;
-        const why = signal.aborted ? 'was stopped' : `did not finish within its time-out of ${seconds} s`;
-        throw new GateError('timeout', `The command ${why}.\n${transcript(finished)}`);
-      } finally {
-        clearTimeout(timer);
-        signal.removeEventListener('abort', abort);
-      }
+      const deadline = AbortSignal.timeout(milliseconds);
+      const finished = await sandbox.run(command, readings, AbortSignal.any([signal, deadline]));
+      if (finished.exitCode !== null || !(signal.aborted || deadline.aborted)) return finished;
+      const why = signal.aborted ? 'was stopped' : `did not finish within its time-out of ${seconds} s`;
+      throw new GateError('timeout', `The command ${why}.\n${transcript(finished)}`);
     },
   };
 }
