@@ -5,14 +5,10 @@ import { findGateCommand } from './gate-command.js';
 import { entryOf } from './lookup.js';
 import { type Grammar, type Options, parseOptions, wordsOf } from './options.js';
 import { useAs } from './roles.js';
-import type { Call, Program, Role, Shell } from './types.js';
+import type { Call, Program, Role } from './types.js';
 import { saysDestroy } from './verbs.js';
 
-interface Run {
-  readonly name: string;
-  readonly args: readonly Arg[];
-  readonly input: Arg | undefined;
-  readonly shell: Shell;
+interface Run extends Pick<Call, 'name' | 'args' | 'input' | 'shell'> {
   /** What a subcommand inherits. */
   readonly network?: Network | 'none';
   readonly project?: boolean;
@@ -41,7 +37,7 @@ export function apply(program: Program, run: Run): Arg {
     return descend(program, options, inherited) ?? perform(program, options, inherited);
   };
   // A program that moves to another folder or sets variables does so for itself alone.
-  return program.values?.folder || program.wraps !== undefined ? shell.scope.apart(act) : act();
+  return program.values?.folder || program.wraps !== undefined ? shell.scope.inSubshell(act) : act();
 }
 
 function useFlags(program: Program, options: Options, { name, args, shell }: Run): void {
@@ -94,27 +90,21 @@ function descend(program: Program, options: Options, run: Run): Arg | undefined 
 }
 
 function raiseByFlags({ when }: Program, options: Options, raise: (level: Level) => void): void {
-  if (!when || options.flags.length === 0) return;
-  for (const level of RAISING) if (when[level] && options.has(when[level])) raise(level);
+  for (const level of RAISING) if (when?.[level] && options.has(when[level])) raise(level);
 }
 
-function callOf(options: Options, { name, args, input, shell }: Run, rehearses: boolean): Call & { output?: Arg } {
+function callOf(options: Options, { name, args, input, shell }: Run, isDryRun: boolean): Call & { output?: Arg } {
   const call: Call & { output?: Arg } = {
-    flags: options.flags,
-    operands: options.operands,
-    beforeDashes: options.beforeDashes,
-    has: options.has,
-    surely: options.surely,
-    valuesOf: options.valuesOf,
+    ...options,
     name,
     args,
     input,
     shell,
     raise(level) {
-      if (!rehearses && level !== 'read') shell.findings.raise(level, quoted(name));
+      if (!isDryRun && level !== 'read') shell.findings.raise(level, quoted(name));
     },
     use(given, role) {
-      const actual = rehearses && isFileRole(role) && changes(role) ? 'look' : role;
+      const actual = isDryRun && isFileRole(role) && changes(role) ? 'look' : role;
       for (const arg of [given ?? []].flat()) useAs(arg, actual, shell);
     },
     print(output) {
@@ -127,8 +117,8 @@ function callOf(options: Options, { name, args, input, shell }: Run, rehearses: 
 function perform(program: Program, options: Options, run: Run): Arg {
   const { shell, input, network } = run;
   const { operands } = options;
-  const rehearses = program.when?.read !== undefined && options.surely(program.when.read);
-  const call = callOf(options, run, rehearses);
+  const isDryRun = program.when?.read !== undefined && options.surely(program.when.read);
+  const call = callOf(options, run, isDryRun);
   call.raise(program.is ?? 'write');
   raiseByFlags(program, options, call.raise);
   if (program.byVerb && saysDestroy(run.name, run.args)) call.raise('destructive');

@@ -42,7 +42,7 @@ export function useCode({ text }: Arg, shell: Shell): void {
     const isWhole = (list.endsWith(',') || second || after.startsWith(')')) && !/[{$%]/.test(first.text);
     if (role) useFile(atHome(first.text), isWhole ? role : 'mention', shell);
     else if (RUNS.test(name))
-      shell.scope.apart(() => (list.startsWith('[') ? shell.run(strings) : shell.script(first)));
+      shell.scope.inSubshell(() => (list.startsWith('[') ? shell.run(strings) : shell.script(first)));
     else if (REQUESTS.test(name) && /^https?:\/\/[^{$]*$/.test(first.text)) {
       useUrl(first, shell);
       shell.findings.reach('send');

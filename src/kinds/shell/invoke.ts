@@ -49,7 +49,7 @@ export function invoke(words: readonly Arg[], input: Arg | undefined, shell: She
   if (program === UNKNOWN && (isScript ? isDestroyingScript : isDestroyingProgram)(name, args))
     shell.findings.raise('destructive', name);
   const run = (): Arg => apply(program, { name, args, input, shell });
-  return isScript ? shell.scope.apart(run) : run();
+  return isScript ? shell.scope.inSubshell(run) : run();
 }
 
 /** `python3.12`, `mkfs.ext4`, `git.exe`, and `RM` on a disk that ignores case. */

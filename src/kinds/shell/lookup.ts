@@ -15,7 +15,6 @@ import { SYSTEM } from './programs/system.js';
 import { TEXT_TOOLS } from './programs/text.js';
 import type { Program, Table } from './types.js';
 
-/** The most used come first, since each is indexed only when a search gets to it. */
 export const TABLES: readonly Table[] = [
   BUILTINS,
   TEXT_TOOLS,
@@ -44,25 +43,12 @@ export function entryOf(table: Table, name: string): Program | undefined {
   return index.get(name);
 }
 
-export function builtIn(name: string): Program | undefined {
-  for (const table of TABLES) {
-    const program = entryOf(table, name);
-    if (program) return program;
-  }
-  return undefined;
-}
-
-interface Declared {
-  readonly name: string;
-  readonly words: number;
-  readonly program: Program;
-  readonly isForbidden: boolean;
-}
+export const builtIn = (name: string): Program | undefined => TABLES.map((table) => entryOf(table, name)).find(Boolean);
 
 const MAX_DECLARED_WORDS = 8;
 
 /** The policy's longest entry for the words that a command starts with. */
-export function declared(first: string, args: readonly Arg[], { programs }: ShellSettings): Declared | undefined {
+export function declared(first: string, args: readonly Arg[], { programs }: ShellSettings) {
   if (!programs) return undefined;
   for (let words = Math.min(args.length + 1, MAX_DECLARED_WORDS); words > 0; words--) {
     const name = [first, ...args.slice(0, words - 1).map(({ text }) => text.replaceAll(' ', '\0'))].join(' ');

@@ -19,7 +19,7 @@ export function useAs(arg: Arg, role: Role, shell: Shell): void {
     if (!useSource(arg, shell)) useFile(arg, 'mention', shell);
   } else if (role === 'script') {
     shell.findings.raise('write', 'a command');
-    shell.scope.apart(() => shell.script(arg));
+    shell.scope.inSubshell(() => shell.script(arg));
   } else if (arg.contentOf || arg.text === HOLE) {
     shell.findings.raise('write', 'SQL');
     const message = 'A database is given SQL from a file or another command, which cannot be checked. Write it out.';

@@ -73,13 +73,10 @@ export class ShellScope {
   }
 
   /** Runs `action` as a child process would: it changes nothing here. */
-  apart<T>(action: () => T): T {
+  inSubshell<T>(action: () => T): T {
     const { state } = this;
-    const fallback = this.#fallback;
-    this.#fallback = undefined;
-    const result = action();
+    const result = this.list(action);
     this.state = state;
-    this.#fallback = fallback;
     return result;
   }
 
@@ -93,7 +90,7 @@ export class ShellScope {
   }
 
   /** Runs `action` as a branch that may not be taken. */
-  perhaps(action: () => void): void {
+  inBranch(action: () => void): void {
     const before = this.state;
     action();
     this.merge(before);

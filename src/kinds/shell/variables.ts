@@ -18,7 +18,7 @@ export function assign(name: string, values: readonly Arg[], exported: boolean, 
   const [value] = values;
   if (value && COMMANDS.test(name)) {
     if (!/^(cat|less|more|true|:|)$/.test(value.text)) shell.findings.raise('write', `setting ${name}`);
-    if (!value.unknown) shell.scope.apart(() => shell.script(value));
+    if (!value.unknown) shell.scope.inSubshell(() => shell.script(value));
   } else if (!HARMLESS.test(name) && (exported || STEERING.test(name))) {
     shell.findings.raise('write', `setting ${name}`);
   }

@@ -69,7 +69,7 @@ export class Walk implements Shell {
   }
 
   substitute(script: ParsedScript | undefined, input?: Arg, shared = false): Arg {
-    return shared ? this.#parsed(script, input) : this.scope.apart(() => this.#parsed(script, input));
+    return shared ? this.#parsed(script, input) : this.scope.inSubshell(() => this.#parsed(script, input));
   }
 
   run(args: readonly Arg[], input?: Arg): Arg {
@@ -83,7 +83,7 @@ export class Walk implements Shell {
   elsewhere(action: () => void): void {
     const { remote } = this;
     this.remote = true;
-    this.scope.apart(() => {
+    this.scope.inSubshell(() => {
       this.scope.moveTo([]);
       action();
     });
@@ -114,20 +114,20 @@ export class Walk implements Shell {
       case 'CompoundList':
         return scope.list(() => this.#list(node.commands, input));
       case 'Statement':
-        return scope.apart(() => this.#visit(node.command, input));
+        return scope.inSubshell(() => this.#visit(node.command, input));
       case 'Pipeline': {
         const [only] = node.commands;
         if (only && node.commands.length === 1) {
-          scope.perhaps(() => this.#visit(only, input));
+          scope.inBranch(() => this.#visit(only, input));
           return undefined;
         }
-        return node.commands.reduce((piped, command) => scope.apart(() => this.#visit(command, piped)), input);
+        return node.commands.reduce((piped, command) => scope.inSubshell(() => this.#visit(command, piped)), input);
       }
       case 'AndOr':
         return this.#andOr(node, input);
       case 'Subshell':
       case 'Coproc':
-        return scope.apart(() => this.#visit(node.body, input));
+        return scope.inSubshell(() => this.#visit(node.body, input));
       case 'BraceGroup':
         return this.#visit(node.body, input);
       case 'Redirected':
@@ -143,7 +143,7 @@ export class Walk implements Shell {
       case 'Elif':
       case 'Case':
       case 'CaseItem':
-        forEachChild(node, (child) => scope.perhaps(() => this.#visit(child, input)));
+        forEachChild(node, (child) => scope.inBranch(() => this.#visit(child, input)));
         return undefined;
       case 'Function': {
         const name = node.name.value;
@@ -191,15 +191,15 @@ export class Walk implements Shell {
         this.#visit(body, input);
       };
       if (value.unknown) this.#repeat(pass);
-      else this.scope.perhaps(pass);
+      else this.scope.inBranch(pass);
     }
   }
 
   /** A second pass sees whatever the first one changed as unknown. */
   #repeat(pass: () => void): void {
     const before = this.scope.state;
-    this.scope.perhaps(pass);
-    if (this.scope.state !== before) this.scope.perhaps(pass);
+    this.scope.inBranch(pass);
+    if (this.scope.state !== before) this.scope.inBranch(pass);
   }
 
   #command(node: Command, piped?: Arg): Arg {
@@ -250,7 +250,7 @@ export class Walk implements Shell {
     this.#called.add(definition);
     this.#running.add(definition);
     const outer = this.scope.get('@');
-    this.scope.perhaps(() => {
+    this.scope.inBranch(() => {
       this.scope.set('@', args);
       this.#visit(definition.body, input);
       this.scope.restore('@', outer);

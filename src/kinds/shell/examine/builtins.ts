@@ -114,7 +114,7 @@ export function alias(call: Call): void {
 }
 
 export function trap({ operands: [action, signal], shell }: Call): void {
-  if (action && signal && action.text !== '-') shell.scope.apart(() => shell.script(action));
+  if (action && signal && action.text !== '-') shell.scope.inSubshell(() => shell.script(action));
 }
 
 /** Where a program is. Only the end of that path is known. */

@@ -79,7 +79,7 @@ export function link(call: Call): void {
   const sources = place(call);
   const name = call.operands.length === 2 ? call.operands[1] : undefined;
   call.use(sources, 'mention');
-  call.shell.scope.apart(() => {
+  call.shell.scope.inSubshell(() => {
     if (name && call.has('-s --symbolic')) {
       call.use(isFolder(name, call.shell) ? name : withText(name, dirname(name.text)), 'folder');
     }
@@ -131,7 +131,7 @@ export function tar(call: Call): void {
   const archives = call.valuesOf('-f --file').filter(({ text }) => text !== '-');
   for (const archive of archives) call.use(archive, isRemotePath(archive.text) ? 'host' : packs ? 'write' : 'read');
   if (packs || !call.surely('-t --list -d --diff --compare -O --to-stdout')) call.raise('write');
-  call.shell.scope.apart(() => {
+  call.shell.scope.inSubshell(() => {
     call.use(call.valuesOf('-C --directory'), 'folder');
     const exclude = call.valuesOf('--exclude').map(({ text }) => baseName(text));
     if (packs)

@@ -77,7 +77,7 @@ export function find(call: Call): void {
       while (at < args.length && args[at]?.text !== ';' && !(args[at]?.text === '+' && args[at - 1]?.text === '{}'))
         at++;
       const words = filledIn(args.slice(from, at++), '{}', found(), shell);
-      outputs.push(shell.scope.apart(() => shell.run(words)));
+      outputs.push(shell.scope.inSubshell(() => shell.run(words)));
     } else if (mayBeOption(arg)) call.raise('write');
   }
   call.print(outputs.length > 1 ? COMPUTED : (outputs[0] ?? found()));
@@ -102,5 +102,5 @@ export function fd(call: Call): void {
   }
   const words = command.map((word) => ({ ...word, text: word.text.replace(/\{[./]{1,2}\}/g, '{}') }));
   const marked = words.some(({ text }) => text.includes('{}'));
-  shell.scope.apart(() => shell.run(marked ? filledIn(words, '{}', found, shell) : [...words, found]));
+  shell.scope.inSubshell(() => shell.run(marked ? filledIn(words, '{}', found, shell) : [...words, found]));
 }

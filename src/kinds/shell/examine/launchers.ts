@@ -29,12 +29,12 @@ export function runShell(call: Call): void {
   const [text, , ...args] = operands;
   if (call.surely('-n') && !call.has('-i')) call.use(call.has('-c') ? [] : text, 'read');
   else if (text && (call.has('-c') || operands !== call.operands)) {
-    shell.scope.apart(() => {
+    shell.scope.inSubshell(() => {
       shell.scope.set('0', operands.slice(1, 2));
       shell.scope.set('@', args);
       call.print(shell.script(text, input));
     });
-  } else shell.scope.apart(() => runScript(call));
+  } else shell.scope.inSubshell(() => runScript(call));
 }
 
 function runFile({ operands: [script, ...args], shell, use, raise }: Call): void {
@@ -124,7 +124,7 @@ export const runAfter =
   (marker: RegExp) =>
   ({ args, operands, shell, input, use }: Call): void => {
     const at = args.findIndex(({ text }) => marker.test(text));
-    if (at >= 0) shell.scope.apart(() => shell.run(args.slice(at + 1), input));
+    if (at >= 0) shell.scope.inSubshell(() => shell.run(args.slice(at + 1), input));
     else {
       use(operands, 'mention');
       findGateCommand(args, shell);

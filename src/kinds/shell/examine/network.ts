@@ -51,7 +51,7 @@ export function curl(call: Call): void {
   if (call.valuesOf('-K --config --resolve --connect-to').length > 0) findings.reach('send', { opaque: true });
   for (const { text } of call.valuesOf('--resolve --connect-to'))
     call.use({ text: text.split(':').slice(2).join(':') }, 'host');
-  call.shell.scope.apart(() => {
+  call.shell.scope.inSubshell(() => {
     call.use(call.valuesOf('--output-dir'), 'folder');
     call.use(
       call.valuesOf('-o --output').filter(({ text }) => text !== '-'),

@@ -21,7 +21,7 @@ function mayLaunch(call: Call): void {
 
 /** `npm explore PACKAGE -- command` */
 function explore({ operands: [name, ...words], shell, use }: Call): void {
-  shell.scope.apart(() => {
+  shell.scope.inSubshell(() => {
     use(name && { ...name, text: `node_modules/${name.text}` }, 'folder');
     use(joined(words), 'script');
   });
