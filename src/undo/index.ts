@@ -1,5 +1,4 @@
 import { join, resolve } from 'node:path';
-import type { FileList } from '../approvals/types.js';
 import { GateError, messageOf } from '../base/errors.js';
 import type { UndoSettings } from '../policy/schema/undo.js';
 import { walk } from '../tools/files/walk.js';
@@ -8,21 +7,13 @@ import { changesSince, readStateBefore } from './capture.js';
 import { contentsOf, expired, loadListing, type Manifest, saveManifest } from './manifest.js';
 import { affectedFiles, digestOf, snapshotProblem } from './measure.js';
 import { planUndo } from './plan.js';
-import { applyPlan, type Restored } from './restore.js';
+import { applyPlan } from './restore.js';
 
 export type { Manifest };
 
-export interface UndoPreview {
-  readonly affected: FileList;
-  /** Changes whenever one of the files does. */
-  readonly digest: string;
-  readonly undoable: boolean;
-  /** Why it is not undoable. */
-  readonly why?: string;
-}
-
 /** Paths are absolute and real. Each may be a file, a link, a folder with all below it, or absent. */
 export type Snapshots = ReturnType<typeof openSnapshots>;
+export type UndoPreview = Awaited<ReturnType<Snapshots['preview']>>;
 
 const MEGABYTE = 1024 * 1024;
 const DAY_MS = 86_400_000;
@@ -48,8 +39,8 @@ export function openSnapshots(settings: UndoSettings | undefined, where: { home:
     /** Removes what has expired, if that is due. `capture` does so too, and also keeps the store under its size. */
     sweep: () => blobs.expire(),
 
-    /** Changes nothing. */
-    async preview(paths: readonly string[]): Promise<UndoPreview> {
+    /** Changes nothing. `digest` changes whenever one of the files does, and `why` says why it is not undoable. */
+    async preview(paths: readonly string[]) {
       const tree = await walk(paths, walkLimit);
       const { digest, unreadable } = await digestOf(tree);
       const why = enabled ? (snapshotProblem(tree, caps) ?? unreadable) : SWITCHED_OFF;
@@ -84,7 +75,7 @@ export function openSnapshots(settings: UndoSettings | undefined, where: { home:
      * Takes back calls, given oldest first; an unsealed one only with `force`. Throws `undo_conflict`, `undo_expired` or
      * `snapshot_failed` before it touches anything, and `undo_failed` if the file system refuses a change.
      */
-    async restore(manifests: readonly Manifest[], { force = false } = {}): Promise<Restored> {
+    async restore(manifests: readonly Manifest[], { force = false } = {}) {
       if (manifests.some(({ until }) => Date.now() > until)) throw expired();
       const listings = manifests.map((manifest) => loadListing(blobs, manifest));
       return applyPlan(blobs, await planUndo(listings, force, walkLimit));

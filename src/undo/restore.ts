@@ -2,18 +2,11 @@ import { GateError, messageOf } from '../base/errors.js';
 import { applyChanges } from './apply.js';
 import type { Blobs } from './blobs.js';
 import { forEachOverlapped } from './content.js';
-import { contentsOf, expired, type Manifest, saveManifest } from './manifest.js';
+import { contentsOf, expired, saveManifest } from './manifest.js';
 import { type Change, reversed } from './state.js';
 
-export interface Restored {
-  readonly restored: string[];
-  readonly removed: string[];
-  /** A snapshot of the undo itself. Restoring it reverses the undo. */
-  readonly inverse: Manifest;
-}
-
 /** Carries out a plan. What it will overwrite is kept first, and a failure half way is taken back. */
-export async function applyPlan(blobs: Blobs, changes: readonly Change[]): Promise<Restored> {
+export async function applyPlan(blobs: Blobs, changes: readonly Change[]) {
   const needed = changes.flatMap(({ after }) => (after?.type === 'file' ? [after.hash] : []));
   await forEachOverlapped(needed, async (hash) => {
     if (!(await blobs.intact(hash))) throw expired();
@@ -39,6 +32,7 @@ export async function applyPlan(blobs: Blobs, changes: readonly Change[]): Promi
   return {
     restored: changes.filter(({ after }) => after).map(({ path }) => path),
     removed: changes.filter(({ after }) => !after).map(({ path }) => path),
+    /** A snapshot of the undo itself. Restoring it reverses the undo. */
     inverse,
   };
 }

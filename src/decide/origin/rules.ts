@@ -1,31 +1,14 @@
 import type { JsonSchema } from '../../base/types.js';
-import type { Kind } from '../../kinds/types.js';
 import type { ToolLabels } from '../../policy/schema/tool.js';
-import { type Shape, shapeOf } from './schema.js';
-import { compileTrustedList, type TrustedList } from './trusted-list.js';
-
-export interface ArgumentRule {
-  readonly path: readonly string[];
-  readonly kind?: Kind;
-  readonly trusted?: TrustedList;
-  readonly serverOwned: boolean;
-}
+import { shapeOf } from './schema.js';
+import { compileTrustedList } from './trusted-list.js';
 
 /** One tool's labels, ready for use. */
-export interface OriginRules {
-  readonly shape: Shape;
-  /** The shortest path first, so that the most exact label is applied last. */
-  readonly args: readonly ArgumentRule[];
-  readonly external: boolean;
-  readonly onFiles?: boolean;
-  readonly trustedOutput: boolean;
-  readonly trustedFields: readonly (readonly string[])[];
-  readonly sensitiveFields: readonly (readonly string[])[];
-}
+export type OriginRules = Readonly<ReturnType<typeof compileOrigin>>;
 
 const split = (dotPath: string): string[] => dotPath.split('.');
 
-export function compileOrigin(labels: ToolLabels & { input?: JsonSchema; onFiles?: boolean }): OriginRules {
+export function compileOrigin(labels: ToolLabels & { input?: JsonSchema; onFiles?: boolean }) {
   const args = Object.entries(labels.args ?? {}).map(([path, { kind, trusted, from }]) => ({
     path: split(path),
     kind,
@@ -34,6 +17,7 @@ export function compileOrigin(labels: ToolLabels & { input?: JsonSchema; onFiles
   }));
   return {
     shape: shapeOf(labels.input ?? {}),
+    /** The shortest path first, so that the most exact label is applied last. */
     args: args.sort((a, b) => a.path.length - b.path.length),
     external: labels.external ?? false,
     onFiles: labels.onFiles,

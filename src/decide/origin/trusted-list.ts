@@ -3,12 +3,7 @@ import { wildcardMatcher } from '../../base/wildcard.js';
 import { couldBeFetched, hasScheme, linksIn } from './links.js';
 
 /** An argument's `trusted` list. A `*` never reaches past the part of a value in which it stands. */
-export interface TrustedList {
-  hasValue(value: string): boolean;
-  /** A URL or a bare host. */
-  hasAddress(address: string): boolean;
-  hasPath(real: string): boolean;
-}
+export type TrustedList = ReturnType<typeof compileTrustedList>;
 
 const ONE_MAILBOX = /^[\w.+'-]+@[a-z\d.-]+$/i;
 const ADDRESS_PATTERN = /^(?:([a-z]+):\/\/)?(\[[\da-f:]+\]|[^/:@\s]+)(?::(\d+|\*))?(\/.*)?$/i;
@@ -47,7 +42,7 @@ function addressMatcher(pattern: string): ((url: URL) => boolean)[] {
   ];
 }
 
-export function compileTrustedList(patterns: readonly string[]): TrustedList {
+export function compileTrustedList(patterns: readonly string[]) {
   const exact = new Set(patterns);
   const isListed = (value: string): boolean => exact.has(value) || exact.has('*');
   const isMailPattern = (pattern: string): boolean => /^[^/]+@[^/:]+$/.test(pattern);
@@ -55,6 +50,7 @@ export function compileTrustedList(patterns: readonly string[]): TrustedList {
   const nameMatches = wildcardMatcher(patterns.filter((pattern) => !isMailPattern(pattern)));
   const addressMatchers = patterns.flatMap(addressMatcher);
 
+  /** A URL or a bare host. */
   function hasAddress(address: string): boolean {
     if (isListed(address)) return true;
     const url = parse(address);

@@ -21,22 +21,20 @@ export interface Reply {
 /** `unsent`: not a byte of the request left this process. `lost`: it may have arrived, and no whole reply came. */
 export type Exchange = Reply | { readonly kind: 'unsent' | 'lost'; readonly cause: string };
 
-export interface Connections {
-  /** Sends once, follows no redirect and never rejects. */
-  exchange(request: Request, signal: AbortSignal): Promise<Exchange>;
-  close(): void;
-}
+export type Connections = ReturnType<typeof connections>;
 
 /**
  * A kept connection may have been closed by the other side a moment ago, and a request lost on it looks like one that
  * was processed. So only what can be repeated may `reuse` one.
  */
-export function connections({ reuse }: { readonly reuse: boolean }): Connections {
+export function connections({ reuse }: { readonly reuse: boolean }) {
   const options = reuse ? { keepAlive: true, timeout: 4000 } : {};
   const plain = new http.Agent(options);
   const secure = new https.Agent(options);
   return {
-    exchange: (request, signal) => exchange(request, request.origin.protocol === 'https:' ? secure : plain, signal),
+    /** Sends once, follows no redirect and never rejects. */
+    exchange: (request: Request, signal: AbortSignal) =>
+      exchange(request, request.origin.protocol === 'https:' ? secure : plain, signal),
     close() {
       // A request under way is left to finish: a policy reload must not make a write uncertain.
       for (const agent of [plain, secure])

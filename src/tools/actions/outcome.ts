@@ -24,11 +24,11 @@ export function outcomeOf(
   context: RunContext,
   checkResult: ResultCheck | undefined,
 ): unknown {
-  const Doubt = isRead ? Error : UncertainError;
+  const Failure = isRead ? Error : UncertainError;
   if (result.kind !== 'reply') {
     if (result.kind === 'unsent')
       throw new Error(`the back end was not reached (${result.cause}), so nothing was sent`);
-    throw new Doubt(`no whole reply came from the back end (${result.cause})`);
+    throw new Failure(`no whole reply came from the back end (${result.cause})`);
   }
 
   const { status } = result;
@@ -39,7 +39,7 @@ export function outcomeOf(
   }
   if (!isSuccess(result)) {
     const note = status >= 300 && status < 400 ? ', a redirect, which is not followed' : '';
-    throw new Doubt(`the back end answered with status ${status}${note}`);
+    throw new Failure(`the back end answered with status ${status}${note}`);
   }
 
   const bindings = [
@@ -49,12 +49,12 @@ export function outcomeOf(
   ];
   const expectsContent = checkResult !== undefined || bindings.some(({ path }) => path !== undefined);
   if (status === 204 && !expectsContent) return {};
-  if (reading.problem !== undefined) throw new Doubt(`the back end's reply ${reading.problem}`);
+  if (reading.problem !== undefined) throw new Failure(`the back end's reply ${reading.problem}`);
   const mismatch = bindingProblem(reading.value, bindings);
-  if (mismatch) throw new Doubt(`the back end's reply ${mismatch}`);
+  if (mismatch) throw new Failure(`the back end's reply ${mismatch}`);
   // A long integer may be declared as the number that was sent, or as the string that is handed on.
   const misfit = checkResult?.(reading.rounded) && checkResult(reading.value);
-  if (misfit) throw new Doubt(`the back end's reply ${misfit}`);
+  if (misfit) throw new Failure(`the back end's reply ${misfit}`);
   return reading.value;
 }
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Connections, Exchange, Request } from './exchange.js';
 
-const PASSING_STATUSES = [408, 429, 500, 502, 503, 504];
+const TRANSIENT_STATUSES = [408, 429, 500, 502, 503, 504];
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 5000;
 
@@ -24,6 +24,6 @@ export async function exchangeWithRetries(
 function pauseAfter(result: Exchange, attempt: number): number {
   const backOff = FIRST_PAUSE_MS * 2 ** attempt * (0.5 + Math.random() / 2);
   if (result.kind !== 'reply') return backOff;
-  if (!PASSING_STATUSES.includes(result.status)) return Number.POSITIVE_INFINITY;
+  if (!TRANSIENT_STATUSES.includes(result.status)) return Number.POSITIVE_INFINITY;
   return Math.max(backOff, Number(result.retryAfter) * 1000 || 0);
 }

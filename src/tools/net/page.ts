@@ -1,24 +1,10 @@
 import { type Dispatcher, fetch, type Response } from 'undici';
 import { GateError, messageOf } from '../../base/errors.js';
 
-interface Page {
-  /** Where the redirects ended. */
-  readonly url: string;
-  readonly status: number;
-  readonly contentType: string;
-  /** Left out for pictures, sound and the like. */
-  readonly body?: string;
-  readonly truncated?: true;
-}
-
 const NOT_TEXT = /^(image\/(?!svg)|audio\/|video\/|font\/|application\/(pdf|zip|gzip|wasm|x-tar)\b)/i;
 
-export async function getPage(
-  url: string,
-  dispatcher: Dispatcher,
-  maxBytes: number,
-  signal: AbortSignal,
-): Promise<Page> {
+/** `url` is where the redirects ended. `body` is left out for pictures, sound and the like. */
+export async function getPage(url: string, dispatcher: Dispatcher, maxBytes: number, signal: AbortSignal) {
   try {
     const response = await fetch(url, { dispatcher, signal, headers: { 'user-agent': 'gatelatch' } });
     const page = {
@@ -39,7 +25,7 @@ export async function getPage(
 }
 
 /** The stream is already decompressed, and leaving the loop stops the download. */
-async function readText(response: Response, maxBytes: number): Promise<Pick<Page, 'body' | 'truncated'>> {
+async function readText(response: Response, maxBytes: number): Promise<{ body: string; truncated?: true }> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of response.body ?? []) {
