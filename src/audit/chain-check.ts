@@ -1,4 +1,4 @@
-import { EMPTY_LOG, type Head, nextHash } from '../store/chain.js';
+import { EMPTY_LOG, type Head, nextHash, SEARCH_COLUMNS } from '../store/chain.js';
 import type { ChainRow } from '../store/types.js';
 
 export interface Break {
@@ -8,12 +8,7 @@ export interface Break {
 }
 
 /** SQLite lets a column be turned into a blob of the same bytes, which hashes alike and escapes every search. */
-const isText = (row: ChainRow): boolean =>
-  typeof row.category === 'string' &&
-  typeof row.event === 'string' &&
-  typeof row.session === 'string' &&
-  typeof row.tool === 'string' &&
-  typeof row.subject === 'string';
+const isText = (row: ChainRow): boolean => SEARCH_COLUMNS.every((column) => typeof row[column] === 'string');
 
 /** Follows one tenant's rows in order, and notes the first that disagrees with the chain or with a checkpoint. */
 export class ChainCheck {

@@ -9,7 +9,7 @@ import type { Store } from '../store/types.js';
 import { CheckpointFiles } from './checkpoint-files.js';
 import { exportLog } from './export.js';
 import { Signer } from './signer.js';
-import type { AuditLog } from './types.js';
+import type { AuditLog, CheckpointRound } from './types.js';
 import { verifyLog } from './verify.js';
 
 export type { AuditLog, Checkpoint, Verification } from './types.js';
@@ -29,21 +29,8 @@ export interface AuditOptions {
   readonly shortLived?: boolean | undefined;
 }
 
-/** Nobody awaits a round on a timer, so its problems become warnings, each once until it changes. */
-function warningRounds(signer: Signer): () => Promise<void> {
-  let told = '';
-  return async () => {
-    const problem = await signer
-      .round()
-      .then(
-        ({ problems: [first] }) =>
-          first ? `tenant \`${first.tenant}\`: ${first.problem}; see \`gatelatch audit verify\`` : '',
-        messageOf,
-      );
-    if (problem !== '' && problem !== told) process.emitWarning(visible(`audit log: ${problem}`), 'GatelatchWarning');
-    told = problem;
-  };
-}
+const firstProblem = ({ problems: [first] }: CheckpointRound): string =>
+  first ? `tenant \`${first.tenant}\`: ${first.problem}; see \`gatelatch audit verify\`` : '';
 
 /** Signs at intervals. Returns the function that stops it and signs a last time. */
 function keepSigning(
@@ -52,15 +39,17 @@ function keepSigning(
   { settings, shortLived }: AuditOptions,
 ): () => Promise<void> {
   const interval = (settings?.interval || DEFAULT_INTERVAL) * 1000;
-  const round = warningRounds(signer);
+  let lastWarning = '';
   let running = false;
-  const tick = async (): Promise<void> => {
-    if (running) return;
+  // Nobody awaits a round on a timer, so its problems become warnings, each once until it changes.
+  const round = async (): Promise<void> => {
     running = true;
-    await round();
+    const problem = await signer.round().then(firstProblem, messageOf);
     running = false;
+    if (problem && problem !== lastWarning) process.emitWarning(visible(`audit log: ${problem}`), 'GatelatchWarning');
+    lastWarning = problem;
   };
-  const timer = shortLived ? undefined : setInterval(tick, interval).unref();
+  const timer = shortLived ? undefined : setInterval(() => running || round(), interval).unref();
   return async () => {
     clearInterval(timer);
     if (shortLived && files.sinceLastRound() < interval) return;

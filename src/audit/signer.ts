@@ -11,13 +11,13 @@ const LONGEST_POST = 5000;
 
 type Webhook = NonNullable<AuditSettings['webhook']>;
 
-async function post({ url, headers }: Webhook, checkpoint: Checkpoint, patience: number): Promise<void> {
+async function post({ url, headers }: Webhook, checkpoint: Checkpoint, timeoutMs: number): Promise<void> {
   const response = await fetch(url, {
     method: 'POST',
     headers: { ...headers, 'content-type': 'application/json' },
     body: JSON.stringify(checkpoint),
     redirect: 'manual',
-    signal: AbortSignal.timeout(Math.ceil(patience)),
+    signal: AbortSignal.timeout(Math.ceil(timeoutMs)),
   }).catch((error) => {
     // Not the error's own text, which can quote the URL or a header, and either may be a secret.
     throw new Error(`the checkpoint webhook was not reached (${error.cause?.code ?? error.name})`);
@@ -42,17 +42,17 @@ export class Signer {
   ) {}
 
   round(): Promise<CheckpointRound> {
-    return this.inTurn(() => this.signAll());
+    return this.serially(() => this.signAll());
   }
 
   setAside(): Promise<string | undefined> {
-    return this.inTurn(async () => {
+    return this.serially(async () => {
       this.settled.clear();
       return this.files.setAside();
     });
   }
 
-  private inTurn<T>(task: () => Promise<T>): Promise<T> {
+  private serially<T>(task: () => Promise<T>): Promise<T> {
     const result = this.running.then(task);
     this.running = result.catch(() => {});
     return result;

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { parsedJson } from '../base/json.js';
 import { columnsOf, nextHash } from '../store/chain.js';
 import type { NewEntry } from '../store/types.js';
 import type { Seal } from './export.js';
@@ -16,14 +17,6 @@ interface EntryLine {
 
 /** `seal` is the signed last line, which says what the export was filtered by. */
 export type ExportVerification = Omit<Verification, 'checkpoints'> & { readonly seal?: Seal };
-
-function parse(line: string): (EntryLine & { readonly seal?: Seal }) | undefined {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
-}
 
 function matchesHash({ tenant, seq, at, previous, hash, entry }: EntryLine): boolean {
   try {
@@ -56,7 +49,7 @@ export async function verifyExport(
     const text = raw.trim();
     if (text === '') continue;
     if (seal) return broken('lines were added after the seal');
-    const line = parse(text);
+    const line = parsedJson(text) as (EntryLine & { readonly seal?: Seal }) | undefined;
     if (!line) return broken(`line ${entries + 1} is not an entry`);
     if (line.seal) {
       seal = line.seal;

@@ -1,4 +1,5 @@
 import type { KeyObject } from 'node:crypto';
+import { groupBy } from '../base/group-by.js';
 import type { Store } from '../store/types.js';
 import { ChainCheck } from './chain-check.js';
 import type { CheckpointFiles } from './checkpoint-files.js';
@@ -26,16 +27,13 @@ export async function planChecks({ store, files, key }: LogSources, options: Ver
   const given = (options.checkpoints ?? []).map((content, index) => ({ file: `checkpoints[${index}]`, content }));
   // Checkpoints are read first, so that none is newer than the log.
   const own = files?.read(options.tenant) ?? [];
-  const byTenant = new Map<string, Checkpoint[]>();
+  const valid: Checkpoint[] = [];
   let problem: string | undefined;
   for (const [index, { file, content }] of [...own, ...given].entries()) {
-    if (isSigned('checkpoint', content, (index >= own.length && theirKey) || key())) {
-      const checkpoint = content as Checkpoint;
-      const known = byTenant.get(checkpoint.tenant);
-      if (known) known.push(checkpoint);
-      else byTenant.set(checkpoint.tenant, [checkpoint]);
-    } else problem ??= `the checkpoint \`${file}\` is damaged, or was signed with another key`;
+    if (isSigned('checkpoint', content, (index >= own.length && theirKey) || key())) valid.push(content as Checkpoint);
+    else problem ??= `the checkpoint \`${file}\` is damaged, or was signed with another key`;
   }
+  const byTenant = groupBy(valid, ({ tenant }) => tenant);
   const heads = new Map((options.tenant === undefined ? await store.heads() : []).map((row) => [row.tenant, row.seq]));
   const names = options.tenant === undefined ? new Set([...heads.keys(), ...byTenant.keys()]) : [options.tenant];
   const tenants = [...names].map((tenant) => ({

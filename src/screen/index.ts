@@ -53,14 +53,8 @@ export function createScreen(config: ScreenConfig): Screen {
     const suspicious = injections.length > 0;
     const findings = [...screening.findings, ...injections];
     if (suspicious && scan === 'block') return { text: WITHHELD, findings, parts: [], suspicious, withheld: true };
-    return {
-      text: presented.text,
-      value: presented.value,
-      findings,
-      parts: screening.parts,
-      suspicious,
-      withheld: false,
-    };
+    const { text, value } = presented;
+    return { text, value, findings, parts: screening.parts, suspicious, withheld: false };
   }
 
   return {

@@ -1,15 +1,8 @@
+import { groupBy } from '../base/group-by.js';
 /** A rule that is tried only where one of its keywords occurs. */
 export interface KeywordRule {
   /** Literal texts of two characters or more, in lower case. ASCII letters match in either case. */
   readonly keywords: readonly string[];
-}
-
-/** Called for a keyword that spans `start` to `end`. */
-export type KeywordVisitor<Rule> = (rule: Rule, start: number, end: number) => void;
-
-interface IndexedKeyword<Rule> {
-  readonly keyword: string;
-  readonly rule: Rule;
 }
 
 const SLOTS = 0x2000;
@@ -17,6 +10,7 @@ const ANY_THIRD = -1;
 
 /** Bit 32 tells `a` from `A`. The numbers are spelt out because a bundled constant is looked up on each use. */
 const slotOf = (first: number, second: number): number => ((first | 32) * 67 + (second | 32)) & 0x1fff;
+const slotAt = (text: string, at: number): number => slotOf(text.charCodeAt(at), text.charCodeAt(at + 1));
 
 // A long text is copied here piece by piece, since a typed array reads several times faster than a string.
 const PIECE = 8192;
@@ -54,27 +48,25 @@ function matchesAt(text: string, start: number, keyword: string): boolean {
 export class KeywordIndex<Rule extends KeywordRule> {
   /** For the hash of two characters, a bit for each third character that may follow them in a keyword. */
   readonly #thirds = new Int32Array(SLOTS);
-  readonly #entries = new Map<number, IndexedKeyword<Rule>[]>();
+  readonly #entries: Map<number, { keyword: string; rule: Rule }[]>;
 
   constructor(rules: readonly Rule[]) {
-    for (const rule of rules) {
-      for (const keyword of rule.keywords) {
-        const slot = slotOf(keyword.charCodeAt(0), keyword.charCodeAt(1));
-        this.#thirds[slot] = (this.#thirds[slot] ?? 0) | (keyword.length > 2 ? 1 << keyword.charCodeAt(2) : ANY_THIRD);
-        if (!this.#entries.get(slot)?.push({ keyword, rule })) this.#entries.set(slot, [{ keyword, rule }]);
-      }
+    const entries = rules.flatMap((rule) => rule.keywords.map((keyword) => ({ keyword, rule })));
+    this.#entries = groupBy(entries, ({ keyword }) => slotAt(keyword, 0));
+    for (const { keyword } of entries) {
+      const slot = slotAt(keyword, 0);
+      this.#thirds[slot] = (this.#thirds[slot] ?? 0) | (keyword.length > 2 ? 1 << keyword.charCodeAt(2) : ANY_THIRD);
     }
   }
 
   /** Visits each keyword in the text, from left to right. A visitor may start another search. */
-  search(text: string, visit: KeywordVisitor<Rule>): void {
+  search(text: string, visit: (rule: Rule, start: number, end: number) => void): void {
     const starts = text.length - 1;
     for (let from = 0; from < starts; from += PIECE) {
       unitBytes.write(text.slice(from, from + units.length), 'utf16le');
       for (const place of candidates(this.#thirds, units, Math.min(PIECE, starts - from))) {
         const start = from + place;
-        for (const { keyword, rule } of this.#entries.get(slotOf(text.charCodeAt(start), text.charCodeAt(start + 1))) ??
-          []) {
+        for (const { keyword, rule } of this.#entries.get(slotAt(text, start)) ?? []) {
           if (matchesAt(text, start, keyword)) visit(rule, start, start + keyword.length);
         }
       }

@@ -1,4 +1,5 @@
 import { GateError, messageOf } from '../base/errors.js';
+import { groupBy } from '../base/group-by.js';
 import { type ParsedRecord, parseRecord } from './cache.js';
 import { columnsOf } from './chain.js';
 import { indexable, quoted } from './text.js';
@@ -49,15 +50,7 @@ export interface Batch {
   settle(): void;
 }
 
-export function byTenant(jobs: readonly Job[]): Map<string, Job[]> {
-  const groups = new Map<string, Job[]>();
-  for (const job of jobs) {
-    const group = groups.get(job.tenant);
-    if (group) group.push(job);
-    else groups.set(job.tenant, [job]);
-  }
-  return groups;
-}
+export const byTenant = (jobs: readonly Job[]): Map<string, Job[]> => groupBy(jobs, (job) => job.tenant);
 
 function storable<T>(what: string, encode: () => T): T {
   try {

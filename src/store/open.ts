@@ -6,16 +6,6 @@ import type { Store } from './types.js';
 
 const POSTGRES_URL = /^postgres(ql)?:\/\//i;
 
-export interface StoreOptions {
-  /** The process handles one event and ends, so opening and closing must cost next to nothing. */
-  readonly shortLived?: boolean;
-}
-
-export interface MigrateOptions {
-  /** A PostgreSQL role to be given what a running gate needs, and no more. */
-  readonly runtimeRole?: string;
-}
-
 /** The store that was named, by an option or the environment. */
 export const namedStore = (given: string | undefined): string | undefined =>
   given || process.env.GATELATCH_STORE || undefined;
@@ -23,8 +13,11 @@ export const namedStore = (given: string | undefined): string | undefined =>
 export const storeLocation = (given: string | undefined, home: string): string =>
   namedStore(given) ?? join(privateFolder(home), 'gate.db');
 
-/** Opens a SQLite file, `:memory:` or a `postgres://` URL, and brings its schema up to date. */
-export async function openStore(location: string, options: StoreOptions = {}): Promise<Store> {
+/**
+ * Opens a SQLite file, `:memory:` or a `postgres://` URL, and brings its schema up to date.
+ * A `shortLived` process handles one event and ends, so opening and closing must cost next to nothing.
+ */
+export async function openStore(location: string, { shortLived = false } = {}): Promise<Store> {
   if (POSTGRES_URL.test(location)) {
     const { openPostgres } = await import('./postgres/driver.js');
     return storeOver(await openPostgres(location));
@@ -33,11 +26,14 @@ export async function openStore(location: string, options: StoreOptions = {}): P
     throw new GateError('store_invalid', 'a store is the path of a file, a `postgres://` URL or `:memory:`');
   }
   const { openSqlite } = await import('./sqlite/driver.js');
-  return storeOver(await openSqlite(location, options.shortLived ?? false));
+  return storeOver(await openSqlite(location, shortLived));
 }
 
 /** Brings a store's schema up to date. On PostgreSQL, `location` names the role that owns the tables. */
-export async function migrateStore(location: string, options: MigrateOptions = {}): Promise<{ location: string }> {
+export async function migrateStore(
+  location: string,
+  options: { runtimeRole?: string } = {},
+): Promise<{ location: string }> {
   const { runtimeRole } = options;
   if (runtimeRole !== undefined && !POSTGRES_URL.test(location)) {
     throw new GateError('store_invalid', 'only a `postgres://` store has roles');
@@ -45,6 +41,7 @@ export async function migrateStore(location: string, options: MigrateOptions = {
   const store = await openStore(location);
   await store.close();
   if (runtimeRole !== undefined) {
+    // The role gets what a running gate needs, and no more.
     const { grantRuntime } = await import('./postgres/migrations.js');
     await grantRuntime(location, runtimeRole);
   }

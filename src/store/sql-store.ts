@@ -1,12 +1,20 @@
+import type { Job } from './batch.js';
+import { unavailable } from './errors.js';
 import { chain, entries, heads } from './log-queries.js';
 import { count, list } from './record-queries.js';
 import { type Database, pageSize, wholeNumber } from './sql.js';
 import { sweep } from './sweep.js';
 import { tenantColumn, unquoted } from './text.js';
 import type { Store, StoredEvent } from './types.js';
+import type { Watchers } from './watchers.js';
 
 /** What differs between the databases. */
-export type Driver = Database & Pick<Store, 'location' | 'transact' | 'read' | 'watch' | 'close'>;
+export interface Driver extends Database, Pick<Store, 'location' | 'close'> {
+  readonly watchers: Watchers;
+  enqueue(job: Job): void;
+  /** Absent where a transaction that writes nothing takes no lock. */
+  read?: Store['read'];
+}
 
 async function events(database: Database, tenant: string, afterId: number, limit: number): Promise<StoredEvent[]> {
   const stored = tenantColumn(tenant);
@@ -26,18 +34,27 @@ async function lastEventId(database: Database, tenant: string): Promise<number> 
 }
 
 /** Completes a driver with the queries that both databases share. */
-export const storeOver = (driver: Driver): Store => ({
-  location: driver.location,
-  transact: (tenant, work) => driver.transact(tenant, work),
-  read: (tenant, reader) => driver.read(tenant, reader),
-  list: (kind, query) => list(driver, kind.name, query),
-  count: (kind, query) => count(driver, kind.name, query),
-  entries: (query) => entries(driver, query),
-  chain: (tenant, afterSeq) => chain(driver, tenant, afterSeq),
-  heads: () => heads(driver),
-  events: (tenant, afterId, limit) => events(driver, tenant, afterId, limit),
-  lastEventId: (tenant) => lastEventId(driver, tenant),
-  watch: (tenant, wake) => driver.watch(tenant, wake),
-  sweep: () => sweep(driver),
-  close: () => driver.close(),
-});
+export function storeOver(driver: Driver): Store {
+  let closing: Promise<void> | undefined;
+  const transact: Store['transact'] = (tenant, work) =>
+    new Promise((resolve, reject) => {
+      if (closing) throw unavailable(driver.location, 'it is closed');
+      tenantColumn(tenant);
+      driver.enqueue({ tenant, work, resolve, reject, queuedAt: performance.now() });
+    });
+  return {
+    location: driver.location,
+    transact,
+    read: (tenant, reader) => (driver.read && !closing ? driver.read(tenant, reader) : transact(tenant, reader)),
+    list: (kind, query) => list(driver, kind.name, query),
+    count: (kind, query) => count(driver, kind.name, query),
+    entries: (query) => entries(driver, query),
+    chain: (tenant, afterSeq) => chain(driver, tenant, afterSeq),
+    heads: () => heads(driver),
+    events: (tenant, afterId, limit) => events(driver, tenant, afterId, limit),
+    lastEventId: (tenant) => lastEventId(driver, tenant),
+    watch: (tenant, wake) => (closing ? () => {} : driver.watchers.add(tenant, wake)),
+    sweep: () => sweep(driver),
+    close: () => (closing ??= driver.close()),
+  };
+}

@@ -1,4 +1,5 @@
 import { createHmac } from 'node:crypto';
+import { parsedJson } from '../../base/json.js';
 import type { ChatSettings } from '../../policy/schema/notify.js';
 import { DeliveryError, type Sender } from './channel.js';
 import { composeMessage } from './message.js';
@@ -93,12 +94,9 @@ export function chatSender(settings: ChatSettings, consoleUrl: string): Sender {
 /** The service's own message is not kept: it may quote the address. */
 function requireSuccess({ codeField, errors }: ChatService, reply: string): void {
   if (!codeField) return;
-  let code: unknown;
-  try {
-    code = JSON.parse(reply)[codeField];
-  } catch {
-    throw new DeliveryError('the reply is not JSON');
-  }
+  const fields = parsedJson(reply) as Record<string, unknown> | undefined;
+  if (!fields) throw new DeliveryError('the reply is not JSON');
+  const code = fields[codeField];
   if (code === 0) return;
   if (typeof code !== 'number') throw new DeliveryError(`the reply has no \`${codeField}\``);
   const [meaning, seconds = 0] = errors?.[code] ?? [];

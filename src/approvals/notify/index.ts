@@ -5,7 +5,6 @@ import type { Notice } from '../types.js';
 import type { Channel, Sender } from './channel.js';
 import { chatSender } from './chat.js';
 import { emailSender } from './email.js';
-import { addItem } from './outbox.js';
 import { truncate } from './truncate.js';
 import { webhookSender } from './webhook.js';
 import { DeliveryWorker } from './worker.js';
@@ -33,11 +32,7 @@ export function createNotifier(store: Store, settings: NotifySettings): Notifier
   return {
     enqueue(tx, notice) {
       const truncated = truncate(notice);
-      for (const worker of workers) {
-        if (worker.channel.tenants?.includes(notice.tenant) === false) continue;
-        addItem(tx, worker.channel, truncated);
-        worker.noteOwnItem();
-      }
+      for (const worker of workers) worker.enqueue(tx, truncated);
     },
     wake() {
       for (const worker of workers) worker.wake();

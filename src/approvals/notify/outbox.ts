@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/group-by.js';
 import { type Listed, recordKind, type Store, type Transaction } from '../../store/types.js';
 import { approvals } from '../lifecycle.js';
 import type { Notice } from '../types.js';
@@ -97,9 +98,8 @@ export async function recordAttempt(
 }
 
 function byTenant<T>(store: Store, items: Items, work: (tx: Transaction, own: Items) => T): Promise<T[]> {
-  const tenants = [...new Set(items.map((item) => item.tenant))];
-  const itemsOf = (tenant: string): Items => items.filter((item) => item.tenant === tenant);
-  return Promise.all(tenants.map((tenant) => store.transact(tenant, (tx) => work(tx, itemsOf(tenant)))));
+  const groups = [...groupBy(items, (item) => item.tenant)];
+  return Promise.all(groups.map(([tenant, own]) => store.transact(tenant, (tx) => work(tx, own))));
 }
 
 /** Only a change between working and failing goes into the log. */

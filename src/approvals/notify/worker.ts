@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Store } from '../../store/types.js';
+import type { Store, Transaction } from '../../store/types.js';
+import type { Notice } from '../types.js';
 import type { Channel } from './channel.js';
 import { deliverNext, type QueueState } from './delivery.js';
+import { addItem } from './outbox.js';
 
 /** Polling finds the items that another process left unsent. */
 const IDLE_POLL_MS = 15_000;
@@ -19,7 +21,7 @@ export class DeliveryWorker {
 
   constructor(
     private readonly store: Store,
-    readonly channel: Channel,
+    private readonly channel: Channel,
   ) {}
 
   wake(): void {
@@ -27,8 +29,9 @@ export class DeliveryWorker {
     if (!this.closing) this.running ??= this.work();
   }
 
-  /** Notes that this process has added an item. */
-  noteOwnItem(): void {
+  enqueue(tx: Transaction, notice: Notice): void {
+    if (this.channel.tenants?.includes(notice.tenant) === false) return;
+    addItem(tx, this.channel, notice);
     this.hasOwnItems = true;
   }
 

@@ -7,7 +7,6 @@ import { addAuditCommands } from './commands/audit.js';
 import { addCheckCommand } from './commands/check.js';
 import { addControlCommands } from './commands/control.js';
 import { addHookCommands } from './commands/hook.js';
-import { addInitCommand } from './commands/init.js';
 import { addMcpCommands } from './commands/mcp.js';
 import { addPolicyCommands } from './commands/policy.js';
 import { addRecoveryCommands } from './commands/recovery.js';
@@ -24,7 +23,7 @@ const GROUPS = {
   'Guard:': [addMcpCommands, addServeCommands, addHookCommands],
   'Decide:': [addApprovalCommands],
   'Stop and recover:': [addControlCommands, addRecoveryCommands, addAuditCommands],
-  'Set up:': [addInitCommand, addSetupCommands, addCheckCommand, addPolicyCommands],
+  'Set up:': [addSetupCommands, addCheckCommand, addPolicyCommands],
 };
 
 const program = new Command('gatelatch')

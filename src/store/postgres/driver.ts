@@ -1,9 +1,8 @@
 import pg from 'pg';
+import type { Job } from '../batch.js';
 import { unavailable } from '../errors.js';
 import type { Parameter } from '../sql.js';
 import type { Driver } from '../sql-store.js';
-import { tenantColumn } from '../text.js';
-import type { Transaction, View } from '../types.js';
 import { Watchers } from '../watchers.js';
 import { Clock } from './clock.js';
 import { listen } from './listener.js';
@@ -24,9 +23,8 @@ function filledIn(sql: string, parameters: readonly Parameter[]): string {
 class PostgresDriver implements Driver {
   private readonly clock = new Clock();
   private readonly lockWaitPool: Server;
-  private readonly watchers: Watchers;
+  readonly watchers: Watchers;
   private readonly queue: CommitQueue;
-  private closing: Promise<void> | undefined;
 
   constructor(
     url: string,
@@ -44,17 +42,8 @@ class PostgresDriver implements Driver {
     });
   }
 
-  transact<T>(tenant: string, work: (transaction: Transaction) => T): Promise<T> {
-    return new Promise((resolve, reject) => {
-      if (this.closing) throw unavailable(this.location, 'it is closed');
-      tenantColumn(tenant);
-      this.queue.add({ tenant, work, resolve, reject, queuedAt: performance.now() });
-    });
-  }
-
-  /** A batch that writes nothing takes no lock. */
-  read<T>(tenant: string, reader: (view: View) => T): Promise<T> {
-    return this.transact(tenant, reader);
+  enqueue(job: Job): void {
+    this.queue.add(job);
   }
 
   select<Row>(tenant: string | undefined, sql: string, parameters: readonly Parameter[]): Promise<Row[]> {
@@ -76,17 +65,10 @@ class PostgresDriver implements Driver {
     return this.clock.now();
   }
 
-  watch(tenant: string | undefined, wake: () => void): () => void {
-    return this.closing ? () => {} : this.watchers.add(tenant, wake);
-  }
-
-  close(): Promise<void> {
-    this.closing ??= (async () => {
-      await this.queue.drained();
-      this.watchers.clear();
-      await Promise.all([this.server.close(), this.lockWaitPool.close()]);
-    })();
-    return this.closing;
+  async close(): Promise<void> {
+    await this.queue.drained();
+    this.watchers.clear();
+    await Promise.all([this.server.close(), this.lockWaitPool.close()]);
   }
 
   /** Several statements in one message are one transaction and one round trip. Gives the rows of the last. */

@@ -3,8 +3,7 @@ import { type Batch, byTenant, type Job } from '../batch.js';
 import { unavailable } from '../errors.js';
 import type { Parameter } from '../sql.js';
 import type { Driver } from '../sql-store.js';
-import { tenantColumn } from '../text.js';
-import type { Transaction, View } from '../types.js';
+import type { View } from '../types.js';
 import { Watchers } from '../watchers.js';
 import { BUSY_TIMEOUT_MS, isLocked, pause, whenUnlocked } from './busy-retry.js';
 import { Connection } from './connection.js';
@@ -18,11 +17,10 @@ class SqliteDriver implements Driver {
   readonly location: string;
   readonly indexStep = INDEX_STEP;
   private readonly tables: Tables;
-  private readonly watchers = new Watchers(() => this.poll());
+  readonly watchers = new Watchers(() => this.poll());
   private queue: Job[] = [];
   private draining: Promise<void> | undefined;
   private flushing: Promise<void> | undefined;
-  private closing: Promise<void> | undefined;
 
   constructor(
     private readonly connection: Connection,
@@ -32,17 +30,12 @@ class SqliteDriver implements Driver {
     this.tables = new Tables(connection);
   }
 
-  transact<T>(tenant: string, work: (transaction: Transaction) => T): Promise<T> {
-    return new Promise((resolve, reject) => {
-      if (this.closing) throw unavailable(this.location, 'it is closed');
-      tenantColumn(tenant);
-      this.queue.push({ tenant, work, resolve, reject, queuedAt: performance.now() });
-      this.draining ??= this.drain();
-    });
+  enqueue(job: Job): void {
+    this.queue.push(job);
+    this.draining ??= this.drain();
   }
 
   async read<T>(tenant: string, reader: (view: View) => T): Promise<T> {
-    if (this.closing) throw unavailable(this.location, 'it is closed');
     const answer = await this.retryWhileLocked(() => this.tables.read(tenant, reader));
     return answer();
   }
@@ -62,18 +55,11 @@ class SqliteDriver implements Driver {
     return Date.now();
   }
 
-  watch(tenant: string | undefined, wake: () => void): () => void {
-    return this.closing ? () => {} : this.watchers.add(tenant, wake);
-  }
-
-  close(): Promise<void> {
-    this.closing ??= (async () => {
-      await this.draining;
-      await this.flushing?.catch(() => {});
-      this.watchers.clear();
-      this.connection.close(this.shortLived);
-    })();
-    return this.closing;
+  async close(): Promise<void> {
+    await this.draining;
+    await this.flushing?.catch(() => {});
+    this.watchers.clear();
+    this.connection.close(this.shortLived);
   }
 
   private retryWhileLocked<T>(attempt: () => T): Promise<T> {

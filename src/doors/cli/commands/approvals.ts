@@ -56,11 +56,8 @@ export function addApprovalCommands(program: Command): void {
     .option(...ROLE)
     .action((id: string, flags: DeciderFlags & { reason?: string; remember?: boolean }) =>
       withGate(flags, async (gate) => {
-        const approval = await gate.approvals.reject(id, {
-          by: operator(flags),
-          reason: flags.reason,
-          remember: flags.remember,
-        });
+        const { reason, remember } = flags;
+        const approval = await gate.approvals.reject(id, { by: operator(flags), reason, remember });
         print(flags, approval, () => `Rejected ${visible(approval.tool)} (${id}).`);
       }),
     );

@@ -2,17 +2,16 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { GateError, messageOf } from '../../../base/errors.js';
 import type { Args } from '../../../base/types.js';
 import type { DoorOptions } from '../../../gate/api.js';
-import type { Dialect } from '../../../kinds/types.js';
+import type { Dialect, ParsedKind } from '../../../kinds/types.js';
 import type { DryRunFlags } from '../dry-run.js';
 import { POLICY_HELP, policyCommand, repeatable } from '../flags.js';
 import { noteUnreadPolicy, operator, policyFile } from '../open.js';
 import { print } from '../output.js';
 
-const KINDS = ['shell', 'sql', 'url', 'path'] as const;
 const EXIT_CODES = { allow: 0, ask: 3, deny: 4 };
 
 type CheckFlags = DryRunFlags &
-  Partial<Record<(typeof KINDS)[number], string>> & {
+  Partial<Record<ParsedKind, string>> & {
     readonly dialect?: Dialect;
     readonly agent?: string;
     readonly subject?: string;
@@ -33,14 +32,16 @@ function json(text: string): Args {
 }
 
 /** The call to decide. A lone value gets a tool of its own, which runs whatever its kind does not object to. */
-function proposalOf(tool: string | undefined, args: string | undefined, flags: CheckFlags) {
-  const kinds = KINDS.filter((kind) => flags[kind] !== undefined);
+async function proposalOf(tool: string | undefined, args: string | undefined, flags: CheckFlags) {
+  const { KINDS } = await import('../../../kinds/registry.js');
+  const kinds = (Object.keys(KINDS) as ParsedKind[]).filter((kind) => flags[kind] !== undefined);
   const [kind] = kinds;
   if (kinds.length + Number(tool !== undefined) !== 1)
     throw new GateError('invalid_input', 'name one tool, or give one of --shell, --sql, --url and --path');
   if (!kind) return { tool: tool as string, args, options: {} };
-  if (kind === 'shell' && flags.coding) return { tool: 'Bash', args: { command: flags.shell }, options: {} };
-  const labels = kind === 'url' || kind === 'path' ? ({ effect: 'read', external: kind === 'url' } as const) : {};
+  const { code, isExternal } = KINDS[kind];
+  if (code === 'command' && flags.coding) return { tool: 'Bash', args: { command: flags[kind] }, options: {} };
+  const labels = code ? {} : ({ effect: 'read', external: isExternal } as const);
   const options: DoorOptions = {
     tools: { [kind]: { ...labels, args: { [kind]: { kind, ...(flags.dialect && { dialect: flags.dialect }) } } } },
     ...(!policyFile(flags) && { defaults: { workspace: '.' } }),
@@ -49,7 +50,7 @@ function proposalOf(tool: string | undefined, args: string | undefined, flags: C
 }
 
 async function check(name: string | undefined, text: string | undefined, flags: CheckFlags): Promise<void> {
-  const { tool, args, options } = proposalOf(name, text, flags);
+  const { tool, args, options } = await proposalOf(name, text, flags);
   const [{ withDryRunGate }, { openScenarioSession }, { explain }] = await Promise.all([
     import('../dry-run.js'),
     import('../../../gate/dry-run/scenario.js'),

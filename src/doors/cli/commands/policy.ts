@@ -1,5 +1,6 @@
 import { relative } from 'node:path';
 import type { Command } from 'commander';
+import { groupBy } from '../../../base/group-by.js';
 import { visible } from '../../../base/visible.js';
 import type { Remark } from '../../../policy/lint.js';
 import { styled } from '../../common/styled.js';
@@ -10,18 +11,6 @@ import { counted, print, safeJson } from '../output.js';
 import type { ReplayFlags } from '../replay.js';
 
 type Flags = DryRunFlags & { readonly json?: boolean };
-
-/** Notes that say the same of several tools share a line, so that they do not bury the warnings. */
-function folded<T extends Remark>(remarks: readonly T[]): T[][] {
-  const groups = new Map<unknown, T[]>();
-  for (const remark of remarks) {
-    const key = remark.level === 'note' ? remark.message : remark;
-    const group = groups.get(key) ?? [];
-    group.push(remark);
-    groups.set(key, group);
-  }
-  return [...groups.values()];
-}
 
 async function lint(file: string | undefined, flags: Flags & { readonly strict?: boolean }): Promise<void> {
   const [{ withDryRunGate }, { lintPolicy }, { compileRules }, { readYamlFile }] = await Promise.all([
@@ -50,7 +39,9 @@ async function lint(file: string | undefined, flags: Flags & { readonly strict?:
     const warnings = remarks.filter(({ level }) => level === 'warning').length;
     const describe = ({ level, path, message, code, line }: Remark & { line?: number }): string =>
       `${[policy, line].filter(Boolean).join(':')}: ${styled(level === 'warning' ? 'yellow' : 'dim', level)}: ${visible(`${path.join('.')}: ${message}`)} [${code}]`;
-    const lines = folded(remarks).flatMap((group) => {
+    // Notes that say the same of several tools share a line, so that they do not bury the warnings.
+    const groups = groupBy(remarks, (remark) => (remark.level === 'note' ? remark.message : remark));
+    const lines = [...groups.values()].flatMap((group) => {
       const others = group.slice(1).map(({ path }) => path[1]);
       const also = others.length > 0 ? [styled('dim', `  also ${visible(others.join(', '))}`)] : [];
       return [...group.slice(0, 1).map(describe), ...also];

@@ -1,6 +1,7 @@
 import { type Document, isMap, isSeq, parseDocument } from 'yaml';
 import { distinct, listOf } from '../../../base/lists.js';
 import { visible } from '../../../base/visible.js';
+import { traitsOf } from '../../../kinds/registry.js';
 import { propose } from '../../../labels/propose.js';
 import { servesFiles } from '../../../labels/tool.js';
 import { qualifiedName } from '../../mcp/names.js';
@@ -55,7 +56,7 @@ export function policyText(existing: string, servers: readonly Surveyed[]): stri
       })
       .filter(({ key }) => !document.hasIn(['tools', key])),
   );
-  if (rows.some(({ labels }) => Object.values(labels.args ?? {}).some(({ kind }) => kind === 'url')))
+  if (rows.some(({ labels }) => Object.values(labels.args ?? {}).some(({ kind }) => traitsOf(kind)?.isExternal)))
     section(document, 'urls', { allowLoopback: false });
   section(document, 'tools', {});
   if (!isMap(document.get('tools'))) document.set('tools', document.createNode({}));
