@@ -79,33 +79,21 @@ export async function replay(policy: string, flags: ReplayFlags): Promise<void> 
         const key = JSON.stringify(kind);
         const group = groups.get(key) ?? { ...kind, count: 0, examples: [] };
         groups.set(key, group);
-        const example = {
-          tenant: call.tenant,
-          seq: call.seq,
-          args: call.args,
-          why: 'why' in result ? result.why : undefined,
-        };
-        if (group.count++ < MOST_EXAMPLES) group.examples.push(example);
+        const why = 'why' in result ? result.why : undefined;
+        if (group.count++ < MOST_EXAMPLES)
+          group.examples.push({ tenant: call.tenant, seq: call.seq, args: call.args, why });
       }
       show();
 
       const all = [...groups.values()].sort((a, b) => Number('gap' in a) - Number('gap' in b) || b.count - a.count);
-      print(flags, { ...totals, leftOut, groups: all, assumed: [...assumed] }, () =>
-        [
-          ...all.flatMap(describe),
-          ...(leftOut > 0 && !flags.coding
-            ? [`Left out: ${counted(leftOut, 'call')} of coding agents (see --coding).`]
-            : []),
-          ...(assumed.size > 0
-            ? [
-                visible(
-                  `Judged without their own labels (--tools or \`servers\` gives them): ${[...assumed].join(', ')}.`,
-                ),
-              ]
-            : []),
-          `${counted(totals.calls, 'call')}: ${totals.unchanged} unchanged, ${totals.changed} changed, ${totals.unjudged} not judged.`,
-        ].join('\n'),
-      );
+      const lines = all.flatMap(describe);
+      if (leftOut > 0 && !flags.coding)
+        lines.push(`Left out: ${counted(leftOut, 'call')} of coding agents (see --coding).`);
+      const names = visible([...assumed].join(', '));
+      if (assumed.size > 0)
+        lines.push(`Judged without their own labels (--tools or \`servers\` gives them): ${names}.`);
+      const summary = `${counted(totals.calls, 'call')}: ${totals.unchanged} unchanged, ${totals.changed} changed, ${totals.unjudged} not judged.`;
+      print(flags, { ...totals, leftOut, groups: all, assumed: [...assumed] }, () => [...lines, summary].join('\n'));
       if (totals.changed > 0) process.exitCode = 3;
     }),
   );

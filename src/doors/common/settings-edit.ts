@@ -17,7 +17,7 @@ import { GateError, messageOf } from '../../base/errors.js';
 import { isRecord } from '../../base/json.js';
 import { privateFolder, stateFolder } from '../../base/state-folder.js';
 import { visible, visibleLines } from '../../base/visible.js';
-import { styled } from './styled.js';
+import { styledDiffLine } from './styled.js';
 
 const MOST_BYTES = 64 * 1024 * 1024;
 const BOM = '\uFEFF';
@@ -98,9 +98,7 @@ export function showDiff(before: Text, after: Text, hide: readonly string[] = []
   const patch = createTwoFilesPatch(before.file, after.file, from ?? '', to ?? '', undefined, undefined, options);
   const secrets = hide.filter(Boolean).sort((a, b) => b.length - a.length);
   const shown = secrets.reduce((text, secret) => text.replaceAll(JSON.stringify(secret).slice(1, -1), '…'), patch);
-  for (const line of visibleLines(shown).trimEnd().split('\n')) {
-    console.log(/^[+-]/.test(line) ? styled(line[0] === '+' ? 'green' : 'red', line) : line);
-  }
+  for (const line of visibleLines(shown).trimEnd().split('\n')) console.log(styledDiffLine(line));
 }
 
 /** Asks at the terminal. Throws `invalid_input` where there is none, unless the flags already answer. */

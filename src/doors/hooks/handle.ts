@@ -22,11 +22,7 @@ export interface Installation {
   readonly build: string;
 }
 
-export interface HookOptions extends Installation {
-  readonly policy?: string;
-  readonly store?: string;
-  readonly startWait: StartWait;
-}
+type HookOptions = Installation & { readonly policy?: string; readonly store?: string; readonly startWait: StartWait };
 
 /** Takes one event through the gate, and gives the reply for the host, if there is one. */
 export async function handle(host: Host, event: HookEvent, options: HookOptions): Promise<object | undefined> {

@@ -18,9 +18,6 @@ const INDEX = 'UPDATE audit_log SET in_indexes = 1 WHERE tenant = ? AND seq > ?'
 const EMIT = `INSERT INTO events (tenant, id, at, type, data)
   VALUES (?, (SELECT coalesce(max(id), 0) + 1 FROM events WHERE tenant = ?), ?, ?, ?)`;
 
-/** The head of a tenant's log is cached as a record of no kind. */
-const NO_KIND = '';
-
 /** Reads and writes through a cache that is dropped whenever another connection has committed anything. */
 export class Tables {
   private cache = recordCache();
@@ -128,8 +125,7 @@ export class Tables {
   }
 
   private appendEntries(tenant: string, stored: string, at: number, batch: Batch): void {
-    const cached = this.cache.get(cacheKey(stored, NO_KIND, ''))?.value;
-    let head = (cached ?? this.connection.statement(HEAD).get(stored) ?? EMPTY_LOG) as Head;
+    let head = (this.connection.statement(HEAD).get(stored) ?? EMPTY_LOG) as Head;
     const append = this.connection.statement(APPEND);
     for (const entry of batch.entries) {
       head = { seq: head.seq + 1, hash: nextHash(head, tenant, at, entry) };
@@ -137,6 +133,5 @@ export class Tables {
       append.run(stored, head.seq, at, category, event, session, tool, subject, head.hash, body);
       if (head.seq % INDEX_STEP === 0) this.connection.statement(INDEX).run(stored, head.seq - INDEX_STEP);
     }
-    this.cache.set(cacheKey(stored, NO_KIND, ''), { value: head, size: 0 });
   }
 }

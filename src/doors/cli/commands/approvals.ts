@@ -10,6 +10,7 @@ const REACHES: Reach[] = ['tool', 'value', 'host', 'folder'];
 const ROLE = ['--role <role>', 'a role that you hold; repeat it for several', repeatable] as const;
 
 type DeciderFlags = StoreFlags & { readonly role?: string[] };
+type ApproveFlags = DeciderFlags & { comment?: string; remember?: true | Reach; always?: Reach; until?: number };
 
 export function addApprovalCommands(program: Command): void {
   storeCommand(program, 'approvals', 'show the calls that wait for a person; in a terminal, decide them as they arrive')
@@ -36,18 +37,14 @@ export function addApprovalCommands(program: Command): void {
     .addOption(new Option('--always <reach>', 'allow this tool from now on, this far').choices(REACHES))
     .option('--until <date>', 'when --always ends', moment)
     .option(...ROLE)
-    .action(
-      (
-        id: string,
-        flags: DeciderFlags & { comment?: string; remember?: true | Reach; always?: Reach; until?: number },
-      ) =>
-        withGate(flags, async (gate) => {
-          const { comment, remember, always, until } = flags;
-          const approval = await gate.approvals.approve(id, { by: operator(flags), comment, remember, always, until });
-          const standing = approval.offers.filter(({ reach }) => reach === always);
-          const grant = standing.map((offer) => `\nFrom now on it is allowed for ${describeOffer(offer)}.`).join('');
-          print(flags, approval, () => `Approved ${visible(approval.tool)} (${id}).${grant}`);
-        }),
+    .action((id: string, flags: ApproveFlags) =>
+      withGate(flags, async (gate) => {
+        const { comment, remember, always, until } = flags;
+        const approval = await gate.approvals.approve(id, { by: operator(flags), comment, remember, always, until });
+        const standing = approval.offers.filter(({ reach }) => reach === always);
+        const grant = standing.map((offer) => `\nFrom now on it is allowed for ${describeOffer(offer)}.`).join('');
+        print(flags, approval, () => `Approved ${visible(approval.tool)} (${id}).${grant}`);
+      }),
     );
 
   storeCommand(program, 'reject <id>', 'refuse a waiting call')

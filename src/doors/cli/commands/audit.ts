@@ -126,9 +126,8 @@ export function addAuditCommands(program: Command): void {
     )
     .option('--runtime-role <role>', 'a PostgreSQL role to give what a running gate needs, and no more')
     .action(async ({ store, runtimeRole }: { store: string; runtimeRole?: string }) => {
-      const { location } = await (await import('../../../gate/operator/maintenance.js')).migrateStore(store, {
-        runtimeRole,
-      });
+      const { migrateStore } = await import('../../../gate/operator/maintenance.js');
+      const { location } = await migrateStore(store, { runtimeRole });
       console.log(`${location} is up to date.`);
     });
 }

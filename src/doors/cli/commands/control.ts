@@ -19,13 +19,7 @@ export function addControlCommands(program: Command): void {
   storeCommand(program, 'sessions', 'list the newest sessions').action((flags: StoreFlags) =>
     withGate(flags, async (gate) => {
       const sessions = await gate.sessions.list({ tenant: flags.tenant });
-      const rows = sessions.map(({ id, tenant, subject, agent, lastAt }) => [
-        id,
-        tenant,
-        subject,
-        agent,
-        timeOf(lastAt),
-      ]);
+      const rows = sessions.map((each) => [each.id, each.tenant, each.subject, each.agent, timeOf(each.lastAt)]);
       print(flags, sessions, () => table(['ID', 'TENANT', 'SUBJECT', 'AGENT', 'LAST USED'], rows, 'No sessions.'));
     }),
   );
@@ -50,13 +44,13 @@ export function addControlCommands(program: Command): void {
       withGate(flags, async (gate) => {
         if (namesTarget(flags)) await gate.halt(flags, { by: operator(flags), reason: flags.reason });
         const halts = await gate.halts({ tenant: flags.tenant });
-        const rows = halts.map(({ tenant, agent, session, at, by, reason }) => [
-          tenant,
-          agent,
-          session,
-          timeOf(at),
-          by,
-          reason,
+        const rows = halts.map((halt) => [
+          halt.tenant,
+          halt.agent,
+          halt.session,
+          timeOf(halt.at),
+          halt.by,
+          halt.reason,
         ]);
         const none =
           'Nothing is halted. Name a target with --session, --agent or --tenant (the usual tenant is `default`).';

@@ -3,7 +3,7 @@ import type { PinChange } from '../../../approvals/pins/index.js';
 import { GateError } from '../../../base/errors.js';
 import { visible, visibleLines } from '../../../base/visible.js';
 import type { OpenGate } from '../../../gate/api.js';
-import { styled } from '../../common/styled.js';
+import { styled, styledDiffLine } from '../../common/styled.js';
 import type { ServerFlags } from '../../mcp/upstream/spec.js';
 import { POLICY_HELP, repeatable, STORE_HELP, type StoreFlags, storeCommand } from '../flags.js';
 import { type GateFlags, openFromFlags, operator, withGate } from '../open.js';
@@ -115,13 +115,11 @@ function showChanges(flags: StoreFlags): Promise<void> {
 }
 
 function describeChange({ id, server, tool, reason, findings, diff }: PinChange): string {
-  const lines = visibleLines(diff.trimEnd())
-    .split('\n')
-    .map((line) => `  | ${line[0] === '+' ? styled('green', line) : line[0] === '-' ? styled('red', line) : line}`);
+  const lines = visibleLines(diff.trimEnd()).split('\n');
   return [
     `${styled('bold', id)}  ${visible(tool)} of ${visible(server)} ${WHY[reason]}`,
     ...findings.map(({ code }) => styled('red', `  The scanner found: ${code}`)),
-    ...lines,
+    ...lines.map((line) => `  | ${styledDiffLine(line)}`),
     `  To offer it: gatelatch pins accept ${id}`,
   ].join('\n');
 }

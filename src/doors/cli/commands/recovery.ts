@@ -16,12 +16,12 @@ export function addRecoveryCommands(program: Command): void {
         const target = id ?? (flags.session && { session: flags.session });
         if (!target) {
           const calls = await gate.undoable({ tenant: flags.tenant });
-          const rows = calls.map(({ callId, at, session, tool, paths }) => [
-            callId,
-            timeOf(at),
-            session,
-            tool,
-            paths.join(', '),
+          const rows = calls.map((call) => [
+            call.callId,
+            timeOf(call.at),
+            call.session,
+            call.tool,
+            call.paths.join(', '),
           ]);
           return print(flags, calls, () => table(['ID', 'TIME', 'SESSION', 'TOOL', 'FILES'], rows, NOTHING_TO_UNDO));
         }

@@ -42,13 +42,10 @@ export async function runDemo(): Promise<void> {
     },
   });
   try {
-    const props = {
-      gate,
-      page: `http://${host}/release-notes`,
-      has: (file: string) => existsSync(join(workspace, file)),
-    };
+    const has = (file: string): boolean => existsSync(join(workspace, file));
+    const context = { gate, page: `http://${host}/release-notes`, has };
     for (const [index, { title, play }] of SCENARIOS.entries()) {
-      await play(await DemoSession.open(gate, `${index + 1}. ${title}`, workspace), props);
+      await play(await DemoSession.open(gate, `${index + 1}. ${title}`, workspace), context);
     }
   } finally {
     await gate.close();

@@ -18,25 +18,33 @@ export interface CheckResult {
 
 type Check = (gate: OpenGate) => CheckResult[] | Promise<CheckResult[]>;
 
+const finding =
+  (state: CheckResult['state']) =>
+  (detail: string, mend?: string): CheckResult => ({ state, detail, mend });
+const [ok, off, warning, fault] = [finding('ok'), finding('off'), finding('warning'), finding('fault')];
+
+const policy: Check = ({ policy: { file } }) => [
+  file ? ok(`${file} is valid`) : off('none is named by --policy or $GATELATCH_POLICY, so the defaults apply'),
+];
+
 function privacyOf(path: string, mode: '600' | '700'): CheckResult[] {
   const isShared = process.platform !== 'win32' && existsSync(path) && (statSync(path).mode & 0o077) !== 0;
-  return isShared ? [{ state: 'fault', detail: `other users can open ${path}`, mend: `chmod ${mode} '${path}'` }] : [];
+  return isShared ? [fault(`other users can open ${path}`, `chmod ${mode} '${path}'`)] : [];
 }
 
 const store: Check = async ({ status }) => {
   const location = await status.checkWritable();
   const shared = isAbsolute(location) ? privacyOf(location, '600') : [];
-  return [{ state: 'ok', detail: `${location} can be written` }, ...shared];
+  return [ok(`${location} can be written`), ...shared];
 };
 
 const log: Check = async ({ audit }) => {
   const show = progressLine();
-  const { ok, entries, tenant, brokenAt, problem } = await audit
-    .verify({ onProgress: (count) => show(`Verified ${counted(count, 'entry', 'entries')}`) })
-    .finally(show);
-  if (ok) return [{ state: 'ok', detail: `intact, ${counted(entries, 'entry', 'entries')}` }];
+  const onProgress = (count: number): void => show(`Verified ${counted(count, 'entry', 'entries')}`);
+  const result = await audit.verify({ onProgress }).finally(show);
+  if (result.ok) return [ok(`intact, ${counted(result.entries, 'entry', 'entries')}`)];
   const mend = 'find out who changed the store; if you emptied or restored it yourself, run `gatelatch audit reset`';
-  return [{ state: 'fault', detail: `broken at entry ${brokenAt} of tenant ${tenant}: ${problem}`, mend }];
+  return [fault(`broken at entry ${result.brokenAt} of tenant ${result.tenant}: ${result.problem}`, mend)];
 };
 
 const keys: Check = ({ home }) => {
@@ -48,18 +56,16 @@ const keys: Check = ({ home }) => {
       return privacyOf(join(folder, name), '600');
     } catch (error) {
       const mend = 'restore it from a backup; a new key would not verify what this one signed';
-      return [{ state: 'fault', detail: `${join(folder, name)} is no key: ${messageOf(error)}`, mend }];
+      return [fault(`${join(folder, name)} is no key: ${messageOf(error)}`, mend)];
     }
   });
   const all = [...privacyOf(home, '700'), ...faults];
-  return all.length > 0 ? all : [{ state: 'ok', detail: `${counted(files.length, 'key')} in ${home}, private` }];
+  return all.length > 0 ? all : [ok(`${counted(files.length, 'key')} in ${home}, private`)];
 };
 
 const workspace: Check = (gate) =>
   gate.workspace.map((root) =>
-    existsSync(root)
-      ? { state: 'ok', detail: root }
-      : { state: 'fault', detail: `${root} does not exist`, mend: "create it, or correct the policy's `workspace`" },
+    existsSync(root) ? ok(root) : fault(`${root} does not exist`, "create it, or correct the policy's `workspace`"),
   );
 
 /** Sends a harmless command down the whole pipeline, on a gate that records nothing. */
@@ -76,10 +82,10 @@ const sandbox: Check = async ({ policy: { document }, home }) => {
       tool: 'shell_exec',
       args: { command: 'true' },
     });
-    if (status === 'ok') return [{ state: 'ok', detail: 'bubblewrap runs commands' }];
+    if (status === 'ok') return [ok('bubblewrap runs commands')];
     const mend = status === 'denied' ? decision.reasons[0]?.message : text;
-    if (namedGroups(document).includes('sys')) return [{ state: 'fault', detail: 'shell_exec cannot run', mend }];
-    return [{ state: 'off', detail: 'there is none, and only shell_exec needs one', mend }];
+    if (namedGroups(document).includes('sys')) return [fault('shell_exec cannot run', mend)];
+    return [off('there is none, and only shell_exec needs one', mend)];
   } finally {
     await gate.close();
     rmSync(folder, { recursive: true });
@@ -90,52 +96,34 @@ const upstreams: Check = async (gate) => {
   const { surveyUpstreams } = await import('../../mcp/inspect.js');
   const found = (await surveyUpstreams(gate)).servers.flatMap(({ name, tools, error, problems }): CheckResult[] => [
     error
-      ? {
-          state: 'fault',
-          detail: error,
-          mend: `check \`servers.${name}\` in the policy, and try its command or URL by hand`,
-        }
-      : { state: 'ok', detail: `${name} offers ${counted(tools, 'tool')}` },
-    ...problems.map((detail) => ({ state: 'warning' as const, detail })),
+      ? fault(error, `check \`servers.${name}\` in the policy, and try its command or URL by hand`)
+      : ok(`${name} offers ${counted(tools, 'tool')}`),
+    ...problems.map((detail) => warning(detail)),
   ]);
   if ((await gate.pins.list({ limit: 1 })).length > 0)
-    found.push({
-      state: 'warning',
-      detail: 'new or changed tools are hidden',
-      mend: 'review them with `gatelatch pins`',
-    });
-  return found.length > 0 ? found : [{ state: 'off', detail: 'the policy names no `servers`' }];
+    found.push(warning('new or changed tools are hidden', 'review them with `gatelatch pins`'));
+  return found.length > 0 ? found : [off('the policy names no `servers`')];
 };
 
 const hooks: Check = () =>
   hookStatus().flatMap(({ host, title, files, problems, notes }): CheckResult[] => {
-    if (problems.length > 0) return problems.map((problem) => ({ state: 'fault', detail: `${title}: ${problem}` }));
-    if (files.length === 0)
-      return [{ state: 'off', detail: `not installed; \`gatelatch hook install ${host}\` guards ${title}` }];
-    return [{ state: 'ok', detail: [`${title} is guarded through ${files.join(' and ')}`, ...notes].join('\n') }];
+    if (problems.length > 0) return problems.map((problem) => fault(`${title}: ${problem}`));
+    if (files.length === 0) return [off(`not installed; \`gatelatch hook install ${host}\` guards ${title}`)];
+    return [ok([`${title} is guarded through ${files.join(' and ')}`, ...notes].join('\n'))];
   });
 
 const calls: Check = async (gate) =>
   (await gate.uncertain.list({ limit: 1 })).length > 0
-    ? [
-        {
-          state: 'warning',
-          detail: 'the result of a write is not known',
-          mend: 'see `gatelatch uncertain`, and settle it',
-        },
-      ]
+    ? [warning('the result of a write is not known', 'see `gatelatch uncertain`, and settle it')]
     : [];
 
 const channels: Check = async (gate) =>
   (await gate.channels())
     .filter(({ failing }) => failing)
-    .map(({ name, error }) => ({
-      state: 'fault',
-      detail: `${name} fails: ${error}`,
-      mend: `check \`notify.channels.${name}\``,
-    }));
+    .map(({ name, error }) => fault(`${name} fails: ${error}`, `check \`notify.channels.${name}\``));
 
 export const CHECKS: Readonly<Record<string, Check>> = {
+  policy,
   store,
   log,
   keys,

@@ -13,16 +13,7 @@ const COLOURS = { ok: 'green', off: 'dim', warning: 'yellow', fault: 'red' } as 
 const INDENT = ' '.repeat(20);
 
 async function runChecks(gate: OpenGate): Promise<Finding[]> {
-  const { file } = gate.policy;
-  const findings: Finding[] = [
-    file
-      ? { part: 'policy', state: 'ok', detail: `${file} is valid` }
-      : {
-          part: 'policy',
-          state: 'off',
-          detail: 'none is named by --policy or $GATELATCH_POLICY, so the defaults apply',
-        },
-  ];
+  const findings: Finding[] = [];
   for (const [part, check] of Object.entries(CHECKS)) {
     try {
       findings.push(...(await check(gate)).map((result) => ({ part, ...result })));
