@@ -76,6 +76,17 @@ test('neither a subscription nor a tool call reaches a resource that needs appro
   expect(journal()).toEqual([`resources/subscribe ${uri}`]);
 });
 
+test('a subscription that would need approval is logged as refused, and leaves a waiting read alone', async () => {
+  const { http, workshop } = machine();
+  const policy = { servers: { shop: workshop() }, tools: { shop__resources: guarded }, mcp: { hold: 0 } };
+  const { gate, connect } = await http(policy);
+  const { client } = await connect();
+  const { approvalId } = await outcomeOf(client.readResource({ uri }));
+  await expect(client.subscribeResource({ uri })).rejects.toThrow(/approval/);
+  expect(await refusals(gate)).toEqual(['shop__resources']);
+  expect(await gate.approvals.list()).toMatchObject([{ id: approvalId, status: 'pending' }]);
+});
+
 test.each([
   [{}, ['Engineering']],
   [guarded, []],

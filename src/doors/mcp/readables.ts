@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { INTERNAL_ERROR, INVALID_PARAMS, isSpecType, ProtocolError } from '@modelcontextprotocol/server';
 import type { Args } from '../../base/types.js';
 import type { ToolDefinition } from '../../decide/definition.js';
@@ -123,9 +124,9 @@ export class Readables {
   async ifAllowed(request: ReadRequest, { logRefusal = false } = {}): Promise<Upstream | undefined> {
     const { session } = await this.#handle();
     const decision = await session.check(proposalOf(request));
-    // A cancelled call is logged and runs nothing.
-    if (logRefusal && decision.verdict === 'deny')
-      await session.call(proposalOf(request), { signal: AbortSignal.abort(), run: ignore });
+    // A cancelled call is logged and runs nothing. Its own id keeps it from withdrawing a read that waits.
+    if (logRefusal && decision.verdict !== 'allow')
+      await session.call({ ...proposalOf(request), id: randomUUID() }, { signal: AbortSignal.abort(), run: ignore });
     if (isHidden(decision)) throw request.notFound;
     return decision.verdict === 'allow' ? request.upstream : undefined;
   }
