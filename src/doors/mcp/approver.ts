@@ -21,7 +21,7 @@ export class Approver {
   readonly #dialogs = new Map<string, AbortController>();
   readonly #mayElicit: boolean;
 
-  constructor(private readonly context: GatewayContext) {
+  constructor(readonly context: GatewayContext) {
     const { local, settings, capabilities } = context;
     const { supportsFormMode } = getSupportedElicitationModes(capabilities.elicitation);
     this.#mayElicit = local && settings.elicit !== false && supportsFormMode;
@@ -77,8 +77,8 @@ export class Approver {
       `\`${tool}\` waits for approval. See it with \`gatelatch approvals\`, then run \`gatelatch approve ${id}\`.`,
       exchange,
     );
-    const form = peer.ask && !this.#dialogs.has(id) && this.#formFor(approval);
-    if (!form || !peer.ask) return;
+    const form = this.#formFor(approval);
+    if (!form || !peer.ask || this.#dialogs.has(id)) return;
     const dialog = new AbortController();
     const expiry = setTimeout(() => dialog.abort(), expiresAt - Date.now()).unref();
     this.#dialogs.set(id, dialog);

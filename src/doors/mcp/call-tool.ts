@@ -6,11 +6,11 @@ import { compileValidator, type Validator } from '../../decide/validator.js';
 import type { Outcome, Proposal } from '../../gate/session-api.js';
 import { drawNonce, wrapUntrusted } from '../../screen/wrap.js';
 import type { Approver } from './approver.js';
-import type { Catalog, ServedTool } from './catalog.js';
+import type { ServedTool } from './catalog.js';
 import { redacted } from './content.js';
-import type { GatewayContext } from './context.js';
 import type { Exchange } from './exchange.js';
 import { withFullPaths } from './file-server.js';
+import type { Gateway } from './gateway.js';
 import { type Fields, ignore } from './protocol.js';
 import { relay } from './upstream/relay.js';
 
@@ -22,15 +22,9 @@ const NO_FOLDER = 'The server did not say where a relative path starts, so nothi
 
 const validators = new WeakMap<JsonSchema, Promise<Validator | undefined>>();
 
-export interface CallParts {
-  readonly context: GatewayContext;
-  readonly catalog: Catalog;
-  readonly approver: Approver;
-}
-
 /** Takes one `tools/call` through the gate, and turns its outcome into the protocol's answer. */
-export async function callTool(parts: CallParts, name: string, args: unknown, exchange: Exchange): Promise<Fields> {
-  const { context, catalog } = parts;
+export async function callTool(gateway: Gateway, name: string, args: unknown, exchange: Exchange): Promise<Fields> {
+  const { context, catalog, approver } = gateway;
   const known = catalog.find(name);
   if (known) await catalog.settled(known.upstream);
   const served = catalog.find(name);
@@ -54,7 +48,7 @@ export async function callTool(parts: CallParts, name: string, args: unknown, ex
     return result;
   };
 
-  const outcome = await callUpstream(parts, { tool: name, args: placed ?? args }, exchange, served && run);
+  const outcome = await callUpstream(approver, { tool: name, args: placed ?? args }, exchange, served && run);
   if (!served || outcome.value === undefined) return plainAnswer(outcome, served !== undefined);
   const result = outcome.value as CallToolResult;
   return outcome.findings.length > 0 ? fitted(result, served.tool.outputSchema) : result;
@@ -62,7 +56,7 @@ export async function callTool(parts: CallParts, name: string, args: unknown, ex
 
 /** Takes a call through the gate. A server's protocol error is thrown again, screened, with its own code. */
 export async function callUpstream(
-  { context, approver }: Omit<CallParts, 'catalog'>,
+  approver: Approver,
   proposal: Proposal,
   exchange: Exchange,
   run?: (args: Args, context: RunContext) => Promise<Fields>,
@@ -75,11 +69,8 @@ export async function callUpstream(
   const outcome = await approver.call(proposal, exchange, run && ((args, context) => run(args, context).catch(keep)));
   if (outcome.status !== 'failed' || !(failure instanceof ProtocolError)) return outcome;
   const { code, data } = failure;
-  throw new ProtocolError(
-    code,
-    outcome.text,
-    code === URL_ELICITATION_REQUIRED ? data : await redacted(context.gate, data),
-  );
+  const details = code === URL_ELICITATION_REQUIRED ? data : await redacted(approver.context.gate, data);
+  throw new ProtocolError(code, outcome.text, details);
 }
 
 export const outcomeDetails = ({ status, callId, approvalId, retryAfter, decision }: Outcome): Fields => ({
@@ -98,12 +89,9 @@ function plainAnswer(outcome: Outcome, withheld: boolean): Fields {
 async function fitted(result: CallToolResult, schema: JsonSchema | undefined): Promise<CallToolResult> {
   const { structuredContent, ...rest } = result;
   if (!schema || structuredContent === undefined) return result;
-  if (!validators.has(schema))
-    validators.set(
-      schema,
-      compileValidator(schema, { closed: false }).catch(() => undefined),
-    );
-  if ((await validators.get(schema))?.(structuredContent) === undefined) return result;
+  const validator = validators.get(schema) ?? compileValidator(schema, { closed: false }).catch(() => undefined);
+  validators.set(schema, validator);
+  if ((await validator)?.(structuredContent) === undefined) return result;
   const text = wrapUntrusted(JSON.stringify(structuredContent), drawNonce());
   const content = rest.content.length > 0 ? rest.content : [{ type: 'text' as const, text }];
   return { ...rest, content: [{ type: 'text', text: NO_FIT }, ...content], isError: true };

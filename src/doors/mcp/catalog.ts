@@ -44,7 +44,7 @@ export class Catalog {
   readonly #pinning: Pinning;
   #served = new Map<string, ServedTool>();
   /** Every tool by name, and each upstream tool by its definition, with the policy's labels laid over them. */
-  #labelled: Record<string, ToolDefinition> = {};
+  #labelled: Record<string, ToolDefinition>;
   readonly #labels = new WeakMap<ToolDefinition, ToolDefinition | undefined>();
   #wasListed = false;
 

@@ -16,12 +16,12 @@ import { redacted } from './content.js';
 import type { GatewayContext } from './context.js';
 import type { Exchange } from './exchange.js';
 import { Prompts } from './prompts.js';
-import { atMost, type Era, ignore, type Message } from './protocol.js';
+import { atMost, ignore, type Message } from './protocol.js';
 import { Readables } from './readables.js';
 import { Resources } from './resources.js';
 import { MultiRoundRequests } from './rounds.js';
 import type { UpstreamSpec } from './upstream/spec.js';
-import { Upstream, type UpstreamHost } from './upstream/upstream.js';
+import { Upstream } from './upstream/upstream.js';
 
 /** MCP marks no turns, and one session serves all of a principal's clients. */
 const MCP_LIMITS: LimitSettings = { rate: { perTool: 600, total: 1200 }, loop: 10 };
@@ -56,9 +56,7 @@ export function sessionFor(gate: OpenGate, { principal, agent, credential, sessi
 }
 
 /** One client's side of the gate: its session, and its own connections to the servers. */
-export class Gateway implements UpstreamHost {
-  readonly home: string;
-  readonly era: Era;
+export class Gateway {
   readonly context: GatewayContext;
   readonly upstreams: readonly Upstream[];
   readonly catalog: Catalog;
@@ -82,8 +80,6 @@ export class Gateway implements UpstreamHost {
     const leaving = this.#leaving.signal;
     setMaxListeners(0, leaving);
     this.context = { gate, session, tenant, settings, specs, era, capabilities, local, peer, leaving, warn: this.warn };
-    this.home = gate.home;
-    this.era = era;
     this.catalog = new Catalog(this.context);
     this.approver = new Approver(this.context);
     this.input = new ClientInput(this.context);
@@ -132,10 +128,6 @@ export class Gateway implements UpstreamHost {
   capabilitiesFor({ settings }: UpstreamSpec): ClientCapabilities {
     return mirrored(this.context.capabilities, settings.sampling ?? this.context.settings.sampling ?? false);
   }
-
-  prepare = (upstream: Upstream): Promise<void> => this.catalog.update(upstream);
-
-  ask: UpstreamHost['ask'] = (...question) => this.input.ask(...question);
 
   onNotification(upstream: Upstream, { method, params }: Message): void {
     const { peer, gate } = this.context;

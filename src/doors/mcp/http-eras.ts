@@ -20,15 +20,26 @@ export interface HttpClient {
 
 type Options = Omit<GatewayOptions, 'era' | 'peer'>;
 
-/** Counts the requests whose streams are still open. */
-function streamCounter(): { add(request: Request): void; any(): boolean } {
-  const open = new Set<Request>();
+/** `handle` calls `listening` for a request that opens a stream for notifications. */
+function httpClient(
+  gateway: Gateway,
+  server: { close(): Promise<void> },
+  handle: (request: Request, body: unknown, listening: () => void) => Promise<Response>,
+): HttpClient {
+  const streams = new Set<Request>();
   return {
-    add(request) {
-      open.add(request);
-      request.signal.addEventListener('abort', () => open.delete(request), { once: true });
+    gateway,
+    isListening: () => streams.size > 0,
+    handle: (request, body) =>
+      handle(request, body, () => {
+        streams.add(request);
+        request.signal.addEventListener('abort', () => streams.delete(request), { once: true });
+      }),
+    async close(graceMs) {
+      await gateway.close(graceMs);
+      await nextTick();
+      await server.close();
     },
-    any: () => open.size > 0,
   };
 }
 
@@ -39,25 +50,15 @@ export async function openLegacy(options: Options, id: string, onDelete: () => P
   const server = serverFor(gateway);
   const transport = new SessionTransport({ sessionIdGenerator: () => id, onsessionclosed: onDelete });
   await server.connect(transport);
-  const streams = streamCounter();
-  return {
-    gateway,
-    isListening: streams.any,
-    async handle(request, body) {
-      const response = await transport.handle(request, body);
-      if (request.method === 'GET' && response.ok) {
-        // Messages that belong to no request can be sent only on this stream.
-        peer.open(server);
-        streams.add(request);
-      }
-      return response;
-    },
-    async close(graceMs) {
-      await gateway.close(graceMs);
-      await nextTick();
-      await server.close();
-    },
-  };
+  return httpClient(gateway, server, async (request, body, listening) => {
+    const response = await transport.handle(request, body);
+    if (request.method === 'GET' && response.ok) {
+      // Messages that belong to no request can be sent only on this stream.
+      peer.open(server);
+      listening();
+    }
+    return response;
+  });
 }
 
 /** The modern era has no sessions. All of one token's requests with the same capabilities share one gateway. */
@@ -72,23 +73,13 @@ export async function openModern(options: Options): Promise<HttpClient> {
   };
   const handler = createMcpHandler(() => serverFor(gateway), { legacy: 'reject' });
   const gateway: Gateway = await (await Gateway.open({ ...options, era: 'modern', peer })).started();
-  const streams = streamCounter();
-  return {
-    gateway,
-    isListening: streams.any,
-    async handle(request, body) {
-      if ((body as Message | null)?.method === 'subscriptions/listen') {
-        streams.add(request);
-        const release = await subscribeFor(gateway, body as Message);
-        if (request.signal.aborted) release();
-        else request.signal.addEventListener('abort', release, { once: true });
-      }
-      return handler.fetch(request, { parsedBody: body });
-    },
-    async close(graceMs) {
-      await gateway.close(graceMs);
-      await nextTick();
-      await handler.close();
-    },
-  };
+  return httpClient(gateway, handler, async (request, body, listening) => {
+    if ((body as Message | null)?.method === 'subscriptions/listen') {
+      listening();
+      const release = await subscribeFor(gateway, body as Message);
+      if (request.signal.aborted) release();
+      else request.signal.addEventListener('abort', release, { once: true });
+    }
+    return handler.fetch(request, { parsedBody: body });
+  });
 }

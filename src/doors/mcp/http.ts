@@ -17,14 +17,7 @@ import { capabilitiesIn } from './peek.js';
 import { type Era, IDENTITY, MAX_MESSAGE_BYTES, type Message } from './protocol.js';
 import { policyUpstreams } from './upstream/spec.js';
 
-export type { McpCaller };
-
-export interface McpEndpoint {
-  /** Answers any request to the endpoint. The host has checked its `Host`, `Origin` and token, and names the caller. */
-  handle(request: Request, caller: McpCaller): Promise<Response>;
-  /** Held calls answer "pending" and keep their requests; running calls get a few seconds. Call it before the gate's. */
-  close(): Promise<void>;
-}
+export type McpEndpoint = Awaited<ReturnType<typeof createMcpEndpoint>>;
 
 const SESSION_NOT_FOUND = -32_001;
 
@@ -32,7 +25,7 @@ const refusal = (status: number, code: number, message: string): Response =>
   Response.json({ jsonrpc: '2.0', id: null, error: { code, message } }, { status });
 
 /** The gateway over Streamable HTTP, in both eras. It starts no server until a client comes. */
-export async function createMcpEndpoint(gate: OpenGate): Promise<McpEndpoint> {
+export async function createMcpEndpoint(gate: OpenGate) {
   const clients = new HttpClients(gate);
   // Lets the SDK refuse a malformed request without starting any server.
   const refuser = createMcpHandler(() => new Server(IDENTITY), { legacy: 'reject' });
@@ -72,7 +65,8 @@ export async function createMcpEndpoint(gate: OpenGate): Promise<McpEndpoint> {
   }
 
   return {
-    async handle(request, caller) {
+    /** Answers any request to the endpoint. The host has checked its `Host`, `Origin` and token, and names the caller. */
+    async handle(request: Request, caller: McpCaller): Promise<Response> {
       let body: unknown;
       if (request.method === 'POST') {
         const read = await readRequestBody(request, MAX_MESSAGE_BYTES);
@@ -92,6 +86,7 @@ export async function createMcpEndpoint(gate: OpenGate): Promise<McpEndpoint> {
         return refusal(status, INVALID_REQUEST, error.message);
       }
     },
+    /** Held calls answer "pending" and keep their requests; running calls get a few seconds. Call it before the gate's. */
     close: () => clients.close(),
   };
 }

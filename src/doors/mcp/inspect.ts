@@ -21,7 +21,7 @@ export interface Inspected {
   readonly problems: string[];
 }
 
-export interface UndoPreview {
+export interface Survey {
   /** By the names that the gateway would offer, without the policy's labels. */
   readonly definitions: Record<string, ToolDefinition>;
   readonly servers: { name: string; tools: number; error?: string; problems: string[] }[];
@@ -52,7 +52,7 @@ export async function listUpstreamTools(
 }
 
 /** Lists all of the policy's enabled servers at once. One that fails only has an `error`. */
-export async function surveyUpstreams(gate: OpenGate): Promise<UndoPreview> {
+export async function surveyUpstreams(gate: OpenGate): Promise<Survey> {
   const { document, folder } = gate.policy;
   const all = Object.entries(document.servers ?? {});
   const own = gate.definitions();

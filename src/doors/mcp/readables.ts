@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { INTERNAL_ERROR, INVALID_PARAMS, isSpecType, ProtocolError } from '@modelcontextprotocol/server';
 import type { Args } from '../../base/types.js';
-import type { ToolDefinition } from '../../decide/definition.js';
+import type { RunContext, ToolDefinition } from '../../decide/definition.js';
 import type { Decision } from '../../decide/types.js';
 import type { Proposal, Session } from '../../gate/session-api.js';
 import { Approver } from './approver.js';
@@ -55,7 +55,7 @@ const isHidden = ({ reasons }: Decision): boolean => reasons.some(({ code }) => 
 /** The servers' resources and prompts. To the gate they are the read tools `SERVER__resources` and `SERVER__prompts`. */
 export class Readables {
   readonly #lists = new Map<string, readonly Fields[]>();
-  #opened?: Promise<{ session: Session; approver: Approver }>;
+  #opened?: Promise<Approver>;
 
   /** `openHandle` gives a second handle on the session, so that the client can neither list nor call these tools. */
   constructor(
@@ -66,7 +66,8 @@ export class Readables {
 
   /** The servers whose resources or prompts this session may see. */
   async offering(feature: Feature): Promise<Upstream[]> {
-    const admitted = new Set((await (await this.#handle()).session.tools({ all: true })).map(({ name }) => name));
+    const { session } = (await this.#approver()).context;
+    const admitted = new Set((await session.tools({ all: true })).map(({ name }) => name));
     return this.upstreams.filter(
       ({ spec, capabilities }) => capabilities?.[feature] && admitted.has(qualifiedName(spec.name, feature)),
     );
@@ -98,31 +99,24 @@ export class Readables {
   /** Takes the request through the gate like a tool call. `paramsOf` builds the server's request from checked arguments. */
   async read(request: ReadRequest, exchange: Exchange, paramsOf: (checked: Args) => Fields): Promise<Fields> {
     const { upstream, feature } = request;
-    const { approver } = await this.#handle();
-    const outcome = await callUpstream(
-      { context: this.context, approver },
-      proposalOf(request),
-      exchange,
+    const run =
       upstream &&
-        (async (args, { signal }) => {
-          const message = { method: FEATURES[feature].method, params: paramsOf(args) };
-          // A copy from the client's cache would skip the gate.
-          const { ttlMs, cacheScope, ...result } = await relay(upstream, message, exchange, signal);
-          return result;
-        }),
-    );
+      (async (args: Args, { signal }: RunContext) => {
+        const message = { method: FEATURES[feature].method, params: paramsOf(args) };
+        // A copy from the client's cache would skip the gate.
+        const { ttlMs, cacheScope, ...result } = await relay(upstream, message, exchange, signal);
+        return result;
+      });
+    const outcome = await callUpstream(await this.#approver(), proposalOf(request), exchange, run);
     if (outcome.status === 'ok' && outcome.value !== undefined) return outcome.value as Fields;
     if (isHidden(outcome.decision)) throw request.notFound;
-    throw new ProtocolError(
-      outcome.status === 'denied' ? INVALID_PARAMS : INTERNAL_ERROR,
-      outcome.text,
-      outcomeDetails(outcome),
-    );
+    const code = outcome.status === 'denied' ? INVALID_PARAMS : INTERNAL_ERROR;
+    throw new ProtocolError(code, outcome.text, outcomeDetails(outcome));
   }
 
   /** The server, if the gate would allow the read without asking. Subscriptions and completions cannot wait for a person. */
   async ifAllowed(request: ReadRequest, { logRefusal = false } = {}): Promise<Upstream | undefined> {
-    const { session } = await this.#handle();
+    const { session } = (await this.#approver()).context;
     const decision = await session.check(proposalOf(request));
     // A cancelled call is logged and runs nothing. Its own id keeps it from withdrawing a read that waits.
     if (logRefusal && decision.verdict !== 'allow')
@@ -131,7 +125,7 @@ export class Readables {
     return decision.verdict === 'allow' ? request.upstream : undefined;
   }
 
-  #handle(): Promise<{ session: Session; approver: Approver }> {
+  #approver(): Promise<Approver> {
     this.#opened ??= this.openHandle()
       .then(async (session) => {
         const tools = this.upstreams.flatMap(({ spec }) =>
@@ -141,7 +135,7 @@ export class Readables {
           ]),
         );
         await session.useTools(Object.fromEntries(tools));
-        return { session, approver: new Approver({ ...this.context, session }) };
+        return new Approver({ ...this.context, session });
       })
       .catch((error) => {
         this.#opened = undefined;

@@ -19,7 +19,8 @@ const LOG_LEVELS = ['debug', 'info', 'notice', 'warning', 'error', 'critical', '
 
 /** The SDK server that answers for a gateway. It keeps no state, so a modern client over HTTP gets one per request. */
 export function serverFor(gateway: Gateway): Server {
-  const { catalog, resources, prompts, upstreams, input, rounds, era } = gateway;
+  const { catalog, resources, prompts, upstreams, input, rounds } = gateway;
+  const { era } = gateway.context;
   const capabilities = advertised(upstreams);
   const server = new Server(IDENTITY, { capabilities, instructions: gateway.instructions });
 

@@ -45,7 +45,7 @@ export async function relay(
       const wanted = (result.inputRequests ?? {}) as Record<string, Message>;
       const inputResponses =
         Object.keys(wanted).length > 0
-          ? await upstream.host.ask(upstream, wanted, exchange, signal)
+          ? await upstream.host.input.ask(upstream, wanted, exchange, signal)
           : await sleep(POLL_MS, undefined, { signal });
       params = { ...request.params, inputResponses, requestState: result.requestState };
     }
@@ -62,7 +62,7 @@ async function sendOnce(
   signal: AbortSignal,
   mayResend = true,
 ): Promise<Fields> {
-  const client = upstream.client ?? (await upstream.connected());
+  const client = await upstream.connected();
   request.stillValid?.();
   const level = client.getProtocolEra() === 'modern' && (exchange.logLevel ?? upstream.logLevel);
   const _meta = level ? { ...exchange.meta, [LOG_LEVEL_META_KEY]: level } : exchange.meta;

@@ -2,8 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, McpSubscription, ServerCapabilities } from '@modelcontextprotocol/client';
 import { messageOf } from '../../../base/errors.js';
 import type { Exchange } from '../exchange.js';
-import { AS_SENT, atMost, type Fields, ignore, type Message } from '../protocol.js';
-import { type ConnectOptions, connect } from './connect.js';
+import type { Gateway } from '../gateway.js';
+import { AS_SENT, atMost, type Fields, ignore } from '../protocol.js';
+import { connect } from './connect.js';
 import type { UpstreamSpec } from './spec.js';
 
 const BACK_OFF = { firstMs: 200, longestMs: 30_000, healthyMs: 10_000 };
@@ -11,28 +12,14 @@ const BACK_OFF = { firstMs: 200, longestMs: 30_000, healthyMs: 10_000 };
 const RETURN_WAIT_MS = 10_000;
 const RELISTEN_MS = 1000;
 
-/** What a server needs of the gateway. */
-export interface UpstreamHost extends Pick<ConnectOptions, 'home' | 'era'> {
-  capabilitiesFor(spec: UpstreamSpec): ConnectOptions['capabilities'];
-  /** Runs on each new connection, before any request may use it. */
-  prepare(upstream: Upstream): Promise<void>;
-  /** Gets the client's answers to a server's own requests. */
-  ask(
-    upstream: Upstream,
-    requests: Record<string, Message>,
-    exchange?: Exchange,
-    signal?: AbortSignal,
-  ): Promise<Fields>;
-  onNotification(upstream: Upstream, notification: Message): void;
-  warn(text: string): void;
-}
-
 /** Keeps one server connected: it is restarted with back-off, and told again what the client had asked of it. */
 export class Upstream {
   /** From the last connection. Kept across a restart. */
   capabilities?: ServerCapabilities;
   instructions?: string;
   logLevel?: string;
+  /** Absent while the server is down. */
+  client?: Client;
   /** The latest connection, from before it may be used. */
   connection?: Client;
   /** The client's requests that this server is working on, oldest first. */
@@ -40,7 +27,6 @@ export class Upstream {
   /** Settles once the first attempt to connect has, either way. */
   readonly started: Promise<void>;
 
-  #client?: Client;
   #attempt: Promise<void>;
   #failures = 0;
   #connectedAt = 0;
@@ -52,15 +38,10 @@ export class Upstream {
 
   constructor(
     readonly spec: UpstreamSpec,
-    readonly host: UpstreamHost,
+    readonly host: Gateway,
   ) {
     this.#attempt = this.#connect();
     this.started = this.#attempt;
-  }
-
-  /** Absent while the server is down. */
-  get client(): Client | undefined {
-    return this.#client;
   }
 
   /** Why the server has never been up, once an attempt has failed. */
@@ -70,22 +51,22 @@ export class Upstream {
 
   /** Waits a little for a server that is coming back. Throws if it is down, in which case nothing was sent. */
   async connected(): Promise<Client> {
-    if (!this.#client && this.#retryAt < Date.now() + RETURN_WAIT_MS) await atMost(RETURN_WAIT_MS, this.#attempt);
-    if (this.#client) return this.#client;
+    if (!this.client && this.#retryAt < Date.now() + RETURN_WAIT_MS) await atMost(RETURN_WAIT_MS, this.#attempt);
+    if (this.client) return this.client;
     throw new Error(`The server \`${this.spec.name}\` is not available, so nothing was sent to it. Try again later.`);
   }
 
   /** Drops a connection that is of no more use, and makes a new one. */
   drop(client: Client, cause: string): void {
-    if (this.#client !== client) return;
-    this.#client = undefined;
+    if (this.client !== client) return;
+    this.client = undefined;
     this.#retry(cause);
     void client.close().catch(ignore);
   }
 
   async setLogLevel(level: string): Promise<void> {
     this.logLevel = level;
-    if (this.#client) await this.#sendLogLevel(this.#client);
+    if (this.client) await this.#sendLogLevel(this.client);
   }
 
   async setSubscribed(uri: string, wanted: boolean): Promise<void> {
@@ -101,8 +82,8 @@ export class Upstream {
   async close(): Promise<void> {
     this.#closing.abort();
     await this.#attempt;
-    const client = this.#client;
-    this.#client = undefined;
+    const client = this.client;
+    this.client = undefined;
     await client?.close();
   }
 
@@ -113,13 +94,13 @@ export class Upstream {
     this.#closing.signal.addEventListener('abort', abandon);
     try {
       client = await connect(spec, {
-        home: host.home,
-        era: host.era,
+        home: host.context.gate.home,
+        era: host.context.era,
         capabilities: host.capabilitiesFor(spec),
         signal: this.#closing.signal,
         // The legacy era does not say which call such a request belongs to. The latest is the likeliest.
         onRequest: async ({ method, params }, signal) =>
-          (await host.ask(this, { input: { method, params } }, this.exchanges.at(-1), signal)).input as Fields,
+          (await host.input.ask(this, { input: { method, params } }, this.exchanges.at(-1), signal)).input as Fields,
         onNotification: (notification) => host.onNotification(this, notification),
         onEnd: (cause) => client && this.drop(client, cause),
       });
@@ -127,13 +108,14 @@ export class Upstream {
       this.instructions = client.getInstructions();
       this.connection = client;
       await this.#restore(client);
-      await host.prepare(this);
+      // No request may use the connection before its tools have passed their pins.
+      await host.catalog.update(this);
       if (!client.transport) throw new Error('ended as it started');
-      this.#client = client;
+      this.client = client;
       this.#connectedAt = Date.now();
       // The server connected late or reconnected, so what the client has listed may be out of date.
-      for (const shelf of ['resources', 'prompts'] as const) {
-        if (this.capabilities[shelf]) host.onNotification(this, { method: `notifications/${shelf}/list_changed` });
+      for (const feature of ['resources', 'prompts'] as const) {
+        if (this.capabilities[feature]) host.onNotification(this, { method: `notifications/${feature}/list_changed` });
       }
     } catch (error) {
       await client?.close().catch(ignore);
@@ -180,7 +162,7 @@ export class Upstream {
       if (cause === 'local') return;
       // Proxies cut idle streams. Calls under way are not affected, so only the stream is opened again.
       await sleep(RELISTEN_MS, undefined, { ref: false });
-      if (this.#client !== client || this.#listening !== listening) return;
+      if (this.client !== client || this.#listening !== listening) return;
       await this.#listen(client);
       if (await this.#listening) this.host.onNotification(this, { method: 'notifications/tools/list_changed' });
       else this.drop(client, 'lost its connection');
