@@ -5,7 +5,7 @@ import type { Session } from '../../gate/session-api.js';
 import { watchedModel } from './ai-sdk/model.js';
 import { hostTool, ToolGuard } from './ai-sdk/tools.js';
 import { Door } from './common/door.js';
-import { checkOptions, type GuardOptions } from './common/options.js';
+import type { GuardOptions } from './common/options.js';
 
 export { GuardedCallError } from './ai-sdk/tools.js';
 export type { GuardOptions };
@@ -60,7 +60,6 @@ export async function guard<TOOLS extends ToolSet>(
   settings: Settings<TOOLS>,
   options: GuardOptions<keyof NoInfer<TOOLS> & string> = {},
 ): Promise<Guarded<TOOLS>> {
-  checkOptions(options);
   const door = new Door(session, options as GuardOptions);
   if (!isRecord(settings?.tools)) throw new GateError('invalid_input', 'the second argument must be `{ tools }`');
   const given = Object.entries(settings.tools as Record<string, Tool>);

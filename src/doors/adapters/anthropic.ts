@@ -1,5 +1,4 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import { GateError } from '../../base/errors.js';
 import type { Session } from '../../gate/session-api.js';
 import { type HistoryEntry, userEntries } from './common/history.js';
 import type { GuardOptions } from './common/options.js';
@@ -8,7 +7,8 @@ import {
   type Answer,
   type AnswerOptions,
   type CallEntry,
-  Loop,
+  notWhole,
+  openLoop,
   type Settings,
   type ToolFormat,
 } from './model-api/loop.js';
@@ -72,17 +72,14 @@ export async function guard(
   settings: Settings<Anthropic.ToolUnion> = {},
   options: GuardOptions = {},
 ): Promise<Guarded> {
-  const loop = await Loop.open(session, settings, options, toolFormat);
+  const loop = await openLoop(session, settings, options, toolFormat);
   return {
     prepare: (request) =>
       loop.prepare(request, entriesOf(request), ({ name, description, input }) => {
         return { name, description, input_schema: input as Anthropic.Tool.InputSchema };
       }),
     async answer(request, reply, answerOptions = {}) {
-      if (!Array.isArray(reply?.content)) {
-        const streamed = 'of a stream, pass `finalMessage()`';
-        throw new GateError('invalid_input', `\`answer\` takes the request and then the whole reply; ${streamed}`);
-      }
+      if (!Array.isArray(reply?.content)) throw notWhole('`finalMessage()`');
       const { id, usage, content } = reply;
       const read = { id, tokens: tokensOf(usage), text: textOf(content), calls: content.flatMap(callOf) };
       const { results, pending } = await loop.answer(entriesOf(request), read, answerOptions, (call, result) => {

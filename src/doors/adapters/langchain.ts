@@ -64,22 +64,14 @@ export function guard(session: Session | SessionOf, options: GuardOptions = {}):
         return handler(request);
       const run: Invocation['run'] = (args) => handler({ ...request, toolCall: { ...toolCall, args } });
       const returnDirect = Boolean(tool && 'returnDirect' in tool && tool.returnDirect);
-      const isHosted = door.tools.has(toolCall.name);
-      const { messages } = state;
-      return runCall(door, {
-        toolCall,
-        messages,
-        signal: runtime.signal,
-        returnDirect,
-        run: isHosted ? run : undefined,
-      });
+      return runCall(door, { toolCall, messages: state.messages, signal: runtime.signal, returnDirect, run });
     },
   };
 }
 
 type ToolConfig = RunnableConfig & { state?: { messages?: BaseMessage[] } | BaseMessage[] };
 
-function guardedTool<T extends StructuredToolInterface>(door: Door, tool: T, changes: Changes, isOwn = false): T {
+function guardedTool<T extends StructuredToolInterface>(door: Door, tool: T, changes: Changes): T {
   const { name, returnDirect } = tool;
   const { input: schema, ...described } = changes;
   const invoke = async (input: ToolCall, config: ToolConfig = {}) => {
@@ -98,15 +90,7 @@ function guardedTool<T extends StructuredToolInterface>(door: Door, tool: T, cha
         tool_call_id: '',
       });
     };
-    const toolCall = { ...input, name };
-    return runCall(door, {
-      toolCall,
-      messages: messages ?? [],
-      usage,
-      signal,
-      returnDirect,
-      run: isOwn ? undefined : run,
-    });
+    return runCall(door, { toolCall: { ...input, name }, messages: messages ?? [], usage, signal, returnDirect, run });
   };
   return copyWith(tool, { ...described, ...(schema && { schema }), invoke });
 }
@@ -117,7 +101,6 @@ export async function guardTools<T extends StructuredToolInterface>(
   tools: readonly T[],
   options: GuardOptions = {},
 ): Promise<T[]> {
-  checkOptions(options);
   const door = new Door(session, options);
   if (!Array.isArray(tools)) throw new GateError('invalid_input', 'the second argument must be a list of tools');
   await door.tools.add(tools.map(hostTool));
@@ -131,7 +114,7 @@ export async function guardTools<T extends StructuredToolInterface>(
   });
   const added = own.map(({ name, description, input: schema }) => {
     const func = () => Promise.reject(new GateError('invalid_input', `call \`${name}\` through \`invoke\``));
-    return guardedTool(door, new DynamicStructuredTool({ name, description, schema, func }), {}, true);
+    return guardedTool(door, new DynamicStructuredTool({ name, description, schema, func }), {});
   });
   return [...admitted, ...(added as StructuredToolInterface[] as T[])];
 }

@@ -15,7 +15,7 @@ import { entriesOf } from './agents-sdk/items.js';
 import { meter, reportUsage } from './agents-sdk/usage.js';
 import { Door } from './common/door.js';
 import { userEntries } from './common/history.js';
-import { checkOptions, type GuardOptions as SharedOptions } from './common/options.js';
+import type { GuardOptions as SharedOptions } from './common/options.js';
 
 export interface GuardOptions extends SharedOptions {
   /** Your own runner, if you have one. */
@@ -38,8 +38,7 @@ export async function guard<A extends Agent<any, any>>(
   agent: A,
   options: GuardOptions = {},
 ): Promise<Guarded<A>> {
-  checkOptions(options, ['runner']);
-  const door = new Door(session, options);
+  const door = new Door(session, options, ['runner']);
   if (typeof agent?.getAllTools !== 'function')
     throw new GateError('invalid_input', 'the second argument must be an `Agent`');
   const agents = new AgentGuard(door);

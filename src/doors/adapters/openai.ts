@@ -1,9 +1,8 @@
 import type OpenAI from 'openai';
-import { GateError } from '../../base/errors.js';
 import type { Session } from '../../gate/session-api.js';
 import type { HistoryEntry } from './common/history.js';
 import type { GuardOptions } from './common/options.js';
-import { type Answer, type AnswerOptions, Loop, type Settings } from './model-api/loop.js';
+import { type Answer, type AnswerOptions, notWhole, openLoop, type Settings } from './model-api/loop.js';
 import {
   chatCalls,
   chatEntries,
@@ -42,7 +41,7 @@ export async function guard(
   settings: Settings<Tool> = {},
   options: GuardOptions = {},
 ): Promise<Guarded> {
-  const loop = await Loop.open(session, settings, options, toolFormat);
+  const loop = await openLoop(session, settings, options, toolFormat);
 
   async function answer(
     request: ChatRequest | ResponsesRequest,
@@ -57,10 +56,7 @@ export async function guard(
         return { role: 'tool', tool_call_id: id, content: text };
       });
     }
-    if (!Array.isArray(reply?.output)) {
-      const streamed = 'of a stream, pass `finalChatCompletion()` or `finalResponse()`';
-      throw new GateError('invalid_input', `\`answer\` takes the request and then the whole reply; ${streamed}`);
-    }
+    if (!Array.isArray(reply?.output)) throw notWhole('`finalChatCompletion()` or `finalResponse()`');
     const read = { ...counted, text: reply.output_text, calls: reply.output.flatMap(responseCall) };
     return loop.answer(entriesOf(request), read, answerOptions, ({ type, id }, { text, media }) => {
       const output = media.length > 0 ? [{ type: 'input_text', text }, ...media] : text;

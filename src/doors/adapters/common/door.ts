@@ -5,7 +5,7 @@ import type { RunContext } from '../../../decide/definition.js';
 import type { Outcome, Proposal, Session } from '../../../gate/session-api.js';
 import { type Call, gateIdOf, type PauseNote, pauseNoteKey, proposalOf } from './call.js';
 import { type CallLocator, callKeyOf, History, type HistoryEntry, type HostCall, type StepInfo } from './history.js';
-import { checkSession, type GuardOptions, warnOnce } from './options.js';
+import { checkOptions, checkSession, type GuardOptions, warnOnce } from './options.js';
 import { queue } from './queue.js';
 import { Toolset } from './toolset.js';
 
@@ -19,7 +19,7 @@ const running = new Map<string, number>();
 const historyReads = queue<string>();
 
 export interface Execution {
-  /** Left out for the gate's own tools. */
+  /** Used only for a tool that the host has defined. The gate runs its own. */
   readonly run?: (args: Args, context: RunContext) => unknown;
   readonly signal?: AbortSignal;
   /** The call comes out of the message history, not from the model, so it may run only if it was paused here. */
@@ -41,7 +41,9 @@ export class Door {
   constructor(
     readonly session: Session,
     readonly options: GuardOptions,
+    moreOptions?: readonly string[],
   ) {
+    checkOptions(options, moreOptions);
     checkSession(session);
     this.tools = new Toolset(session, options);
     this.history = new History(session);
@@ -124,7 +126,12 @@ export class Door {
     const { wait } = this.options;
     const onPending = wait ? (approval: Approval) => this.#announce(approval, call) : undefined;
     try {
-      return await this.session.call(proposal, { run: run && counted, signal, wait, onPending });
+      return await this.session.call(proposal, {
+        run: this.tools.has(call.tool) ? run && counted : undefined,
+        signal,
+        wait,
+        onPending,
+      });
     } finally {
       const left = (running.get(this.#key) ?? 0) - Number(started);
       if (left > 0) running.set(this.#key, left);

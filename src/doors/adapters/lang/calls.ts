@@ -32,8 +32,7 @@ export interface Invocation {
   readonly signal?: AbortSignal;
   /** The result goes to the user, so it has no tag. */
   readonly returnDirect?: boolean;
-  /** Left out for the gate's own tools. */
-  readonly run?: (args: Args, signal: AbortSignal) => Output | Promise<Output>;
+  readonly run: (args: Args, signal: AbortSignal) => Output | Promise<Output>;
 }
 
 /** Anything that cannot be invoked is a provider's own tool. */
@@ -66,7 +65,7 @@ export async function runCall(door: Door, invocation: Invocation): Promise<Outpu
   let suspension: unknown;
   const screenable = async (checked: Args, context: { signal: AbortSignal }): Promise<unknown> => {
     try {
-      output = await run?.(checked, context.signal);
+      output = await run(checked, context.signal);
     } catch (error) {
       if (!isGraphBubbleUp(error)) throw error;
       suspension = error;
@@ -78,7 +77,7 @@ export async function runCall(door: Door, invocation: Invocation): Promise<Outpu
     if (message?.status === 'error') throw new ToolFailure('the tool reported an error', parts.content);
     return parts.content;
   };
-  const outcome = await door.execute(call, { run: run && screenable, signal });
+  const outcome = await door.execute(call, { run: screenable, signal });
   if (suspension) {
     await door.session.notes.set([[continuationsKey, `${continuations + 1}`]]);
     throw suspension;

@@ -5,7 +5,7 @@ import type { RunContext } from '../../../decide/definition.js';
 import type { ListedTool, Session } from '../../../gate/session-api.js';
 import { Door, isDelivered } from '../common/door.js';
 import type { HistoryEntry } from '../common/history.js';
-import { checkOptions, type GuardOptions } from '../common/options.js';
+import type { GuardOptions } from '../common/options.js';
 import { type Block, splitMedia } from '../common/present.js';
 import type { Changes, HostTool } from '../common/toolset.js';
 
@@ -50,41 +50,35 @@ export interface ToolFormat<Tool> {
   change(tool: Tool, changes: Changes): Tool;
 }
 
-/** The two halves of a step, for an application that calls a model's API and runs the tools itself. */
-export class Loop<Tool> {
-  private constructor(
-    readonly door: Door,
-    readonly settings: Settings<Tool>,
-    readonly format: ToolFormat<Tool>,
-  ) {}
+/** `finish` names the SDK's calls that turn a stream into a whole reply. */
+export const notWhole = (finish: string): GateError =>
+  new GateError('invalid_input', `\`answer\` takes the request and then the whole reply; of a stream, pass ${finish}`);
 
-  static async open<Tool>(
-    session: Session,
-    settings: Settings<Tool>,
-    options: GuardOptions,
-    format: ToolFormat<Tool>,
-  ): Promise<Loop<Tool>> {
-    checkOptions(options);
-    const door = new Door(session, options);
-    const { tools = [], run } = settings;
-    if (Array.isArray(settings) || !Array.isArray(tools) || (tools.length > 0 && typeof run !== 'function'))
-      throw new GateError('invalid_input', 'the second argument must be `{ tools: [...], run(name, args) }`');
-    await door.tools.add(tools.map(format.read));
-    door.tools.warnOfUnusedLabels();
-    return new Loop(door, settings, format);
-  }
+/** The two halves of a step, for an application that calls a model's API and runs the tools itself. */
+export async function openLoop<Tool>(
+  session: Session,
+  settings: Settings<Tool>,
+  options: GuardOptions,
+  format: ToolFormat<Tool>,
+) {
+  const door = new Door(session, options);
+  const { tools = [] } = settings;
+  if (Array.isArray(settings) || !Array.isArray(tools) || (tools.length > 0 && typeof settings.run !== 'function'))
+    throw new GateError('invalid_input', 'the second argument must be `{ tools: [...], run(name, args) }`');
+  await door.tools.add(tools.map(format.read));
+  door.tools.warnOfUnusedLabels();
 
   /** The request, offering only the admitted tools. `describe` writes one of the gate's own in the API's form. */
-  async prepare<Request extends object>(
+  async function prepare<Request extends object>(
     request: Request,
     entries: readonly HistoryEntry[],
     describe: (tool: ListedTool) => Tool,
   ): Promise<Request> {
-    await this.door.read(entries, { asking: true });
-    const { shown, own } = await this.door.tools.list();
-    const admitted = (this.settings.tools ?? []).flatMap((tool) => {
-      const changes = shown.get(this.format.read(tool).name);
-      return changes ? [this.format.change(tool, changes)] : [];
+    await door.read(entries, { asking: true });
+    const { shown, own } = await door.tools.list();
+    const admitted = (settings.tools ?? []).flatMap((tool) => {
+      const changes = shown.get(format.read(tool).name);
+      return changes ? [format.change(tool, changes)] : [];
     });
     const tools = [...admitted, ...own.map(describe)];
     // The APIs refuse an empty list.
@@ -92,13 +86,12 @@ export class Loop<Tool> {
   }
 
   /** Runs a reply's calls in order, or none of them while one waits, so that a second try repeats nothing. */
-  async answer<Call extends CallEntry, Message>(
+  async function answer<Call extends CallEntry, Message>(
     entries: readonly HistoryEntry[],
     reply: Reply<Call>,
     { signal }: AnswerOptions,
     write: (call: Call, result: Result) => Message,
   ): Promise<Answer<Message>> {
-    const { door, settings } = this;
     const place = await door.read(entries);
     await door.usage(reply.tokens, reply.id);
     const calls = reply.calls
@@ -119,10 +112,12 @@ export class Loop<Tool> {
         media = parts.media;
         return parts.content;
       };
-      const outcome = await door.execute(call, { run: door.tools.has(call.tool) ? run : undefined, signal });
+      const outcome = await door.execute(call, { run, signal });
       const isError = !isDelivered(outcome);
       results.push(write(made, { text: outcome.text, isError, media: isError ? [] : media }));
     }
     return { results, pending };
   }
+
+  return { prepare, answer };
 }

@@ -29,7 +29,7 @@ export const toolFormat: ToolFormat<Tool> = {
   },
 };
 
-export function chatCalls(calls: readonly OpenAI.Chat.ChatCompletionMessageToolCall[] | null = []): CallEntry[] {
+export function chatCalls(calls: readonly OpenAI.Chat.ChatCompletionMessageToolCall[] | null | undefined): CallEntry[] {
   return (calls ?? []).map(({ id, ...call }) =>
     call.type === 'custom'
       ? { is: 'call', id, tool: call.custom.name, args: { input: call.custom.input } }
