@@ -40,7 +40,7 @@ export class Metrics {
   constructor(gate: OpenGate) {
     this.#tenants = new LRUCache({ max: MOST_TENANTS, memoMethod: (tenant) => tenantMetrics(gate, tenant) });
     gate.observeCalls(({ tenant, tool = '', verdict, status = 'checked', layer = '', checkMs }) => {
-      const { calls, checks } = this.#of(tenant);
+      const { calls, checks } = this.#tenants.memo(tenant);
       calls.inc({ tool, verdict, status, layer });
       checks.observe(checkMs / 1000);
     });
@@ -48,21 +48,17 @@ export class Metrics {
 
   /** A request with no known caller counts as the operator's. */
   request(tenant: string | undefined, route: string, status: number, ms: number): void {
-    this.#of(tenant ?? OPERATOR_TENANT).requests.observe({ route, status }, ms / 1000);
+    this.#tenants.memo(tenant ?? OPERATOR_TENANT).requests.observe({ route, status }, ms / 1000);
   }
 
   /** In Prometheus's text format. */
   async text(tenant: string): Promise<string> {
-    const own = await this.#of(tenant).registry.metrics();
+    const own = await this.#tenants.memo(tenant).registry.metrics();
     if (tenant !== OPERATOR_TENANT) return own;
     if (!ofProcess) {
       ofProcess = new Registry();
       collectDefaultMetrics({ register: ofProcess });
     }
     return `${own}\n${await ofProcess.metrics()}`;
-  }
-
-  #of(tenant: string): ReturnType<typeof tenantMetrics> {
-    return this.#tenants.get(tenant) ?? this.#tenants.memo(tenant);
   }
 }

@@ -30,7 +30,7 @@ function bytesOf(incoming: IncomingMessage, limit: number, slot?: RequestSlot): 
     if (Number(incoming.headers['content-length']) > limit) return reject(tooLarge(limit));
     if (incoming.destroyed) return brokeOff();
     incoming.on('data', collect).on('error', brokeOff);
-    incoming.on('end', () => resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)));
+    incoming.on('end', () => resolve(Buffer.concat(chunks)));
   });
 }
 

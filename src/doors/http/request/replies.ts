@@ -9,7 +9,6 @@ import type { HttpContext, RouteRequest } from './route.js';
 type Fields = Readonly<Record<string, string>>;
 
 export const PRIVATE: Fields = { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' };
-const JSON_HEADERS: Fields = { 'content-type': 'application/json', ...PRIVATE };
 
 const CODES_BY_STATUS = {
   400: ['invalid_input', 'invalid_query', 'invalid_tenant', 'not_storable'],
@@ -31,7 +30,7 @@ const STATUSES = new Map(
 );
 
 export const json = (value: unknown, headers?: Fields): Response =>
-  new Response(JSON.stringify(value), { headers: headers ? { ...JSON_HEADERS, ...headers } : JSON_HEADERS });
+  new Response(JSON.stringify(value), { headers: { 'content-type': 'application/json', ...PRIVATE, ...headers } });
 
 export const empty = (status: number, headers?: Fields): Response =>
   new Response(null, { status, headers: { ...PRIVATE, ...headers } });

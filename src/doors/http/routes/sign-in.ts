@@ -86,12 +86,8 @@ export const signInRoutes = [
   route(`GET ${CALLBACK}`, { summary: 'Come back from the provider', who: 'anyone', reply: 'redirect' }, (request) =>
     oidcStep(request, async (provider) => {
       const { gate, http } = request;
-      const {
-        state,
-        nonce,
-        verifier,
-        next = '/',
-      } = Object.fromEntries(new URLSearchParams(cookieIn(request, 'attempt')));
+      const kept = new URLSearchParams(cookieIn(request, 'attempt'));
+      const { state, nonce, verifier, next = '/' } = Object.fromEntries(kept);
       if (!state || !nonce || !verifier) throw new BadCredential('this browser began no sign-in, or took too long');
       const { complete } = await import('../identity/oidc.js');
       const answer = new URL(http.req.url).searchParams;
