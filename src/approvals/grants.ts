@@ -74,13 +74,9 @@ export function revokeGrant(tx: Transaction, key: string, id: string, by: Princi
   const grants = tx.get(grantLists, key) ?? [];
   const grant = grants.find((kept) => kept.id === id);
   if (!grant) return;
-  if (grants.length === 1) tx.delete(grantLists, key);
-  else
-    tx.put(
-      grantLists,
-      key,
-      grants.filter((kept) => kept !== grant),
-    );
+  const others = grants.filter((kept) => kept !== grant);
+  if (others.length > 0) tx.put(grantLists, key, others);
+  else tx.delete(grantLists, key);
   recordGrant(tx, 'grant.revoked', grant, by);
   tx.flush();
 }

@@ -4,7 +4,8 @@ import type { Effect, Risk } from '../base/types.js';
 import { firstLineOf } from '../policy/rules.js';
 import type { PreparedCall, Requester } from './compile.js';
 import { applyGrants, type GrantTarget, type PolicyGrant, rememberedRejection } from './grants.js';
-import { checkOrigin, isExternalCall, needsOriginCheck } from './origin/index.js';
+import { checkOrigin, needsOriginCheck } from './origin/check.js';
+import { isExternalCall } from './origin/targets.js';
 import type { OriginObjection, OriginState } from './origin/types.js';
 import type { Decision, DecisionReason, Grant } from './types.js';
 

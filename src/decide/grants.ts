@@ -6,7 +6,7 @@ import { wildcardMatcher } from '../base/wildcard.js';
 import { KINDS } from '../kinds/registry.js';
 import type { GrantSettings } from '../policy/schema/index.js';
 import type { PreparedCall } from './compile.js';
-import { trustedMatcher } from './origin/index.js';
+import { trustedMatcher } from './origin/trusted-list.js';
 import type { OriginObjection } from './origin/types.js';
 import type { DecisionReason, Grant, Offer, Reach } from './types.js';
 
@@ -149,27 +149,18 @@ export function offersFor(
   isHighRisk: boolean,
 ): Offer[] {
   const wanted = isHighRisk && !isOpenEnded(call) ? targets : targets.filter(({ value }) => objected.includes(value));
-  const offer = (reach: Reach, values: (string | undefined)[]): Offer => ({
+  const offer = (reach: Reach, pick: (target: GrantTarget) => string | undefined): Offer => ({
     reach,
-    values: distinct(values.filter((value) => value !== undefined)),
+    values: distinct(wanted.flatMap((target) => pick(target) ?? [])),
   });
   const helps = (choice: Offer): boolean =>
     choice.values.length <= MOST_OFFERED &&
     (wanted.some((target) => objected.includes(target.value) && reaches(choice, target)) ||
       coverTargets([choice], call, wanted));
   const narrow = [
-    offer(
-      'value',
-      wanted.map(({ value }) => value),
-    ),
-    offer(
-      'folder',
-      wanted.map(({ folders }) => folders[0]),
-    ),
-    offer(
-      'host',
-      wanted.map(({ host }) => host),
-    ),
+    offer('value', ({ value }) => value),
+    offer('folder', ({ folders }) => folders[0]),
+    offer('host', ({ host }) => host),
   ].filter(helps);
-  return isHighRisk ? [...narrow, offer('tool', [])] : narrow;
+  return isHighRisk ? [...narrow, { reach: 'tool', values: [] }] : narrow;
 }

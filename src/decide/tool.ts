@@ -6,7 +6,7 @@ import { traitsOf } from '../kinds/registry.js';
 import type { Rule } from '../policy/rules.js';
 import type { ArgumentLabels, ToolLabels } from '../policy/schema/tool.js';
 import type { StandardSchema, ToolDefinition } from './definition.js';
-import { compileOrigin, type OriginRules } from './origin/index.js';
+import { compileOrigin, type OriginRules } from './origin/rules.js';
 import { compileValidator, type Validator } from './validator.js';
 
 const DEFAULT_TIMEOUT_SECONDS = 120;

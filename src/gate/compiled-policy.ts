@@ -45,15 +45,8 @@ export async function compilePolicy(options: DoorOptions, home: string, store: S
   });
 
   const releases: (() => void | Promise<void>)[] = [];
-  const env = {
-    policy,
-    home,
-    gatePaths,
-    screen,
-    path: kinds.path,
-    url: kinds.url,
-    onClose: releases.push.bind(releases),
-  };
+  const { path, url } = kinds;
+  const env = { policy, home, gatePaths, screen, path, url, onClose: releases.push.bind(releases) };
   const registry = await ToolRegistry.open(env, await compileRules(policy), options.tools ?? {}, options.tokenProvider);
   const notifier =
     document.notify &&

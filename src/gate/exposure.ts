@@ -1,5 +1,4 @@
 import type { Args } from '../base/types.js';
-import type { OriginCall, OriginRules, OriginState, Source } from '../decide/origin/index.js';
 import {
   sensitiveTexts,
   suppliedHashes,
@@ -10,7 +9,9 @@ import {
   writtenHashes,
 } from '../decide/origin/notes.js';
 import { packed } from '../decide/origin/phrases.js';
+import type { OriginRules } from '../decide/origin/rules.js';
 import { sensitivePieces } from '../decide/origin/sensitive.js';
+import type { OriginState, Source } from '../decide/origin/types.js';
 import type { Transaction, View } from '../store/types.js';
 import { append, LAYOUT, noteCount, openPage } from './exposure/pages.js';
 import { createStateReader } from './exposure/reader.js';
@@ -26,20 +27,7 @@ export interface Received {
   readonly suspicious: boolean;
 }
 
-/** What the origin check remembers, kept in the store. Every method may be rerun with its transaction. */
-export interface Exposure {
-  /** The state reads from `view` as it is used: use it within the same `store.read`. */
-  state(view: View, scope: ExposureScope): OriginState;
-  /** Notes the user's own words. */
-  noteUserText(tx: Transaction, scope: ExposureScope, text: string): void;
-  /** Keeps the scope from going idle. */
-  touch(tx: Transaction, scope: ExposureScope): void;
-  /** Notes a write that is about to run, so that its values do not vouch when they are read back. */
-  noteWrite(tx: Transaction, scope: ExposureScope, rules: OriginRules, call: OriginCall): void;
-  /** With no rules, the content is untrusted. An error vouches for nothing, and exposes as the tool's result would. */
-  noteResult(tx: Transaction, scope: ExposureScope, rules: OriginRules | undefined, result: Received): void;
-}
-
+export type Exposure = ReturnType<typeof createExposure>;
 type Update = ScopeState<Transaction>;
 
 /** Stores the summary if it changed or would expire too soon. The expiry has some slack, so most uses write nothing. */
@@ -94,15 +82,23 @@ function noteUntrusted(state: Update, { parts, source }: Received): void {
   setFlag(state, 'exposed');
 }
 
-export function createExposure(): Exposure {
+/** What the origin check remembers, kept in the store. Every method may be rerun with its transaction. */
+export function createExposure() {
   const readState = createStateReader();
   const unused = newSummary();
   return {
-    state: (view, scope) => readState({ store: view, scope, summary: liveSummary(view, scope) ?? unused }),
-    noteUserText: (tx, scope, text) => update(tx, scope, (state) => noteUserText(state, text)),
-    touch: (tx, scope) => update(tx, scope),
-    noteWrite: (tx, scope, _rules, call) => update(tx, scope, (state) => noteWrite(state, call.args)),
-    noteResult: (tx, scope, rules, result) =>
+    /** The state reads from `view` as it is used: use it within the same `store.read`. */
+    state: (view: View, scope: ExposureScope): OriginState =>
+      readState({ store: view, scope, summary: liveSummary(view, scope) ?? unused }),
+    noteUserText: (tx: Transaction, scope: ExposureScope, text: string): void =>
+      update(tx, scope, (state) => noteUserText(state, text)),
+    /** Keeps the scope from going idle. */
+    touch: (tx: Transaction, scope: ExposureScope): void => update(tx, scope),
+    /** Notes a write that is about to run, so that its values do not vouch when they are read back. */
+    noteWrite: (tx: Transaction, scope: ExposureScope, args: Args): void =>
+      update(tx, scope, (s) => noteWrite(s, args)),
+    /** With no rules, the content is untrusted. An error vouches for nothing, and exposes as the tool's result would. */
+    noteResult: (tx: Transaction, scope: ExposureScope, rules: OriginRules | undefined, result: Received): void =>
       update(tx, scope, (state) => {
         if (result.suspicious) setFlag(state, 'suspicious');
         if (rules) noteSensitive(state, rules, result);

@@ -40,13 +40,8 @@ export async function openSession(runtime: Runtime, options: SessionOptions): Pr
   checkKeys('option', options, OPTIONS);
   const principal = checkedPrincipal('principal', options.principal ?? LOCAL_USER);
   const record = await openSessionRecord(runtime, principal, options);
-  const context = new SessionContext(
-    runtime,
-    record,
-    principal,
-    optionalName('credential', options.credential),
-    options.limits,
-  );
+  const credential = optionalName('credential', options.credential);
+  const context = new SessionContext(runtime, record, principal, credential, options.limits);
   const { id, agent } = record;
   return {
     id,

@@ -7,7 +7,7 @@ import type { Rule } from './rules.js';
 import type { PolicyDocument } from './schema/index.js';
 import type { ToolLabels } from './schema/tool.js';
 
-export interface Remark {
+export interface LintFinding {
   readonly code: string;
   /** A `warning` is something that the model could abuse. A `note` is worth a look. */
   readonly level: 'warning' | 'note';
@@ -87,9 +87,9 @@ const isUrl = ({ words, schemas, labels }: Argument): boolean =>
   /(?:^|_)ur[il]s?$/.test(words) ||
   schemas.some(({ format }) => /^(?:ur[il]|iri)$/.test(`${format}`));
 
-function toolRemarks(name: string, tool: LintedTool, document: PolicyDocument, rules: readonly Rule[]): Remark[] {
-  const remarks: Remark[] = [];
-  const add = (level: Remark['level'], code: string, message: string, argument?: Argument): void => {
+function toolRemarks(name: string, tool: LintedTool, document: PolicyDocument, rules: readonly Rule[]): LintFinding[] {
+  const remarks: LintFinding[] = [];
+  const add = (level: LintFinding['level'], code: string, message: string, argument?: Argument): void => {
     remarks.push({ level, code, message, path: ['tools', name, ...(argument ? ['args', argument.name] : [])] });
   };
   const args = argumentsOf(tool);
@@ -144,9 +144,14 @@ export function lintPolicy(
   document: PolicyDocument,
   rules: readonly Rule[],
   tools: Readonly<Record<string, LintedTool>>,
-): Remark[] {
+): LintFinding[] {
   const names = Object.keys(tools);
-  const unmatched = (code: string, path: Remark['path'], what: string, patterns: readonly string[] = []): Remark[] =>
+  const unmatched = (
+    code: string,
+    path: LintFinding['path'],
+    what: string,
+    patterns: readonly string[] = [],
+  ): LintFinding[] =>
     patterns
       .filter((pattern) => !names.some(wildcardMatcher([pattern])))
       .map((pattern) => {

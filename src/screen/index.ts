@@ -1,6 +1,6 @@
 import type { Finding } from '../base/types.js';
 import type { ScreenSettings } from '../policy/schema/screen.js';
-import { hiderOf, logCopier } from './log.js';
+import { logCopier, redactorFor } from './log.js';
 import { cutMarker, holdsMarker } from './markers.js';
 import { Redactor } from './redact/index.js';
 import { detect } from './scan/detector.js';
@@ -61,7 +61,7 @@ export function createScreen(config: ScreenConfig): Screen {
     screen,
     scan: (text) => (scan === 'none' ? [] : scanText(text)),
     forLog: logCopier(redactor),
-    hiderOf: (value) => hiderOf(redactor, value),
+    redactorFor: (value) => redactorFor(redactor, value),
     holdsSecret: (text) => redactor.holdsSecret(text),
     holdsMarker,
   };

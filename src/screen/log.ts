@@ -28,7 +28,7 @@ export function logCopier(redactor: Redactor, onRedact?: RedactOptions['onRedact
 }
 
 /** Returns a function that redacts a text as for the log, and also removes the secrets found in `value`. */
-export function hiderOf(redactor: Redactor, value: unknown): (text: string) => string {
+export function redactorFor(redactor: Redactor, value: unknown): (text: string) => string {
   const hidden = new Map<string, Kind>();
   logCopier(redactor, (kind, secret) => void hidden.set(secret, kind).set(visible(secret), kind))(value);
   const longestFirst = [...hidden].sort(([a], [b]) => b.length - a.length);

@@ -7,7 +7,7 @@ import { sourceOf } from './redact/source.js';
 import type { Kind, Source } from './redact/span.js';
 import { Shape } from './shape.js';
 import type { Screener, ScreenOptions } from './types.js';
-import { drawNonce, wrapUntrusted } from './wrap.js';
+import { randomNonce, wrapUntrusted } from './wrap.js';
 
 /** What all the results of one policy are screened with. */
 export interface Setup {
@@ -39,7 +39,7 @@ export class Screening implements Sanitizer, RedactOptions {
       value: (value) => this.#part(copier.value(value, shape)),
       wrap: (text) => {
         if (trusted) return text;
-        nonce ??= drawNonce();
+        nonce ??= randomNonce();
         return wrapUntrusted(text, nonce);
       },
     };

@@ -51,7 +51,7 @@ export interface Screen {
   /** A bounded, well-formed JSON copy with secrets and personal data redacted, for the log and for notifications. */
   forLog(value: unknown): unknown;
   /** Returns a redactor for texts that may quote `args`. It also removes whatever `forLog` removes from `args`. */
-  hiderOf(args: unknown): (text: string) => string;
+  redactorFor(args: unknown): (text: string) => string;
   /** Whether a text holds a secret, as when a call is about to send one out. */
   holdsSecret(text: string): boolean;
   /** Whether a text holds a marker that redaction put in a secret's place. Writing it back would lose the secret. */

@@ -6,7 +6,7 @@ export const UNTRUSTED_NOTICE =
 
 const TAG_START = /<(?=\s{0,8}\/?\s{0,8}untrusted\s{0,8}[:>])/gi;
 
-export const drawNonce = (): string => randomBytes(8).toString('hex');
+export const randomNonce = (): string => randomBytes(8).toString('hex');
 
 /** A forged tag cannot know the nonce, but a model may not compare nonces, so its `<` is escaped too. */
 export function wrapUntrusted(text: string, nonce: string): string {

@@ -1,14 +1,14 @@
 import { GateError } from '../../base/errors.js';
 import type { Principal } from '../../base/types.js';
 import type { Store } from '../../store/types.js';
-import { CHANGES, type Change, DEFINITIONS, type PinnedDefinition, SERVER_PINS } from './records.js';
+import { CHANGES, DEFINITIONS, type PendingToolChange, type PinnedDefinition, SERVER_PINS } from './records.js';
 
 /** A tool keeps this many accepted forms, since clients of two eras, or two versions of a server, may share its pin. */
 const MOST_FORMS = 4;
 const DIFF_MS = 200;
 
 /** A waiting tool as a person sees it. Its texts are written by the server: show them as text. */
-export interface PinChange extends Omit<Change, 'before' | 'after'> {
+export interface PinChange extends Omit<PendingToolChange, 'before' | 'after'> {
   readonly tenant: string;
   /** A unified diff of the accepted definition and the offered one. */
   readonly diff: string;

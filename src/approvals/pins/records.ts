@@ -11,7 +11,7 @@ export interface PinnedDefinition {
 }
 
 /** A tool that is hidden until a person accepts it. */
-export interface Change {
+export interface PendingToolChange {
   /** Names this very definition: a tool that changes again gets a new id. */
   readonly id: string;
   readonly server: string;
@@ -38,7 +38,7 @@ export const SERVER_PINS = recordKind<ServerPins>('pin.server');
 /** By tool key: the definition last accepted, for the next diff. */
 export const DEFINITIONS = recordKind<PinnedDefinition>('pin.definition');
 /** By tool key. */
-export const CHANGES = recordKind<Change>('pin.change', ({ seenAt }) => ({
+export const CHANGES = recordKind<PendingToolChange>('pin.change', ({ seenAt }) => ({
   at: seenAt,
   keepUntil: seenAt + KEEP_WAITING_MS,
 }));

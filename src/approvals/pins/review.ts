@@ -2,11 +2,18 @@ import { randomBytes } from 'node:crypto';
 import { forEachLeaf } from '../../base/json.js';
 import type { Finding } from '../../base/types.js';
 import type { Store, Transaction } from '../../store/types.js';
-import { CHANGES, type Change, DEFINITIONS, type PinnedDefinition, SERVER_PINS, toolKeyOf } from './records.js';
+import {
+  CHANGES,
+  DEFINITIONS,
+  type PendingToolChange,
+  type PinnedDefinition,
+  SERVER_PINS,
+  toolKeyOf,
+} from './records.js';
 
 const MOST_AUDIENCES = 32;
 
-export interface Offered {
+export interface OfferedDefinition {
   readonly definition: PinnedDefinition;
   readonly digest: string;
 }
@@ -18,7 +25,7 @@ export interface ToolListing {
   readonly source: string;
   /** Names the client's capabilities, by which a server may vary its list. */
   readonly audience: string;
-  readonly tools: readonly Offered[];
+  readonly tools: readonly OfferedDefinition[];
 }
 
 export interface ReviewRules {
@@ -28,7 +35,7 @@ export interface ReviewRules {
 }
 
 export interface Review {
-  readonly waiting: readonly Change[];
+  readonly waiting: readonly PendingToolChange[];
   /** Tools that were pinned just now, although the scanner objected. */
   readonly suspicious: readonly string[];
 }
@@ -41,7 +48,7 @@ export function reviewTools(store: Store, listing: ToolListing, rules: ReviewRul
     const pins = transaction.get(SERVER_PINS, source) ?? { audiences: [], accepted: {} };
     const isFirstListing = !pins.audiences.includes(audience) && pins.audiences.length < MOST_AUDIENCES;
     const accepted = { ...pins.accepted };
-    const waiting: Change[] = [];
+    const waiting: PendingToolChange[] = [];
     const suspicious: string[] = [];
     let pinned = 0;
 
@@ -80,7 +87,7 @@ export function reviewTools(store: Store, listing: ToolListing, rules: ReviewRul
 }
 
 /** Whether a person has accepted any of these since. */
-export function anyAccepted(store: Store, tenant: string, waiting: readonly Change[]): Promise<boolean> {
+export function anyAccepted(store: Store, tenant: string, waiting: readonly PendingToolChange[]): Promise<boolean> {
   return store.read(tenant, (view) =>
     waiting.some(({ source, tool, digest }) =>
       view.get(SERVER_PINS, source)?.accepted[toolKeyOf(source, tool)]?.includes(digest),
@@ -88,12 +95,12 @@ export function anyAccepted(store: Store, tenant: string, waiting: readonly Chan
   );
 }
 
-function firstListingHold(rules: ReviewRules, findings: readonly Finding[]): Change['reason'] | undefined {
+function firstListingHold(rules: ReviewRules, findings: readonly Finding[]): PendingToolChange['reason'] | undefined {
   if (findings.length > 0 && rules.holdAtFirstSight !== 'none') return 'suspicious';
   return rules.holdAtFirstSight === 'all' ? 'review' : undefined;
 }
 
-function file(transaction: Transaction, toolKey: string, change: Change): Change {
+function file(transaction: Transaction, toolKey: string, change: PendingToolChange): PendingToolChange {
   const { id, server, source, tool, reason, digest } = change;
   transaction.put(CHANGES, toolKey, change);
   transaction.append({ category: 'security', event: 'pin.waiting', tool, server, source, reason, digest });

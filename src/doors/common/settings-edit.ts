@@ -81,7 +81,7 @@ const backupOf = ({ file, text }: Settings): string =>
   join(stateFolder(), 'backups', `${sha256(`${file}\0${text}`).slice(0, 16)}-${basename(file)}`);
 
 /** Applies `remove`. If the file is unedited since the change, restores the backup byte for byte. */
-export function takenBack(settings: Settings, remove: (settings: Settings) => Settings): Settings {
+export function reverted(settings: Settings, remove: (settings: Settings) => Settings): Settings {
   // The text before may hold an earlier form of the same change.
   for (let current = settings, seen = new Set<string>(); ; ) {
     const removed = remove(current);

@@ -9,8 +9,8 @@ import {
   type Consent,
   offerChange,
   readSettings,
+  reverted,
   type Settings,
-  takenBack,
   withValue,
 } from '../common/settings-edit.js';
 import { entriesIn, handlerFor, settingsFileOf } from './entries.js';
@@ -53,7 +53,7 @@ function withHook(host: Host, settings: Settings, flags: readonly string[]): Set
   if (present.length === wanted.length && wanted.every(isPresent)) return settings;
   return wanted.reduce(
     (edited, [event, , handler]) => withValue(edited, ['hooks', event, -1], { hooks: [handler] }),
-    takenBack(settings, (earlier) => withoutHook(host, earlier)),
+    reverted(settings, (earlier) => withoutHook(host, earlier)),
   );
 }
 
@@ -79,7 +79,7 @@ export async function install(name: HostName | undefined, flags: InstallFlags): 
   for (const host of hostsFor(name, flags)) {
     const before = readSettings(settingsFileOf(host, flags.project ? projectOf(process.cwd()) : undefined));
     const after = flags.remove
-      ? takenBack(before, (settings) => withoutHook(host, settings))
+      ? reverted(before, (settings) => withoutHook(host, settings))
       : withHook(host, before, hookFlags);
     const file = visible(before.file);
     const told = {

@@ -11,7 +11,7 @@
  * `/#/sign-in/<code>?next=<fragment>`, or to `/#/sign-in?error=<sign_in_failed | no_role | too_many_failures>`.
  */
 import type { ChannelStatus } from '../../approvals/notify/index.js';
-import type { PinChange } from '../../approvals/pins/index.js';
+import type { PinChange } from '../../approvals/pins/changes.js';
 import type { Approval, ApprovalStatus, ApproveOptions, RejectOptions } from '../../approvals/types.js';
 import type { AuditEntry, AuditQuery, Verification } from '../../audit/types.js';
 import type { Grant } from '../../decide/types.js';

@@ -4,7 +4,7 @@ import type { Args, JsonSchema } from '../../base/types.js';
 import type { RunContext } from '../../decide/definition.js';
 import { compileValidator, type Validator } from '../../decide/validator.js';
 import type { Outcome, Proposal } from '../../gate/session-api.js';
-import { drawNonce, wrapUntrusted } from '../../screen/wrap.js';
+import { randomNonce, wrapUntrusted } from '../../screen/wrap.js';
 import type { Approver } from './approver.js';
 import type { ServedTool } from './catalog.js';
 import { redacted } from './content.js';
@@ -92,7 +92,7 @@ async function fitted(result: CallToolResult, schema: JsonSchema | undefined): P
   const validator = validators.get(schema) ?? compileValidator(schema, { closed: false }).catch(() => undefined);
   validators.set(schema, validator);
   if ((await validator)?.(structuredContent) === undefined) return result;
-  const text = wrapUntrusted(JSON.stringify(structuredContent), drawNonce());
+  const text = wrapUntrusted(JSON.stringify(structuredContent), randomNonce());
   const content = rest.content.length > 0 ? rest.content : [{ type: 'text' as const, text }];
   return { ...rest, content: [{ type: 'text', text: NO_FIT }, ...content], isError: true };
 }

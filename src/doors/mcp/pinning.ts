@@ -1,4 +1,4 @@
-import type { Change } from '../../approvals/pins/index.js';
+import type { PendingToolChange } from '../../approvals/pins/records.js';
 import { audienceOf } from './capabilities.js';
 import type { GatewayContext } from './context.js';
 import { ignore } from './protocol.js';
@@ -15,7 +15,7 @@ const named = (tools: readonly string[]): string =>
 
 /** Checks servers' tools against their pins, reports changes, and watches for their acceptance. */
 export class Pinning {
-  readonly #waiting = new Map<Upstream, readonly Change[]>();
+  readonly #waiting = new Map<Upstream, readonly PendingToolChange[]>();
   #stopWatching?: () => void;
 
   constructor(

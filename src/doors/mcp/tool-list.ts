@@ -1,5 +1,5 @@
 import { type Client, isSpecType, type Tool } from '@modelcontextprotocol/client';
-import type { Offered } from '../../approvals/pins/index.js';
+import type { OfferedDefinition } from '../../approvals/pins/review.js';
 import { fingerprintOf } from '../../base/digest.js';
 import { messageOf } from '../../base/errors.js';
 import { isRecord } from '../../base/json.js';
@@ -10,7 +10,7 @@ import { listAll } from './upstream/connect.js';
 const MAX_TOOLS = 10_000;
 const MAX_NAME_LENGTH = 128;
 
-export interface OfferedTool extends Offered {
+export interface OfferedTool extends OfferedDefinition {
   readonly tool: Tool;
 }
 

@@ -1,7 +1,7 @@
 import { dirname, isAbsolute } from 'node:path';
 import type { PreparedCall } from '../../decide/compile.js';
 import type { GrantTarget } from '../../decide/grants.js';
-import { targetsOf } from '../../decide/origin/index.js';
+import { targetsOf } from '../../decide/origin/targets.js';
 import type { OriginObjection } from '../../decide/origin/types.js';
 import type { PathClass, PathKind } from '../../kinds/path/index.js';
 import { isDirectory } from '../../kinds/path/locate.js';

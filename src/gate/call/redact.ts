@@ -15,14 +15,14 @@ const redactReasons = (reasons: readonly DecisionReason[], hide: (text: string) 
 
 /** `logged` is `args` as the log keeps them. If nothing was taken out of those, there is nothing to hide. */
 export const redactDecision = (decision: Decision, screen: Screen, args: unknown, logged: unknown): Decision =>
-  wasAltered(logged) ? { ...decision, reasons: redactReasons(decision.reasons, screen.hiderOf(args)) } : decision;
+  wasAltered(logged) ? { ...decision, reasons: redactReasons(decision.reasons, screen.redactorFor(args)) } : decision;
 
 /** Every part of a request that may repeat its arguments, redacted. */
 export function redactRequest(
   { policy: { screen }, call, facts: logged }: Attempt,
   { reasons, rationale, facts, offers }: Approval,
 ): Pick<Approval, 'args' | 'reasons' | 'rationale' | 'facts' | 'offers'> {
-  const hide = screen.hiderOf(call.args);
+  const hide = screen.redactorFor(call.args);
   return {
     args: logged.args as Args,
     reasons: redactReasons(reasons, hide),

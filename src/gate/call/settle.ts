@@ -55,12 +55,8 @@ export async function lookUp(
   const { subject, roles = [], agent, session } = record.facts;
   const requester = { principal: { subject, tenant, roles }, agent, session, context };
   const signal = AbortSignal.timeout(tool.timeoutMs);
-  const runContext = contextOf(
-    { requester },
-    call,
-    { callId, idempotencyKey: idempotencyKeyOf(record.facts) },
-    () => signal,
-  );
+  const ids = { callId, idempotencyKey: idempotencyKeyOf(record.facts) };
+  const runContext = contextOf({ requester }, call, ids, () => signal);
   const asked = (async () => tool.labels.lookUp?.(copyArguments(call.args), runContext))();
   const timedOut = new Promise<undefined>((resolve) => signal.addEventListener('abort', () => resolve(undefined)));
   const answer = await Promise.race([asked, timedOut]).catch(() => undefined);

@@ -22,18 +22,8 @@ export function uncertainApi(runtime: Runtime): Gate['uncertain'] {
       const page = await store.list(calls, { ...pageOf(query), status: 'uncertain' });
       return page.map(({ tenant, cursor, value: { facts, at, cause = '' } }) => {
         const { callId, session, subject, tool, args } = facts;
-        return {
-          callId,
-          tenant,
-          session,
-          subject,
-          tool,
-          args,
-          idempotencyKey: idempotencyKeyOf(facts),
-          startedAt: at,
-          cause,
-          cursor,
-        };
+        const idempotencyKey = idempotencyKeyOf(facts);
+        return { callId, tenant, session, subject, tool, args, idempotencyKey, startedAt: at, cause, cursor };
       });
     },
     async settle(callId, options) {

@@ -30,7 +30,7 @@ export async function record(ended: Ended, { outcome, content }: ScreenedOutcome
   const findings = outcome.findings.length > 0 ? outcome.findings.map(({ code }) => code) : undefined;
   const isError = 'error' in ending;
   const cause =
-    isError && status === 'uncertain' ? policy.screen.hiderOf(call.args)(messageOf(ending.error)) : undefined;
+    isError && status === 'uncertain' ? policy.screen.redactorFor(call.args)(messageOf(ending.error)) : undefined;
 
   return session.transact((tx) => {
     if (started.state !== 'read') {

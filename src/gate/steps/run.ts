@@ -90,7 +90,7 @@ export function recordIntent(
   const { manifest, maxAgeMs = 0 } = snapshot ?? {};
   if (!mayDrop) tx.put(openActions, actionKey(facts), [...(tx.get(openActions, actionKey(facts)) ?? []), callId]);
   if (manifest) tx.put(undoRecords, callId, { session, tool, manifest, at: tx.now, keepUntil: tx.now + maxAgeMs });
-  attempt.session.runtime.exposure.noteWrite(tx, attempt.session.exposure, call.tool.origin, call);
+  attempt.session.runtime.exposure.noteWrite(tx, attempt.session.exposure, args);
   tx.flush();
   return { is: 'started', attempt, record, manifest };
 }

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { PinChange } from '../../../../src/approvals/pins/index.js';
+import type { PinChange } from '../../../../src/approvals/pins/changes.js';
 import type { PolicyStatus } from '../../../../src/doors/http/contract.js';
 import { review } from '../../i18n/review.js';
 import { api, mayAct } from '../../lib/api.js';

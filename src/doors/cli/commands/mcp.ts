@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { PinChange } from '../../../approvals/pins/index.js';
+import type { PinChange } from '../../../approvals/pins/changes.js';
 import { GateError } from '../../../base/errors.js';
 import { visible, visibleLines } from '../../../base/visible.js';
 import type { OpenGate } from '../../../gate/api.js';

@@ -2,7 +2,7 @@ import { relative } from 'node:path';
 import type { Command } from 'commander';
 import { groupBy } from '../../../base/group-by.js';
 import { visible } from '../../../base/visible.js';
-import type { Remark } from '../../../policy/lint.js';
+import type { LintFinding } from '../../../policy/lint.js';
 import { styled } from '../../common/styled.js';
 import type { DryRunFlags } from '../dry-run.js';
 import { moment, policyCommand, positiveNumber, STORE_HELP } from '../flags.js';
@@ -37,7 +37,7 @@ async function lint(file: string | undefined, flags: Flags & { readonly strict?:
       .filter(({ code, path }) => code !== 'no_result_schema' || !isBuiltIn(path[1]))
       .map((remark) => ({ ...remark, line: lineOf(remark.path) }));
     const warnings = remarks.filter(({ level }) => level === 'warning').length;
-    const describe = ({ level, path, message, code, line }: Remark & { line?: number }): string =>
+    const describe = ({ level, path, message, code, line }: LintFinding & { line?: number }): string =>
       `${[policy, line].filter(Boolean).join(':')}: ${styled(level === 'warning' ? 'yellow' : 'dim', level)}: ${visible(`${path.join('.')}: ${message}`)} [${code}]`;
     // Notes that say the same of several tools share a line, so that they do not bury the warnings.
     const groups = groupBy(remarks, (remark) => (remark.level === 'note' ? remark.message : remark));

@@ -10,8 +10,8 @@ import {
   type Consent,
   offerChange,
   readSettings,
+  reverted,
   type Settings,
-  takenBack,
 } from '../../common/settings-edit.js';
 import { counted, table } from '../output.js';
 import { clientFiles, entriesIn, type ServerEntry } from './clients.js';
@@ -34,7 +34,7 @@ const say = (text: string): void => console.log(visibleLines(text));
 export async function init(client: string | undefined, flags: InitFlags): Promise<void> {
   const settings = chosenFile(client, flags.undo ? isWrapped : () => true);
   const consent = { ...flags, hide: secretsIn(settings) };
-  const after = flags.undo ? takenBack(settings, withoutGateways) : await withGateways(settings, consent);
+  const after = flags.undo ? reverted(settings, withoutGateways) : await withGateways(settings, consent);
   const outcome = await offerChange(settings, after, consent);
   if (outcome !== 'written') say(`${settings.file} was not changed.`);
   else if (flags.undo) say('Restart the client. The policy was left where it is.');
