@@ -14,3 +14,6 @@ for (const name of Object.keys(process.env)) {
 mkdirSync(process.env.HOME);
 fc.configureGlobal({ seed: 20270102 });
 afterAll(() => rmSync(root, { recursive: true, force: true }));
+
+// No test may reach a proxy of the machine's.
+for (const name of Object.keys(process.env)) if (/^(https?|no)_proxy$/i.test(name)) delete process.env[name];
