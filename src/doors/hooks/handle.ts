@@ -38,7 +38,7 @@ export async function handle(host: Host, event: HookEvent, options: HookOptions)
     store: options.store,
     policy,
     defaults: preset,
-    tools: event.is === 'prompt' ? {} : { [event.tool]: labelsOf(event.tool) },
+    tools: event.is === 'prompt' ? {} : { [event.tool]: labelsOf(event.tool, event.args) },
     ownFiles: ofProject.file ? [ofProject.file] : [],
     shortLived: true,
   });

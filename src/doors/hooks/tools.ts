@@ -1,24 +1,23 @@
-import { isRead } from '../../labels/effect.js';
-import { TRUSTED_HOSTS } from '../../policy/coding-preset.js';
-import type { ArgumentLabels, ToolLabels } from '../../policy/schema/tool.js';
+import type { ToolLabels } from '../../policy/schema/tool.js';
+import {
+  edits,
+  fetches,
+  labelsOfMcpTool,
+  labelsOfUnknownTool,
+  path,
+  reads,
+  runs,
+  runsUnparsed,
+  searches,
+  url,
+} from './labels.js';
 
-const text: ArgumentLabels = { kind: 'text' };
-const url: ArgumentLabels = { kind: 'url', trusted: TRUSTED_HOSTS };
-const path = (access: ArgumentLabels['access']): ArgumentLabels => ({ kind: 'path', access });
-
-const reads = (args: ToolLabels['args'] = {}): ToolLabels => ({ effect: 'read', args: { '*': text, ...args } });
-const edits = (args: ToolLabels['args']): ToolLabels => ({ ...reads(args), effect: 'write', risk: 'medium' });
 const patched = { writes: path('write'), deletes: path('delete') };
-const runs = (args: ToolLabels['args']): ToolLabels => ({
-  risk: { read: 'low', write: 'medium' },
-  args: { '*': text, command: { kind: 'shell', trusted: TRUSTED_HOSTS }, ...args },
-});
 
 const BUILT_IN: Readonly<Record<string, ToolLabels>> = {
   Bash: runs(patched),
   Monitor: runs({ 'ws.url': url }),
-  // The gate cannot parse PowerShell.
-  PowerShell: { effect: 'write', risk: 'high', args: { '*': text } },
+  PowerShell: runsUnparsed,
   Read: reads({ file_path: path('read') }),
   Glob: reads({ path: path('read') }),
   Grep: reads({ path: path('read'), glob: path('read') }),
@@ -28,8 +27,8 @@ const BUILT_IN: Readonly<Record<string, ToolLabels>> = {
   MultiEdit: edits({ file_path: path('write') }),
   NotebookEdit: edits({ notebook_path: path('write') }),
   apply_patch: edits(patched),
-  WebFetch: { ...reads({ url }), external: true },
-  WebSearch: { ...reads({ query: { ...text, trusted: TRUSTED_HOSTS } }), external: true },
+  WebFetch: fetches({ url }),
+  WebSearch: searches,
 };
 
 /** These act only on the host's own state. The calls of a sub-agent or a skill reach the hook one by one. */
@@ -44,11 +43,9 @@ const MCP_NAME = /^mcp__.+?__(.+)|^([a-z]+_?mcp.*)/i;
 export const isFileEdit = (tool: string): boolean => tool !== 'PowerShell' && BUILT_IN[tool]?.effect === 'write';
 
 /** The preset's labels for one of a host's tools. The policy's `tools` entries are laid over them. */
-export function labelsOf(tool: string): ToolLabels {
+export function labelsOf(tool: string, args?: unknown): ToolLabels {
   if (Object.hasOwn(BUILT_IN, tool)) return BUILT_IN[tool] as ToolLabels;
   if (HOST_STATE_TOOLS.split(/\s+/).includes(tool)) return reads();
   const name = MCP_NAME.exec(tool)?.slice(1).join('');
-  return name && isRead({ name })
-    ? { effect: 'read', external: true, args: { url: { trusted: TRUSTED_HOSTS } } }
-    : { effect: 'write', risk: 'medium', external: true };
+  return name ? labelsOfMcpTool(name, args) : labelsOfUnknownTool(tool, args);
 }
