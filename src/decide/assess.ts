@@ -2,6 +2,7 @@ import { higherRisk } from '../base/levels.js';
 import { distinct } from '../base/lists.js';
 import type { Effect, Risk } from '../base/types.js';
 import { firstLineOf } from '../policy/rules.js';
+import type { PolicyDocument } from '../policy/schema/index.js';
 import type { PreparedCall, Requester } from './compile.js';
 import { applyGrants, type GrantTarget, type PolicyGrant, rememberedRejection } from './grants.js';
 import { checkOrigin, needsOriginCheck } from './origin/check.js';
@@ -21,6 +22,11 @@ const SUSPECTED: DecisionReason = {
   message: 'an earlier result looked like an injection, so writes in this session wait for a person',
 };
 
+/** The host's own demand for approval, and a write that would be made twice, ask in every mode. */
+const ALWAYS_ASK = ['tool_asks', 'repeated_action'];
+
+type Mode = PolicyDocument['mode'];
+
 /** Everything besides the call that a decision depends on. The gate gathers it first. */
 export interface Facts {
   readonly requester: Requester;
@@ -28,7 +34,10 @@ export interface Facts {
   readonly policyHash: string;
   /** The policy says `scan: ask`. */
   readonly asksAfterInjection: boolean;
+  readonly mode?: Mode;
   readonly halt?: DecisionReason;
+  /** The call does again what is known to have been done. */
+  readonly repeats?: DecisionReason;
   /** What the session has seen. */
   readonly origin: OriginState;
   readonly policyGrants: readonly PolicyGrant[];
@@ -58,18 +67,26 @@ export function decide(call: PreparedCall, facts: Facts): Decision {
   const found = isWatched(call, assessment) ? checkOrigin(call.tool.origin, call, facts.origin, facts.holdsSecret) : [];
   const { objections, granted: grant } = withGrants(call, base, found, facts);
 
-  const objected = higherRisk(raised, isSuspect || objections.length > 0 ? 'high' : 'low');
+  const objected = higherRisk(raised, isSuspect || facts.repeats || objections.length > 0 ? 'high' : 'low');
   const risk = higherRisk(base, objected);
   const granted = risk === 'high' && objected !== 'high' ? grant : undefined;
   const reasons: DecisionReason[] = granted ? [granted, ...assessment.reasons] : [...assessment.reasons];
   for (const { risk: _, ...objection } of objections) reasons.push({ layer: 'origin', ...objection });
   if (isSuspect) reasons.push(SUSPECTED);
+  if (facts.repeats) reasons.unshift(facts.repeats);
   if (risk === base) reasons.push(riskReason(call, base));
 
   const verdict = risk === 'critical' ? 'deny' : risk === 'high' && !granted ? 'ask' : 'allow';
   const decision: Decision = { verdict, effect, risk, reasons, approverRoles, policyHash: facts.policyHash };
   const veto = facts.halt ?? (verdict === 'deny' ? undefined : rememberedRejection(call, facts.grants));
-  return veto ? refused(decision, veto) : decision;
+  return veto ? refused(decision, veto) : underMode(decision, facts.mode);
+}
+
+/** Under `mode: observe` a call that would ask is allowed, and keeps its reasons for the log. */
+export function underMode(decision: Decision, mode: Mode | undefined): Decision {
+  const isObserved =
+    mode === 'observe' && decision.verdict === 'ask' && !decision.reasons.some(({ code }) => ALWAYS_ASK.includes(code));
+  return isObserved ? { ...decision, verdict: 'allow', observed: true } : decision;
 }
 
 function withGrants(
@@ -148,11 +165,16 @@ function isWatched(call: PreparedCall, { base, raised }: Assessment): boolean {
 /** The same decision, refused for one more reason. */
 export function refused(decision: Decision, reason: DecisionReason): Decision {
   const earlier = decision.verdict === 'allow' ? [] : decision.reasons;
-  return { ...decision, verdict: 'deny', reasons: [reason, ...earlier] };
+  return {
+    ...decision,
+    ...(decision.observed && { observed: undefined }),
+    verdict: 'deny',
+    reasons: [reason, ...earlier],
+  };
 }
 
 /** The same decision, held for one more reason. */
 export function held(decision: Decision, reason: DecisionReason): Decision {
-  const earlier = decision.verdict === 'allow' ? [] : decision.reasons;
+  const earlier = decision.verdict === 'allow' && !decision.observed ? [] : decision.reasons;
   return { ...decision, verdict: 'ask', risk: 'high', reasons: [...earlier, reason] };
 }

@@ -21,6 +21,8 @@ export interface Decision {
   /** The roles that an approver needs, all of them. */
   readonly approverRoles: readonly string[];
   readonly policyHash: string;
+  /** It would have asked, and is allowed only because of `mode: observe`. */
+  readonly observed?: true;
 }
 
 /** How far an answer reaches beyond one call: the whole tool, these exact values, their hosts or their folders. */

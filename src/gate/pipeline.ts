@@ -4,12 +4,14 @@ import type { Approval } from '../approvals/types.js';
 import type { PreparedCall } from '../decide/compile.js';
 import type { Decision } from '../decide/types.js';
 import type { Transaction } from '../store/types.js';
+import { markTold } from './call/actions.js';
 import { type Attempt, attemptOf, type Submission } from './call/attempt.js';
 import { type Inspection, inspect, withUndoCheck } from './call/inspect.js';
-import { type Progress, unrecorded, waiting } from './call/outcomes.js';
+import { type Progress, waiting } from './call/outcomes.js';
 import { repeat } from './call/repeat.js';
 import { currentStanding, standingOf } from './call/standing.js';
-import { approvedRequest, nextAction, type Standing } from './call/state.js';
+import { ALREADY_DONE, nextAction, repeatReason, type Standing, versionOf } from './call/state.js';
+import { unrecorded } from './call/unrecorded.js';
 import type { Clearance, Outcome, Proposal, Report } from './session-api.js';
 import type { SessionContext } from './session-context.js';
 import { admit } from './steps/admit.js';
@@ -34,10 +36,10 @@ async function prepare(
 /** Step 3, with what the store knows of this call from before. */
 async function evaluate(attempt: Attempt): Promise<{ decision: Decision; standing: Standing }> {
   const { session, call, submission } = attempt;
-  const seen = await session.read((view) => ({
-    decision: assess(view, session, call), // 3
-    standing: standingOf(view, attempt),
-  }));
+  const seen = await session.read((view) => {
+    const standing = standingOf(view, attempt);
+    return { standing, decision: assess(view, session, call, repeatReason(standing.twin)) }; // 3
+  });
   submission.checkMs ??= Math.round((performance.now() - submission.beganAt) * 1000) / 1000;
   return seen;
 }
@@ -48,12 +50,13 @@ function advance(tx: Transaction, given: Attempt, { decision, plan }: Inspection
   const { state } = standing;
   const next = nextAction(standing, decision);
   if (next.action === 'replay') return { is: 'over', outcome: next.outcome };
-  if (next.action === 'wait') return waiting(attempt.facts.callId, next.on, tx.now);
+  if (next.action === 'wait') return waiting(attempt.facts.callId, next.on, tx.now, next.onTwin);
   if (next.action === 'refuse') {
     if (!next.heldBy) closeRequest(tx, attempt, state);
+    if (next.decision.reasons[0] === ALREADY_DONE) markTold(tx, attempt.facts);
     return recordRefusal(tx, attempt, next);
   }
-  if (!plan || plan.madeFor !== approvedRequest(state)?.approval.id) return { is: 'stale' };
+  if (plan?.madeFor !== versionOf(standing)) return { is: 'stale' };
 
   const refusal = limit(tx, attempt, state, decision); // 4
   if (refusal) return recordRefusal(tx, attempt, refusal);
@@ -83,8 +86,12 @@ function submit(
 
 /** Steps 7 and 8. */
 async function finish(ended: Ended): Promise<Outcome> {
-  const screened = await screen(ended); // 7
-  return record(ended, screened); // 8
+  try {
+    const screened = await screen(ended); // 7
+    return await record(ended, screened); // 8
+  } catch (error) {
+    return unrecorded(ended.session, ended.record, error);
+  }
 }
 
 export async function check(session: SessionContext, proposal: Proposal, options: CompileOptions): Promise<Decision> {
@@ -117,7 +124,7 @@ export async function request(submission: Submission): Promise<Approval | undefi
 }
 
 export const call = (submission: Submission): Promise<Outcome> =>
-  submit(submission, async (started) => finish(await run(started)).catch((error) => unrecorded(started.record, error)));
+  submit(submission, async (started) => finish(await run(started)));
 
 export const before = (submission: Submission): Promise<Clearance> => submit(submission, handOver);
 

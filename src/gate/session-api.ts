@@ -69,6 +69,8 @@ export interface BeforeOptions extends WaitOptions {
   readonly hostAsks?: boolean;
   /** The host may drop a cleared call without a word. Such a call closes as unreported, not as uncertain. */
   readonly mayDrop?: boolean;
+  /** The host runs the call with the model's own arguments, so an approver cannot correct them. */
+  readonly keepsArgs?: boolean;
 }
 
 /** What became of a call that the host ran. Name it by the caller's `id` or the gate's `callId`. */
@@ -97,6 +99,8 @@ export interface Outcome {
   readonly callId: string;
   /** What the model should read, for every status; wrapped when untrusted. It never says how to approve. */
   readonly text: string;
+  /** The gate's own words on the call, such as that a person corrected it. `text` starts with them. */
+  readonly notice?: string;
   /** The screened result. */
   readonly value?: unknown;
   readonly findings: readonly Finding[];

@@ -36,10 +36,12 @@ export class SessionContext {
     principal: Required<Principal>,
     readonly credential?: string,
     readonly doorLimits?: LimitSettings,
+    /** As the host gave it to this handle. A handle that resumes without one has the stored, redacted copy. */
+    context = record.context,
   ) {
     this.id = record.id;
     this.tenant = principal.tenant;
-    this.requester = { principal, agent: record.agent, session: record.id, context: record.context };
+    this.requester = { principal, agent: record.agent, session: record.id, context };
     this.exposure = { key: record.exposure, idleMs: record.idleMs };
     this.lineage = [record.id, ...record.ancestors];
   }

@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { grantLists, sessionGrantsKey } from '../approvals/grants.js';
 import { GateError } from '../base/errors.js';
+import { mapStrings } from '../base/json.js';
 import { suggest } from '../base/suggest.js';
 import type { Args, Principal } from '../base/types.js';
 import { isKnownAgent } from '../decide/admit.js';
 import { meters } from '../limits/meter.js';
 import type { PolicyDocument } from '../policy/schema/index.js';
+import type { Screen } from '../screen/types.js';
 import { recordKind, type Transaction, type View } from '../store/types.js';
-import { checkedAmount, checkedContext, optionalName } from './inputs.js';
+import { checkedAmount, optionalName } from './inputs.js';
 import type { Runtime } from './runtime.js';
 import type { SessionOptions } from './session-api.js';
 
@@ -21,6 +23,7 @@ export interface SessionRecord {
   readonly agent?: string;
   /** Nearest first. */
   readonly ancestors: readonly string[];
+  /** Without its secrets. */
   readonly context: Args;
   /** The key of the exposure that it shares. */
   readonly exposure: string;
@@ -65,7 +68,7 @@ export function openSessionRecord(
   const agent = optionalName('agent', options.agent);
   const parentId = optionalName('parent', options.parent);
   const shared = optionalName('exposure', options.exposure);
-  const context = options.context && checkedContext(options.context);
+  const context = options.context && withoutSecrets(options.context, policy.screen);
   const idleSeconds = checkedAmount('idle', options.idle ?? 0) || (document.sessions?.idleDays || IDLE_DAYS) * 86_400;
 
   const resumable = (view: View): SessionRecord | undefined => {
@@ -108,6 +111,14 @@ export function openSessionRecord(
   if (options.id === undefined || context) return store.transact(principal.tenant, open);
   return store.read(principal.tenant, resumable).then((stored) => stored ?? store.transact(principal.tenant, open));
 }
+
+/** Leaves every other string whole, since rules read them. */
+const withoutSecrets = (context: Args, screen: Screen): Args =>
+  mapStrings(context, (text, path) => {
+    const field = { [path.findLast((key) => !/^\d+$/.test(key)) ?? '']: text };
+    const isSecret = screen.holdsSecret(text) || screen.holdsSecret(JSON.stringify(field));
+    return isSecret ? Object.values(screen.forLog(field) as Args)[0] : text;
+  }) as Args;
 
 function parentOf(view: View, id: string, subject: string): SessionRecord {
   const parent = view.get(sessions, id);

@@ -7,7 +7,7 @@ import { recordKind, type Transaction } from '../store/types.js';
 import { closeSilent } from './call/cut-off.js';
 import { callIdOf, calls, newCallId } from './call/records.js';
 import { entryPoints } from './entry-points.js';
-import { checkedAmount, checkedName, checkedPrincipal, checkKeys, optionalName } from './inputs.js';
+import { checkedAmount, checkedContext, checkedName, checkedPrincipal, checkKeys, optionalName } from './inputs.js';
 import { notesOf } from './notes.js';
 import type { Runtime } from './runtime.js';
 import type { ListedTool, Observation, Session, SessionOptions } from './session-api.js';
@@ -39,9 +39,10 @@ const topics = recordKind<{ session: string; text: string }>('topic', ownedBySes
 export async function openSession(runtime: Runtime, options: SessionOptions): Promise<Session> {
   checkKeys('option', options, OPTIONS);
   const principal = checkedPrincipal('principal', options.principal ?? LOCAL_USER);
-  const record = await openSessionRecord(runtime, principal, options);
+  const given = options.context && checkedContext(options.context);
+  const record = await openSessionRecord(runtime, principal, { ...options, context: given });
   const credential = optionalName('credential', options.credential);
-  const context = new SessionContext(runtime, record, principal, credential, options.limits);
+  const context = new SessionContext(runtime, record, principal, credential, options.limits, given);
   const { id, agent } = record;
   return {
     id,

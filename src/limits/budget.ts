@@ -74,11 +74,15 @@ export function gauges(budget: Budget, limits: Limits): Pick<LimitStatus, 'turn'
 }
 
 /** The first budget that has nothing left. */
-export function spentBudget(budget: Budget, limits: Limits): { span: string; unit: string; limit: number } | undefined {
+export function spentBudget(
+  budget: Budget,
+  limits: Limits,
+  only?: 'tokens',
+): { span: string; unit: string; limit: number } | undefined {
   const all = gauges(budget, limits);
   for (const span of ['run', 'turn'] as const) {
     for (const [unit, { used, limit }] of Object.entries<Gauge>(all[span] ?? {})) {
-      if (used >= limit) return { span, unit, limit };
+      if (used >= limit && (only ?? unit) === unit) return { span, unit, limit };
     }
   }
   return undefined;

@@ -56,16 +56,14 @@ export function reserve(
   const meter = meterOf(tx, session);
   const inTurn = meter.budget.turn !== undefined;
   const refusals = refusalsOf(meter.refusals, now, inTurn);
-  if (refusals >= limits.refusals) return { ...refusalLoop(inTurn), enforced: true };
   const failures = failuresOf(meter.failures, fingerprint, now, inTurn);
-  if (failures >= limits.loop) {
-    const message = `this same call has failed ${failures} times in a row; change the arguments or the approach`;
-    return { code: 'loop_detected', message, enforced: true };
-  }
+  const loop = refusals >= limits.refusals ? refusalLoop(inTurn) : failureLoop(failures, limits);
+  if (loop && !limits.observed) return { ...loop, enforced: true };
 
   const budget = spend(meter.budget, limits, now);
   const ofToken = credential === undefined ? [] : (tx.get(tokenRates, credential) ?? []);
   const excess =
+    loop ??
     budgetReason(budget, limits) ??
     rateReason(rateExcess(meter.recent, tool, limits.rate, now), limits.rate, tool, 'session') ??
     rateReason(rateExcess(ofToken, tool, limits.tokenRate, now), limits.tokenRate, tool, 'token');
@@ -110,7 +108,17 @@ export function countRefusal(
   const at = over > 0 && meter.refusals ? meter.refusals.at : tx.now;
   tx.put(meters, session, { ...meter, refusals: { count, at } });
   if (over <= 0) return { count, isLogged: true };
-  return { count, isLogged: Number.isInteger(Math.log2(over)), loop: refusalLoop(inTurn) };
+  return {
+    count,
+    isLogged: Number.isInteger(Math.log2(over)),
+    loop: limits.observed ? undefined : refusalLoop(inTurn),
+  };
+}
+
+function failureLoop(failures: number, limits: Limits): Reason | undefined {
+  if (failures < limits.loop) return undefined;
+  const message = `this same call has failed ${failures} times in a row; change the arguments or the approach`;
+  return { code: 'loop_detected', message };
 }
 
 function refusalLoop(inTurn: boolean): Reason {
@@ -119,8 +127,8 @@ function refusalLoop(inTurn: boolean): Reason {
   return { code: 'loop_detected', message };
 }
 
-function budgetReason(budget: Budget, limits: Limits): Reason | undefined {
-  const spent = spentBudget(budget, limits);
+function budgetReason(budget: Budget, limits: Limits, only?: 'tokens'): Reason | undefined {
+  const spent = spentBudget(budget, limits, only);
   if (!spent) return undefined;
   const { span, unit, limit } = spent;
   const message = `this ${span}'s budget of ${limit} ${unit} is spent (\`limits.${span}.${unit}\`); stop, and tell the user what is left to do`;
@@ -142,5 +150,6 @@ function rateReason(
 export function limitStatus(view: View, session: string, limits: Limits): LimitStatus {
   const { budget, recent } = meterOf(view, session);
   const rate = { used: callsInWindow(recent, view.now), limit: limits.rate.total };
-  return { enforced: limits.enforced, ...gauges(budget, limits), rate };
+  const spent = limits.enforced ? budgetReason(budget, limits, 'tokens') : undefined;
+  return { enforced: limits.enforced, ...gauges(budget, limits), rate, ...(spent && { spent }) };
 }

@@ -18,6 +18,8 @@ export interface Limits {
   readonly refusals: number;
   /** False where the rollout only counts and records. The loop breaker holds regardless. */
   readonly enforced: boolean;
+  /** `mode: observe`: no limit is enforced, not even the loop breaker. */
+  readonly observed: boolean;
 }
 
 const DEFAULTS = {
@@ -43,7 +45,8 @@ export function limitsFor(
     document.agents?.[agent ?? '']?.limits,
   ].reduce<LimitSettings>(over, DEFAULTS);
   const { tokenRate } = over({ tokenRate: merged.rate }, { tokenRate: merged.tokenRate });
-  return { ...merged, tokenRate, enforced: isEnforced(rollout, tenant) } as Limits;
+  const observed = document.mode === 'observe';
+  return { ...merged, tokenRate, observed, enforced: !observed && isEnforced(rollout, tenant) } as Limits;
 }
 
 function isEnforced(rollout: LimitSettings['rollout'], tenant: string): boolean {

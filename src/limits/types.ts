@@ -1,3 +1,5 @@
+import type { Reason } from '../base/types.js';
+
 export interface TurnAmounts {
   readonly calls: number;
   readonly seconds: number;
@@ -24,4 +26,6 @@ export interface LimitStatus {
   readonly run: Readonly<Record<keyof RunAmounts, Gauge>>;
   /** Calls in the last minute. */
   readonly rate: Gauge;
+  /** Why no more tokens may be spent. Absent while there is room. */
+  readonly spent?: Reason;
 }

@@ -1,5 +1,8 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { tempFolder } from '../support/folders.js';
 import { by, codesOf, objectOf, testGate } from '../support/gate.js';
 import { desk, refundOf } from './desk.js';
 
@@ -176,4 +179,27 @@ test('a business check that throws or hangs refuses', async () => {
     const { session } = await desk({ refund: { check, risk: 'low', timeout: 0.05 } });
     expect(codesOf(await session.call(refundOf(1)))).toEqual(['business_check_error']);
   }
+});
+
+test("a marker in an object's key stops a write, as one in a value does", async () => {
+  const { session } = await desk({ refund: { input: undefined, risk: 'low' } });
+  const verdictOf = async (map) => (await session.check({ tool: 'refund', args: { map } })).verdict;
+  expect([await verdictOf({ '[gatelatch:REDACTED:token]': {} }), await verdictOf({ REDACTED: {} })]).toEqual([
+    'deny',
+    'allow',
+  ]);
+});
+
+test("a session's context is stored without its secrets", async () => {
+  const token = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`;
+  const context = { note: `use ${token}`, db: { password: 'plum4tree-Kx92' }, mail: 'ann@example.com', tier: 'gold' };
+  const store = join(tempFolder(), 'gate.db');
+  const lookup = { run: (_, caller) => void seen.push(caller.context) };
+  const seen = [];
+  const { gate, session } = await desk({ store, lookup, session: { id: 's', context } });
+  for (const handle of [session, await gate.session({ id: 's' })]) await handle.call({ tool: 'lookup' });
+  expect(seen[0]).toEqual(context);
+  expect(seen[1]).toMatchObject({ mail: context.mail, tier: 'gold' });
+  await gate.close();
+  expect(readFileSync(store, 'latin1')).not.toMatch(/ghp_a1|plum4tree/);
 });

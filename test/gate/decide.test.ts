@@ -90,7 +90,9 @@ describe('nextAction', () => {
     ['approved', 'proceed', 'proceed', 'policy', 'halted', 'unsettled_action'],
   ])('%s follows the decision, a halt and an uncertain twin', (state, ...expected) => {
     const byVerdict = ['allow', 'ask', 'deny'].map((verdict) => next(state, verdict));
-    const blocked = [{ stopped: HALT }, { uncertainTwin: 'c' }].map((more) => next(state, 'allow', more));
+    const blocked = [{ stopped: HALT }, { twin: { is: 'uncertain', callId: 'c' } }].map((more) =>
+      next(state, 'allow', more),
+    );
     expect([...byVerdict, ...blocked]).toEqual(expected);
   });
 

@@ -1,13 +1,13 @@
 import type { Transaction } from '../../store/types.js';
 import { callEntry, uncertain } from './outcomes.js';
 import { type CallRecord, calls } from './records.js';
-import { hasDied } from './runner.js';
+import { hasDied, unrecordedWrites } from './runner.js';
 
-export function isCutOff({ state, run }: CallRecord, now: number): boolean {
+export function isCutOff({ state, run, facts }: CallRecord, now: number): boolean {
   return (
     state === 'running' &&
     run !== undefined &&
-    (now >= run.deadline || (run.runner !== undefined && hasDied(run.runner)))
+    (now >= run.deadline || unrecordedWrites.has(facts.callId) || (run.runner !== undefined && hasDied(run.runner)))
   );
 }
 
@@ -20,9 +20,10 @@ export function closeSilent(tx: Transaction, record: CallRecord): CallRecord {
   const { facts, run, approver } = record;
   if (record.state !== 'running' || !run) return record;
   const isHarmless = run.mayDrop || run.decision.effect === 'read';
-  const cause = run.runner
+  const silence = run.runner
     ? 'the process that ran it stopped before it finished'
     : 'the host never reported its result';
+  const cause = unrecordedWrites.get(facts.callId) ?? silence;
   const closed: CallRecord = isHarmless
     ? { ...record, state: 'unreported' }
     : { ...record, state: 'uncertain', cause, outcome: uncertain(facts.callId, run.decision, cause) };

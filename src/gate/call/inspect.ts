@@ -4,7 +4,7 @@ import type { Offer, Preview } from '../../approvals/types.js';
 import { GateError, messageOf } from '../../base/errors.js';
 import { distinct } from '../../base/lists.js';
 import type { Args } from '../../base/types.js';
-import { baseRisk, held, refused } from '../../decide/assess.js';
+import { baseRisk, held, refused, underMode } from '../../decide/assess.js';
 import { copyArguments, type PreparedCall, pathsWith } from '../../decide/compile.js';
 import { offersFor } from '../../decide/grants.js';
 import type { Decision, DecisionReason } from '../../decide/types.js';
@@ -12,7 +12,7 @@ import type { Manifest, UndoPreview } from '../../undo/index.js';
 import type { CompiledPolicy } from '../compiled-policy.js';
 import type { Attempt } from './attempt.js';
 import { grantTargetsOf } from './grant-targets.js';
-import { approvedRequest, nextAction, type Standing } from './state.js';
+import { nextAction, type Standing, versionOf } from './state.js';
 import { supervise } from './supervise.js';
 
 export interface Snapshot {
@@ -34,8 +34,8 @@ export interface AskPlan {
   readonly offers: readonly Offer[];
 }
 
-/** `madeFor` is the approval that the call had then. If it has another by the time of the transaction, the plan is stale. */
-export type Plan = (RunPlan | AskPlan) & { readonly madeFor?: string; readonly snapshot?: Snapshot };
+/** `madeFor` is the version of the call's standing then. If the transaction finds another, the plan is stale. */
+export type Plan = (RunPlan | AskPlan) & { readonly madeFor: string; readonly snapshot?: Snapshot };
 
 export interface Inspection {
   /** An inspection can only tighten it. */
@@ -57,7 +57,7 @@ const withoutUndo = (decision: Decision, why = 'no snapshot could be taken'): De
 export async function withUndoCheck(policy: CompiledPolicy, call: PreparedCall, decision: Decision): Promise<Decision> {
   if (decision.verdict !== 'allow' || call.changes.length === 0) return decision;
   const { undoable, why } = await (await policy.snapshots()).preview(call.changes);
-  return undoable ? decision : withoutUndo(decision, why);
+  return undoable ? decision : underMode(withoutUndo(decision, why), policy.document.mode);
 }
 
 /** Runs the business check, then takes the snapshot for a run or builds the preview for a request. */
@@ -66,8 +66,8 @@ export async function inspect(attempt: Attempt, standing: Standing, assessed: De
   const checked = await businessCheck(attempt);
   if ('code' in checked) return { decision: refused(assessed, checked) };
 
-  const approved = approvedRequest(standing.state);
-  const madeFor = approved?.approval.id;
+  const approved = standing.state.name === 'approved' ? standing.state.request : undefined;
+  const madeFor = versionOf(standing);
   const shown = assessed.verdict === 'ask' || approved ? await previewFiles(attempt) : undefined;
   const isApproved =
     approved !== undefined && approved.filesDigest === shown?.digest && suffices(attempt, assessed, approved);
@@ -80,7 +80,8 @@ export async function inspect(attempt: Attempt, standing: Standing, assessed: De
     if (taken.obstacle === undefined) return { decision: assessed, plan };
     obstacle = taken.obstacle;
     const wasWarned = isApproved && approved.approval.preview?.undoable === false;
-    if (wasWarned || hostAsks) return { decision: withoutUndo(assessed, obstacle), plan };
+    const warned = underMode(withoutUndo(assessed, obstacle), attempt.policy.document.mode);
+    if (wasWarned || hostAsks || warned.observed) return { decision: warned, plan };
   }
 
   const isWarned = obstacle === undefined || assessed.reasons.some(({ code }) => code === 'cannot_undo');

@@ -1,18 +1,23 @@
 import type { Approval } from '../../approvals/types.js';
 import { GateError, messageOf } from '../../base/errors.js';
 import type { Effect } from '../../base/types.js';
-import { refused } from '../../decide/assess.js';
 import type { Decision, DecisionReason, Layer } from '../../decide/types.js';
 import type { Screen } from '../../screen/types.js';
 import type { NewEntry } from '../../store/types.js';
 import type { Clearance, Outcome, Proposal } from '../session-api.js';
-import type { CallFacts, RunningRecord } from './records.js';
+import type { CallFacts } from './records.js';
 
 /** How one attempt ended. */
 export type Progress =
   | { readonly is: 'over'; readonly outcome: Clearance; readonly heldBy?: string }
-  /** With no approval, it waits for its own earlier attempt, which is still running. */
-  | { readonly is: 'waiting'; readonly outcome: Outcome; readonly approval?: Approval; readonly forMs?: number }
+  /** With no approval, it waits for its own earlier attempt or for a twin, which is still running. */
+  | {
+      readonly is: 'waiting';
+      readonly outcome: Outcome;
+      readonly approval?: Approval;
+      readonly forMs?: number;
+      readonly onTwin?: boolean;
+    }
   /** The store changed since the inspection, which must be made again. */
   | { readonly is: 'stale' };
 
@@ -41,7 +46,7 @@ export function denied(callId: string, decision: Decision, more?: Partial<Outcom
   return {
     status: 'denied',
     callId,
-    text: `Refused, and not run: ${whyRefused(decision)}`,
+    text: `${decision.reasons[0]?.code === 'already_done' ? 'Not run again' : 'Refused, and not run'}: ${whyRefused(decision)}`,
     findings: [],
     decision,
     ...more,
@@ -53,11 +58,13 @@ export function pending(callId: string, decision: Decision, approvalId?: string)
   return { status: 'pending', callId, text, findings: [], decision, ...(approvalId && { approvalId }) };
 }
 
-/** A call that waits on its request, or on its own earlier attempt, which that decision cleared. */
-export function waiting(callId: string, on: Approval | Decision, now: number): Progress {
+/** A call that waits on its request, or on a call that is running with that decision. */
+export function waiting(callId: string, on: Approval | Decision, now: number, onTwin = false): Progress {
   if ('verdict' in on) {
-    const text = 'This call is already running. Call again with the same id to get its result.';
-    return { is: 'waiting', outcome: { status: 'pending', callId, text, findings: [], decision: on } };
+    const text = onTwin
+      ? 'Not run yet: the same action is already running, and its result is not known yet. Call again later.'
+      : 'This call is already running. Call again with the same id to get its result.';
+    return { is: 'waiting', outcome: { status: 'pending', callId, text, findings: [], decision: on }, onTwin };
   }
   const { effect, risk, reasons, approverRoles, policyHash } = on;
   const outcome = pending(callId, { verdict: 'ask', effect, risk, reasons, approverRoles, policyHash }, on.id);
@@ -66,14 +73,6 @@ export function waiting(callId: string, on: Approval | Decision, now: number): P
 
 export function uncertain(callId: string, decision: Decision, cause: string): Outcome {
   return { status: 'uncertain', callId, text: `${DO_NOT_REPEAT} Cause: ${cause}`, findings: [], decision };
-}
-
-/** Nobody sees a result that the log does not have. */
-export function unrecorded({ facts: { callId }, run: { decision } }: RunningRecord, error: unknown): Outcome {
-  if (decision.effect !== 'read')
-    return uncertain(callId, decision, `its result could not be recorded: ${messageOf(error)}`);
-  const text = `The result is withheld, because it could not be recorded: ${messageOf(error)}`;
-  return denied(callId, refused(decision, faultReason(error)), { text });
 }
 
 /** Whatever goes wrong inside the gate becomes a refusal that names the cause. */
@@ -99,8 +98,8 @@ export function loggedReasons({ reasons }: Pick<Decision, 'reasons'>, screen: Sc
 export function callEntry(
   event: string,
   facts: CallFacts,
-  { verdict, effect, risk, policyHash }: Decision,
+  { verdict, effect, risk, policyHash, observed }: Decision,
   more: Readonly<Record<string, unknown>>,
 ): NewEntry {
-  return { category: 'tool', event: `call.${event}`, ...facts, verdict, effect, risk, policyHash, ...more };
+  return { category: 'tool', event: `call.${event}`, ...facts, verdict, effect, risk, policyHash, observed, ...more };
 }

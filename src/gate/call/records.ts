@@ -3,7 +3,7 @@ import { sha256 } from '../../base/digest.js';
 import type { Args } from '../../base/types.js';
 import type { OriginCall } from '../../decide/origin/types.js';
 import type { Decision } from '../../decide/types.js';
-import { recordKind, type Transaction } from '../../store/types.js';
+import { recordKind } from '../../store/types.js';
 import type { Manifest } from '../../undo/index.js';
 import type { Outcome } from '../session-api.js';
 import type { SessionContext } from '../session-context.js';
@@ -22,6 +22,8 @@ export interface CallFacts {
   readonly source?: string;
   readonly args: unknown;
   readonly fingerprint?: string;
+  /** For a call whose arguments a person corrected: what the model had proposed. */
+  readonly proposed?: { readonly args: unknown; readonly fingerprint: string };
   /** The time that the decision took. */
   readonly checkMs?: number;
 }
@@ -69,16 +71,6 @@ export const waitingCalls = recordKind<{ callId: string; session: string }>('wai
   owner: { kind: 'session', key: session },
 }));
 export const waitingKey = ({ session, fingerprint }: CallRecord['facts']): string => `${fingerprint}:${session}`;
-
-/** Leads from a principal and a fingerprint to the writes that are running or uncertain, in any session. */
-export const openActions = recordKind<readonly string[]>('action');
-export const actionKey = ({ subject, fingerprint }: CallRecord['facts']): string => `${fingerprint}:${subject}`;
-
-export function releaseAction(tx: Transaction, facts: CallRecord['facts']): void {
-  const others = tx.get(openActions, actionKey(facts))?.filter((callId) => callId !== facts.callId);
-  if (others?.length) tx.put(openActions, actionKey(facts), others);
-  else if (others) tx.delete(openActions, actionKey(facts));
-}
 
 export interface UndoRecord {
   readonly session: string;

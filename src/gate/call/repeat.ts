@@ -10,12 +10,12 @@ import { lookUp } from './settle.js';
 
 const RUNNING_POLL_MS = 50;
 const MOST_STALE = 20;
-const ALREADY_DONE = 'Not run again: it has been confirmed that the earlier try took effect. Do not repeat it.';
+/** How long a call waits for a twin to end, even if its caller would not wait at all. */
+const TWIN_WAIT_MS = 5000;
 
 /** Makes attempts until one has an outcome, or until the caller will wait no longer. */
 export async function repeat(submission: Submission, attempt: () => Promise<Progress>): Promise<Clearance> {
   const { session, proposal, options } = submission;
-  const deadline = performance.now() + (options.wait ?? 0);
   let announced: string | undefined;
   let lookedUp = false;
   for (let stale = 0; stale < MOST_STALE; ) {
@@ -27,9 +27,9 @@ export async function repeat(submission: Submission, attempt: () => Promise<Prog
       if (!heldBy || lookedUp) return outcome;
       lookedUp = true;
       const found = await lookUp(session.runtime, session.tenant, heldBy, session.admitted(proposal.tool));
-      if (found !== 'not_done') return found === 'done' ? { ...outcome, text: ALREADY_DONE } : outcome;
+      if (found === 'unknown') return outcome;
     } else {
-      const { outcome, approval, forMs = RUNNING_POLL_MS } = progress;
+      const { outcome, approval, onTwin, forMs = RUNNING_POLL_MS } = progress;
       submission.callId = outcome.callId;
       submission.identified = true;
       if (approval && approval.id !== announced) {
@@ -37,7 +37,7 @@ export async function repeat(submission: Submission, attempt: () => Promise<Prog
         options.onPending?.(copyJson(approval));
       }
       announced = approval?.id;
-      const left = deadline - performance.now();
+      const left = submission.beganAt + Math.max(options.wait ?? 0, onTwin ? TWIN_WAIT_MS : 0) - performance.now();
       // A cancelled call with a request makes one more attempt, which withdraws it.
       const signals = [session.runtime.closing, options.leave, approval ? undefined : options.signal];
       if (!(left > 0) || signals.some((signal) => signal?.aborted)) return outcome;

@@ -4,9 +4,10 @@ import type { Tool } from '../../decide/tool.js';
 import type { Transaction } from '../../store/types.js';
 import type { Runtime } from '../runtime.js';
 import { sessions } from '../session-record.js';
+import { markDone, releaseAction } from './actions.js';
 import { currentCall } from './cut-off.js';
 import { callEntry } from './outcomes.js';
-import { calls, idempotencyKeyOf, releaseAction } from './records.js';
+import { calls, idempotencyKeyOf } from './records.js';
 import { contextOf } from './supervise.js';
 
 export const SETTLED_AS = {
@@ -31,6 +32,7 @@ export function settle(
   const outcome = { ...SETTLED_AS[as], callId, findings: [], decision: run.decision };
   tx.put(calls, callId, { ...record, state: 'finished', at: tx.now, run: undefined, outcome });
   releaseAction(tx, facts);
+  if (as === 'done') markDone(tx, facts, record.at);
   tx.append(callEntry('settled', facts, run.decision, { as, settledBy, comment }));
   tx.emit('call.settled', { callId, session: facts.session, tool: facts.tool });
   tx.flush();

@@ -3,9 +3,10 @@ import { approvals, currentApproval, isOpen, isOverdue } from '../../approvals/l
 import type { DecisionReason } from '../../decide/types.js';
 import type { Transaction, View } from '../../store/types.js';
 import { haltReason } from '../halts.js';
+import { openCallsOf, twinOf } from './actions.js';
 import type { Attempt } from './attempt.js';
 import { currentCall } from './cut-off.js';
-import { actionKey, type CallRecord, calls, openActions, waitingCalls, waitingKey } from './records.js';
+import { type CallRecord, calls, waitingCalls, waitingKey } from './records.js';
 import type { CallState, Standing } from './state.js';
 
 const CANCELLED: DecisionReason = { layer: 'approval', code: 'cancelled', message: 'the call was cancelled' };
@@ -37,16 +38,12 @@ function stateOf(view: View, attempt: Attempt): CallState {
   return { name: request.approval.status === 'approved' ? 'approved' : 'waiting', request };
 }
 
-/** The principal's writes with the same fingerprint that are running or uncertain, in any session. */
-const twinsOf = (view: View, { call, facts }: Attempt): readonly string[] =>
-  call.effect === 'read' ? [] : (view.get(openActions, actionKey(facts)) ?? []);
-
 export function standingOf(view: View, attempt: Attempt): Standing {
-  const { session, options } = attempt;
+  const { session, options, call, facts } = attempt;
   return {
     state: stateOf(view, attempt),
     stopped: options.signal?.aborted ? CANCELLED : haltReason(view, session.record.agent, session.lineage),
-    uncertainTwin: twinsOf(view, attempt).find((callId) => view.get(calls, callId)?.state === 'uncertain'),
+    twin: call.effect === 'read' ? undefined : twinOf(view, facts),
   };
 }
 
@@ -54,7 +51,7 @@ export function standingOf(view: View, attempt: Attempt): Standing {
 export function currentStanding(tx: Transaction, given: Attempt): { attempt: Attempt; standing: Standing } {
   const earlier = earlierCall(tx, given);
   const { callId } = (earlier ?? given).facts;
-  for (const id of [callId, ...twinsOf(tx, given)]) currentCall(tx, id);
+  for (const id of [callId, ...openCallsOf(tx, given.facts)]) currentCall(tx, id);
   if (earlier?.state === 'waiting' && earlier.approvalId) currentApproval(tx, earlier.approvalId);
   const facts = { ...given.facts, callId, checkMs: given.submission.checkMs };
   const attempt = { ...given, identified: true, facts };

@@ -22,13 +22,18 @@ export type CallState =
   | { readonly name: 'running'; readonly decision?: Decision }
   | { readonly name: 'finished'; readonly outcome: Outcome };
 
+/** An earlier call of the same action, under another id. */
+export type Twin =
+  | { readonly is: 'running' | 'uncertain'; readonly callId: string }
+  /** It was uncertain, and turned out to have taken effect. `told`: a repeat has been told so. */
+  | { readonly is: 'done'; readonly callId: string; readonly at: number; readonly told: boolean };
+
 /** A call's state, and what stands in its way whatever the policy says. */
 export interface Standing {
   readonly state: CallState;
   /** It was cancelled or halted. */
   readonly stopped?: DecisionReason;
-  /** An earlier call of the same action, whose result is not known. */
-  readonly uncertainTwin?: string;
+  readonly twin?: Twin;
 }
 
 export interface Refusal {
@@ -41,8 +46,8 @@ export interface Refusal {
 
 export type Action =
   | { readonly action: 'replay'; readonly outcome: Outcome }
-  /** For a person, or for its own earlier attempt, which was cleared by that decision. */
-  | { readonly action: 'wait'; readonly on: Approval | Decision }
+  /** For a person or, with a decision, for its own earlier attempt or a twin to end. */
+  | { readonly action: 'wait'; readonly on: Approval | Decision; readonly onTwin?: boolean }
   | ({ readonly action: 'refuse' } & Refusal)
   /** Go on to the limits, the approval and the run. */
   | { readonly action: 'proceed' };
@@ -58,9 +63,22 @@ const UNSETTLED: DecisionReason = {
   message:
     'the same action was tried before and its result is not known; it is held until a person settles that, so do not repeat it',
 };
+export const ALREADY_DONE: DecisionReason = {
+  layer: 'run',
+  code: 'already_done',
+  message:
+    'it has been confirmed that the earlier try took effect. Do not repeat it. Only if the user wants it done a second time, call again, and a person will be asked',
+};
+
+/** Why a person must see a call that does again what is known to have been done. */
+export function repeatReason(twin: Twin | undefined): DecisionReason | undefined {
+  if (twin?.is !== 'done') return undefined;
+  const message = `the same action already took effect, as call ${twin.callId} at ${new Date(twin.at).toISOString()}; this would do it a second time`;
+  return { layer: 'run', code: 'repeated_action', message };
+}
 
 /** What happens next. Pure, and the only place that says when a call is replayed, waits, is refused or goes on. */
-export function nextAction({ state, stopped, uncertainTwin }: Standing, decision: Decision): Action {
+export function nextAction({ state, stopped, twin }: Standing, decision: Decision): Action {
   const refuse = (reason: DecisionReason, more?: Omit<Refusal, 'decision'>): Action => {
     return { action: 'refuse', decision: refused(decision, reason), ...more };
   };
@@ -72,13 +90,18 @@ export function nextAction({ state, stopped, uncertainTwin }: Standing, decision
   const approval = state.name === 'new' ? undefined : state.request.approval;
   if (decision.verdict === 'deny') return { action: 'refuse', decision, approvalId: approval?.id };
   if (stopped) return refuse(stopped, { approvalId: approval?.id });
-  if (uncertainTwin) return refuse(UNSETTLED, { heldBy: uncertainTwin });
+  if (twin?.is === 'uncertain') return refuse(UNSETTLED, { heldBy: twin.callId });
+  if (twin?.is === 'done' && !twin.told) return refuse(ALREADY_DONE, { approvalId: approval?.id });
   if (approval?.status === 'pending' && decision.verdict === 'ask') return { action: 'wait', on: approval };
+  if (twin?.is === 'running') return { action: 'wait', on: decision, onTwin: true };
   return { action: 'proceed' };
 }
 
-export const approvedRequest = (state: CallState): StoredApproval | undefined =>
-  state.name === 'approved' ? state.request : undefined;
+/** Differs whenever a plan that was made for one standing must not be used for the other. */
+export function versionOf({ state, twin }: Standing): string {
+  const { id, status } = ('request' in state && state.request?.approval) || {};
+  return `${id} ${status} ${twin?.is}`;
+}
 
 function closedReason(approval: Approval | undefined): DecisionReason {
   if (approval?.status === 'rejected') {

@@ -1,5 +1,4 @@
 import { messageOf } from '../../base/errors.js';
-import { forEachLeaf } from '../../base/json.js';
 import { distinct } from '../../base/lists.js';
 import type { Args, Objection } from '../../base/types.js';
 import { compileArguments, type PreparedCall, pathsWith } from '../../decide/compile.js';
@@ -69,7 +68,7 @@ export async function compile(
   };
   for (const reading of readings) for (const objection of reading.objections) object(objection, reading.at.join('.'));
   for (const objection of await kinds.guard(untyped, cwd)) object(objection);
-  if (effect !== 'read') for (const [argument, objection] of markersIn(args, screen)) object(objection, argument);
+  if (effect !== 'read') for (const argument of markersIn(args, screen)) object(markerObjection(argument), argument);
   if (proposal.needsApproval) object(TOOL_ASKS);
 
   const named = tool.labels.onFiles && effect !== 'read' ? kinds.path.locatePlain(untyped) : [];
@@ -83,13 +82,16 @@ function withoutTyped(args: Args, readings: readonly ArgumentReading[]): Args {
   return untyped;
 }
 
-function markersIn(args: Args, screen: Screen): [argument: string, Objection][] {
-  const found: [string, Objection][] = [];
-  forEachLeaf(args, (leaf, path) => {
-    if (typeof leaf !== 'string' || !screen.holdsMarker(leaf)) return;
-    const argument = path.join('.');
-    const message = `\`${argument}\` holds a marker that stands for hidden content, and writing it would lose that content; change only the parts that you can see`;
-    found.push([argument, { code: 'redaction_marker', risk: 'critical', message }]);
-  });
-  return found;
+/** The dot paths of the keys and strings that hold a marker. */
+function markersIn(value: unknown, screen: Screen, path: readonly string[] = []): string[] {
+  if (typeof value === 'string') return screen.holdsMarker(value) ? [path.join('.')] : [];
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([key, inner]) =>
+    screen.holdsMarker(key) ? [[...path, key].join('.')] : markersIn(inner, screen, [...path, key]),
+  );
+}
+
+function markerObjection(argument: string): Objection {
+  const message = `\`${argument}\` holds a marker that stands for hidden content, and writing it would lose that content; change only the parts that you can see`;
+  return { code: 'redaction_marker', risk: 'critical', message };
 }

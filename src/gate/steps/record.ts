@@ -5,10 +5,11 @@ import { refused } from '../../decide/assess.js';
 import type { Decision } from '../../decide/types.js';
 import { countOutcome, countRefusal } from '../../limits/meter.js';
 import type { Transaction } from '../../store/types.js';
+import { forgetDone, markDone, releaseAction } from '../call/actions.js';
 import { factsOf, type Submission } from '../call/attempt.js';
 import { announceUncertain } from '../call/cut-off.js';
 import { callEntry, denied, loggedReasons, type Progress, toolNameOf } from '../call/outcomes.js';
-import { type CallFacts, calls, releaseAction, undoRecords } from '../call/records.js';
+import { type CallFacts, calls, undoRecords } from '../call/records.js';
 import { redactDecision } from '../call/redact.js';
 import type { Refusal } from '../call/state.js';
 import type { Outcome } from '../session-api.js';
@@ -37,8 +38,11 @@ export async function record(ended: Ended, { outcome, content }: ScreenedOutcome
       const stored = tx.get(calls, callId);
       // The host reported twice, or a person settled the call while it still ran.
       if (stored?.state === 'finished' && !run.runner) return stored.outcome ?? outcome;
-      if (stored?.state === 'uncertain' && status !== 'uncertain')
-        tx.emit('call.settled', { callId, session: facts.session, tool: facts.tool });
+      const wasUncertain = stored?.state === 'uncertain' && status !== 'uncertain';
+      if (wasUncertain) tx.emit('call.settled', { callId, session: facts.session, tool: facts.tool });
+      // The model may have been told that the result is not known, and try again.
+      if (status === 'ok' && wasUncertain) markDone(tx, facts, started.at);
+      else if (status === 'ok' && approver) forgetDone(tx, facts);
       storeOutcome(tx, ended, outcome, cause);
       const undo = manifest && tx.get(undoRecords, callId);
       if (undo && sealed) tx.put(undoRecords, callId, { ...undo, manifest: sealed });

@@ -7,19 +7,11 @@ import { waitFor } from '../../limits/budget.js';
 import { updateMeter } from '../../limits/meter.js';
 import type { Transaction } from '../../store/types.js';
 import type { Manifest } from '../../undo/index.js';
+import { openAction } from '../call/actions.js';
 import type { Attempt } from '../call/attempt.js';
 import type { Snapshot } from '../call/inspect.js';
 import { callEntry, loggedReasons, pending } from '../call/outcomes.js';
-import {
-  actionKey,
-  callIdOf,
-  calls,
-  idempotencyKeyOf,
-  openActions,
-  type Run,
-  type RunningRecord,
-  undoRecords,
-} from '../call/records.js';
+import { callIdOf, calls, idempotencyKeyOf, type Run, type RunningRecord, undoRecords } from '../call/records.js';
 import { redactDecision } from '../call/redact.js';
 import { thisRunner } from '../call/runner.js';
 import { supervise } from '../call/supervise.js';
@@ -88,7 +80,7 @@ export function recordIntent(
   if (effect === 'read') return { is: 'started', attempt, record };
 
   const { manifest, maxAgeMs = 0 } = snapshot ?? {};
-  if (!mayDrop) tx.put(openActions, actionKey(facts), [...(tx.get(openActions, actionKey(facts)) ?? []), callId]);
+  if (!mayDrop) openAction(tx, facts);
   if (manifest) tx.put(undoRecords, callId, { session, tool, manifest, at: tx.now, keepUntil: tx.now + maxAgeMs });
   attempt.session.runtime.exposure.noteWrite(tx, attempt.session.exposure, args);
   tx.flush();

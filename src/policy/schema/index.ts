@@ -56,6 +56,9 @@ const grant = z.strictObject({
 export const policySchema = z
   .strictObject({
     $schema: z.string().describe('For editors; the gate ignores it.'),
+    mode: z
+      .enum(['enforce', 'observe'])
+      .describe('`observe` records what would ask or hit a limit, and runs it. Default `enforce`.'),
     groups: names.describe(
       'Enabled besides `core`. Where no `groups` are named at all, those of `servers` are enabled.',
     ),
