@@ -49,14 +49,3 @@ export function parsedJson(text: string): unknown {
     return undefined;
   }
 }
-
-const LONG_NUMBER = /(?<!["\w.])\d{16}/;
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|[-\d][-+.\deE]*/g;
-
-/** Valid JSON text, with each integer that a double cannot hold turned into a string. */
-export function quoteLongIntegers(json: string): string {
-  if (!LONG_NUMBER.test(json)) return json;
-  return json.replace(STRING_OR_NUMBER, (token) =>
-    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
-  );
-}

@@ -1,4 +1,5 @@
 import { GateError } from './errors.js';
+import { isLongInteger } from './long-integers.js';
 
 export interface JsonLimits {
   readonly depth: number;
@@ -8,7 +9,8 @@ export interface JsonLimits {
 }
 
 /**
- * A private copy of a JSON value, within limits. Keys that hold `undefined` are left out.
+ * A private copy of a JSON value, within limits. Keys that hold `undefined` are left out, and a long integer becomes
+ * a string of its digits.
  * Throws `invalid_input`, with a message that fits after the value's name.
  */
 export function plainJson(value: unknown, limits: JsonLimits): unknown {
@@ -23,6 +25,7 @@ export function plainJson(value: unknown, limits: JsonLimits): unknown {
   const copy = (item: unknown, depth: number): unknown => {
     if (--values < 0) refuse(`holds more than ${limits.values} values`);
     if (typeof item === 'string') return text(item);
+    if (isLongInteger(item)) return text(String(item));
     if (item === null || typeof item === 'boolean' || Number.isFinite(item)) return item;
     if (typeof item !== 'object')
       refuse(`holds ${typeof item === 'number' ? item : `a ${typeof item}`}, which is not JSON`);

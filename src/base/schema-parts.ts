@@ -7,7 +7,7 @@ type Schema = Record<string, unknown>;
 export const OPENERS = ['additionalProperties', 'patternProperties', 'unevaluatedProperties'];
 
 /** Follows a `$ref` within the same document. */
-function resolveReference(root: JsonSchema, reference: unknown): unknown {
+export function resolveReference(root: JsonSchema, reference: unknown): unknown {
   if (typeof reference !== 'string' || !/^#(\/|$)/.test(reference)) return undefined;
   let target: unknown = root;
   for (const step of reference.split('/').slice(1)) {

@@ -1,9 +1,9 @@
-import { higherRisk } from '../base/levels.js';
+import { higherRisk, strongerEffect } from '../base/levels.js';
 import { distinct } from '../base/lists.js';
 import type { Effect, Risk } from '../base/types.js';
 import { firstLineOf } from '../policy/rules.js';
 import type { PolicyDocument } from '../policy/schema/index.js';
-import type { PreparedCall, Requester } from './compile.js';
+import { exactArguments, type PreparedCall, type Requester } from './compile.js';
 import { applyGrants, type GrantTarget, type PolicyGrant, rememberedRejection } from './grants.js';
 import { checkOrigin, needsOriginCheck } from './origin/check.js';
 import { isExternalCall } from './origin/targets.js';
@@ -108,11 +108,17 @@ function riskReason({ tool: { name, labels, typed }, effect }: PreparedCall, ris
 }
 
 /** The risk that the tool's labels give this call, before any rule. */
-export function baseRisk({ tool: { labels }, effect }: PreparedCall): Risk {
+export function baseRisk({
+  tool: { labels },
+  effect,
+}: {
+  tool: Pick<PreparedCall['tool'], 'labels'>;
+  effect: Effect;
+}): Risk {
   const { risk } = labels;
   if (typeof risk !== 'string') return risk?.[effect] ?? higherRisk(DEFAULT_RISK[effect], weakerLevel(risk, effect));
   // A level was chosen for the declared effect. A command or statement that does more does not inherit it.
-  const doesMore = labels.effect ? effect !== labels.effect : effect === 'destructive';
+  const doesMore = labels.effect ? strongerEffect(labels.effect, effect) !== labels.effect : effect === 'destructive';
   return doesMore ? higherRisk(risk, DEFAULT_RISK[effect]) : risk;
 }
 
@@ -132,7 +138,7 @@ function applyRules(call: PreparedCall, requester: Requester): Assessment {
   }
 
   const input = {
-    args: call.args,
+    args: exactArguments(call),
     principal: requester.principal,
     agent: requester.agent ?? '',
     context: requester.context,

@@ -1,5 +1,6 @@
 import { messageOf } from '../base/errors.js';
-import { isRecord, quoteLongIntegers } from '../base/json.js';
+import { copyJson, isRecord } from '../base/json.js';
+import { type LongInteger, longIntegersIn, quoteLongIntegers, respell } from '../base/long-integers.js';
 import { plainJson } from '../base/plain-json.js';
 import type { Args, Effect, Principal } from '../base/types.js';
 import type { Access, ArgumentReading } from '../kinds/types.js';
@@ -21,7 +22,9 @@ export interface Requester {
 /** A proposal that passed admission and its schema. It is never changed, and a tool receives a copy of `args`. */
 export interface PreparedCall {
   readonly tool: Tool;
+  /** A long integer is a string of its digits here, and so in the fingerprint, the request and the log. */
   readonly args: Args;
+  readonly longIntegers?: readonly LongInteger[];
   readonly effect: Effect;
   readonly readings: readonly ArgumentReading[];
   /** The real paths that it is known to write, move or delete. */
@@ -40,21 +43,28 @@ export async function compileArguments(
   validate: Validator | undefined,
   proposed: unknown,
   requester: Requester,
-): Promise<Args> {
+): Promise<Required<Pick<PreparedCall, 'args' | 'longIntegers'>>> {
   const args = readArguments(proposed);
+  const longIntegers = longIntegersIn(proposed);
   const owned = tool.serverOwned.find(([name]) => Object.hasOwn(args, name));
-  const problem = owned ? `\`${owned[0]}\` is not a known field` : validate?.(args);
+  const problem = owned ? `\`${owned[0]}\` is not a known field` : validate?.(respell(args, longIntegers, Number));
   if (problem) throw new Error(problem);
+  respell(args, longIntegers, String);
 
   fill(tool, args, requester);
   const parsed = tool.standard && asJson(await parseWith(tool.standard, args));
   const valid = parsed ? fill(tool, parsed, requester) : args;
-  return tool.labels.normalize ? fill(tool, copyArguments(tool.labels.normalize(valid)), requester) : valid;
+  const normal = tool.labels.normalize ? fill(tool, copyArguments(tool.labels.normalize(valid)), requester) : valid;
+  return { args: normal, longIntegers };
 }
+
+/** The arguments with a bigint for each long integer, as rules and tools get them. */
+export const exactArguments = ({ args, longIntegers = [] }: Pick<PreparedCall, 'args' | 'longIntegers'>): Args =>
+  longIntegers.length > 0 ? respell(copyJson(args), longIntegers, BigInt) : args;
 
 /** What the tool's code receives: its own copy, with any values that its Zod schema turns into more than JSON. */
 export async function argumentsFor(call: PreparedCall): Promise<Args> {
-  const args = copyArguments(call.args);
+  const args = exactArguments({ ...call, args: copyArguments(call.args) });
   if (!call.tool.standard) return args;
   const revived = (parsed: unknown): Args => (asJson(parsed) ? args : { ...args, ...(parsed as Args) });
   // Arguments that the schema has already transformed need not fit it a second time.

@@ -43,6 +43,20 @@ export interface ToolDefinition<A = any> extends Omit<ToolLabels, 'input' | 'htt
   readonly source?: string;
   /** It works on this machine's files, so its text is a file's content and its changes can be undone, with no `kind: path`. */
   readonly onFiles?: boolean;
+  /** It is destructive only in that it replaces a file, so a call that creates one is a plain write. */
+  readonly overwrites?: boolean;
+  /** An MCP tool's annotations. With them, `effect` and `external` are only the protocol's defaults, which `policy suggest` may refine. */
+  readonly annotations?: {
+    readonly readOnlyHint?: boolean;
+    readonly destructiveHint?: boolean;
+    readonly openWorldHint?: boolean;
+  };
+  /** `input` is the schema of a server that checks it itself: `format` is an annotation, and an unknown type or reference takes any value. */
+  readonly lenientInput?: boolean;
+  /** The policy may also call the tool by this name, in full: `server__tool`, for a sole server's tool. */
+  readonly fullName?: string;
+  /** A name that other servers' tools may share. What the policy says under it can only tighten. */
+  readonly shortName?: string;
   /** Rewrites valid arguments into the form that is judged, approved and run. */
   normalize?(args: A): A;
   /** Runs before the gate asks, and again before the tool runs. One that throws refuses the call. */

@@ -1,5 +1,5 @@
 import { isRecord } from '../base/json.js';
-import { OPENERS, partsOf } from '../base/schema-parts.js';
+import { OPENERS, partsOf, resolveReference } from '../base/schema-parts.js';
 import type { JsonSchema } from '../base/types.js';
 
 type Schema = Record<string, unknown>;
@@ -10,15 +10,20 @@ type Schema = Record<string, unknown>;
  */
 type Role = 'value' | 'part' | 'definition' | 'test';
 
+const TYPES: unknown[] = ['null', 'boolean', 'integer', 'number', 'string', 'array', 'object'];
 const COMBINERS = ['$ref', 'allOf', 'anyOf', 'oneOf', 'if', 'dependentSchemas', 'dependencies'];
 
 /** Rewrites a schema of any common draft as 2020-12. With `closed`, objects that list `properties` take no others. */
-export function strictSchema(root: JsonSchema, closed: boolean): Schema {
+export function strictSchema(root: JsonSchema, { closed, lenient }: { closed: boolean; lenient?: boolean }): Schema {
   const rewrite = (given: unknown, role: Role): unknown => {
     if (!isRecord(given)) return given;
     const schema = modernise(given);
+    if (lenient) dropUnchecked(schema, root);
     const parts = partsOf(root, given);
-    const listsProperties = parts.some((part) => isRecord(part.properties));
+    // At the top, empty `properties` mean a tool with no arguments. Further down, generators write them for any object.
+    const listsProperties = parts.some(
+      ({ properties }) => isRecord(properties) && (given === root || Object.keys(properties).length > 0),
+    );
     const inner = (wanted: Role): Role => (role === 'test' ? 'test' : wanted);
     const rewriteEach = (keywords: readonly string[], childRole: Role): void => {
       for (const keyword of keywords) {
@@ -58,6 +63,12 @@ export function strictSchema(root: JsonSchema, closed: boolean): Schema {
     return schema;
   };
   return rewrite(root, closed ? 'value' : 'test') as Schema;
+}
+
+function dropUnchecked(schema: Schema, root: JsonSchema): void {
+  for (const keyword of Object.keys(schema)) if (keyword.startsWith('format')) delete schema[keyword];
+  if (![schema.type].flat().every((type) => TYPES.includes(type))) delete schema.type;
+  if (resolveReference(root, schema.$ref) === undefined) delete schema.$ref;
 }
 
 /** Translates what drafts 3 to 7 and OpenAPI spell differently. */

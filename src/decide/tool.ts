@@ -15,8 +15,16 @@ const DEFAULT_TIMEOUT_SECONDS = 120;
 export type LabelledTool = ToolDefinition & Pick<ToolLabels, 'http'>;
 type Labelled = readonly (readonly [name: string, labels: ArgumentLabels])[];
 
+export const namesOf = (name: string, { fullName, shortName }: ToolDefinition): string[] => [
+  name,
+  ...listOf(fullName),
+  ...listOf(shortName),
+];
+
 /** One tool under one policy. Its validator and origin rules are compiled at first use, since most tools are never called. */
 export class Tool {
+  /** Every name by which a rule may mean it. */
+  readonly names: readonly string[];
   readonly group: string;
   readonly roles: readonly string[];
   readonly approverRoles: readonly string[];
@@ -36,6 +44,7 @@ export class Tool {
   ) {
     const { input } = labels;
     const args = Object.entries(labels.args ?? {});
+    this.names = namesOf(name, labels);
     this.group = labels.group ?? 'core';
     this.roles = listOf(labels.role);
     this.approverRoles = listOf(labels.approver);
@@ -61,13 +70,18 @@ export class Tool {
   }
 
   get origin(): OriginRules {
-    this.#origin ??= compileOrigin({ ...this.labels, input: this.input });
+    this.#origin ??= compileOrigin({ ...this.labels, ...{ name: this.name }, input: this.input });
     return this.#origin;
   }
 
   /** Rejects for a schema that cannot be used. */
   get validator(): Promise<Validator> | undefined {
-    if (this.input) this.#validator ??= compileValidator(this.visibleInput, { closed: true, dropNulls: true });
+    if (this.input)
+      this.#validator ??= compileValidator(this.visibleInput, {
+        closed: true,
+        dropNulls: true,
+        lenient: this.labels.lenientInput,
+      });
     return this.#validator;
   }
 }

@@ -16,11 +16,13 @@ export interface ValidatorOptions {
   readonly closed: boolean;
   /** Deletes a property that is `null` where the schema allows none: models send that for "not given". */
   readonly dropNulls?: boolean;
+  /** Leaves `format`, unknown types and references that lead nowhere to the server whose schema it is. */
+  readonly lenient?: boolean;
 }
 
 /** Throws for a schema that cannot be used. Nothing is fetched for a `$ref`. */
 export async function compileValidator(schema: JsonSchema, options: ValidatorOptions): Promise<Validator> {
-  const validate = await compile(strictSchema(plainJson(schema, SCHEMA_LIMITS) as JsonSchema, options.closed));
+  const validate = await compile(strictSchema(plainJson(schema, SCHEMA_LIMITS) as JsonSchema, options));
   return (value) => {
     if (validate(value)) return undefined;
     if (options.dropNulls && dropRefusedNulls(value, validate.errors ?? []) && validate(value)) return undefined;

@@ -1,7 +1,9 @@
+import { distinct, listOf } from '../base/lists.js';
 import { wildcardMatcher } from '../base/wildcard.js';
 import { namedGroups } from '../decide/admit.js';
 import type { ToolDefinition } from '../decide/definition.js';
-import { type LabelledTool, Tool } from '../decide/tool.js';
+import { withStricterLabels } from '../decide/stricter-labels.js';
+import { type LabelledTool, namesOf, Tool } from '../decide/tool.js';
 import { argumentProblems } from '../policy/cross-check.js';
 import { overlayLabels } from '../policy/overlay.js';
 import { locatedError, type Rule } from '../policy/rules.js';
@@ -88,7 +90,7 @@ export class ToolRegistry {
     for (const [name, definition] of Object.entries(definitions)) {
       let tool = this.#compiled.get(definition);
       if (tool?.name !== name) {
-        const rules = this.rules.filter((rule) => rule.appliesTo(name));
+        const rules = this.rules.filter((rule) => namesOf(name, definition).some(rule.appliesTo));
         tool = new Tool(name, this.#labelled(name, definition), rules);
         fresh.push([definition, tool]);
       }
@@ -105,7 +107,18 @@ export class ToolRegistry {
   }
 
   #labelled(name: string, definition: ToolDefinition): LabelledTool {
-    const layers = this.#patterns.filter(({ matches }) => matches(name)).map(({ labels }) => labels);
-    return [...layers, this.#entries.get(name) ?? {}].reduce<LabelledTool>(overlayLabels, definition);
+    const { fullName, shortName } = definition;
+    const names = distinct([name, fullName ?? name]);
+    const patterns = this.#patterns.filter(({ matches }) => names.some(matches));
+    const byShortName = listOf(shortName).flatMap((short) => [
+      ...this.#patterns.filter((each) => each.matches(short) && !patterns.includes(each)).map(({ labels }) => labels),
+      this.#entries.get(short) ?? {},
+    ]);
+    const general = patterns.map(({ labels }) => labels).reduce<LabelledTool>(overlayLabels, definition);
+    const labelled = names
+      .map((each) => this.#entries.get(each) ?? {})
+      .reduce<LabelledTool>(overlayLabels, byShortName.reduce(withStricterLabels, general));
+    // A schema that the operator wrote is the gate's to enforce in full.
+    return labelled.input === definition.input ? labelled : { ...labelled, lenientInput: false };
   }
 }

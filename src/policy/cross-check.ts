@@ -22,7 +22,11 @@ function missingStep(tool: KnownTool, path: readonly string[]): { step: string; 
   let schemas: unknown[] = [root];
   for (const step of path) {
     const parts = schemas.flatMap((schema) => partsOf(root, schema, ['anyOf', 'oneOf', 'then', 'else']));
-    const lists = parts.map((part) => part.properties).filter(isRecord);
+    const isClosed = (list: JsonSchema): boolean => schemas[0] === root || Object.keys(list).length > 0;
+    const lists = parts
+      .map((part) => part.properties)
+      .filter(isRecord)
+      .filter(isClosed);
     if (lists.length === 0 || step === '*' || parts.some(allowsExtras)) return undefined;
     schemas = lists.filter((list) => Object.hasOwn(list, step)).map((list) => list[step]);
     if (schemas.length === 0) return { step, known: lists.flatMap(Object.keys) };

@@ -9,6 +9,11 @@ const definition = toolLabels.omit({ http: true }).extend({
   input: z.custom((value) => Object(value) === value, 'must be a JSON Schema or a Zod schema').optional(),
   source: z.string().optional(),
   onFiles: z.boolean().optional(),
+  overwrites: z.boolean().optional(),
+  annotations: z.looseObject({}).optional(),
+  lenientInput: z.boolean().optional(),
+  fullName: z.string().optional(),
+  shortName: z.string().optional(),
   ...{ run: code, normalize: code, check: code, preview: code, lookUp: code, present: code },
 });
 

@@ -1,4 +1,5 @@
 import { isRecord } from '../base/json.js';
+import { listOf } from '../base/lists.js';
 import { partsOf } from '../base/schema-parts.js';
 import { suggest } from '../base/suggest.js';
 import type { JsonSchema } from '../base/types.js';
@@ -17,7 +18,11 @@ export interface LintFinding {
 }
 
 /** A definition with the policy's labels laid over it. */
-export type LintedTool = Omit<ToolLabels, 'input'> & { readonly input?: JsonSchema };
+export type LintedTool = Omit<ToolLabels, 'input'> & {
+  readonly input?: JsonSchema;
+  readonly fullName?: string;
+  readonly shortName?: string;
+};
 
 interface Argument {
   readonly name: string;
@@ -139,40 +144,46 @@ function toolRemarks(name: string, tool: LintedTool, document: PolicyDocument, r
   return remarks;
 }
 
-/** Reviews a policy with the tools that it governs. */
-export function lintPolicy(
+/** The names in a policy that match no tool, or that match a server's tool only by its short name. */
+export function nameFindings(
   document: PolicyDocument,
-  rules: readonly Rule[],
-  tools: Readonly<Record<string, LintedTool>>,
+  tools: Readonly<Record<string, Pick<LintedTool, 'fullName' | 'shortName'>>>,
 ): LintFinding[] {
   const names = Object.keys(tools);
-  const unmatched = (
-    code: string,
-    path: LintFinding['path'],
-    what: string,
-    patterns: readonly string[] = [],
-  ): LintFinding[] =>
-    patterns
-      .filter((pattern) => !names.some(wildcardMatcher([pattern])))
-      .map((pattern) => {
-        return {
-          level: 'warning',
-          code,
-          path,
-          message: `${what} names \`${pattern}\`, which matches no tool; ${suggest(pattern, names)}`,
-        };
-      });
+  const fullNames = [...names, ...names.flatMap((name) => tools[name]?.fullName ?? [])];
+  const unmatched =
+    (code: string, path: LintFinding['path'], what: string, takesOtherNames = false) =>
+    (pattern: string): LintFinding[] => {
+      const matches = wildcardMatcher([pattern]);
+      if ((takesOtherNames ? fullNames : names).some(matches)) return [];
+      const renamed = names.filter((name) => listOf(tools[name]?.shortName).some(matches));
+      const advice = renamed.length > 0 ? `write \`${renamed.join('` or `')}\`` : suggest(pattern, names);
+      const stillGuards = takesOtherNames && renamed.length > 0;
+      const fault = stillGuards ? "lacks its server's prefix, so only what it tightens applies" : 'matches no tool';
+      return [{ level: 'warning', code, path, message: `${what} names \`${pattern}\`, which ${fault}; ${advice}` }];
+    };
   return [
-    ...Object.entries(tools).flatMap(([name, tool]) => toolRemarks(name, tool, document, rules)),
-    ...rules.flatMap((rule) => unmatched('unmatched_rule', ['rules', rule.index], `rule \`${rule.name}\``, rule.tools)),
-    ...(document.grants ?? []).flatMap((grant, index) =>
-      unmatched('unmatched_grant', ['grants', index], 'this grant', grant.tools),
+    ...(document.rules ?? []).flatMap(({ name, tools = [] }, index) =>
+      tools.flatMap(unmatched('unmatched_rule', ['rules', index], `rule \`${name}\``, true)),
     ),
-    ...Object.entries(document.agents ?? {}).flatMap(([agent, own]) =>
-      unmatched('unmatched_agent_tool', ['agents', agent], `agent \`${agent}\``, own.tools),
+    ...(document.grants ?? []).flatMap(({ tools }, index) =>
+      tools.flatMap(unmatched('unmatched_grant', ['grants', index], 'this grant')),
+    ),
+    ...Object.entries(document.agents ?? {}).flatMap(([agent, { tools = [] }]) =>
+      tools.flatMap(unmatched('unmatched_agent_tool', ['agents', agent], `agent \`${agent}\``)),
     ),
     ...Object.keys(document.tools ?? {}).flatMap((name) =>
-      unmatched('unmatched_labels', ['tools', name], 'this entry', [name]),
+      unmatched('unmatched_labels', ['tools', name], 'this entry', true)(name),
     ),
   ];
 }
+
+/** Reviews a policy with the tools that it governs. */
+export const lintPolicy = (
+  document: PolicyDocument,
+  rules: readonly Rule[],
+  tools: Readonly<Record<string, LintedTool>>,
+): LintFinding[] => [
+  ...Object.entries(tools).flatMap(([name, tool]) => toolRemarks(name, tool, document, rules)),
+  ...nameFindings(document, tools),
+];

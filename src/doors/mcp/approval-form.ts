@@ -7,7 +7,13 @@ const MAX_MESSAGE_LENGTH = 100_000;
 
 function titleOf({ reach, values }: Offer, tool: string): string {
   const where = values.map(visible).join(', ');
-  const coverage = { tool: 'with any arguments', value: `for ${where}`, host: `for ${where}`, folder: `in ${where}` };
+  const coverage = {
+    tool: 'with any arguments',
+    value: `for ${where}`,
+    host: `for ${where}`,
+    folder: `in ${where}`,
+    source: `with ${where}`,
+  };
   return `Always allow ${tool} ${coverage[reach]}`;
 }
 

@@ -17,5 +17,13 @@ export const serverDefinition = ({ source, group }: UpstreamSpec): ToolDefinitio
 export function toolDefinition(spec: UpstreamSpec, tool: Tool, options: LabelOptions): ToolDefinition {
   const local = spec.settings.command === undefined ? { paths: false, onFiles: false } : options;
   const { description, inputSchema: input } = tool;
-  return { description, input, onFiles: local.onFiles, ...labelsOf(tool, local), ...serverDefinition(spec) };
+  return {
+    description,
+    input,
+    lenientInput: true,
+    annotations: tool.annotations ?? {},
+    onFiles: local.onFiles,
+    ...labelsOf(tool, local),
+    ...serverDefinition(spec),
+  };
 }

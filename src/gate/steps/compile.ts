@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { messageOf } from '../../base/errors.js';
 import { distinct } from '../../base/lists.js';
 import type { Args, Objection } from '../../base/types.js';
@@ -38,17 +39,18 @@ export async function compile(
   const misplaced = proposal.args === undefined && OTHER_NAMES.find((name) => name in proposal);
   if (misplaced) return refuse('invalid_arguments', `the arguments belong in \`args\`: they came in \`${misplaced}\``);
   let validate: Validator | undefined;
-  let args: Args;
+  let compiled: Awaited<ReturnType<typeof compileArguments>>;
   try {
     validate = await tool.validator;
   } catch (error) {
     return refuse('invalid_schema', `the schema of \`${tool.name}\` cannot be used: ${messageOf(error)}`);
   }
   try {
-    args = await compileArguments(tool, validate, proposal.args, requester);
+    compiled = await compileArguments(tool, validate, proposal.args, requester);
   } catch (error) {
     return refuse('invalid_arguments', `the arguments do not fit: ${messageOf(error)}`);
   }
+  const { args } = compiled;
   if (needsCode && !tool.labels.run)
     return refuse('not_runnable', `\`${tool.name}\` is run by its host, and the gate has no code for it`, 'run');
 
@@ -73,7 +75,16 @@ export async function compile(
 
   const named = tool.labels.onFiles && effect !== 'read' ? kinds.path.locatePlain(untyped) : [];
   const changes = distinct([...pathsWith(readings, ['write', 'delete']), ...named]);
-  return { tool, args, effect, readings, changes, objections, rationale: remark(proposal.rationale) };
+  const creates = tool.labels.overwrites && changes.length > 0 && !changes.some((path) => existsSync(path));
+  return {
+    tool,
+    ...compiled,
+    effect: creates ? 'write' : effect,
+    readings,
+    changes,
+    objections,
+    rationale: remark(proposal.rationale),
+  };
 }
 
 function withoutTyped(args: Args, readings: readonly ArgumentReading[]): Args {

@@ -1,5 +1,6 @@
 import type { Approval } from '../../approvals/types.js';
 import { GateError, UncertainError } from '../../base/errors.js';
+import { exactArguments } from '../../decide/compile.js';
 import type { OriginCall } from '../../decide/origin/types.js';
 import type { Tool } from '../../decide/tool.js';
 import type { Decision } from '../../decide/types.js';
@@ -104,7 +105,7 @@ export async function run({ attempt, record, manifest }: Started): Promise<Ended
 export function handOver({ attempt, record: { facts, approvalId, run } }: Started): Clearance {
   const { callId } = facts;
   const { decision } = run;
-  const handed = { args: attempt.call.args, idempotencyKey: idempotencyKeyOf(facts) };
+  const handed = { args: exactArguments(attempt.call), idempotencyKey: idempotencyKeyOf(facts) };
   if (decision.verdict === 'ask' && !approvalId) return { ...pending(callId, decision), ...handed };
   return { status: 'ok', callId, text: 'Cleared to run.', findings: [], approvalId, decision, ...handed };
 }

@@ -30,7 +30,7 @@ export function valuesOf(args: Args, context: RunContext): Values {
 }
 
 export function scalarText(name: string, value: unknown): string {
-  if (typeof value === 'number' || typeof value === 'boolean') return String(value);
+  if (['number', 'bigint', 'boolean'].includes(typeof value)) return String(value);
   if (typeof value === 'string' && value.isWellFormed()) return value;
   throw new Error(`\`${name}\` must be a string, a number or a boolean`);
 }

@@ -1,5 +1,5 @@
 import { valuesAt } from '../../base/dot-path.js';
-import { quoteLongIntegers } from '../../base/json.js';
+import { quoteLongIntegers } from '../../base/long-integers.js';
 import { visible } from '../../base/visible.js';
 import type { Reply, Request } from './exchange.js';
 

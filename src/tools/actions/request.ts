@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { stringifyExact } from '../../base/long-integers.js';
 import type { Args } from '../../base/types.js';
 import type { RunContext } from '../../decide/definition.js';
 import type { Action, Endpoint } from './declaration.js';
@@ -23,7 +24,7 @@ export async function buildRequest(
 
   const values = valuesOf(args, context);
   const path = fillUrl(endpoint.url, values);
-  const body = JSON.stringify(fillJson(endpoint.body, values));
+  const body = stringifyExact(fillJson(endpoint.body, values));
   const headers: Record<string, string> = {
     accept: 'application/json',
     'user-agent': 'gatelatch',

@@ -22,9 +22,11 @@ async function lint(file: string | undefined, flags: Flags & { readonly strict?:
   const { builtInGroupOf } = await import('../../../gate/tool-registry.js');
   const policy = file ?? policyFile(flags) ?? 'gatelatch.yaml';
   await withDryRunGate({ ...flags, policy }, {}, async ({ gate, onlyLabelled }) => {
-    // Labels with no tool behind them are a mistake only if every tool is known. `server__tool` may be in a client's file.
+    // Labels with no tool behind them are a mistake only if every tool is known. Without `servers`, a
+    // `server__tool` may be in a client's file.
+    const { servers } = gate.policy.document;
     const isSlip = (name: string): boolean =>
-      Boolean(flags.tools) && onlyLabelled.includes(name) && !name.includes('__');
+      onlyLabelled.includes(name) && Boolean(servers ?? (flags.tools && !name.includes('__')));
     const tools = Object.entries(gate.definitions()).filter(([name]) => !isSlip(name));
     const { lineOf } = readYamlFile(policy);
     const found = lintPolicy(gate.policy.document, await compileRules(gate.policy), Object.fromEntries(tools));
@@ -48,7 +50,7 @@ async function lint(file: string | undefined, flags: Flags & { readonly strict?:
     });
     const summary = `${counted(tools.length, 'tool')}, ${counted(warnings, 'warning')}, ${counted(remarks.length - warnings, 'note')}.`;
     const hint =
-      onlyLabelled.length > 0 && !flags.tools
+      onlyLabelled.length > 0 && !flags.tools && !servers
         ? ` Only the labels of ${counted(onlyLabelled.length, 'tool')} were seen; --tools or \`servers\` gives their arguments.`
         : '';
     print(flags, remarks, () => [...lines, summary + hint].join('\n'));

@@ -94,12 +94,20 @@ const sandbox: Check = async ({ policy: { document }, home }) => {
 
 const upstreams: Check = async (gate) => {
   const { surveyUpstreams } = await import('../../mcp/inspect.js');
-  const found = (await surveyUpstreams(gate)).servers.flatMap(({ name, tools, error, problems }): CheckResult[] => [
+  const { servers, definitions } = await surveyUpstreams(gate);
+  const found = servers.flatMap(({ name, tools, error, problems }): CheckResult[] => [
     error
       ? fault(error, `check \`servers.${name}\` in the policy, and try its command or URL by hand`)
       : ok(`${name} offers ${counted(tools, 'tool')}`),
     ...problems.map((detail) => warning(detail)),
   ]);
+  // The tools of a server that is down or disabled are not known, so no name can be judged.
+  const { document } = gate.policy;
+  if (document.servers && servers.filter(({ error }) => !error).length === Object.keys(document.servers).length) {
+    const { nameFindings } = await import('../../../policy/lint.js');
+    for (const { path, message } of nameFindings(document, gate.definitions(definitions)))
+      found.push(warning(`${path.join('.')}: ${message}`, 'correct the name, unless it is that of a tool in code'));
+  }
   if ((await gate.pins.list({ limit: 1 })).length > 0)
     found.push(warning('new or changed tools are hidden', 'review them with `gatelatch pins`'));
   return found.length > 0 ? found : [off('the policy names no `servers`')];

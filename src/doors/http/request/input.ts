@@ -1,6 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import type { z } from 'zod';
 import { GateError, messageOf } from '../../../base/errors.js';
+import { isRecord } from '../../../base/json.js';
+import { parseExact, quoteLongIntegers } from '../../../base/long-integers.js';
 import { problemsIn } from '../../../policy/validate.js';
 import type { RequestSlot } from './open-requests.js';
 import type { HttpContext, Route } from './route.js';
@@ -8,6 +10,8 @@ import type { HttpContext, Route } from './route.js';
 const SMALL_BODY = 64 * 1024;
 const LARGE_BODY = 32 * 1024 * 1024;
 const MOST_PROBLEMS = 5;
+/** A tool's own data, whose long integers are carried exactly. */
+const EXACT_FIELDS = ['args', 'result', 'value'];
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 const tooLarge = (limit: number): GateError =>
@@ -36,7 +40,11 @@ function bytesOf(incoming: IncomingMessage, limit: number, slot?: RequestSlot): 
 
 function parsed(bytes: Buffer): unknown {
   try {
-    return bytes.length === 0 ? {} : JSON.parse(utf8.decode(bytes));
+    const text = utf8.decode(bytes) || '{}';
+    const body = JSON.parse(text);
+    if (!isRecord(body) || quoteLongIntegers(text) === text) return body;
+    const exact = Object.entries(parseExact(text) as object).filter(([key]) => EXACT_FIELDS.includes(key));
+    return { ...body, ...Object.fromEntries(exact) };
   } catch (error) {
     throw new GateError('invalid_input', `the body is not JSON in UTF-8: ${messageOf(error)}`);
   }

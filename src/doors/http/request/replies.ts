@@ -29,8 +29,12 @@ const STATUSES = new Map(
   Object.entries(CODES_BY_STATUS).flatMap(([status, codes]) => codes.map((code) => [code, Number(status)] as const)),
 );
 
-export const json = (value: unknown, headers?: Fields): Response =>
-  new Response(JSON.stringify(value), { headers: { 'content-type': 'application/json', ...PRIVATE, ...headers } });
+export const json = (
+  value: unknown,
+  headers?: Fields,
+  stringify = (given: unknown) => JSON.stringify(given),
+): Response =>
+  new Response(stringify(value), { headers: { 'content-type': 'application/json', ...PRIVATE, ...headers } });
 
 export const empty = (status: number, headers?: Fields): Response =>
   new Response(null, { status, headers: { ...PRIVATE, ...headers } });

@@ -1,11 +1,13 @@
 // What an agent's host does: sessions, turns and calls.
+
 import { z } from 'zod';
 import { GateError } from '../../../base/errors.js';
+import { stringifyExact } from '../../../base/long-integers.js';
 import type { OpenGate } from '../../../gate/api.js';
 import type { Session, SessionOptions, WaitOptions } from '../../../gate/session-api.js';
 import type { Caller } from '../identity/caller.js';
 import { name } from '../request/paging.js';
-import { requestAbort } from '../request/replies.js';
+import { json, requestAbort } from '../request/replies.js';
 import { CALLERS, HOST, type RouteRequest, route } from '../request/route.js';
 import { traced } from '../spans.js';
 import * as shapes from './shapes.js';
@@ -143,8 +145,10 @@ export const callRoutes = [
       input: waitingProposal.extend({ cwd }),
       reply: shapes.clearance,
     },
-    async (request) =>
-      traced(await sessionOf(request)).before(request.input, { ...waiting(request), cwd: request.input.cwd }),
+    async (request) => {
+      const options = { ...waiting(request), cwd: request.input.cwd };
+      return json(await traced(await sessionOf(request)).before(request.input, options), {}, stringifyExact);
+    },
   ),
   route(
     'POST /v1/sessions/:id/after',
