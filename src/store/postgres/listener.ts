@@ -1,7 +1,7 @@
-import pg from 'pg';
 import { unquoted } from '../text.js';
+import { Pool } from './pool.js';
 import { CHANNEL } from './schema.js';
-import { clientConfig } from './server.js';
+import { type Connection, POOL_CONFIG } from './server.js';
 
 const POLL_INTERVAL = 1000;
 
@@ -10,33 +10,37 @@ const POLL_INTERVAL = 1000;
  * down, and never comes through a transaction pooler. Returns the function that stops it.
  */
 export function listen(url: string, wake: (tenant?: string) => void): () => void {
-  let current: pg.Client | undefined;
+  const pool = new Pool(url, POOL_CONFIG);
+  let drop: (() => void) | undefined;
 
   async function connect(): Promise<void> {
-    const client = new pg.Client(clientConfig(url));
-    const drop = (): void => {
-      if (current === client) current = undefined;
-      void client.end();
+    let connection: Connection | undefined;
+    const own = (): void => {
+      if (drop === own) drop = undefined;
+      connection?.release(true);
+      connection = undefined;
     };
-    current = client;
-    client.on('error', drop);
-    client.on('notification', ({ payload = '' }) => wake(unquoted(payload)));
+    drop = own;
     try {
-      await client.connect();
-      await client.query(`LISTEN ${CHANNEL}`);
+      connection = await pool.connect();
+      if (drop !== own) return own();
+      connection.on('error', own);
+      connection.on('notification', ({ payload = '' }) => wake(unquoted(payload)));
+      await connection.query(`LISTEN ${CHANNEL}`);
       wake();
     } catch {
-      drop();
+      own();
     }
   }
 
   void connect();
   const timer = setInterval(() => {
-    if (!current) void connect();
+    if (!drop) void connect();
     wake();
   }, POLL_INTERVAL);
   return () => {
     clearInterval(timer);
-    void current?.end();
+    drop?.();
+    void pool.end();
   };
 }

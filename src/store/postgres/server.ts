@@ -1,5 +1,7 @@
 import pg from 'pg';
 import { GateError } from '../../base/errors.js';
+import { Pool } from './pool.js';
+import { connectionsTo } from './tls.js';
 
 /** How long an operation waits for a connection or for its turn, in milliseconds. */
 export const TIMEOUT_MS = 5000;
@@ -12,22 +14,24 @@ const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
 
 /** No setting here outlives a transaction or is sent at start-up, so a transaction pooler may stand in between. */
-export const clientConfig = (url: string): pg.ClientConfig => ({
-  connectionString: url,
+export const POOL_CONFIG: pg.PoolConfig = {
+  max: POOL_SIZE,
+  idleTimeoutMillis: 60_000,
   fallback_application_name: 'gatelatch',
   connectionTimeoutMillis: TIMEOUT_MS,
   query_timeout: LONGEST_QUERY,
   keepAlive: true,
   types,
-});
+};
 
 /** The URL without its credentials and options, spelt the same however it was given. */
 export function locationOf(url: string): string {
   try {
-    const { host, port, database = '' } = new pg.Client({ connectionString: url });
+    const { host, port, database = '' } = new pg.Client(connectionsTo(url)[0]);
     return `postgres://${encodeURIComponent(host)}:${port}/${encodeURIComponent(database)}`;
   } catch (error) {
-    const reason = (error as NodeJS.ErrnoException).path ? (error as Error).message : 'percent-encode its password';
+    const isExplained = error instanceof RangeError || (error as NodeJS.ErrnoException).path;
+    const reason = isExplained ? (error as Error).message : 'percent-encode its password';
     throw new GateError('store_invalid', `the store's \`postgres://\` URL cannot be used: ${reason}`);
   }
 }
@@ -36,13 +40,10 @@ export const sqlState = (error: unknown): string => (error instanceof pg.Databas
 
 /** A pool that connects on demand, so it is back as soon as the server is. */
 export class Server {
-  private readonly pool: pg.Pool;
+  private readonly pool: Pool;
 
   constructor(url: string) {
-    this.pool = new pg.Pool({ ...clientConfig(url), max: POOL_SIZE, idleTimeoutMillis: 60_000, allowExitOnIdle: true });
-    // A broken connection fails its query and leaves the pool. Without a listener, its error would also end the process.
-    this.pool.on('error', () => {});
-    this.pool.on('connect', (connection) => connection.on('error', () => {}));
+    this.pool = new Pool(url, POOL_CONFIG);
   }
 
   /** A connection on which anything failed is closed, which also rolls back what it had begun. */

@@ -1,5 +1,6 @@
 import pg from 'pg';
 import { messageOf, UncertainError } from '../../base/errors.js';
+import { Pool } from '../../store/postgres/pool.js';
 import { OWN_STORE, RowCollector, STORE_MARK } from './rows.js';
 import type { Caps, Database, Result, Statement } from './types.js';
 
@@ -25,9 +26,10 @@ const STORE_IN_REACH = `
       AND pg_catalog.has_table_privilege(oid, 'SELECT, INSERT, UPDATE, DELETE, TRUNCATE'))`;
 
 async function prepare(client: pg.PoolClient, readOnly: boolean, caps: Caps): Promise<void> {
-  // Strings must end where the gate's parser took them to end.
-  const settings = `SET statement_timeout = ${caps.timeoutMs}; SET standard_conforming_strings = on;`;
-  const results = await client.query(`${readOnly ? 'BEGIN READ ONLY;' : ''} ${settings} ${STORE_IN_REACH}`);
+  // Strings must end where the gate's parser took them to end. A setting that outlived the transaction would reach a
+  // pooler's other clients.
+  const settings = `SET LOCAL statement_timeout = ${caps.timeoutMs}; SET LOCAL standard_conforming_strings = on;`;
+  const results = await client.query(`BEGIN ${readOnly ? 'READ ONLY' : ''}; ${settings} ${STORE_IN_REACH}`);
   if ([results].flat().at(-1)?.rowCount) throw new Error(`${OWN_STORE} Use another database, or a role without it.`);
 }
 
@@ -56,20 +58,29 @@ function stream(client: pg.PoolClient, { sql, params, readOnly }: Statement, cap
   });
 }
 
+/** `VACUUM`, `CREATE INDEX CONCURRENTLY` and a procedure that commits cannot run inside a transaction. */
+const NEEDS_OWN_TRANSACTION = new Set(['25001', '2D000']);
+
+async function write(client: pg.PoolClient, statement: Statement, caps: Caps): Promise<Result> {
+  try {
+    const result = await stream(client, statement, caps);
+    await client.query('COMMIT');
+    return result;
+  } catch (error) {
+    if (!NEEDS_OWN_TRANSACTION.has((error as pg.DatabaseError).code ?? '')) throw error;
+    const results = await client.query('ROLLBACK; SHOW standard_conforming_strings');
+    if ([results].flat().at(-1)?.rows[0].standard_conforming_strings !== 'on') throw error;
+    // Part of such a statement can commit before the rest fails.
+    return stream(client, statement, caps).catch((cause) => Promise.reject(new Error(messageOf(cause))));
+  }
+}
+
 /** Only an ordinary error from the server proves that a write did not commit. */
 const wasRolledBack = (error: unknown): boolean =>
   error instanceof pg.DatabaseError && error.severity !== 'FATAL' && !/^(08|57P|40003)/.test(error.code ?? '08');
 
 export function openPostgres(url: string, caps: Caps): Database {
-  const pool = new pg.Pool({
-    connectionString: url,
-    max: MAX_CONNECTIONS,
-    connectionTimeoutMillis: caps.timeoutMs,
-    allowExitOnIdle: true,
-  });
-  // A broken connection fails the query on it, if there is one, and leaves the pool.
-  pool.on('error', () => {});
-  pool.on('connect', (client) => client.on('error', () => {}));
+  const pool = new Pool(url, { max: MAX_CONNECTIONS, connectionTimeoutMillis: caps.timeoutMs });
 
   return {
     async run(statement, signal) {
@@ -83,7 +94,7 @@ export function openPostgres(url: string, caps: Caps): Database {
         signal.throwIfAborted();
         await prepare(client, statement.readOnly, caps);
         sent = true;
-        const result = await stream(client, statement, caps);
+        const result = await (statement.readOnly ? stream : write)(client, statement, caps);
         // A write may leave settings or a transaction behind, so only a finished read returns its connection to the pool.
         if (statement.readOnly && !result.truncated) reusable = Boolean(await client.query('ROLLBACK'));
         return result;
