@@ -1,7 +1,7 @@
 import type { Dispatcher, Pool } from 'undici';
 import { proxyFor } from './proxy.js';
 
-type Options = Pick<Pool.Options, 'maxResponseSize' | 'pipelining'> & {
+type Options = Pick<Pool.Options, 'maxResponseSize'> & {
   /** Aborts connections that are still being made. */
   readonly signal?: AbortSignal;
 };

@@ -86,7 +86,10 @@ export interface UncertainCall {
   readonly cause: string;
 }
 
-/** With neither `session` nor `agent`, the whole tenant. `tenant` defaults to that of the person who acts. */
+/**
+ * With neither `session` nor `agent`, the whole tenant. `tenant` defaults to that of the person who acts. If they have
+ * none, it is wherever the session or agent is, or `default`.
+ */
 export interface HaltTarget {
   readonly tenant?: string;
   readonly session?: string;
@@ -97,6 +100,8 @@ export interface Halt extends HaltTarget {
   readonly by: string;
   readonly reason?: string;
   readonly at: number;
+  /** What `halts.resumeRole` named when it was set. */
+  readonly resumeRoles?: readonly string[];
 }
 
 export interface UndoableCall {
@@ -159,8 +164,9 @@ export interface Gate {
     lookUp(callId: string, options?: { readonly tenant?: string }): Promise<'done' | 'not_done' | 'unknown'>;
   };
 
-  /** Refuses every further call of the target, and aborts those that are running. */
+  /** Refuses every further call of the target, and aborts those that are running. Throws `not_found`. */
   halt(target: HaltTarget, options: ActorOptions & { readonly reason?: string }): Promise<void>;
+  /** Throws `not_found` or `approver_role_missing`. */
   resume(target: HaltTarget, options: ActorOptions): Promise<void>;
   halts(query?: Pick<PageQuery, 'tenant'>): Promise<Halt[]>;
 
@@ -215,6 +221,8 @@ export interface OpenGate extends Gate {
   readonly history: History;
   /** Once started, it follows the policy's file and the versions that approvers accept. */
   policyWatcher(log: Logger): Promise<PolicyWatcher>;
+  /** Throws `not_found` unless the policy names the tenant, or something has happened in it. */
+  checkTenant(tenant: string): Promise<void>;
   /** Appends a door's own entries, already redacted, to a tenant's log. */
   log(tenant: string, ...entries: NewEntry[]): Promise<void>;
   /** Calls `listener` soon after any process has emitted an event for the tenant. Returns the function that stops it. */

@@ -12,10 +12,12 @@ import { CallWaiters, eventsAfter } from './events.js';
 import { createExposure } from './exposure.js';
 import { approvalsApi, grantsApi } from './operator/approvals.js';
 import { Credentials } from './operator/credentials.js';
+import { haltsApi } from './operator/halts.js';
 import { historyApi } from './operator/history.js';
 import { pinsApi } from './operator/pins.js';
-import { haltsApi, sessionsApi } from './operator/sessions.js';
+import { sessionsApi } from './operator/sessions.js';
 import { statusApi } from './operator/status.js';
+import { checkTenant } from './operator/tenants.js';
 import { uncertainApi } from './operator/uncertain.js';
 import { undoApi } from './operator/undo.js';
 import { startPeriodicJobs, sweepIfDue } from './periodic.js';
@@ -109,6 +111,7 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
         for (const entry of entries) tx.append(entry);
       }),
     watch: store.watch,
+    checkTenant: (tenant) => checkTenant(runtime, tenant),
     ...haltsApi(runtime),
     ...undoApi(runtime),
     async *events({ tenant = DEFAULT_TENANT, after, signal } = {}) {

@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { createSafeDispatcher } from '../../src/kinds/url/dispatcher.js';
+import { useProxy } from '../support/proxy.js';
 
 const PUBLIC = '93.184.216.34';
 
@@ -86,4 +87,26 @@ test('the default dialer connects to the answer, and starts TLS for https', asyn
   const { get, port } = await setUp(() => ['127.0.0.1'], { allowLoopback: true, dial: undefined });
   expect(await get(`http://shop.example:${port}/`)).toBe(`shop.example:${port}`);
   expect((await get(`https://shop.example:${port}/`)).code).toMatch(/SSL/);
+});
+
+test('a proxy is asked for the vetted address, and never for a private or loopback one', async () => {
+  const answers = { 'shop.example': [PUBLIC], 'inner.example': ['10.0.0.1'], 'here.example': ['127.0.0.1'] };
+  const { get, dialled, port } = await setUp((name) => answers[name], { allowLoopback: true });
+  const proxy = await useProxy(port);
+  expect(await get('http://shop.example/?to=http://inner.example/')).toMatchObject({ code: 'url_not_public' });
+  expect([await get('http://shop.example/'), await get('http://here.example/')]).toEqual([
+    'shop.example',
+    'here.example',
+  ]);
+  expect([proxy.asked, dialled]).toEqual([Array(2).fill(`CONNECT ${PUBLIC}:80`), ['127.0.0.1']]);
+});
+
+test('a name that only the proxy can resolve needs `proxyResolves`, under which URLs are still judged', async () => {
+  const unknown = () => Promise.reject(new Error('ENOTFOUND'));
+  const [strict, trusting] = [await setUp(unknown), await setUp(unknown, { proxyResolves: true })];
+  const proxy = await useProxy(trusting.port);
+  expect((await strict.get('http://shop.example/')).message).toContain('`net.proxyResolves`');
+  expect(await trusting.get('http://shop.example/')).toBe('shop.example');
+  expect(await trusting.get('http://10.0.0.1/')).toMatchObject({ code: 'url_not_public' });
+  expect(proxy.asked).toEqual(['CONNECT shop.example:80']);
 });

@@ -5,7 +5,8 @@ import { SMTPServer } from 'smtp-server';
 import { Webhook } from 'standardwebhooks';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { loopback } from '../actions/loopback.js';
-import { node } from './support.js';
+import { useProxy } from '../support/proxy.js';
+import { eventually, node } from './support.js';
 
 const SECRET = 'SEC-bot-secret';
 const LINK = 'https://console.test/#/approvals/ap1';
@@ -143,7 +144,8 @@ describe('e-mail', () => {
       logger: false,
       closeTimeout: 50,
       ...options,
-      onAuth({ username, password }, _, done) {
+      authMethods: ['PLAIN', 'XOAUTH2'],
+      onAuth({ username, accessToken, password = accessToken }, _, done) {
         signIns.push(username);
         done(password === 'hunter2' ? null : new Error(`not ${password}`), { user: username });
       },
@@ -169,6 +171,29 @@ describe('e-mail', () => {
     expect(mails[0].source).not.toMatch(/^Bcc/m);
   });
 
+  test('signs in with an OAuth2 token, which it keeps until the server refuses it', async () => {
+    const provider = await loopback((_, __, count) => ({
+      access_token: count > 1 ? 'hunter2' : 'old',
+      expires_in: 3600,
+    }));
+    const oauth = { tokenUrl: provider.url, clientId: 'gate', clientSecret: 'made-up', scope: 'smtp' };
+    const { mails, signIns, file } = await mailbox({ oauth, user: undefined, password: undefined, perMinute: 60_000 });
+    await file();
+    await eventually(() => expect(mails).toHaveLength(1));
+    await file({ approvalId: 'ap2' });
+    await eventually(() => expect(mails).toHaveLength(2));
+    expect(signIns).toEqual(Array(3).fill('gate@desk.test'));
+    const form = 'grant_type=client_credentials&client_id=gate&client_secret=made-up&scope=smtp';
+    expect(provider.requests.map(({ body }) => body)).toEqual([form, form]);
+  });
+
+  test('says why it got no OAuth2 token', async () => {
+    const provider = await loopback((_, response) => response.writeHead(401).end('{"error":"invalid_client"}'));
+    const { file, reaches } = await mailbox({ oauth: { tokenUrl: provider.url, clientId: 'gate' } });
+    await file();
+    await reaches({ error: 'no OAuth2 token: status 401 (invalid_client)' });
+  });
+
   test.each([
     [{ password: 'wrong' }, 'sign-in refused (SMTP 535)'],
     [{ to: 'gone@desk.test' }, 'sender or recipient refused (SMTP 550)'],
@@ -189,4 +214,16 @@ describe('e-mail', () => {
     await reaches({ failing: true, error: expect.stringContaining('TLS') });
     expect(signIns).toEqual([]);
   });
+});
+
+test("a message goes through the environment's proxy", async () => {
+  const server = await loopback(() => 'ok');
+  const proxy = await useProxy(Number(new URL(server.url).port));
+  const { file, reaches } = await node({ ops: { type: 'slack', url: 'http://hooks.test/in' } });
+  await file();
+  await reaches(SENT);
+  expect([proxy.asked, server.requests[0].body]).toEqual([
+    ['POST http://hooks.test/in'],
+    expect.stringContaining(LINK),
+  ]);
 });

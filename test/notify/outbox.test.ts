@@ -41,6 +41,8 @@ test('requests that come faster than the rate share a message', async () => {
 test.each([
   ['dingtalk', () => ({ errcode: 130101 })],
   ['slack', (_, response) => response.writeHead(429, { 'retry-after': '60' }).end()],
+  ['dingtalk', () => ({ errcode: 90030 })],
+  ['slack', (_, response) => response.writeHead(503, { 'retry-after': 'Fri, 01 Jan 2100 00:00:00 GMT' }).end()],
   ['slack', (_, response) => response.writeHead(410).end()],
 ])('a %s channel that asks for a pause gets it, from every node', async (type, respond) => {
   const server = await loopback(respond);

@@ -1,6 +1,6 @@
 import { generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { by, codesOf } from '../support/gate.js';
+import { by, codesOf, testGate } from '../support/gate.js';
 import { CLIENT, startProvider } from './provider.js';
 import { client, codeOf, cookieOf, follow, send, sessionOf, signedIn, testServer } from './support.js';
 
@@ -111,10 +111,15 @@ test('a cookie alone changes nothing, and ends at sign-out', async () => {
   expect([await statusOf(browser), await statusOf(other)]).toEqual([401, 200]);
 });
 
-async function withProvider(settings = {}) {
+async function withProvider({ claims, members, ...settings } = {}) {
   const provider = await startProvider();
   const { issuer, jwks } = provider;
-  const server = { jwt: { issuer, jwks, audience: 'gate' }, oidc: { issuer, ...CLIENT }, ...settings };
+  const server = {
+    jwt: { issuer, jwks, audience: 'gate' },
+    oidc: { issuer, ...CLIENT, members },
+    claims: { subject: 'sub', ...claims },
+    ...settings,
+  };
   const world = await testServer({ policy: { server } });
   const holding = async (claims, key?) => client(world.url, await provider.sign({ roles: ['agent'], ...claims }, key));
   return { ...world, provider, holding };
@@ -126,7 +131,7 @@ test("a provider's claims name the caller, and a delegated token never approves"
   const person = { 'https://example.com/org': 'acme', realm: { roles: ['gate-approver'] } };
   const me = async (more) => (await (await holding({ ...person, ...more }))('GET /v1/me')).body;
   expect(await me()).toMatchObject({ subject: 'ana', tenant: 'acme', access: 'approver', operator: false });
-  expect((await me({ realm: { roles: 'agent gate-approver' } })).access).toBe('agent');
+  expect((await me({ realm: { roles: ['agent', 'gate-approver'] } })).access).toBe('agent');
   expect((await me({ realm: { roles: ['approver'] } })).code).toBe('no_role');
   expect((await me({ 'https://example.com/org': undefined })).detail).toContain('to name its tenant');
 
@@ -214,4 +219,70 @@ test('OpenID Connect refuses an answer that is not for this browser, or not from
   expect(landings).toEqual(Array(6).fill('/#/sign-in?error=sign_in_failed'));
   expect(await oidc(world, { roles: ['agent'] })).toBe('/#/sign-in?error=no_role');
   expect(await world.gate.audit.query({ event: 'signin.failed' })).toHaveLength(7);
+});
+
+const OKTA = {
+  access: { sub: 'ana@corp.test', uid: '00u1', cid: 'app' },
+  id: { sub: '00u1' },
+  subject: ['uid', 'sub'],
+};
+const ENTRA = { access: { sub: 'a', oid: 'o1', tid: 't' }, id: { sub: 'b', oid: 'o1', tid: 't' }, subject: 'oid' };
+
+test('bearer tokens beside a sign-in need a subject that the policy has chosen', async () => {
+  const issuer = 'https://login.test';
+  const server = { jwt: { issuer, jwks: issuer, audience: 'gate' }, oidc: { issuer, ...CLIENT } };
+  await expect(testGate({ policy: { server } })).rejects.toThrow('set `claims.subject`');
+});
+
+test.each([OKTA, ENTRA])('by $subject, a person is one subject in both; by `sub` they are refused', async (shape) => {
+  const wrong = await withProvider();
+  expect((await (await wrong.holding(shape.access))('GET /v1/me')).body.detail).toContain('`sub` differs');
+
+  const world = await withProvider({ claims: { subject: shape.subject } });
+  const agent = await world.holding(shape.access);
+  const browser = await signedIn(world.url, await oidc(world, { ...shape.id, roles: ['approver'] }));
+  const { subject } = (await agent('GET /v1/me')).body;
+  expect((await browser('GET /v1/me')).body.subject).toBe(subject);
+  await world.gate.credentials.revokeSubject({ subject }, by);
+  expect([await statusOf(agent), await statusOf(browser)]).toEqual([401, 401]);
+});
+
+test.each([
+  [{}, { roles: 'former approver' }, 403],
+  [{}, { roles: 'approver' }, 200],
+  [{ roles: 'scope' }, { scope: 'openid approver' }, 200],
+  [{ splitRoles: true }, { roles: 'staff approver' }, 200],
+])('under %j, the string in %j gives %i', async (claims, token, status) => {
+  const { holding } = await withProvider({ claims });
+  expect(await statusOf(await holding(token))).toBe(status);
+});
+
+test('signing in again ends the session that the browser held', async () => {
+  const { server, url } = await testServer();
+  const earlier = await signedIn(url, await server.signInLink(ana));
+  expect((await earlier('POST /auth/link', { code: 'guess' })).status).toBe(401);
+  expect(await statusOf(earlier)).toBe(200);
+  const again = await earlier('POST /auth/link', { code: codeOf(await server.signInLink(ana)) });
+  expect([await statusOf(earlier), await statusOf(client(url, { cookie: cookieOf(again) }))]).toEqual([401, 200]);
+});
+
+test("the provider's new key works at once", async () => {
+  const world = await withProvider();
+  for (const _ of ['before', 'after']) {
+    expect(await oidc(world, { roles: ['approver'] })).toMatch(/^\/#\/sign-in\//);
+    expect(await statusOf(await world.holding({}))).toBe(200);
+    await world.provider.rotate();
+  }
+});
+
+test('a provider that sends no roles is named as the cause, and `members` stands in for it', async () => {
+  const members = { 'ana@corp.test': ['approver', 'FINANCE'] };
+  const world = await withProvider({ claims: { subject: 'email', roles: 'groups' }, members });
+  const [email, overage] = ['bo@corp.test', { _claim_names: { groups: 'src1' } }];
+  expect(await oidc(world, { email })).toMatch(/error=roles_missing$/);
+  expect(await oidc(world, { email, ...overage })).toMatch(/error=roles_overage$/);
+  expect((await (await world.holding({ email, ...overage }))('GET /v1/me')).body.detail).toContain('too many');
+  expect(await oidc(world, { email: 'ana@corp.test', email_verified: false })).toMatch(/error=sign_in_failed$/);
+  const browser = await signedIn(world.url, await oidc(world, { email: 'ana@corp.test', email_verified: true }));
+  expect((await browser('GET /v1/me')).body.roles).toEqual(['approver', 'FINANCE']);
 });

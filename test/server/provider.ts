@@ -8,9 +8,13 @@ import { onTestFinished } from 'vitest';
 
 export const CLIENT = { clientId: 'console', clientSecret: 'made-up-client-secret' };
 
-export async function startProvider() {
+async function newKey(kid) {
   const { privateKey, publicKey } = await generateKeyPair('ES256');
-  const key = { ...(await exportJWK(publicKey)), kid: 'one', alg: 'ES256' };
+  return { privateKey, key: { ...(await exportJWK(publicKey)), kid, alg: 'ES256' } };
+}
+
+export async function startProvider() {
+  let { privateKey, key } = await newKey('one');
   const codes = new Map();
 
   async function tokens(request) {
@@ -51,7 +55,10 @@ export async function startProvider() {
     sign(claims, signer = privateKey) {
       const iat = Math.floor(Date.now() / 1000);
       const all = { iss: issuer, aud: 'gate', sub: 'ana', iat, exp: iat + 600, ...claims };
-      return new SignJWT(all).setProtectedHeader({ alg: 'ES256', kid: 'one' }).sign(signer);
+      return new SignJWT(all).setProtectedHeader({ alg: 'ES256', kid: key.kid }).sign(signer);
+    },
+    async rotate() {
+      ({ privateKey, key } = await newKey(randomUUID()));
     },
     /** Signs someone in at the address that the gate redirected to, and gives the path that leads back. */
     authorize(location, claims, signer?) {

@@ -45,6 +45,7 @@ async function furnished() {
   const waiting = await call('pay', { note: 'acme' });
   const remembered = await call('pay', {}, await sessionOf(agent, { id: 'acme-other' }));
   await approver(`POST /v1/approvals/${remembered.approvalId}/approve`);
+  await as('agent', { ...acme, agent: 'acme-bot' });
   await approver('POST /v1/halts', { agent: 'acme-bot' });
   await agent(`POST ${path}/before`, { id: 'hosted', tool: 'look' });
   const tools = [{ definition: { name: 'acme_tool' }, digest: 'd' }];

@@ -68,5 +68,13 @@ export const problems = phrases({
     '登录失败。登录链接只能使用一次，且很快失效。',
   ],
   no_role: ['Your account is neither an approver nor an auditor.', '你的账号既不是审批人，也不是审计员。'],
+  roles_missing: [
+    'The identity provider sent no roles for your account. The operator can have it send them, or list you in server.oidc.members.',
+    '身份提供方未发送你的账号角色。运维人员可让其发送角色，或将你加入 server.oidc.members。',
+  ],
+  roles_overage: [
+    'You are in too many groups, so the identity provider sent none. The operator can use app roles, or list you in server.oidc.members.',
+    '你所在的组过多，身份提供方未发送任何组。运维人员可改用应用角色，或将你加入 server.oidc.members。',
+  ],
   too_many_failures: ['Too many failed sign-ins. Wait a minute.', '登录失败次数过多，请稍后再试。'],
 });

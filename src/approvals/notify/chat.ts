@@ -40,6 +40,7 @@ const SERVICES: Readonly<Record<ChatSettings['type'], ChatService>> = {
     },
     codeField: 'errcode',
     errors: {
+      90030: ['quota of calls used up', 3600],
       310000: ['wrong signature, keyword or source address'],
       460101: ['message too long'],
       130101: ['rate limit', 600],

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import type { EmailSettings } from '../../policy/schema/notify.js';
 import { DeliveryError, type Sender } from './channel.js';
+import { MailToken } from './mail-token.js';
 import { composeMessage } from './message.js';
 
 const MEANINGS: Readonly<Record<string, string>> = {
@@ -15,6 +16,12 @@ export function emailSender(settings: EmailSettings, consoleUrl: string): Sender
   const { host, user, password, from, to, language, keyword } = settings;
   const tls = settings.tls ?? (settings.port === 465 ? 'implicit' : 'starttls');
   const port = settings.port ?? (tls === 'implicit' ? 465 : 587);
+  const token = settings.oauth && new MailToken(settings.oauth);
+  const signIn = async (signal: AbortSignal) => {
+    if (!token) return user === undefined ? undefined : { user, pass: password };
+    const address = /<(.+)>/.exec(from)?.[1] ?? from;
+    return { type: 'OAuth2', user: user ?? address, accessToken: await token.get(signal) } as const;
+  };
   return {
     destination: JSON.stringify([host, port, to]),
     perMinute: 20,
@@ -22,6 +29,7 @@ export function emailSender(settings: EmailSettings, consoleUrl: string): Sender
     async send(notices, now, signal) {
       const { createTransport } = await import('nodemailer');
       const text = composeMessage(notices, now, { consoleUrl, language, keyword, maxBytes: 65_536 });
+      const auth = await signIn(signal);
       // nodemailer cannot be aborted, so it gets a socket that can.
       const connection = connect({ host, port, signal });
       await once(connection, 'connect');
@@ -32,7 +40,7 @@ export function emailSender(settings: EmailSettings, consoleUrl: string): Sender
         secure: tls === 'implicit',
         requireTLS: tls === 'starttls',
         ignoreTLS: tls === 'none',
-        auth: user === undefined ? undefined : { user, pass: password },
+        auth,
       });
       try {
         const subject = text.split('\n', 1)[0];
@@ -40,6 +48,7 @@ export function emailSender(settings: EmailSettings, consoleUrl: string): Sender
         const { rejected } = await transport.sendMail({ from, to, subject, text, headers });
         if (rejected?.length) throw new DeliveryError(`${rejected.length} of the recipients refused`, 0, true);
       } catch (error) {
+        if ((error as SmtpError).code === 'EAUTH') token?.forget();
         throw refusalOf(error as SmtpError);
       } finally {
         connection.on('error', () => {}).destroy();

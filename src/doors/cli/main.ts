@@ -17,6 +17,7 @@ const USAGE_CODES = new Set(['policy_invalid', 'invalid_input', 'unknown_agent']
 /** Hints by error code, since the library's messages do not mention flags. */
 const NEXT_STEPS: Readonly<Record<string, string>> = {
   unknown_agent: 'Name the agent with --agent.',
+  unknown_subject: "Check the spelling. For a provider's token that has never been used here, add --force.",
   listen_failed: 'Set the address with --port or --host. With --port 0, any free port is taken.',
 };
 const GROUPS = {

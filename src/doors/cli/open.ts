@@ -7,6 +7,7 @@ import type { DoorOptions, OpenGate } from '../../gate/api.js';
 export interface GateFlags {
   readonly policy?: string;
   readonly store?: string;
+  readonly tenant?: string;
 }
 
 /** The person at this terminal. Whoever can open the store may act in any role, so `--role` is not verified. */
@@ -34,10 +35,11 @@ export async function openFromFlags(flags: GateFlags, options: DoorOptions = {})
   return openGate({ policy: await policyOf(flags), store: flags.store, ...options });
 }
 
-/** Runs one short command on the gate, and closes it. */
+/** Runs one short command on the gate, and closes it. A `tenant` that it names must exist. */
 export async function withGate<T>(flags: GateFlags, use: (gate: OpenGate) => Promise<T>): Promise<T> {
   const gate = await openFromFlags(flags, { shortLived: true });
   try {
+    if (flags.tenant !== undefined) await gate.checkTenant(flags.tenant);
     return await use(gate);
   } finally {
     await gate.close();

@@ -1,7 +1,11 @@
+import { sha256 } from '../../base/digest.js';
 import { GateError } from '../../base/errors.js';
-import type { Principal } from '../../base/types.js';
+import { DEFAULT_TENANT, type Principal } from '../../base/types.js';
 import { recordKind, type Store, type Transaction, type View } from '../../store/types.js';
+import { checkedName } from '../inputs.js';
+import { sessions } from '../session-record.js';
 import { everyRecord, find } from './find.js';
+import { inTenant } from './tenants.js';
 
 /** What a credential lets its holder do, and for how long. */
 export interface CredentialClaims {
@@ -29,6 +33,9 @@ const credentials = recordKind<Credential>('credential', ({ issuedAt, expiresAt 
 
 /** By subject: all that was issued up to this time is revoked, whoever issued it. */
 const revokedUntil = recordKind<number>('revoked-subject');
+
+/** By the subject's digest: when a provider's token first named them. It is noted anew once it has been cleared. */
+const holders = recordKind<number>('token-holder', (at) => ({ at, keepUntil: at + 366 * 86_400_000 }));
 
 function save(tx: Transaction, credential: Credential, event: string, by?: string): Credential {
   const { id, type, principal, access, agent, session, expiresAt } = credential;
@@ -104,12 +111,39 @@ export class Credentials {
     });
   }
 
-  /** Ends all that the subject holds now: the service's tokens, the provider's tokens, links and console sessions. */
-  revokeSubject({ tenant, subject }: Required<Principal>, by: Principal): Promise<void> {
-    return this.#store.transact(tenant, (tx) => {
-      tx.put(revokedUntil, subject, tx.now);
-      tx.append({ category: 'auth', event: 'subject.revoked', subject, by: by.subject });
-      tx.flush();
-    });
+  /** Notes that a provider's token names this subject, so that revoking the subject finds their tenant. */
+  async noteHolder({ tenant, subject }: Required<Principal>): Promise<void> {
+    if (await this.#store.read(tenant, (view) => view.get(holders, sha256(subject)))) return;
+    await this.#store.transact(tenant, (tx) => tx.put(holders, sha256(subject), tx.now));
+  }
+
+  /**
+   * Ends all that the subject holds now: the service's tokens, the provider's tokens, links and console sessions. With
+   * no `tenant`, in every tenant that has seen them. Gives the tenants, and throws `not_found` for none, unless `force`.
+   */
+  async revokeSubject({ tenant, subject }: Principal, by: Principal, { force = false } = {}): Promise<string[]> {
+    const seenIn = await this.#tenantsOf(checkedName('subject', subject), tenant);
+    if (seenIn.length === 0 && !force)
+      throw new GateError('unknown_subject', `no token, sign-in or session names \`${subject}\`${inTenant(tenant)}`);
+    const tenants = seenIn.length > 0 ? seenIn : [tenant ?? DEFAULT_TENANT];
+    for (const each of tenants) {
+      await this.#store.transact(each, (tx) => {
+        tx.put(revokedUntil, subject, tx.now);
+        tx.append({ category: 'auth', event: 'subject.revoked', subject, by: by.subject });
+        tx.flush();
+      });
+    }
+    return tenants;
+  }
+
+  async #tenantsOf(subject: string, tenant: string | undefined): Promise<string[]> {
+    const store = this.#store;
+    const tenants = new Set<string>();
+    for await (const found of everyRecord(store, holders, { tenant, key: sha256(subject) })) tenants.add(found.tenant);
+    for await (const found of everyRecord(store, credentials, { tenant }))
+      if (found.value.principal.subject === subject) tenants.add(found.tenant);
+    for await (const found of everyRecord(store, sessions, { tenant }))
+      if (found.value.subject === subject) tenants.add(found.tenant);
+    return [...tenants].sort();
   }
 }

@@ -3,8 +3,11 @@ import { once } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
 import type { buildConnector, Dispatcher } from 'undici';
 import { GateError } from '../../base/errors.js';
+import { proxyFor } from '../../base/proxy.js';
+import { tunnel } from '../../base/tunnel.js';
 import type { Objection } from '../../base/types.js';
 import type { UrlSettings } from '../../policy/schema/urls.js';
+import { hostOf } from './hosts.js';
 import { createUrlKind, portOf, type UrlKind } from './index.js';
 
 export interface Network {
@@ -12,6 +15,8 @@ export interface Network {
   readonly resolve?: (hostname: string) => Promise<readonly string[]>;
   /** Connects to one of the vetted addresses. It never sees a name. Default: TCP, to the first that answers. */
   readonly dial?: (addresses: readonly string[], port: number) => Promise<Socket>;
+  /** Behind a proxy, gives it the name instead of a vetted address. The proxy must then refuse internal addresses. */
+  readonly proxyResolves?: boolean;
 }
 
 /** The keys of the policy's `urls` section, and the network to use. */
@@ -42,8 +47,23 @@ async function dialTcp(addresses: readonly string[], port: number): Promise<Sock
   }
 }
 
+/** The proxy is asked for the vetted addresses and not for the name, which it might resolve to others. */
+async function tunnelToFirst(proxy: URL, [address = '', ...others]: readonly string[], port: number): Promise<Socket> {
+  try {
+    return await tunnel(proxy, address, port);
+  } catch (error) {
+    if (others.length === 0) throw error;
+    return tunnelToFirst(proxy, others, port);
+  }
+}
+
 function refuseOn(objection: Objection | undefined): void {
   if (objection) throw new GateError(objection.code, objection.message);
+}
+
+function unresolvedHere(): never {
+  const advice = 'If only the proxy resolves names, and it refuses internal addresses, set `net.proxyResolves`.';
+  throw new GateError('url_unresolved', `The host did not resolve on this machine. ${advice}`);
 }
 
 /** Each origin gets connections of its own, so vetting every connection vets every redirect too. */
@@ -55,12 +75,16 @@ export async function dispatcherFor(kind: UrlKind, network: Network = {}): Promi
   async function open({ protocol, hostname, port }: buildConnector.Options): Promise<Socket> {
     const url = new URL(`${protocol}//${isIP(hostname) === 6 ? `[${hostname}]` : hostname}:${port}`);
     refuseOn(kind.read(url.href).objections[0]);
-    const addresses = isIP(hostname) ? [hostname] : await resolve(hostname);
+    const proxy = proxyFor(url);
+    if (proxy && network.proxyResolves) return tunnel(proxy, hostname, portOf(url));
+    const addresses = isIP(hostname) ? [hostname] : await resolve(hostname).catch(proxy && unresolvedHere);
     if (addresses.length === 0 || !addresses.every((address) => isIP(address))) {
       throw new GateError('url_unresolved', `\`${hostname}\` did not resolve to addresses.`);
     }
     for (const address of addresses) refuseOn(kind.vetAnswer(url, address));
-    return dial(addresses, portOf(url));
+    // To the proxy, a loopback address would mean its own machine.
+    const isLocal = addresses.some((address) => hostOf(address).addressClass === 'loopback');
+    return proxy && !isLocal ? tunnelToFirst(proxy, addresses, portOf(url)) : dial(addresses, portOf(url));
   }
 
   return new undici.Agent({

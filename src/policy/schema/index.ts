@@ -73,6 +73,11 @@ export const policySchema = z
         timeout: seconds.describe('Seconds until a request, or an unspent approval, expires. Default 300.'),
       })
       .partial(),
+    halts: z
+      .strictObject({
+        resumeRole: oneOrMoreNames.describe('Roles needed to lift a halt. Default: any approver may.'),
+      })
+      .partial(),
     sessions: z
       .strictObject({
         idleDays: z.number().nonnegative().describe('Days until an unused session is cleared. Default 30.'),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { name, names } from './common.js';
+import { secureUrl } from './secure-url.js';
 
 const webUrl = z.url({ protocol: /^https?$/, error: 'expected an http or https URL' });
 const mailbox = z.string().includes('@', { error: 'expected an e-mail address' });
@@ -51,6 +52,16 @@ const email = z.strictObject({
     .describe('Default `implicit` on port 465, else `starttls`, which the server must offer.'),
   user: z.string().optional().describe('Default: no sign-in.'),
   password: z.string().optional().describe('For `user`.'),
+  oauth: z
+    .strictObject({
+      tokenUrl: secureUrl.describe("The provider's token endpoint."),
+      clientId: name,
+      clientSecret: z.string().min(1).optional().describe('Leave it out for a public client.'),
+      scope: z.string().optional().describe('For Exchange Online, `https://outlook.office365.com/.default`.'),
+      refreshToken: z.string().min(1).optional().describe("Default: none, and the client's own credentials are used."),
+    })
+    .optional()
+    .describe('Signs `user` (default: `from`) in with OAuth2 instead of a password.'),
   from: mailbox.describe('The sender.'),
   to: z.union([mailbox, z.array(mailbox).min(1)]).describe('The recipients.'),
   ...readByPeople,

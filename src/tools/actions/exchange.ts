@@ -1,5 +1,9 @@
 import http from 'node:http';
 import https from 'node:https';
+import type { Duplex } from 'node:stream';
+import { type ConnectionOptions, connect as startTls } from 'node:tls';
+import { proxyFor } from '../../base/proxy.js';
+import { requestToProxy, tunnel } from '../../base/tunnel.js';
 
 export interface Request {
   readonly origin: URL;
@@ -23,6 +27,19 @@ export type Exchange = Reply | { readonly kind: 'unsent' | 'lost'; readonly caus
 
 export type Connections = ReturnType<typeof connections>;
 
+/** Reaches a host through a tunnel, if the environment names a proxy for it. */
+class SecureAgent extends https.Agent {
+  override createConnection(options: https.RequestOptions, done: (error: Error | null, socket: Duplex) => void) {
+    const host = String(options.host);
+    const proxy = proxyFor(new URL(`https://${host.includes(':') ? `[${host}]` : host}:${options.port}`));
+    if (!proxy) return super.createConnection(options, done);
+    tunnel(proxy, host, Number(options.port))
+      .then((socket) => done(null, startTls({ ...(options as ConnectionOptions), socket })))
+      .catch(done as (error: Error) => void);
+    return undefined;
+  }
+}
+
 /**
  * A kept connection may have been closed by the other side a moment ago, and a request lost on it looks like one that
  * was processed. So only what can be repeated may `reuse` one.
@@ -30,9 +47,9 @@ export type Connections = ReturnType<typeof connections>;
 export function connections({ reuse }: { readonly reuse: boolean }) {
   const options = reuse ? { keepAlive: true, timeout: 4000 } : {};
   const plain = new http.Agent(options);
-  const secure = new https.Agent(options);
+  const secure = new SecureAgent(options);
   return {
-    /** Sends once, follows no redirect and never rejects. */
+    /** Sends once, follows no redirect and rejects only for a malformed proxy variable. */
     exchange: (request: Request, signal: AbortSignal) =>
       exchange(request, request.origin.protocol === 'https:' ? secure : plain, signal),
     close() {
@@ -43,16 +60,23 @@ export function connections({ reuse }: { readonly reuse: boolean }) {
   };
 }
 
-function exchange(request: Request, agent: http.Agent, signal: AbortSignal): Promise<Exchange> {
-  const { origin, method, path, body, maxBytes } = request;
-  const secure = origin.protocol === 'https:';
+function start({ origin, method, path, body, ...request }: Request, agent: http.Agent, signal: AbortSignal) {
   const headers =
     body === undefined ? request.headers : { ...request.headers, 'content-length': Buffer.byteLength(body) };
+  if (origin.protocol === 'https:') return https.request(origin, { method, path, headers, agent, signal });
+  const proxy = proxyFor(origin);
+  if (!proxy) return http.request(origin, { method, path, headers, agent, signal });
+  const forwarded = { path: origin.origin + path, headers: { host: origin.host, ...headers } };
+  return requestToProxy(proxy, { method, ...forwarded, agent: false, signal });
+}
+
+function exchange(request: Request, agent: http.Agent, signal: AbortSignal): Promise<Exchange> {
+  const { body, maxBytes } = request;
   return new Promise((resolve) => {
     let sent = false;
     const fail = (error: NodeJS.ErrnoException): void =>
       resolve({ kind: sent ? 'lost' : 'unsent', cause: causeOf(error, signal) });
-    const outgoing = (secure ? https : http).request(origin, { method, path, headers, agent, signal });
+    const outgoing = start(request, agent, signal);
     const send = (): void => {
       sent = true;
       outgoing.end(body);
@@ -60,7 +84,7 @@ function exchange(request: Request, agent: http.Agent, signal: AbortSignal): Pro
     outgoing.on('error', fail);
     outgoing.on('socket', (socket) => {
       if (outgoing.reusedSocket) send();
-      else socket.once(secure ? 'secureConnect' : 'connect', send);
+      else socket.once(outgoing.protocol === 'https:' ? 'secureConnect' : 'connect', send);
     });
     outgoing.on('upgrade', (_, socket) => {
       socket.destroy();

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { retryAfterMs } from '../../base/retry-after.js';
 import type { Connections, Exchange, Request } from './exchange.js';
 
 const TRANSIENT_STATUSES = [408, 429, 500, 502, 503, 504];
@@ -25,5 +26,5 @@ function pauseAfter(result: Exchange, attempt: number): number {
   const backOff = FIRST_PAUSE_MS * 2 ** attempt * (0.5 + Math.random() / 2);
   if (result.kind !== 'reply') return backOff;
   if (!TRANSIENT_STATUSES.includes(result.status)) return Number.POSITIVE_INFINITY;
-  return Math.max(backOff, Number(result.retryAfter) * 1000 || 0);
+  return Math.max(backOff, retryAfterMs(result.retryAfter) ?? 0);
 }

@@ -6,6 +6,7 @@ const DEFAULT_MAX_BYTES = 2_000_000;
 
 export function netTools(env: ToolEnvironment): Record<string, ToolDefinition> {
   const maxBytes = env.policy.document.net?.maxBytes || DEFAULT_MAX_BYTES;
+  const network = { proxyResolves: env.policy.document.net?.proxyResolves };
   let dispatcher: Promise<Dispatcher> | undefined;
   env.onClose(async () => (await dispatcher)?.destroy());
 
@@ -18,7 +19,9 @@ export function netTools(env: ToolEnvironment): Record<string, ToolDefinition> {
     input: { type: 'object', properties: { url: { type: 'string' } }, required: ['url'] },
     args: { url: { kind: 'url' } },
     async run({ url }, { signal }) {
-      dispatcher ??= import('../../kinds/url/dispatcher.js').then(({ dispatcherFor }) => dispatcherFor(env.url));
+      dispatcher ??= import('../../kinds/url/dispatcher.js').then(({ dispatcherFor }) =>
+        dispatcherFor(env.url, network),
+      );
       const { getPage } = await import('./page.js');
       return getPage(url, await dispatcher, maxBytes, signal);
     },

@@ -1,19 +1,19 @@
 import type { Command } from 'commander';
 import { GateError } from '../../../base/errors.js';
 import type { HaltTarget } from '../../../gate/api.js';
-import { positiveNumber, type StoreFlags, storeCommand } from '../flags.js';
+import { positiveNumber, repeatable, type StoreFlags, storeCommand } from '../flags.js';
 import { operator, withGate } from '../open.js';
 import { print, table, timeOf } from '../output.js';
 
-type HaltFlags = StoreFlags & HaltTarget & { readonly reason?: string };
+type HaltFlags = StoreFlags & HaltTarget & { readonly reason?: string; readonly role?: string[] };
 type ExtendFlags = StoreFlags & { readonly calls?: number; readonly seconds?: number; readonly tokens?: number };
 
-const namesTarget = ({ tenant, session, agent }: HaltTarget): boolean => Boolean(tenant ?? session ?? agent);
+const namesTarget = ({ tenant, session, agent }: HaltTarget): boolean => (tenant ?? session ?? agent) !== undefined;
 
 const targetCommand = (program: Command, name: string, description: string): Command =>
   storeCommand(program, name, description, 'this whole tenant; with --session or --agent, the tenant that they are in')
     .option('--session <id>', 'this session and its sub-agents')
-    .option('--agent <name>', 'every session of this agent');
+    .option('--agent <name>', 'every session of this agent, in each tenant that has one');
 
 export function addControlCommands(program: Command): void {
   storeCommand(program, 'sessions', 'list the newest sessions').action((flags: StoreFlags) =>
@@ -58,11 +58,13 @@ export function addControlCommands(program: Command): void {
       }),
     );
 
-  targetCommand(program, 'resume', 'lift a halt').action((flags: HaltFlags) =>
-    withGate(flags, async (gate) => {
-      if (!namesTarget(flags)) throw new GateError('invalid_input', 'give --session, --agent or --tenant');
-      await gate.resume(flags, { by: operator(flags) });
-      print(flags, await gate.halts({ tenant: flags.tenant }), () => 'Resumed.');
-    }),
-  );
+  targetCommand(program, 'resume', 'lift a halt')
+    .option('--role <role>', 'a role that you hold, if the policy needs one; repeat it for several', repeatable)
+    .action((flags: HaltFlags) =>
+      withGate(flags, async (gate) => {
+        if (!namesTarget(flags)) throw new GateError('invalid_input', 'give --session, --agent or --tenant');
+        await gate.resume(flags, { by: operator(flags) });
+        print(flags, await gate.halts({ tenant: flags.tenant }), () => 'Resumed.');
+      }),
+    );
 }

@@ -63,6 +63,7 @@ export function addServeCommands(program: Command): void {
   );
   storeCommand(token, 'revoke [id]', 'end one token or console session at once, on every node')
     .option('--subject <name>', "instead, all that this subject holds now, a provider's tokens included")
+    .option('--force', 'with --subject: even if no token, sign-in or session has named them yet')
     .action(async (id: string | undefined, flags: TokenFlags) =>
       (await commands()).revoke(id, { ...token.opts(), ...flags }),
     );

@@ -1,5 +1,5 @@
 import { GateError } from '../../../base/errors.js';
-import { checkedPrincipal } from '../../../gate/inputs.js';
+import { visible } from '../../../base/visible.js';
 import { DEFAULT_PORT } from '../../http/defaults.js';
 import { signInLink } from '../../http/identity/console-sessions.js';
 import { OwnTokens } from '../../http/identity/own-tokens.js';
@@ -12,6 +12,7 @@ export interface TokenFlags extends StoreFlags {
   readonly subject?: string;
   readonly agent?: string;
   readonly expires?: number;
+  readonly force?: boolean;
   readonly link?: boolean;
   readonly url?: string;
 }
@@ -20,7 +21,8 @@ export interface TokenFlags extends StoreFlags {
 export function issue(flags: TokenFlags, roles: readonly string[]): Promise<void> {
   const by = operator().subject;
   const person = { subject: flags.subject ?? by, tenant: flags.tenant, roles };
-  return withGate(flags, async (gate) => {
+  // A tenant's first token brings it into being.
+  return withGate({ ...flags, tenant: undefined }, async (gate) => {
     if (flags.link) {
       const url = flags.url ?? gate.policy.document.server?.url ?? `http://127.0.0.1:${DEFAULT_PORT}`;
       const link = await signInLink(gate, new URL(url).origin, person, { by });
@@ -50,14 +52,14 @@ export function revoke(id: string | undefined, flags: TokenFlags): Promise<void>
   const { subject, tenant } = flags;
   if ((id === undefined) === (subject === undefined))
     throw new GateError('invalid_input', 'give either an id from `gatelatch token list`, or --subject');
-  return withGate(flags, async ({ credentials }) => {
+  return withGate(flags.force ? { ...flags, tenant: undefined } : flags, async ({ credentials }) => {
     if (id !== undefined) {
       await credentials.revoke(id, operator({ tenant }));
       return print(flags, { id }, () => 'Revoked.');
     }
-    const holder = checkedPrincipal('revoke', { subject: subject ?? '', tenant });
-    await credentials.revokeSubject(holder, operator());
-    const told = `Revoked all that was issued to ${holder.subject} in tenant ${holder.tenant}.`;
-    print(flags, { subject, tenant: holder.tenant }, () => told);
+    const holder = { subject: subject ?? '', tenant };
+    const tenants = await credentials.revokeSubject(holder, operator(), flags);
+    const lines = tenants.map((each) => visible(`Revoked all that was issued to ${subject} in tenant ${each}.`));
+    print(flags, { subject, tenant: tenants[0], tenants }, () => lines.join('\n'));
   });
 }

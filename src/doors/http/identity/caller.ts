@@ -25,14 +25,24 @@ const personalAccess = (roles: readonly string[], names: ServerSettings['roles']
 export function tokenAccess(roles: readonly string[], agent?: string, names: ServerSettings['roles'] = {}): Access {
   const access = agent !== undefined || roles.includes(names.agent ?? 'agent') ? 'agent' : personalAccess(roles, names);
   if (access) return access;
-  throw new GateError('no_role', 'a token needs the role of an agent, an approver or an auditor');
+  throw new NoRole('a token needs the role of an agent, an approver or an auditor');
 }
 
 /** The console makes no calls, so a person's right to run agents does not matter there. */
 export function consoleAccess(roles: readonly string[], names?: ServerSettings['roles']): Access {
   const access = personalAccess(roles, names);
   if (access) return access;
-  throw new GateError('no_role', 'the console needs the role of an approver or an auditor');
+  throw new NoRole('the console needs the role of an approver or an auditor');
+}
+
+/** A valid credential that gives no access. `kind` chooses what the console's sign-in page says. */
+export class NoRole extends GateError {
+  constructor(
+    message: string,
+    readonly kind: 'no_role' | 'roles_missing' | 'roles_overage' = 'no_role',
+  ) {
+    super('no_role', message);
+  }
 }
 
 /** A credential that was presented and is not valid. `principal` is set only if it once was. */

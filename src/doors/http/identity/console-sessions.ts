@@ -1,10 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { sha256 } from '../../../base/digest.js';
+import type { GateError } from '../../../base/errors.js';
+import { distinct } from '../../../base/lists.js';
 import type { Principal } from '../../../base/types.js';
 import type { OpenGate } from '../../../gate/api.js';
 import { checkedPrincipal } from '../../../gate/inputs.js';
 import type { Credential } from '../../../gate/operator/credentials.js';
 import { type Access, BadCredential, type Caller, consoleAccess } from './caller.js';
+import { missingRoles, principalIn } from './claims.js';
 
 export const LINK_MINUTES = 15;
 export const CONSOLE_SECONDS = 12 * 3600;
@@ -26,6 +29,30 @@ export async function signInLink(
   const link = { id: idOf(code), type: 'link', principal, access: access ?? consoleAccess(principal.roles) } as const;
   await credentials.issue({ ...link, expiresAt: Infinity }, LINK_MINUTES * 60, by);
   return `${url}/#/sign-in/${code}`;
+}
+
+/** The link for a person whom the OpenID Connect provider has signed in. */
+export async function providerLink(gate: OpenGate, claims: Readonly<Record<string, unknown>>): Promise<string> {
+  const settings = gate.policy.document.server;
+  const claimed = principalIn(claims, settings);
+  const { members = {}, issuer } = settings?.oidc ?? {};
+  const listed = Object.hasOwn(members, claimed.subject) ? members[claimed.subject] : undefined;
+  const missing = !listed && missingRoles(claims, settings?.claims);
+  if (missing) throw missing;
+  const roles = distinct([...claimed.roles, ...(listed ?? [])]);
+  const access = consoleAccess(roles, settings?.roles);
+  await gate.credentials.noteHolder(claimed);
+  return signInLink(gate, '', { ...claimed, roles }, { access, by: issuer });
+}
+
+/** Ends the session that a browser holds as it signs in anew, which its next sign-out could no longer reach. */
+export async function endReplaced(gate: OpenGate, cookie: string | undefined): Promise<void> {
+  const earlier = cookie && (await consoleCaller(gate, cookie));
+  if (!earlier) return;
+  await gate.credentials.revoke(earlier.credential, earlier.principal, 'signin.ended').catch((error: GateError) => {
+    // Another tab has just ended it.
+    if (error.code !== 'not_found') throw error;
+  });
 }
 
 /** Exchanges a link's code for a console session. */

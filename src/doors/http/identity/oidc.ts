@@ -1,6 +1,7 @@
 import * as oauth from 'oauth4webapi';
 import { GateError, messageOf } from '../../../base/errors.js';
 import { distinct } from '../../../base/lists.js';
+import { outboundFetch } from '../../../base/outbound.js';
 import type { ServerSettings } from '../../../policy/schema/server.js';
 import { BadCredential } from './caller.js';
 
@@ -19,6 +20,7 @@ const discovered = new WeakMap<Provider, Promise<oauth.AuthorizationServer>>();
 /** The policy allows plain http only for a provider on loopback. */
 const requestOptions = ({ issuer }: Provider) => ({
   signal: AbortSignal.timeout(TIMEOUT_MS),
+  [oauth.customFetch]: outboundFetch as (url: string, options: object) => Promise<Response>,
   [oauth.allowInsecureRequests]: new URL(issuer).protocol === 'http:',
 });
 
@@ -88,7 +90,8 @@ export async function complete(
     );
     const expected = { expectedNonce: nonce, requireIdToken: true };
     const tokens = await oauth.processAuthorizationCodeResponse(metadata, client, response, expected);
-    await oauth.validateApplicationLevelSignature(metadata, response, requestOptions(provider));
+    // The library keeps the keys by this object, so a copy makes it fetch them: the provider may just have changed them.
+    await oauth.validateApplicationLevelSignature({ ...metadata }, response, requestOptions(provider));
     return oauth.getValidatedIdTokenClaims(tokens) ?? {};
   } catch (error) {
     const said = error instanceof oauth.ResponseBodyError ? ` (${error.error.slice(0, 100)})` : '';

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { GateError } from '../../../base/errors.js';
-import { BadCredential, consoleAccess, describeCaller } from '../identity/caller.js';
-import { principalIn } from '../identity/claims.js';
-import { CONSOLE_SECONDS, signIn, signInLink } from '../identity/console-sessions.js';
+import { BadCredential, describeCaller, NoRole } from '../identity/caller.js';
+import { CONSOLE_SECONDS, endReplaced, providerLink, signIn } from '../identity/console-sessions.js';
 import { cookieIn, setCookie } from '../request/cookies.js';
 import { empty, json } from '../request/replies.js';
 import { EVERYONE, PEOPLE, type RouteRequest, route } from '../request/route.js';
@@ -27,8 +26,8 @@ async function oidcStep(
     const error = await service.failures.note(thrown, 'oidc', http.env.incoming.socket.remoteAddress);
     if (!(error instanceof GateError)) throw error;
     if (error.code === 'provider_unavailable') service.log.error({ problem: error.message }, 'sign-in is not possible');
-    const told = error.code === 'no_role' || error.code === 'too_many_failures' ? error.code : 'sign_in_failed';
-    return empty(303, { location: `/#/sign-in?error=${told}` });
+    const told = error.code === 'too_many_failures' ? error.code : 'sign_in_failed';
+    return empty(303, { location: `/#/sign-in?error=${error instanceof NoRole ? error.kind : told}` });
   }
 }
 
@@ -56,6 +55,7 @@ export const signInRoutes = [
       const { caller, cookie, csrf } = await signIn(gate, input.code).catch(async (error: unknown) => {
         throw await service.failures.note(error, 'link', http.env.incoming.socket.remoteAddress);
       });
+      await endReplaced(gate, cookieIn(request, 'session'));
       return json({ ...describeCaller(caller), csrf }, setCookie(request, 'session', cookie, CONSOLE_SECONDS));
     },
   ),
@@ -92,10 +92,7 @@ export const signInRoutes = [
       const { complete } = await import('../identity/oidc.js');
       const answer = new URL(http.req.url).searchParams;
       const claims = await complete(provider, originOf(request) + CALLBACK, answer, { state, nonce, verifier });
-      const settings = gate.policy.document.server;
-      const person = principalIn(claims, settings?.claims);
-      const access = consoleAccess(person.roles, settings?.roles);
-      const link = await signInLink(gate, '', person, { access, by: provider.issuer });
+      const link = await providerLink(gate, claims);
       return empty(303, { location: `${link}?next=${encodeURIComponent(next)}`, ...setCookie(request, 'attempt') });
     }),
   ),
