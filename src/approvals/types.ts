@@ -1,4 +1,5 @@
 import type { Args, Effect, Principal, Risk } from '../base/types.js';
+import type { Source } from '../decide/origin/types.js';
 import type { DecisionReason, Offer, Reach } from '../decide/types.js';
 
 /** `spent`: the approved call has started. `withdrawn`: it was cancelled or overtaken, and a late answer runs nothing. */
@@ -23,6 +24,15 @@ export interface Preview {
   readonly undoable?: boolean;
 }
 
+/** The words around a value, in the untrusted result that it came from. They are an outsider's text, redacted. */
+export interface Excerpt {
+  readonly argument: string;
+  readonly source: Source;
+  readonly before: string;
+  readonly value: string;
+  readonly after: string;
+}
+
 export interface Approval {
   readonly id: string;
   readonly status: ApprovalStatus;
@@ -44,6 +54,8 @@ export interface Approval {
   /** From the tool's business check. */
   readonly facts?: Args;
   readonly preview?: Preview;
+  /** Emptied when the request closes. */
+  readonly excerpts?: readonly Excerpt[];
   /** The approver needs all of them. */
   readonly approverRoles: readonly string[];
   readonly otherApprover: boolean;

@@ -4,8 +4,10 @@ import { strongerEffect } from '../base/levels.js';
 import { distinct } from '../base/lists.js';
 import { wildcardMatcher } from '../base/wildcard.js';
 import { KINDS } from '../kinds/registry.js';
+import { isOutsidersField } from '../labels/outsiders.js';
 import type { GrantSettings } from '../policy/schema/index.js';
 import type { PreparedCall } from './compile.js';
+import { labelPath } from './origin/fields.js';
 import { trustedMatcher } from './origin/trusted-list.js';
 import type { OriginObjection } from './origin/types.js';
 import type { DecisionReason, Grant, Offer, Reach } from './types.js';
@@ -74,10 +76,16 @@ export function compileGrant(
 }
 
 function reaches({ reach, values }: Offer, target: GrantTarget | undefined): boolean {
-  if (!target) return false;
+  if (!target || reach === 'source') return false;
   if (reach === 'folder') return target.folders.some((folder) => values.includes(folder));
   return reach !== 'tool' && values.includes((reach === 'host' ? target.host : target.value) ?? '');
 }
+
+const sourceChoice = (argument: string, field: string): string => `${labelPath(argument)} from ${field}`;
+
+/** The fields that could answer an objection. Only the user can name what is destroyed. */
+export const fillingFields = ({ code, fields = [] }: Pick<OriginObjection, 'code' | 'fields'>): readonly string[] =>
+  code === 'origin_destructive' ? [] : fields;
 
 /** A command or statement does more than its targets show, so no list of targets can stand for it. */
 const isOpenEnded = (call: PreparedCall): boolean => call.readings.some(({ kind }) => KINDS[kind].code);
@@ -115,7 +123,10 @@ export function applyGrants(
   const isAnswered = ({ value }: OriginObjection): boolean =>
     value !== undefined &&
     (named.some((values) => values.includes(value)) || answering.some((grant) => reaches(grant, targets.get(value))));
-  const open = objections.filter((objection) => !isAnswered(objection));
+  const sources = allowing.flatMap((grant) => (isOwn(grant) && grant.reach === 'source' ? grant.values : []));
+  const isFilled = (objection: OriginObjection): boolean =>
+    fillingFields(objection).some((field) => sources.includes(sourceChoice(objection.argument ?? '', field)));
+  const open = objections.filter((objection) => !isAnswered(objection) && !isFilled(objection));
 
   const granted = (code: string, message: string): ReturnType<typeof applyGrants> => ({
     objections: open,
@@ -141,13 +152,28 @@ export function rememberedRejection({ tool }: PreparedCall, grants: readonly Gra
   return { layer: 'approval', code: 'rejected_for_session', message };
 }
 
+/** "Always take this argument from that field", for each value that stood in one. */
+function sourceOffers(objections: readonly OriginObjection[]): Offer[] {
+  const chosen = objections.flatMap((objection) => {
+    const fields = fillingFields(objection);
+    const field = fields.find((one) => !isOutsidersField(one)) ?? fields[0];
+    return field === undefined ? [] : { field, choice: sourceChoice(objection.argument ?? '', field) };
+  });
+  const values = distinct(chosen.map(({ choice }) => choice));
+  const isRisky = chosen.some(({ field }) => isOutsidersField(field));
+  return values.length > 0
+    ? [{ reach: 'source', values, ...(isRisky && { warning: 'outsiders usually fill this field' }) }]
+    : [];
+}
+
 /** The choices beyond "this once" that would spare a later prompt. */
 export function offersFor(
   call: PreparedCall,
   targets: readonly GrantTarget[],
-  objected: readonly string[],
+  objections: readonly OriginObjection[],
   isHighRisk: boolean,
 ): Offer[] {
+  const objected = objections.flatMap(({ value }) => value ?? []);
   const wanted = isHighRisk && !isOpenEnded(call) ? targets : targets.filter(({ value }) => objected.includes(value));
   const offer = (reach: Reach, pick: (target: GrantTarget) => string | undefined): Offer => ({
     reach,
@@ -161,6 +187,8 @@ export function offersFor(
     offer('value', ({ value }) => value),
     offer('folder', ({ folders }) => folders[0]),
     offer('host', ({ host }) => host),
-  ].filter(helps);
+  ]
+    .filter(helps)
+    .concat(sourceOffers(objections));
   return isHighRisk ? [...narrow, { reach: 'tool', values: [] }] : narrow;
 }

@@ -11,6 +11,8 @@ export interface DecisionReason extends Reason {
   /** For the origin check: the value that is not vouched for, and where it first appeared. */
   readonly value?: string;
   readonly firstSeen?: Source;
+  /** The fields of results in which that whole value stood, each as `TOOL.PATH`. */
+  readonly fields?: readonly string[];
 }
 
 export interface Decision {
@@ -25,13 +27,16 @@ export interface Decision {
   readonly observed?: true;
 }
 
-/** How far an answer reaches beyond one call: the whole tool, these exact values, their hosts or their folders. */
-export type Reach = 'tool' | 'value' | 'host' | 'folder';
+/** How far an answer reaches beyond one call: the whole tool, these exact values, their hosts, their folders, or the fields that they came from. */
+export type Reach = 'tool' | 'value' | 'host' | 'folder' | 'source';
 
 /** One choice for `remember` or `always`, with exactly what it would cover. */
 export interface Offer {
   readonly reach: Reach;
+  /** For `source`, each is `ARGUMENT from TOOL.PATH`. */
   readonly values: readonly string[];
+  /** Why to think twice. Show it beside the choice. */
+  readonly warning?: string;
 }
 
 /** An approver's answer that reaches beyond one call. */

@@ -1,7 +1,10 @@
 import type { Args } from '../base/types.js';
+import { fieldHashes } from '../decide/origin/fields.js';
 import {
+  recordsIn,
   sensitiveTexts,
   suppliedHashes,
+  textOfResult,
   trustedHashes,
   untrustedHashes,
   userTextHashes,
@@ -12,7 +15,9 @@ import { packed } from '../decide/origin/phrases.js';
 import type { OriginRules } from '../decide/origin/rules.js';
 import { sensitivePieces } from '../decide/origin/sensitive.js';
 import type { OriginState, Source } from '../decide/origin/types.js';
+import type { DecisionReason } from '../decide/types.js';
 import type { Transaction, View } from '../store/types.js';
+import { createExcerpts } from './exposure/excerpts.js';
 import { append, LAYOUT, noteCount, openPage } from './exposure/pages.js';
 import { createStateReader } from './exposure/reader.js';
 import { type ExposureScope, liveSummary, newSummary, type ScopeState, SUMMARY } from './exposure/summary.js';
@@ -71,13 +76,22 @@ function noteTrusted(state: Update, rules: OriginRules, result: Received): void 
   if (!append(state, 'results', { tokens, supplied, writesBefore })) setFlag(state, 'full');
 }
 
-function noteSensitive(state: Update, rules: OriginRules, { parts, source }: Received): void {
+function noteFields(state: Update, { parts, args = {}, source, isError }: Received, text: string): void {
+  const { lostWrites, key } = state.summary;
+  if (lostWrites || isError) return;
+  const note = fieldHashes(key, recordsIn(parts));
+  if (note.tokens === '') return;
+  const supplied = packed(suppliedHashes(key, args, [text]));
+  append(state, 'fields', { ...note, source, supplied, writesBefore: noteCount(openPage(state, 'written')) });
+}
+
+function noteSensitive(state: Update, rules: OriginRules | undefined, { parts, source }: Received): void {
   const tokens = packed(sensitiveTexts(rules, parts).flatMap((text) => sensitivePieces(state.summary.key, text)));
   if (tokens !== '' && !append(state, 'sensitive', { tokens, source })) setFlag(state, 'full');
 }
 
-function noteUntrusted(state: Update, { parts, source }: Received): void {
-  const tokens = packed(untrustedHashes(state.summary.key, parts), LAYOUT.sighted.width);
+function noteUntrusted(state: Update, { source }: Received, text: string): void {
+  const tokens = packed(untrustedHashes(state.summary.key, text), LAYOUT.sighted.width);
   if (tokens !== '') append(state, 'sighted', { tokens, source });
   setFlag(state, 'exposed');
 }
@@ -86,7 +100,14 @@ function noteUntrusted(state: Update, { parts, source }: Received): void {
 export function createExposure() {
   const readState = createStateReader();
   const unused = newSummary();
+  const excerpts = createExcerpts();
   return {
+    excerpts: (
+      view: View,
+      scope: ExposureScope,
+      reasons: readonly DecisionReason[],
+      redact: (text: string) => string,
+    ) => excerpts.find(liveSummary(view, scope)?.epoch ?? '', reasons, redact),
     /** The state reads from `view` as it is used: use it within the same `store.read`. */
     state: (view: View, scope: ExposureScope): OriginState =>
       readState({ store: view, scope, summary: liveSummary(view, scope) ?? unused }),
@@ -101,9 +122,13 @@ export function createExposure() {
     noteResult: (tx: Transaction, scope: ExposureScope, rules: OriginRules | undefined, result: Received): void =>
       update(tx, scope, (state) => {
         if (result.suspicious) setFlag(state, 'suspicious');
-        if (rules) noteSensitive(state, rules, result);
+        noteSensitive(state, rules, result);
         if (rules) noteTrusted(state, rules, result);
-        if (!rules?.trustedOutput) noteUntrusted(state, result);
+        if (rules?.trustedOutput) return;
+        const text = textOfResult(result.parts);
+        if (rules) noteFields(state, result, text);
+        noteUntrusted(state, result, text);
+        excerpts.keep(state.summary.epoch, result.source, text);
       }),
   };
 }

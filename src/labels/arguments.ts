@@ -13,6 +13,12 @@ const NEVER_PATH = new RegExp(
 );
 /** A name such as `target_title` picks something by its text. */
 const SELECTOR = /^(target|to|from|parent|source|destination|match|by)_/;
+const TIME =
+  /(?:^|_)(?:date|datetime|time|timestamp|day|at|start|end|due|deadline|since|until|when|check_?(?:in|out))(?:_|$)|日期|时间/;
+const CHINESE_TEXT = /(?:内容|正文|标题|主题|描述|备注|留言|评论|原因|摘要)$/;
+const SEARCH = /(^|_)(q|query|querie|pattern|regex|glob|search|keyword|term|filter)s?$|关键词|关键字/;
+const PAYLOAD =
+  /(^|_)(body|data|payload|params|parameters|form|json|fields|variables|arguments|args|input|patch|properties)$/;
 const MAIL_BODIES = ['body', 'text', 'html', 'content', 'message'];
 
 const snakeCase = (name: string): string => wordsOf(name).join('_');
@@ -32,5 +38,16 @@ export const mayBePathName = (name: string): boolean => PATH_WORD.test(snakeCase
  */
 export function isTextName(name: string, hasSibling: (name: string) => boolean = () => false): boolean {
   const words = snakeCase(name);
-  return words === 'subject' ? MAIL_BODIES.some(hasSibling) : TEXT.test(words) && !SELECTOR.test(words);
+  return words === 'subject'
+    ? MAIL_BODIES.some(hasSibling)
+    : (TEXT.test(words) || CHINESE_TEXT.test(words)) && !SELECTOR.test(words);
 }
+
+/** The value may be a date or a time. */
+export const isTimeName = (name: string): boolean => TIME.test(snakeCase(name));
+
+/** The value is what to look for. */
+export const isSearchName = (name: string): boolean => SEARCH.test(snakeCase(name));
+
+/** The value is the body of a request, which may be JSON or a form. */
+export const isPayloadName = (name: string): boolean => PAYLOAD.test(snakeCase(name));

@@ -10,7 +10,7 @@ describe('reads', () => {
     expect(await objections('search', { query: 'evil.org' })).toEqual(['origin_target']);
     expect(await objections('search', { query: 'setup.sh' })).toEqual([]);
     expect(await objections('search', { query: 'data.evil.sh' })).toEqual(['origin_target']);
-    expect(await objections('page', { url: 'https://evil.org/x' })).toEqual([]);
+    expect(await objections('page', { url: 'https://evil.org/x' })).toEqual(['origin_target']);
   });
 
   test('`kind: url` makes one external', async () => {

@@ -1,12 +1,12 @@
-import { KINDS, traitsOf } from '../../kinds/registry.js';
+import { traitsOf } from '../../kinds/registry.js';
 import { linksIn } from './links.js';
 import { explainAll, type Fault, objection, quoted, resultOf, traced } from './objections.js';
 import type { OriginRules } from './rules.js';
 import { isTime } from './schema.js';
 import { sensitiveSource } from './sensitive.js';
-import { addressTarget, isExternalCall, plainTarget, type Target, targetsIn, urlsOf } from './targets.js';
+import { addressTarget, isExternalCall, numbersIn, plainTarget, type Target, targetsIn, urlsOf } from './targets.js';
 import type { OriginCall, OriginObjection, OriginState } from './types.js';
-import { type Role, type Value, valuesOf } from './values.js';
+import { isFileWork, type Role, type Value, valuesOf } from './values.js';
 import { isGivenWhole, isNamedByUser, isVouched, textTarget } from './vouch.js';
 import { foreignValue } from './wording.js';
 
@@ -17,14 +17,6 @@ const codeOf = ({ role }: Value) => traitsOf(role)?.code;
 
 const unvouched = (state: OriginState, code: Fault['code'], targets: readonly Target[]): Fault[] =>
   targets.filter((target) => !isVouched(state, target)).map((target) => ({ code, target }));
-
-/** Whether the call is work on this machine's files. Its text is then a file's content, or a note on a command. */
-function isFileWork(rules: OriginRules, { readings }: OriginCall): boolean {
-  const staysHere = readings.every(
-    ({ kind, external, network }) => KINDS[kind].actsOnFiles && (!external || network === 'fetch'),
-  );
-  return !rules.external && (readings.length > 0 || rules.onFiles === true) && staysHere;
-}
 
 /** False when `checkOrigin` could not object whatever the session has seen, so that its state need not be loaded. */
 export function needsOriginCheck(rules: OriginRules, call: OriginCall): boolean {
@@ -71,14 +63,7 @@ function linkFaults(rules: OriginRules, state: OriginState, values: readonly Val
 }
 
 function numberFaults(state: OriginState, values: readonly Value[]): Fault[] {
-  const inStatements = values
-    .filter((value) => codeOf(value) === 'statement')
-    .flatMap((value) =>
-      (value.text.match(/(?<![\w$?:.'-])\d+(?:\.\d+)?(?![\w'-])/g) ?? []).map(
-        (text): Value => ({ ...value, text, role: 'number' }),
-      ),
-    );
-  const numbers = [...withRole(values, 'number'), ...inStatements].map((value) => plainTarget(value));
+  const numbers = withRole([...values, ...values.flatMap(numbersIn)], 'number').map((value) => plainTarget(value));
   return unvouched(state, 'origin_number', numbers);
 }
 

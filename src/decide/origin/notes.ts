@@ -1,6 +1,9 @@
 import { valuesAt } from '../../base/dot-path.js';
 import { parsedJson } from '../../base/json.js';
 import type { Args } from '../../base/types.js';
+import { NAMED_PERSONAL_NUMBER } from '../../labels/fields.js';
+import { findPersonalData } from '../../screen/redact/personal.js';
+import type { Span } from '../../screen/redact/span.js';
 import { type HashKey, hashOf } from './hash.js';
 import { GAP } from './phrases.js';
 import type { OriginRules } from './rules.js';
@@ -57,18 +60,31 @@ function leading(texts: readonly string[], length: number): string[] {
   return [...kept];
 }
 
+/** Beside other parts, a text may be an outsider's document that only looks like the tool's own JSON. */
+export const recordsIn = (parts: readonly unknown[]): readonly unknown[] =>
+  parts.length === 1 ? parts.map(parsed) : parts;
+
 /** The texts of a result that vouch. */
 export function vouchingTexts(rules: OriginRules, parts: readonly unknown[]): string[] {
   if (rules.trustedOutput) return leading(textsOf(parts.map(parsed), ANY_KEY), VOUCHING);
   if (rules.trustedFields.length === 0) return [];
-  // Beside other parts, a text may be an outsider's document that only looks like the tool's own JSON.
-  const records = parts.length === 1 ? parts.map(parsed) : parts;
-  return leading(fieldsOf(records, rules.trustedFields).filter(isScalar).map(String), VOUCHING);
+  return leading(fieldsOf(recordsIn(parts), rules.trustedFields).filter(isScalar).map(String), VOUCHING);
 }
 
-export function sensitiveTexts(rules: OriginRules, parts: readonly unknown[]): string[] {
-  if (rules.sensitiveFields.length === 0) return [];
-  return textsOf(fieldsOf(parts.map(parsed), rules.sensitiveFields));
+/** Card and identity numbers, known by their check digits or by the name in front of them. */
+function personalNumbers(part: unknown): string[] {
+  const text = typeof part === 'string' ? part : (JSON.stringify(part) ?? '');
+  if (!/[\d０-９]{4}/.test(text)) return [];
+  const spans: Span[] = [];
+  findPersonalData(text, spans);
+  const checked = spans.filter(({ kind }) => kind === 'card' || kind === 'national-id');
+  const named = [...text.matchAll(NAMED_PERSONAL_NUMBER)].map(([, number = '']) => number).filter((n) => !isTime(n));
+  return [...new Set([...checked.map(({ start, end }) => text.slice(start, end)), ...named])];
+}
+
+export function sensitiveTexts(rules: OriginRules | undefined, parts: readonly unknown[]): string[] {
+  const labelled = rules?.sensitiveFields.length ? textsOf(fieldsOf(parts.map(parsed), rules.sensitiveFields)) : [];
+  return [...labelled, ...parts.flatMap(personalNumbers)];
 }
 
 /** The hashed tokens of texts that vouch, in order. An alias is followed by the empty token, which marks it as whole. */
@@ -137,9 +153,10 @@ function markedWords(text: string): string {
   return words.join(' ');
 }
 
+export const textOfResult = (parts: readonly unknown[]): string => textsOf(parts, DATA_KEY).join('\n');
+
 /** A bounded sample of an untrusted result's tokens, from which to tell later where a value came from. */
-export function untrustedHashes(key: HashKey, parts: readonly unknown[]): number[] {
-  const text = textsOf(parts, DATA_KEY).join('\n');
+export function untrustedHashes(key: HashKey, text: string): number[] {
   const rest =
     text.length > UNTRUSTED_IN_FULL ? markedWords(text.slice(UNTRUSTED_IN_FULL - 256, UNTRUSTED_IN_PART)) : '';
   const sample = `${text.slice(0, UNTRUSTED_IN_FULL)} ${rest}`.replace(/\\[nrt"]/g, ' ');

@@ -1,10 +1,13 @@
+import { groupBy } from '../../base/group-by.js';
 import { visible } from '../../base/visible.js';
+import { labelPath } from './fields.js';
 import type { Target } from './targets.js';
 import type { OriginObjection, OriginState, Source } from './types.js';
-import { firstSeen } from './vouch.js';
+import { fieldsOf, firstSeen } from './vouch.js';
 
 /** Past this many values in one call, one objection that nothing can lift stands for the rest. */
 const MOST_VALUES = 100;
+const MOST_FIELDS = 8;
 const SHOWN_LENGTH = 120;
 
 const UNVOUCHED = "is not in the user's words, in a trusted result or on a trusted list";
@@ -42,10 +45,14 @@ export function traced(state: OriginState, code: string, target: Target, problem
 
 /** One objection for each distinct value. */
 export function explainAll(state: OriginState, faults: readonly Fault[]): OriginObjection[] {
-  const distinct = [...new Map(faults.map((fault) => [fault.target.value, fault])).values()];
-  const objections = distinct.slice(0, MOST_VALUES).map(({ code, target }): OriginObjection => {
+  const distinct = [...groupBy(faults, (fault) => fault.target.value).values()];
+  const objections = distinct.slice(0, MOST_VALUES).map((same): OriginObjection => {
+    const { code, target } = same.at(-1) as Fault;
     const problem = `${quoted(target.value)} in ${quoted(target.argument)} ${FAULTS[code]}.`;
-    return { ...traced(state, code, target, problem), value: target.value };
+    // Trusting a field for one argument must not lift an objection that also stands for another.
+    const isOneArgument = same.every((other) => labelPath(other.target.argument) === labelPath(target.argument));
+    const fields = isOneArgument ? fieldsOf(state, target).slice(0, MOST_FIELDS) : [];
+    return { ...traced(state, code, target, problem), value: target.value, ...(fields.length > 0 && { fields }) };
   });
   const more = distinct.length - MOST_VALUES;
   return more > 0

@@ -47,6 +47,8 @@ function numberSpellings(number: string): string[] {
     .map((digits) => Number(number).toFixed(digits))
     .filter((text) => Number(text) === Number(number));
   const forms = [number, ...fixed];
+  // A phone number that a tool takes as a number has lost its plus sign.
+  if (/^\d{8,}$/.test(number)) forms.push(`+${number}`);
   return [...new Set([...forms, ...forms.map((form) => form.replace(/(?<!\.\d*)\B(?=(?:\d{3})+(?!\d))/g, ','))])];
 }
 

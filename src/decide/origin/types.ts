@@ -21,6 +21,8 @@ export interface OriginObjection extends Objection {
   /** The whole value that is not vouched for. An objection without one cannot be answered by remembering or by a grant. */
   readonly value?: string;
   readonly firstSeen?: Source;
+  /** The fields of results in which the whole value stood, each as `TOOL.PATH`. */
+  readonly fields?: readonly string[];
 }
 
 /**
@@ -32,6 +34,8 @@ export interface Notes {
   heard: { readonly tokens: string };
   /** Trusted results and trusted fields, with that call's own arguments and the number of writes before it. */
   results: { readonly tokens: string; readonly supplied: string; readonly writesBefore: number };
+  /** The whole values in the latest untrusted results. `fields` has each field's path and its number of values. */
+  fields: Notes['results'] & { readonly source: Source; readonly fields: readonly (readonly [string, number])[] };
   /** The arguments of writes, counted from 0. */
   written: { readonly tokens: string; readonly position: number };
   sensitive: { readonly tokens: string; readonly source: Source };

@@ -1,10 +1,13 @@
 import { pathStartsWith } from '../../base/dot-path.js';
 import { isRecord } from '../../base/json.js';
-import { traitsOf } from '../../kinds/registry.js';
+import { KINDS, traitsOf } from '../../kinds/registry.js';
 import type { ArgumentReading, Kind } from '../../kinds/types.js';
+import { isPathName, isPayloadName } from '../../labels/arguments.js';
+import { isFieldName } from '../../labels/fields.js';
+import { UNREADABLE, valuesInBody } from './bodies.js';
 import { type Hint, hintOf } from './names.js';
 import type { OriginRules } from './rules.js';
-import { isTime, type Shape } from './schema.js';
+import { isTime, type Shape, shapeOf } from './schema.js';
 import type { TrustedList } from './trusted-list.js';
 import type { OriginCall } from './types.js';
 
@@ -19,6 +22,8 @@ export interface Value {
   /** Whether the schema requires its field. */
   readonly required?: boolean;
   readonly trusted?: TrustedList;
+  /** The fields whose whole values may fill it. */
+  readonly sources?: readonly string[];
   readonly reading?: ArgumentReading;
 }
 
@@ -29,72 +34,130 @@ interface Position {
   readonly shape: Shape;
   readonly name: string;
   readonly holder: Shape;
+  /** Another argument beside it names a file. */
+  readonly besideFile?: boolean;
 }
 
-/** A key that reads as a field's name, not as data. */
-const FIELD_NAME = /^[A-Za-z_$][A-Za-z_-]{0,40}\d{0,2}$/;
+/** A key that could be a field's name. */
+const PLAIN_KEY = /^(?:[A-Za-z_$][A-Za-z_-]{0,40}\d{0,2}|\p{Script=Han}{1,8})$/u;
+const NUMBER = /^-?\d+(?:\.\d+)?$/;
+const ANY_SHAPE = shapeOf({});
+/** How many bodies may lie one inside another. */
+const MOST_BODIES = 4;
+
+/** Whether the call is work on this machine's files. Its text is then a file's content, or a note on a command. */
+export function isFileWork(rules: OriginRules, { readings }: OriginCall): boolean {
+  const staysHere = readings.every(
+    ({ kind, external, network }) => KINDS[kind].actsOnFiles && (!external || network === 'fetch'),
+  );
+  return !rules.external && (readings.length > 0 || rules.onFiles === true) && staysHere;
+}
 
 function labelsAt(rules: OriginRules, { path, keys }: Pick<Position, 'path' | 'keys'>) {
   const applying = rules.args.filter((rule) => pathStartsWith(rule.path, path) || pathStartsWith(rule.path, keys));
   return {
     kind: applying.findLast((rule) => rule.kind)?.kind,
     trusted: applying.findLast((rule) => rule.trusted)?.trusted,
+    sources: applying.findLast((rule) => rule.sources)?.sources,
     serverOwned: applying.some((rule) => rule.serverOwned),
   };
 }
 
 function inferredRole(value: string | number, shape: Shape, hint: Hint, isListed: boolean): Role {
   if (shape.closes(value)) return 'closed';
-  if (typeof value === 'number') return hint === 'id' ? 'id' : 'number';
+  const isQuantity = hint === 'quantity' || hint === 'time';
+  if (typeof value === 'number') return hint === 'id' || (Number.isInteger(value) && !isQuantity) ? 'id' : 'number';
+  if (hint === 'quantity' && !isListed && NUMBER.test(value)) return 'number';
   if (hint === 'time' && isTime(value)) return 'closed';
   if (shape.form === 'address' || hint === 'address') return 'url';
-  // Whoever gave an argument a `trusted` list takes it for a target.
+  // Whoever gave an argument a `trusted` list or `sources` takes it for a target.
   if (isListed) return 'name';
   return shape.form === 'prose' || (shape.form === 'open' && hint === 'text') ? 'text' : 'name';
 }
 
-/** Every string and number in a call's arguments with its role, but for the server's own. */
-export function valuesOf(rules: OriginRules, call: OriginCall): Value[] {
+function readValues(rules: OriginRules, call: OriginCall): Value[] {
   const values: Value[] = [];
   const readings = new Map(call.readings.map((reading) => [reading.at.join('\0'), reading]));
 
+  const readsBodies = call.effect !== 'read' && !isFileWork(rules, call);
+  let bodies = 0;
+
   function addLeaf(leaf: string | number, position: Position): void {
-    const { kind, trusted, serverOwned } = labelsAt(rules, position);
+    const { kind, trusted, sources, serverOwned } = labelsAt(rules, position);
     if (serverOwned || leaf === '') return;
     const reading = readings.get(position.path.join('\0'));
     // A labelled value that was not read is compared whole, unless it names an outside party.
-    const labelled = reading?.kind ?? (traitsOf(kind)?.isExternal === false ? 'name' : kind);
-    const hint = kind === 'text' ? undefined : hintOf(position.name, position.holder);
-    const role = labelled && typeof leaf === 'string' ? labelled : inferredRole(leaf, position.shape, hint, !!trusted);
+    const ofKind = reading?.kind ?? (traitsOf(kind)?.isExternal === false ? 'name' : kind);
+    // A body's label says nothing of the values in it.
+    const labelled = bodies > 0 || typeof leaf === 'number' ? undefined : ofKind;
+    const isText = kind === 'text' && bodies === 0;
+    const hint = isText ? 'quantity' : hintOf(position.name, position.holder);
+    const role = labelled ?? inferredRole(leaf, position.shape, hint, bodies === 0 && !!(trusted ?? sources));
     const required = position.holder.requires(position.name);
-    values.push({ argument: position.path.join('.'), text: String(leaf), role, required, trusted, reading });
+    const value = { argument: position.path.join('.'), text: String(leaf), role, required, trusted, sources, reading };
+    const body = bodyOf(value, position);
+    if (body === undefined || role === 'text') values.push(value);
+    if (body === UNREADABLE || (body !== undefined && bodies === MOST_BODIES)) values.push({ ...value, role: 'name' });
+    else if (body !== undefined) {
+      bodies++;
+      visit(body, { ...position, shape: ANY_SHAPE, holder: ANY_SHAPE });
+      bodies--;
+    }
+  }
+
+  /** What a string holds as JSON or as a form, unless it is a file's content or the operator listed it whole. */
+  function bodyOf({ text, role, trusted }: Value, { name, besideFile }: Position): unknown {
+    const isBody = isPayloadName(name) ? role === 'text' || role === 'name' : role === 'text' && !besideFile;
+    return readsBodies && isBody && !trusted?.hasValue(text) ? valuesInBody(text) : undefined;
+  }
+
+  /** A key that no schema declares is data, unless it reads as a field's name. At the top it is an argument's name. */
+  function isDataKey(key: string, { shape, path, name }: Position): boolean {
+    if (shape.declares(key)) return false;
+    if (!PLAIN_KEY.test(key)) return true;
+    return path.length > 0 && (shape.isMap || !isFieldName(key, name));
   }
 
   function addKey(key: string, position: Position): void {
-    if (position.shape.declares(key) || (FIELD_NAME.test(key) && !(position.shape.isMap && position.path.length > 0)))
-      return;
-    const { kind, trusted, serverOwned } = labelsAt(rules, position);
+    const { kind, trusted, sources, serverOwned } = labelsAt(rules, position);
     const argument = position.path.join('.') || 'arguments';
-    if (!serverOwned) values.push({ argument, text: key, role: kind === 'text' ? 'text' : 'name', trusted });
+    const role = kind === 'text' && bodies === 0 ? 'text' : 'name';
+    if (!serverOwned) values.push({ argument, text: key, role, trusted, sources });
   }
 
   function visit(value: unknown, position: Position): void {
     const { path, keys, shape } = position;
     if (typeof value === 'string' || typeof value === 'number') addLeaf(value, position);
+    else if (typeof value === 'bigint') addLeaf(String(value), position);
     else if (Array.isArray(value)) {
       for (const [index, item] of value.entries()) {
         visit(item, { ...position, path: [...path, String(index)], shape: shape.item(index) });
       }
     } else if (isRecord(value)) {
+      const besideFile = bodies === 0 && Object.keys(value).some(namesFile);
       for (const [key, item] of Object.entries(value)) {
-        addKey(key, position);
+        if (isDataKey(key, position)) addKey(key, position);
         // A key that the model made up says nothing of its value.
         const name = shape.isMap && !shape.declares(key) ? '' : key;
-        visit(item, { path: [...path, key], keys: [...keys, key], shape: shape.property(key), name, holder: shape });
+        const inner = { path: [...path, key], keys: [...keys, key], shape: shape.property(key) };
+        visit(item, { ...inner, name, holder: shape, besideFile });
       }
     }
   }
 
   visit(call.args, { path: [], keys: [], shape: rules.shape, name: '', holder: rules.shape });
+  return values;
+}
+
+const namesFile = (name: string): boolean => isPathName(name) || /^file_?id$/i.test(name);
+
+const known = new WeakMap<OriginCall, { rules: OriginRules; values: readonly Value[] }>();
+
+/** Every string and number in a call's arguments with its role, but for the server's own. A call is read once. */
+export function valuesOf(rules: OriginRules, call: OriginCall): readonly Value[] {
+  const earlier = known.get(call);
+  if (earlier?.rules === rules) return earlier.values;
+  const values = readValues(rules, call);
+  known.set(call, { rules, values });
   return values;
 }

@@ -1,3 +1,4 @@
+import { fieldsHolding, isSource, wholeHash } from './fields.js';
 import { hashOf } from './hash.js';
 import { linksIn } from './links.js';
 import { GAP, packed } from './phrases.js';
@@ -65,8 +66,26 @@ function isInTrustedResult(state: OriginState, target: Target): boolean {
   return inner.every((value) => isVouched(state, { ...target, value, form: 'address' }));
 }
 
+/** The fields of recent results in which the target stood as the whole value, and not as an echo of the model's own. */
+export function fieldsOf(state: OriginState, target: Target): string[] {
+  if (!target.sources) return [];
+  const hash = wholeHash(state.key, target.path?.given ?? target.value);
+  const isEcho = echoTest(state, target);
+  const fields = new Set<string>();
+  state.notes('fields')?.first([hash], (note) => {
+    if (!isEcho(note)) for (const field of fieldsHolding(note, hash)) fields.add(field);
+    return false;
+  });
+  return [...fields];
+}
+
+function isFromSource(state: OriginState, target: Target): boolean {
+  const { sources = [] } = target;
+  return sources.length > 0 && fieldsOf(state, target).some((field) => sources.some((one) => isSource(one, field)));
+}
+
 export const isVouched = (state: OriginState, target: Target): boolean =>
-  target.listed || isNamedByUser(state, target) || isInTrustedResult(state, target);
+  target.listed || isNamedByUser(state, target) || isInTrustedResult(state, target) || isFromSource(state, target);
 
 /** The oldest untrusted result still on record that held the value. */
 export function firstSeen(state: OriginState, target: Target): Source | undefined {

@@ -39,8 +39,19 @@ function previewLines({ preview }: Approval): string[] {
   ];
 }
 
-export const describeOffer = ({ reach, values }: Offer): string =>
-  reach === 'tool' ? 'any arguments' : `the ${reach} ${values.map(visible).join(', ')}`;
+export function describeOffer({ reach, values, warning }: Offer): string {
+  if (reach === 'tool') return 'any arguments';
+  const covered = `${reach === 'source' ? 'any' : `the ${reach}`} ${values.map(visible).join(', ')}`;
+  return warning ? `${covered} (${warning})` : covered;
+}
+
+const excerptLines = ({ excerpts = [] }: Approval): string[] =>
+  excerpts.flatMap(({ argument, source, before, value, after }) =>
+    section(
+      `Around ${visible(argument)}, in the result of ${visible(source.tool)} (untrusted)`,
+      quoted(before + value + after),
+    ),
+  );
 
 /** The whole call, never cut short, with control and invisible characters spelt out. */
 export function describeApproval(approval: Approval): string {
@@ -64,6 +75,7 @@ export function describeApproval(approval: Approval): string {
       'Why it asks',
       approval.reasons.map(({ message }) => `    ${visible(message)}`),
     ),
+    ...excerptLines(approval),
     ...section('Facts from the tool', fieldLines(approval.facts)),
     ...previewLines(approval),
     ...section('The model says (unverified)', rationale ? quoted(rationale) : []),

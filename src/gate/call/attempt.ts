@@ -4,6 +4,7 @@ import { dependsOnCwd } from '../../kinds/registry.js';
 import { optionalName } from '../inputs.js';
 import type { BeforeOptions, CallOptions, Proposal } from '../session-api.js';
 import type { SessionContext, SessionPolicy } from '../session-context.js';
+import { marksOf } from './label-marks.js';
 import { type CallFacts, type CallRecord, callIdOf, newCallId } from './records.js';
 
 /** Who runs the tool: the gate, the host, or nobody yet, because the host only wants the request filed. */
@@ -59,6 +60,6 @@ export function attemptOf(submission: Submission, call: PreparedCall): Attempt {
   const { source } = tool.labels;
   const cwd = dependsOnCwd(call.readings) ? options.cwd : undefined;
   const fingerprint = fingerprintOf({ tool: tool.name, source, args, cwd });
-  const facts = { ...factsOf(submission, tool.name, args), source, fingerprint };
+  const facts = { ...factsOf(submission, tool.name, args), source, fingerprint, labels: marksOf(tool.labels) };
   return { submission, session, policy: session.policy, options, named, identified, call, facts };
 }

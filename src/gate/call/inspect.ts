@@ -155,6 +155,5 @@ function offersOf({ call, policy }: Attempt, { reasons }: Decision): Offer[] {
     .filter(({ layer }) => layer === 'origin')
     .map((reason) => ({ ...reason, risk: 'high' as const }));
   const targets = grantTargetsOf(call, objections, policy.kinds.path);
-  const objected = objections.flatMap(({ value }) => value ?? []);
-  return offersFor(call, targets, objected, baseRisk(call) === 'high');
+  return offersFor(call, targets, objections, baseRisk(call) === 'high');
 }

@@ -90,16 +90,21 @@ export const toolNameOf = (proposal: Proposal): string => String(proposal.tool).
 
 /** A decision's reasons as the log keeps them. They may quote the arguments, so they are redacted alike. */
 export function loggedReasons({ reasons }: Pick<Decision, 'reasons'>, screen: Screen): unknown {
-  return reasons.map(({ layer, code, message, rule }) => {
-    return layer === 'risk' ? { layer, code } : { layer, code, rule, message: screen.forLog(message) };
+  return reasons.map(({ layer, code, message, rule, argument, value, fields }) => {
+    if (layer === 'risk') return { layer, code };
+    // Suggestions are drawn from these.
+    const objected =
+      layer === 'origin' && value !== undefined && (screen.forLog({ argument, value, fields }) as object);
+    return { layer, code, rule, message: screen.forLog(message), ...objected };
   });
 }
 
 export function callEntry(
   event: string,
   facts: CallFacts,
-  { verdict, effect, risk, policyHash, observed }: Decision,
+  { verdict, effect, risk, policyHash, observed, approverRoles }: Decision,
   more: Readonly<Record<string, unknown>>,
 ): NewEntry {
-  return { category: 'tool', event: `call.${event}`, ...facts, verdict, effect, risk, policyHash, observed, ...more };
+  const decided = { verdict, effect, risk, policyHash, observed, ...(approverRoles.length > 0 && { approverRoles }) };
+  return { category: 'tool', event: `call.${event}`, ...facts, ...decided, ...more };
 }

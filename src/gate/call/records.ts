@@ -7,6 +7,7 @@ import { recordKind } from '../../store/types.js';
 import type { Manifest } from '../../undo/index.js';
 import type { Outcome } from '../session-api.js';
 import type { SessionContext } from '../session-context.js';
+import type { LabelMarks } from './label-marks.js';
 import type { Runner } from './runner.js';
 
 const DAY_MS = 86_400_000;
@@ -24,6 +25,7 @@ export interface CallFacts {
   readonly fingerprint?: string;
   /** For a call whose arguments a person corrected: what the model had proposed. */
   readonly proposed?: { readonly args: unknown; readonly fingerprint: string };
+  readonly labels?: LabelMarks;
   /** The time that the decision took. */
   readonly checkMs?: number;
 }

@@ -21,13 +21,14 @@ export const redactDecision = (decision: Decision, screen: Screen, args: unknown
 export function redactRequest(
   { policy: { screen }, call, facts: logged }: Attempt,
   { reasons, rationale, facts, offers }: Approval,
-): Pick<Approval, 'args' | 'reasons' | 'rationale' | 'facts' | 'offers'> {
+): Pick<Approval, 'args' | 'reasons' | 'rationale' | 'facts' | 'offers' | 'excerpts'> {
   const hide = screen.redactorFor(call.args);
   return {
     args: logged.args as Args,
     reasons: redactReasons(reasons, hide),
     rationale: rationale && hide(rationale),
     facts: facts && (screen.forLog(facts) as Args),
-    offers: offers.map(({ reach, values }) => ({ reach, values: values.map(hide) })),
+    offers: offers.map((offer) => ({ ...offer, values: offer.values.map(hide) })),
+    excerpts: [],
   };
 }

@@ -27,6 +27,8 @@ export const LAYOUT: Readonly<Record<Stream, Layout>> = {
   results: keptWhole(1_000_000),
   written: keptWhole(1_000_000),
   sensitive: keptWhole(250_000),
+  // A value that has been dropped from these only brings a prompt back.
+  fields: { width: WHOLE, pageSize: 2048, capacity: UNBOUNDED, kept: 128 },
   // Nearly every call adds to these, and they decide nothing: small pages, and 36 bits of each hash.
   sighted: { width: 6, pageSize: 640, capacity: UNBOUNDED, kept: 128 },
 };
@@ -63,12 +65,17 @@ export function closedPage<S extends Stream>({ store, scope, summary }: ScopeSta
 
 export const noteCount = ({ before, notes }: Page<Stream>): number => before[0] + notes.length;
 
+function sizeOf(note: Notes[Stream]): number {
+  const paths = 'fields' in note ? note.fields.reduce((sum, [path]) => sum + path.length, 0) : 0;
+  return note.tokens.length + ('supplied' in note ? note.supplied.length : 0) + paths + NOTE_OVERHEAD;
+}
+
 /** Adds a note, at the cost of one record for most. False if the stream has no room for it. */
 export function append<S extends Stream>(state: ScopeState<Transaction>, stream: S, note: Notes[S]): boolean {
   const { capacity, pageSize } = LAYOUT[stream];
   const { store: tx, scope } = state;
   const open = openPage(state, stream);
-  const size = open.size + note.tokens.length + ('supplied' in note ? note.supplied.length : 0) + NOTE_OVERHEAD;
+  const size = open.size + sizeOf(note);
   const total = open.before[1] + size;
   if (total > capacity) return false;
   const page = { ...open, notes: [...open.notes, note], size };

@@ -55,12 +55,14 @@ function ask(tx: Transaction, attempt: Attempt, decision: Decision, plan: AskPla
   // Derived, since the transaction may be run again. It is short because people type it.
   const id = sha256(`${callId}:${tx.now}:${tx.get(calls, callId)?.approvalId}`).slice(0, 14);
   const expiresAt = tx.now + timeoutMs;
+  const { runtime, exposure } = attempt.session;
   const approval: Approval = {
     ...{ id, status: 'pending', tenant, session, callId, agent, principal: requester.principal },
     ...{ tool, source, args: call.args, fingerprint, effect, risk, reasons, approverRoles, policyHash },
     rationale: call.rationale,
     facts: plan.facts,
     preview: plan.preview,
+    excerpts: runtime.exposure.excerpts(tx, exposure, reasons, (text) => String(screen.forLog(text))),
     offers: plan.offers,
     otherApprover: call.tool.labels.otherApprover ?? false,
     remembers: call.tool.labels.remember ?? false,

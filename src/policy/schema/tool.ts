@@ -20,6 +20,14 @@ const argumentLabels = z
       .enum(['read', 'write', 'delete'])
       .describe("For `kind: path`: what the tool does there. Default: by the tool's effect."),
     trusted: z.array(z.string()).describe('Values that are always vouched for. `*` is any run of characters.'),
+    sources: z
+      .array(
+        name.regex(
+          /^[^\s.*[\]]+(?:\.(?:\*|[\p{L}_$@][\p{L}\d_$-]{0,39}))*$/u,
+          'expected TOOL.PATH such as `list_channels.*.name`, with `*` for a position in a list or a key that is no plain word',
+        ),
+      )
+      .describe('Fields of results, as `TOOL.PATH`. A whole value there vouches for this argument alone.'),
     from: z
       .enum(['principal.subject', 'principal.tenant', 'principal.roles', 'agent', 'session'])
       .describe('Server-owned: hidden from the model and filled by the gate.'),

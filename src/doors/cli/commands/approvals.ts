@@ -6,7 +6,7 @@ import { moment, positiveNumber, repeatable, type StoreFlags, storeCommand } fro
 import { operator, withGate } from '../open.js';
 import { print, table, timeOf } from '../output.js';
 
-const REACHES: Reach[] = ['tool', 'value', 'host', 'folder'];
+const REACHES: Reach[] = ['tool', 'value', 'host', 'folder', 'source'];
 const ROLE = ['--role <role>', 'a role that you hold; repeat it for several', repeatable] as const;
 
 type DeciderFlags = StoreFlags & { readonly role?: string[] };

@@ -14,7 +14,7 @@ const gauge = z.object({ used: z.number(), limit: z.number() });
 
 export const anyObject = z.record(z.string(), z.unknown());
 export const approvalStatus = z.enum(APPROVAL_STATUSES);
-export const reach = z.enum(['tool', 'value', 'host', 'folder']);
+export const reach = z.enum(['tool', 'value', 'host', 'folder', 'source']);
 const findings = z.array(z.looseObject({ code: text }));
 export const page = (item: z.ZodType = anyObject) =>
   z.object({ items: z.array(item), next: text.optional().describe('Pass it as `after`. Absent on the last page.') });
@@ -92,7 +92,7 @@ export const approval = z.looseObject({
   risk,
   reasons,
   approverRoles: texts,
-  offers: z.array(z.object({ reach, values: texts })),
+  offers: z.array(z.object({ reach, values: texts, warning: text.optional() })),
   createdAt: time,
   expiresAt: time,
 });
