@@ -1,6 +1,7 @@
 import { sha256 } from '../base/digest.js';
 import { GateError } from '../base/errors.js';
 import type { Principal } from '../base/types.js';
+import { needsNamedPeople } from '../decide/assess.js';
 import type { Grant } from '../decide/types.js';
 import { recordKind, type Transaction, type View } from '../store/types.js';
 import type { Approval, ApproveOptions, Offer, Reach, RejectOptions } from './types.js';
@@ -44,8 +45,11 @@ export function keptByApproval(approval: Approval, { remember, always, until }: 
   const objected = approval.reasons.flatMap(({ value }) => value ?? []);
   const keeps: Keep[] = [];
   if (typeof remember === 'string') keeps.push(offerOf(approval, remember));
+  if (remember === true && approval.offers.length === 0 && needsNamedPeople(approval))
+    throw new GateError('invalid_input', 'this request cannot be remembered: each such call needs its own approvers');
   if (remember === true && objected.length > 0) keeps.push({ reach: 'value', values: objected });
-  if (remember === true || approval.remembers) keeps.push(...approval.offers.filter(({ reach }) => reach === 'tool'));
+  if (approval.remembers) keeps.push(WHOLE_TOOL);
+  else if (remember === true) keeps.push(...approval.offers.filter(({ reach }) => reach === 'tool'));
   if (always) keeps.push({ ...offerOf(approval, always), standing: true, until });
   return keeps;
 }

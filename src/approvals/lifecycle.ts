@@ -1,9 +1,16 @@
-import { GateError } from '../base/errors.js';
 import type { Args, Principal } from '../base/types.js';
 import { recordKind, type Transaction } from '../store/types.js';
+import { missingFor, signoffsOf, withSignoff } from './approvers.js';
 import type { Approval, ApprovalStatus } from './types.js';
 
 const KEPT_MS = 7 * 86_400_000;
+
+/** The arguments that an approver gave in place of the model's. `id` is the first request that was filed for them. */
+export interface Correction {
+  readonly id: string;
+  readonly args: Args;
+  readonly by: string;
+}
 
 export interface StoredApproval {
   readonly approval: Approval;
@@ -12,6 +19,9 @@ export interface StoredApproval {
   /** Of the files that the approver was shown. */
   readonly filesDigest?: string;
   readonly timeoutMs: number;
+  /** Where the host resolves relative paths. */
+  readonly cwd?: string;
+  readonly correction?: Correction;
 }
 
 export const isOpen = ({ status }: Approval): boolean => status === 'pending' || status === 'approved';
@@ -48,21 +58,45 @@ export function moveTo(
   const approval: Approval = {
     ...before,
     status,
+    missing: undefined,
+    correctable: status === 'approved' ? before.correctable : undefined,
     ...(status === 'approved'
       ? { expiresAt: tx.now + stored.timeoutMs }
       : { ...stored.kept, preview: before.preview && { ...before.preview, diff: undefined } }),
     ...(status !== 'spent' && { decidedAt: status === 'expired' ? before.expiresAt : tx.now, decidedBy: by, comment }),
   };
-  const moved = { ...stored, approval };
+  const moved = { ...stored, approval, correction: isOpen(approval) ? stored.correction : undefined };
   tx.put(approvals, approval.id, moved);
   if (isOpen(approval)) tx.put(deadlines, approval.id, approval.expiresAt);
   else tx.delete(deadlines, approval.id);
   if (status === 'spent') return moved;
 
   announce(tx, 'interrupt.resolved', approval);
+  logAnswer(tx, status, approval, by, logged);
+  return moved;
+}
+
+/** Adds one person's approval. The request stays pending until all who are needed have given theirs. */
+export function signOff(
+  tx: Transaction,
+  stored: StoredApproval,
+  answer: { by: Principal; comment?: string; logged?: Args },
+): StoredApproval {
+  const { by, comment, logged } = answer;
+  const signoffs = withSignoff(signoffsOf(stored.approval), { by, at: tx.now, comment });
+  const approval = { ...stored.approval, approvals: signoffs, missing: missingFor(stored.approval, signoffs) };
+  const signed = { ...stored, approval };
+  if (!approval.missing) return moveTo(tx, signed, 'approved', answer);
+  tx.put(approvals, approval.id, signed);
+  announce(tx, 'interrupt.updated', approval);
+  logAnswer(tx, 'partial', approval, by, logged);
+  return signed;
+}
+
+function logAnswer(tx: Transaction, what: string, approval: Approval, by?: Principal, logged?: Args): void {
   tx.append({
     category: 'auth',
-    event: `approval.${status}`,
+    event: `approval.${what}`,
     session: approval.session,
     tool: approval.tool,
     subject: approval.principal.subject,
@@ -71,32 +105,14 @@ export function moveTo(
     fingerprint: approval.fingerprint,
     risk: approval.risk,
     approver: by?.subject,
+    corrected: approval.proposed && true,
     waitedMs: tx.now - approval.createdAt,
     ...logged,
   });
-  return moved;
 }
 
 /** The approval as it stands now: one whose time has run out is closed first. */
 export function currentApproval(tx: Transaction, id: string): StoredApproval | undefined {
   const stored = tx.get(approvals, id);
   return stored && isOverdue(stored.approval, tx.now) ? moveTo(tx, stored, 'expired') : stored;
-}
-
-/** Why this person may not decide a request, if they may not. */
-export function approverFault(
-  needs: Pick<Approval, 'approverRoles' | 'otherApprover' | 'principal'>,
-  by: Principal,
-): GateError | undefined {
-  const missing = needs.approverRoles.filter((role) => !by.roles?.includes(role));
-  if (missing.length > 0) {
-    return new GateError(
-      'approver_role_missing',
-      `this request needs an approver with the role ${missing.join(' and ')}`,
-    );
-  }
-  if (needs.otherApprover && by.subject === needs.principal.subject) {
-    return new GateError('self_approval', 'this request needs an approver other than the person who made it');
-  }
-  return undefined;
 }

@@ -1,4 +1,4 @@
-import type { Args, Effect, Principal, Risk } from '../base/types.js';
+import type { Args, Effect, JsonSchema, Principal, Risk } from '../base/types.js';
 import type { Source } from '../decide/origin/types.js';
 import type { DecisionReason, Offer, Reach } from '../decide/types.js';
 
@@ -33,6 +33,19 @@ export interface Excerpt {
   readonly after: string;
 }
 
+/** One person's approval. */
+export interface Signoff {
+  readonly by: Principal;
+  readonly at: number;
+  readonly comment?: string;
+}
+
+/** How many more people must approve at least, and the roles that nobody who has approved holds. */
+export interface Missing {
+  readonly people: number;
+  readonly roles: readonly string[];
+}
+
 export interface Approval {
   readonly id: string;
   readonly status: ApprovalStatus;
@@ -51,13 +64,32 @@ export interface Approval {
   readonly reasons: readonly DecisionReason[];
   /** The model's own account of the call. Show it as unverified. */
   readonly rationale?: string;
-  /** From the tool's business check. */
+  /** From the tool's `facts` and its business check. */
   readonly facts?: Args;
   readonly preview?: Preview;
   /** Emptied when the request closes. */
   readonly excerpts?: readonly Excerpt[];
-  /** The approver needs all of them. */
+  /** Each total that the call adds `amount` to, with the sum `before` it. */
+  readonly totals?: readonly {
+    readonly name: string;
+    readonly before: number;
+    readonly amount: number;
+    readonly over: number;
+  }[];
+  /** The approvers must hold all of them between them. */
   readonly approverRoles: readonly string[];
+  /** How many different people must approve, where that is more than one. */
+  readonly quorum?: number;
+  /** Who has approved so far. */
+  readonly approvals?: readonly Signoff[];
+  /** Present while it is pending. */
+  readonly missing?: Missing;
+  /** Present while an approver may change the arguments: their schema, and those that the gate sets. */
+  readonly correctable?: { readonly input: JsonSchema; readonly fixed: readonly string[] };
+  /** For a corrected call: what the model had proposed, redacted, and who changed it. */
+  readonly proposed?: { readonly args: unknown; readonly correctedBy: string };
+  /** The request of the corrected call that took this one's place. */
+  readonly replacedBy?: string;
   readonly otherApprover: boolean;
   /** The tool is labelled `remember`: any answer is kept for the session. */
   readonly remembers: boolean;
@@ -76,6 +108,8 @@ export interface ApproveOptions {
   /** With a `tenant`, only that tenant's requests are found. Without one, any tenant's. */
   readonly by: Principal;
   readonly comment?: string;
+  /** Approves the call with these arguments instead, all of them. It then has a new request, which is returned. */
+  readonly args?: Args;
   /** Keeps the answer for this session. `true` is the tool and the exact values; otherwise one of the request's `offers`. */
   readonly remember?: boolean | Reach;
   /** A standing grant of this tool, for this principal and agent, over one of the request's `offers`. */

@@ -1,13 +1,14 @@
 import { higherRisk, strongerEffect } from '../base/levels.js';
 import { distinct } from '../base/lists.js';
 import type { Effect, Risk } from '../base/types.js';
-import { firstLineOf } from '../policy/rules.js';
+import type { Rule } from '../policy/rules.js';
 import type { PolicyDocument } from '../policy/schema/index.js';
 import { exactArguments, type PreparedCall, type Requester } from './compile.js';
 import { applyGrants, type GrantTarget, type PolicyGrant, rememberedRejection } from './grants.js';
 import { checkOrigin, needsOriginCheck } from './origin/check.js';
 import { isExternalCall } from './origin/targets.js';
 import type { OriginObjection, OriginState } from './origin/types.js';
+import { isOver, plus, type RunningTotal, ruleError, ruleInput } from './totals.js';
 import type { Decision, DecisionReason, Grant } from './types.js';
 
 const DEFAULT_RISK: Record<Effect, Risk> = { read: 'low', write: 'high', destructive: 'high' };
@@ -35,6 +36,8 @@ export interface Facts {
   /** The policy says `scan: ask`. */
   readonly asksAfterInjection: boolean;
   readonly mode?: Mode;
+  /** The sum so far of each total that the call adds to. */
+  readonly totals?: readonly RunningTotal[];
   readonly halt?: DecisionReason;
   /** The call does again what is known to have been done. */
   readonly repeats?: DecisionReason;
@@ -56,16 +59,17 @@ interface Assessment {
   readonly raised: Risk;
   readonly reasons: readonly DecisionReason[];
   readonly approverRoles: readonly string[];
+  readonly quorum: number;
 }
 
 /** The decision: effect, then risk, rules, the origin of values and grants, then allow, ask or deny. */
 export function decide(call: PreparedCall, facts: Facts): Decision {
   const { effect } = call;
-  const assessment = applyRules(call, facts.requester);
-  const { base, raised, approverRoles } = assessment;
+  const assessment = applyRules(call, facts);
+  const { base, raised, approverRoles, quorum } = assessment;
   const isSuspect = facts.asksAfterInjection && facts.origin.suspicious && effect !== 'read';
   const found = isWatched(call, assessment) ? checkOrigin(call.tool.origin, call, facts.origin, facts.holdsSecret) : [];
-  const { objections, granted: grant } = withGrants(call, base, found, facts);
+  const { objections, granted: grant } = withGrants(call, assessment, found, facts);
 
   const objected = higherRisk(raised, isSuspect || facts.repeats || objections.length > 0 ? 'high' : 'low');
   const risk = higherRisk(base, objected);
@@ -77,7 +81,15 @@ export function decide(call: PreparedCall, facts: Facts): Decision {
   if (risk === base) reasons.push(riskReason(call, base));
 
   const verdict = risk === 'critical' ? 'deny' : risk === 'high' && !granted ? 'ask' : 'allow';
-  const decision: Decision = { verdict, effect, risk, reasons, approverRoles, policyHash: facts.policyHash };
+  const decision: Decision = {
+    verdict,
+    effect,
+    risk,
+    reasons,
+    approverRoles,
+    ...(quorum > 1 && { quorum }),
+    policyHash: facts.policyHash,
+  };
   const veto = facts.halt ?? (verdict === 'deny' ? undefined : rememberedRejection(call, facts.grants));
   return veto ? refused(decision, veto) : underMode(decision, facts.mode);
 }
@@ -89,16 +101,35 @@ export function underMode(decision: Decision, mode: Mode | undefined): Decision 
   return isObserved ? { ...decision, verdict: 'allow', observed: true } : decision;
 }
 
+/** Whether the policy wants more than any one approver's word. No grant stands in for that, unless the policy allows it. */
+export const needsNamedPeople = (needs: {
+  approverRoles: readonly string[];
+  quorum?: number;
+  otherApprover?: boolean;
+}): boolean => needs.approverRoles.length > 0 || (needs.quorum ?? 1) > 1 || needs.otherApprover === true;
+
 function withGrants(
   call: PreparedCall,
-  base: Risk,
+  assessment: Assessment,
   objections: readonly OriginObjection[],
   facts: Facts,
 ): ReturnType<typeof applyGrants> {
-  if (base !== 'high' && objections.length === 0) return { objections };
-  const { requester, now, policyGrants: fromPolicy, grants: fromApprovers } = facts;
+  if (assessment.base !== 'high' && objections.length === 0) return { objections };
+  const { name, labels } = call.tool;
+  const isOpen = labels.allowGrants || !needsNamedPeople({ ...assessment, otherApprover: labels.otherApprover });
+  // The policy also allows it by naming the tool in a grant of its own, or by labelling it `remember`.
+  const fromPolicy = facts.policyGrants.filter((grant) => isOpen || grant.tools.includes(name));
+  const fromApprovers = facts.grants.filter(
+    (grant) => isOpen || (labels.remember && grant.session && grant.tool === name),
+  );
   const targets = fromApprovers.length > 0 ? facts.grantTargetsOf(objections) : [];
-  return applyGrants(call, objections, { agent: requester.agent, now, fromPolicy, fromApprovers, targets });
+  return applyGrants(call, objections, {
+    agent: facts.requester.agent,
+    now: facts.now,
+    fromPolicy,
+    fromApprovers,
+    targets,
+  });
 }
 
 function riskReason({ tool: { name, labels, typed }, effect }: PreparedCall, risk: Risk): DecisionReason {
@@ -127,38 +158,50 @@ function weakerLevel(map: Partial<Record<Effect, Risk>> | undefined, effect: Eff
   return effect === 'read' ? 'low' : higherRisk(map?.read ?? 'low', map?.write ?? 'low');
 }
 
-function applyRules(call: PreparedCall, requester: Requester): Assessment {
+function applyRules(call: PreparedCall, { requester, totals = [] }: Facts): Assessment {
   const reasons: DecisionReason[] = [];
   let raised: Risk = 'low';
   let base = baseRisk(call);
   let { approverRoles } = call.tool;
-  for (const { risk, ...reason } of call.objections) {
+  let quorum = call.tool.labels.quorum ?? 1;
+  const raise = (risk: Risk, reason: DecisionReason): void => {
     raised = higherRisk(raised, risk);
     reasons.push(reason);
-  }
-
-  const input = {
-    args: exactArguments(call),
-    principal: requester.principal,
-    agent: requester.agent ?? '',
-    context: requester.context,
   };
+  for (const { risk, ...reason } of call.objections) raise(risk, reason);
+
+  const input = ruleInput(requester, exactArguments(call), call.facts);
   for (const rule of call.tool.rules) {
-    try {
-      if (rule.condition && !rule.condition.holds(input)) continue;
-    } catch (error) {
-      raised = 'critical';
-      const message = `rule \`${rule.name}\` could not be evaluated: ${firstLineOf(error)}`;
-      reasons.push({ layer: 'rule', code: 'rule_error', rule: rule.name, message });
+    if (rule.usesFacts && !call.facts && call.tool.labels.facts) {
+      const message = `rule \`${rule.name}\` depends on facts, which are looked up only when the call is made`;
+      raise('high', { layer: 'rule', code: 'facts_unknown', rule: rule.name, message });
       continue;
     }
-    raised = higherRisk(raised, rule.risk);
+    const total = rule.total && totals.find(({ name }) => name === rule.name);
+    try {
+      if (rule.total ? !(total && isOver(total)) : rule.condition && !rule.condition.holds(input)) continue;
+    } catch (error) {
+      raise('critical', ruleError(rule, error));
+      continue;
+    }
+    raise(rule.risk, ruleReason(rule, total));
     base = rule.risk === 'medium' ? higherRisk(base, 'medium') : base;
     approverRoles = distinct([...approverRoles, ...rule.approverRoles]).sort();
-    const message = `rule \`${rule.name}\`${rule.message ? `: ${rule.message}` : ` makes this call ${rule.risk} risk`}`;
-    reasons.push({ layer: 'rule', code: 'rule_matched', rule: rule.name, message });
+    if (rule.quorum > quorum) quorum = rule.quorum;
   }
-  return { base, raised, reasons, approverRoles };
+  return { base, raised, reasons, approverRoles, quorum };
+}
+
+function ruleReason({ name, message, risk, when }: Rule, total: RunningTotal | undefined): DecisionReason {
+  const reason = { layer: 'rule', rule: name, ...(when !== undefined && { detail: when }) } as const;
+  if (!total)
+    return {
+      ...reason,
+      code: 'rule_matched',
+      message: `rule \`${name}\`${message ? `: ${message}` : ` makes this call ${risk} risk`}`,
+    };
+  const sum = `total \`${name}\` would be ${plus(total.before, total.amount)} with this call, which is over ${total.over}`;
+  return { ...reason, code: 'total_exceeded', message: message ? `${sum}: ${message}` : sum };
 }
 
 /** Whether the origin check looks at this call. A `low` call passes unless it reaches an outside party. */

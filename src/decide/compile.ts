@@ -6,6 +6,7 @@ import type { Args, Effect, Principal } from '../base/types.js';
 import type { Access, ArgumentReading } from '../kinds/types.js';
 import type { StandardSchema } from './definition.js';
 import type { Tool } from './tool.js';
+import type { Share } from './totals.js';
 import type { DecisionReason } from './types.js';
 import type { Validator } from './validator.js';
 
@@ -32,6 +33,9 @@ export interface PreparedCall {
   /** What the kinds and the gate's own guards hold against it. */
   readonly objections: readonly (DecisionReason & { readonly risk: 'high' | 'critical' })[];
   readonly rationale?: string;
+  /** What its tool's `facts` gave, once they have been looked up. */
+  readonly facts?: Args;
+  readonly shares?: readonly Share[];
 }
 
 export const copyArguments = (args: unknown): Record<string, unknown> =>

@@ -27,6 +27,8 @@ export interface GrantTarget {
 
 /** A grant from the policy. */
 export interface PolicyGrant {
+  /** Its tool names and patterns, as written. */
+  readonly tools: readonly string[];
   /** The values that its patterns name, or nothing if it does not cover the call. */
   covers(call: PreparedCall, agent: string | undefined, now: number): readonly string[] | undefined;
 }
@@ -59,6 +61,7 @@ export function compileGrant(
   });
 
   return {
+    tools: grant.tools,
     covers(call, agent, now) {
       if (now >= until || !isTool(call.tool.name) || (grant.agent !== undefined && grant.agent !== agent))
         return undefined;

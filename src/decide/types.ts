@@ -7,6 +7,8 @@ export type Layer = 'admit' | 'compile' | 'kind' | 'risk' | 'rule' | 'origin' | 
 export interface DecisionReason extends Reason {
   readonly layer: Layer;
   readonly rule?: string;
+  /** For the approver and the log, never for the model: a rule's condition, or why a look-up failed. */
+  readonly detail?: string;
   readonly argument?: string;
   /** For the origin check: the value that is not vouched for, and where it first appeared. */
   readonly value?: string;
@@ -20,8 +22,10 @@ export interface Decision {
   readonly effect: Effect;
   readonly risk: Risk;
   readonly reasons: readonly DecisionReason[];
-  /** The roles that an approver needs, all of them. */
+  /** The roles that the approvers must hold between them. */
   readonly approverRoles: readonly string[];
+  /** How many different people must approve, where that is more than one. */
+  readonly quorum?: number;
   readonly policyHash: string;
   /** It would have asked, and is allowed only because of `mode: observe`. */
   readonly observed?: true;

@@ -5,12 +5,13 @@ import type { PreparedCall } from '../decide/compile.js';
 import type { Decision } from '../decide/types.js';
 import type { Transaction } from '../store/types.js';
 import { markTold } from './call/actions.js';
-import { type Attempt, attemptOf, type Submission } from './call/attempt.js';
+import { type Attempt, attemptOf, proposalOf, type Submission } from './call/attempt.js';
+import { lookUpFacts, needsFacts } from './call/facts.js';
 import { type Inspection, inspect, withUndoCheck } from './call/inspect.js';
 import { type Progress, waiting } from './call/outcomes.js';
 import { repeat } from './call/repeat.js';
 import { currentStanding, standingOf } from './call/standing.js';
-import { ALREADY_DONE, nextAction, repeatReason, type Standing, versionOf } from './call/state.js';
+import { ALREADY_DONE, nextAction, type Standing, versionOf } from './call/state.js';
 import { unrecorded } from './call/unrecorded.js';
 import type { Clearance, Outcome, Proposal, Report } from './session-api.js';
 import type { SessionContext } from './session-context.js';
@@ -33,15 +34,15 @@ async function prepare(
   return 'verdict' in tool ? tool : compile(session, tool, proposal, options); // 2
 }
 
-/** Step 3, with what the store knows of this call from before. */
-async function evaluate(attempt: Attempt): Promise<{ decision: Decision; standing: Standing }> {
+/** Step 3, with what the store knows of this call from before. A call that may go on is decided again with its facts. */
+async function evaluate(attempt: Attempt): Promise<{ attempt: Attempt; standing: Standing; decision: Decision }> {
   const { session, call, submission } = attempt;
   const seen = await session.read((view) => {
     const standing = standingOf(view, attempt);
-    return { standing, decision: assess(view, session, call, repeatReason(standing.twin)) }; // 3
+    return { attempt, standing, decision: assess(view, session, call, standing) }; // 3
   });
   submission.checkMs ??= Math.round((performance.now() - submission.beganAt) * 1000) / 1000;
-  return seen;
+  return needsFacts(call, seen.standing, seen.decision) ? evaluate(await lookUpFacts(attempt)) : seen;
 }
 
 /** Steps 4 and 5 and the intent of step 6, in one transaction. */
@@ -50,6 +51,7 @@ function advance(tx: Transaction, given: Attempt, { decision, plan }: Inspection
   const { state } = standing;
   const next = nextAction(standing, decision);
   if (next.action === 'replay') return { is: 'over', outcome: next.outcome };
+  if (next.action === 'restart') return { is: 'stale', corrected: next.corrected };
   if (next.action === 'wait') return waiting(attempt.facts.callId, next.on, tx.now, next.onTwin);
   if (next.action === 'refuse') {
     if (!next.heldBy) closeRequest(tx, attempt, state);
@@ -60,7 +62,7 @@ function advance(tx: Transaction, given: Attempt, { decision, plan }: Inspection
 
   const refusal = limit(tx, attempt, state, decision); // 4
   if (refusal) return recordRefusal(tx, attempt, refusal);
-  const approval = approve(tx, attempt, state, decision, plan); // 5
+  const approval = approve(tx, attempt, standing, decision, plan); // 5
   if (approval?.status === 'pending') return waiting(approval.callId, approval, tx.now);
   return recordIntent(tx, attempt, decision, plan.snapshot, approval); // 6
 }
@@ -70,13 +72,12 @@ function submit(
   submission: Submission,
   proceed: (started: Started) => Clearance | Promise<Outcome>,
 ): Promise<Clearance> {
-  const { session, proposal, options } = submission;
+  const { session, options } = submission;
   return repeat(submission, async () => {
-    const call = await prepare(session, proposal, options);
+    const call = await prepare(session, proposalOf(submission), options);
     if ('verdict' in call) return recordInvalid(submission, call);
-    const attempt = attemptOf(submission, call);
     return session.runtime.locks.hold(call.changes, async () => {
-      const { decision, standing } = await evaluate(attempt);
+      const { attempt, standing, decision } = await evaluate(attemptOf(submission, call));
       const inspection = await inspect(attempt, standing, decision);
       const progress = await session.transact((tx) => advance(tx, attempt, inspection));
       return progress.is === 'started' ? { is: 'over', outcome: await proceed(progress) } : progress;
@@ -105,8 +106,7 @@ export async function request(submission: Submission): Promise<Approval | undefi
   const { session, proposal, options } = submission;
   const call = await prepare(session, proposal, options);
   if ('verdict' in call) return undefined;
-  const given = attemptOf(submission, call);
-  const seen = await evaluate(given);
+  const { attempt: given, ...seen } = await evaluate(attemptOf(submission, call));
   if (seen.standing.state.name !== 'new' || seen.standing.state.approvalId)
     return session.transact((tx) => existingRequest(tx, given));
   const assessed = await withUndoCheck(session.policy, call, seen.decision);
@@ -117,7 +117,7 @@ export async function request(submission: Submission): Promise<Approval | undefi
     const { state } = standing;
     if (state.name !== 'new') return existingRequest(tx, attempt);
     if (!plan || nextAction(standing, decision).action !== 'proceed') return undefined;
-    return limit(tx, attempt, state, decision) ? undefined : approve(tx, attempt, state, decision, plan);
+    return limit(tx, attempt, state, decision) ? undefined : approve(tx, attempt, standing, decision, plan);
   });
   session.policy.notifier?.wake();
   return approval;

@@ -14,6 +14,7 @@ import type { ListedTool, Observation, Session, SessionOptions } from './session
 import { SessionContext } from './session-context.js';
 import { openSessionRecord } from './session-record.js';
 import { noteContent } from './steps/screen.js';
+import { addTokens, spentTokens } from './token-totals.js';
 
 const LOCAL_USER = { subject: 'local' };
 const OPTIONS: readonly (keyof SessionOptions)[] = [
@@ -58,7 +59,11 @@ export async function openSession(runtime: Runtime, options: SessionOptions): Pr
     observe: (observation) => runtime.track(observe(context, observation)),
     usage: ({ tokens, id: usageId }) => addUsage(context, tokens, usageId),
     notes: notesOf(context),
-    limits: () => context.read((view) => limitStatus(view, id, context.policy.limits)),
+    limits: () =>
+      context.read((view) => {
+        const spent = spentTokens(view, context);
+        return { ...limitStatus(view, id, context.policy.limits), ...(spent && { spent }) };
+      }),
   };
 }
 
@@ -100,6 +105,7 @@ async function addUsage(context: SessionContext, amount: number, id: string | un
   await context.transact((tx) => {
     if (!isFirstReport(tx, context, 'usage', id)) return;
     updateMeter(tx, session, ({ budget }) => ({ budget: spend(budget, context.policy.limits, tx.now, { tokens }) }));
+    addTokens(tx, context, tokens);
     tx.append({ category: 'billing', event: 'usage.reported', session, subject, agent, tokens });
   });
 }

@@ -97,8 +97,13 @@ export class ToolRegistry {
       tools.set(name, tool);
     }
 
-    const known = fresh.map(([definition, { name, input }]) => {
-      return { name, input, ownArgs: overlayLabels(definition, { args: this.#entries.get(name)?.args }).args };
+    const known = fresh.map(([definition, { name, input, labels }]) => {
+      return {
+        name,
+        input,
+        facts: labels.facts,
+        ownArgs: overlayLabels(definition, { args: this.#entries.get(name)?.args }).args,
+      };
     });
     const problems = argumentProblems(this.policy.document, this.rules, known);
     if (problems.length > 0) throw locatedError(this.policy, problems);

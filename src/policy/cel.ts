@@ -11,6 +11,7 @@ export interface RuleInput {
   readonly principal: Required<Principal>;
   readonly agent: string;
   readonly context: Args;
+  readonly facts: Args;
 }
 
 /** A field that a condition reads, such as `['args', 'order', 'amount']`. */
@@ -20,14 +21,25 @@ export interface FieldUse {
   readonly guarded: boolean;
 }
 
+export interface Expression {
+  /** Plain JSON. Throws if the expression does. */
+  evaluate(input: RuleInput): unknown;
+  readonly fields: readonly FieldUse[];
+}
+
+export interface ExpressionCompiler {
+  condition(source: string): Condition;
+  value(source: string): Expression;
+}
+
 export interface Condition {
   /** Throws if the expression does, or if it gives no boolean. */
   holds(input: RuleInput): boolean;
   readonly fields: readonly FieldUse[];
 }
 
-/** Gives the compiler of one policy's conditions. It throws, in words for the operator, for one that cannot work. */
-export async function conditionCompiler(sources: readonly string[]): Promise<(source: string) => Condition> {
+/** Gives the compiler of one policy's expressions. It throws, in words for the operator, for one that cannot work. */
+export async function expressionCompiler(sources: readonly string[]): Promise<ExpressionCompiler> {
   const library = sources.some((source) => source.includes('re2')) ? await import('../base/pattern.js') : undefined;
   const patterns = new Map<string, Pattern | undefined>();
   const environment = new Environment(SYNTAX)
@@ -35,10 +47,11 @@ export async function conditionCompiler(sources: readonly string[]): Promise<(so
     .registerVariable('principal', 'map')
     .registerVariable('agent', 'string')
     .registerVariable('context', 'map')
+    .registerVariable('facts', 'map')
     .registerFunction('string.re2(string): bool', (text: string, source: string) => patterns.get(source)?.test(text));
   addMixedArithmetic(environment);
 
-  return (source) => {
+  function compile(source: string, isCondition: boolean): Expression {
     const evaluate = environment.parse(source);
     const nodes = [...nodesOf(evaluate.ast)];
     for (const node of nodes) {
@@ -53,19 +66,35 @@ export async function conditionCompiler(sources: readonly string[]): Promise<(so
     }
     const { error, type } = evaluate.check();
     if (error) throw error;
-    if (type !== 'bool' && type !== 'dyn') throw new Error(`it gives a ${type}, not true or false`);
+    if (isCondition && type !== 'bool' && type !== 'dyn') throw new Error(`it gives a ${type}, not true or false`);
 
     const fields = fieldsOf(nodes);
     for (const [root, field = ''] of fields.map(({ path }) => path)) {
       if (root !== 'principal' || PRINCIPAL_FIELDS.includes(field)) continue;
       throw new Error(`\`principal\` has no \`${field}\`; ${suggest(field, PRINCIPAL_FIELDS)}`);
     }
-    const holds = (input: RuleInput): boolean => {
-      const result: unknown = evaluate(input);
-      if (typeof result !== 'boolean') throw new Error('it gave neither true nor false');
-      return result;
-    };
-    return { holds, fields };
+    // A bare `facts`, as in `size(facts)`, is a use too.
+    if (nodes.some((node) => node.op === 'id' && node.args === 'facts'))
+      fields.push({ path: ['facts'], guarded: true });
+    return { evaluate, fields };
+  }
+
+  return {
+    condition(source) {
+      const { evaluate, fields } = compile(source, true);
+      const holds = (input: RuleInput): boolean => {
+        const result = evaluate(input);
+        if (typeof result !== 'boolean') throw new Error('it gave neither true nor false');
+        return result;
+      };
+      return { holds, fields };
+    },
+    value(source) {
+      const { evaluate, fields } = compile(source, false);
+      const asJson = (_: string, value: unknown): unknown =>
+        typeof value !== 'bigint' ? value : Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+      return { evaluate: (input) => JSON.parse(JSON.stringify(evaluate(input), asJson) ?? 'null'), fields };
+    },
   };
 }
 

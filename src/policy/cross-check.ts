@@ -13,6 +13,7 @@ export interface KnownTool {
   readonly input?: JsonSchema;
   /** The labels that name this tool alone: its definition's and its own policy entry's. */
   readonly ownArgs: ToolLabels['args'];
+  readonly facts?: ToolLabels['facts'];
 }
 
 /** The first step of `path` that the schema rules out, with the names that it has there. */
@@ -41,7 +42,14 @@ function lacks(tool: KnownTool, path: readonly string[]): string | undefined {
 
 function ruleProblems(rule: Rule, tools: readonly KnownTool[]): PolicyProblem[] {
   const matched = tools.filter((tool) => rule.appliesTo(tool.name));
-  return (rule.condition?.fields ?? []).flatMap(({ path: [root, ...path], guarded }) => {
+  return rule.fields.flatMap(({ path: [root, ...path], guarded }) => {
+    const at = rule.when === undefined ? rule.path : [...rule.path, 'when'];
+    const [fact = ''] = path;
+    const without = root === 'facts' && !guarded && matched.find((tool) => !tool.facts?.[fact]);
+    if (without) {
+      const hint = suggest(fact, Object.keys(without.facts ?? {}));
+      return [{ path: at, message: `rule \`${rule.name}\`: \`${without.name}\` has no fact \`${fact}\`; ${hint}` }];
+    }
     const lacking = root === 'args' ? matched.filter((tool) => missingStep(tool, path)) : [];
     // `has()` is how one rule spans tools that differ, but a name that none of them has is still a typo.
     const isTypo = (tool: KnownTool): boolean => {
@@ -49,9 +57,7 @@ function ruleProblems(rule: Rule, tools: readonly KnownTool[]): PolicyProblem[] 
       return rule.tools.includes(tool.name) || Boolean(missing && closestWord(missing.step, missing.known));
     };
     const offender = guarded ? lacking.length === matched.length && lacking.find(isTypo) : lacking[0];
-    return offender
-      ? [{ path: ['rules', rule.index, 'when'], message: `rule \`${rule.name}\`: ${lacks(offender, path)}` }]
-      : [];
+    return offender ? [{ path: at, message: `rule \`${rule.name}\`: ${lacks(offender, path)}` }] : [];
   });
 }
 
@@ -96,7 +102,15 @@ export function toolNameProblems(document: PolicyDocument, defined: readonly str
       labelsOnly.map(([name]) => name),
       (name) => ['tools', name],
     ),
-    ...(document.rules ?? []).flatMap((rule, index) => check(rule.tools ?? [], () => ['rules', index, 'tools'])),
+    ...(['rules', 'totals'] as const).flatMap((list) =>
+      (document[list] ?? []).flatMap((rule, index) => check(rule.tools ?? [], () => [list, index, 'tools'])),
+    ),
+    ...Object.entries(document.tools ?? {}).flatMap(([name, { facts = {} }]) =>
+      check(
+        Object.values(facts).map(({ tool }) => tool),
+        () => ['tools', name],
+      ),
+    ),
   ];
 }
 

@@ -60,11 +60,11 @@ function withoutBlankSections(document: unknown): unknown {
 
 function linesOf(document: PolicyDocument, source: YamlFile): Record<string, number> {
   const paths: PropertyKey[][] = [
-    ...(document.rules ?? []).flatMap((_, index) => [
-      ['rules', index],
-      ['rules', index, 'when'],
-      ['rules', index, 'tools'],
-    ]),
+    ...(['rules', 'totals'] as const).flatMap((list) =>
+      (document[list] ?? []).flatMap((_, index) =>
+        [[], ['when'], ['tools'], ['sum'], ['per']].map((key) => [list, index, ...key]),
+      ),
+    ),
     ...(document.grants ?? []).map((_, index) => ['grants', index]),
     ...Object.entries(document.tools ?? {}).flatMap(([tool, labels]) => [
       ['tools', tool],

@@ -2,21 +2,44 @@ import { messageOf } from '../base/errors.js';
 import { listOf } from '../base/lists.js';
 import type { Risk } from '../base/types.js';
 import { wildcardMatcher } from '../base/wildcard.js';
-import type { Condition } from './cel.js';
+import type { Condition, Expression, FieldUse } from './cel.js';
+import { compileFacts } from './facts.js';
 import { type PolicyProblem, policyError } from './problems.js';
+import type { PolicyDocument, RuleSettings } from './schema/index.js';
 import type { LoadedPolicy } from './types.js';
 
 export interface Rule {
   readonly name: string;
-  /** Its place in the policy's `rules`. */
-  readonly index: number;
+  /** Its place in the policy's `rules` or `totals`. */
+  readonly path: readonly [list: string, index: number];
   readonly tools: readonly string[];
   appliesTo(tool: string): boolean;
+  readonly when?: string;
   readonly condition?: Condition;
+  /** What all its expressions read. */
+  readonly fields: readonly FieldUse[];
+  readonly usesFacts: boolean;
+  readonly total?: Total;
   readonly risk: Risk;
   readonly approverRoles: readonly string[];
+  readonly quorum: number;
   readonly message?: string;
 }
+
+interface Total {
+  /** With none, each call counts 1. */
+  readonly sum?: Expression | 'tokens';
+  readonly per?: Expression;
+  readonly windowMs: number;
+  readonly over: number;
+}
+
+type Written = RuleSettings & Partial<NonNullable<PolicyDocument['totals']>[number]>;
+
+const UNIT_SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400 };
+
+const millisecondsIn = (time: string | number): number =>
+  1000 * (typeof time === 'number' ? time : Number.parseInt(time, 10) * (UNIT_SECONDS[time.slice(-1)] ?? 0));
 
 /** An error for problems that show only after the file was read, with the lines that were noted then. */
 export function locatedError(policy: LoadedPolicy, problems: readonly PolicyProblem[]): Error {
@@ -29,31 +52,56 @@ export function locatedError(policy: LoadedPolicy, problems: readonly PolicyProb
 /** CEL's own messages go on to draw the expression over several lines. */
 export const firstLineOf = (error: unknown): string => messageOf(error).split('\n', 1)[0] ?? '';
 
-/** The policy's rules in the order of their names, so that their order in the file changes nothing. */
+/** The policy's rules and totals in the order of their names, so that their order in the file changes nothing. */
 export async function compileRules(policy: LoadedPolicy): Promise<Rule[]> {
-  const written = policy.document.rules ?? [];
-  const sources = written.flatMap((rule) => rule.when ?? []);
-  const compile = sources.length > 0 ? await (await import('./cel.js')).conditionCompiler(sources) : undefined;
+  const { rules: plain = [], totals = [], tools = {} } = policy.document;
+  const written: (readonly [Written, Rule['path']])[] = [
+    ...plain.map((rule, index) => [rule, ['rules', index]] as const),
+    ...totals.map((total, index) => [total, ['totals', index]] as const),
+  ];
+  const sources = written.flatMap(([{ when, sum, per }]) => [when, sum, per].flatMap((source) => source ?? []));
+  const compiler = sources.length > 0 ? await (await import('./cel.js')).expressionCompiler(sources) : undefined;
   const problems: PolicyProblem[] = [];
 
-  const rules = written.map(({ name, when, risk, approver, message, ...rule }, index): Rule => {
-    const approverRoles = listOf(approver);
-    const tools = rule.tools?.length ? rule.tools : ['*'];
-    if (!risk && approverRoles.length === 0) {
-      problems.push({
-        path: ['rules', index],
-        message: `rule \`${name}\` does nothing; give it a \`risk\` or an \`approver\``,
-      });
-    }
-    let condition: Condition | undefined;
-    try {
-      condition = when === undefined ? undefined : compile?.(when);
-    } catch (error) {
-      problems.push({ path: ['rules', index, 'when'], message: `rule \`${name}\`: ${firstLineOf(error)}` });
-    }
-    const least = approverRoles.length > 0 && risk !== 'critical' ? 'high' : (risk ?? 'high');
-    return { name, index, tools, appliesTo: wildcardMatcher(tools), condition, risk: least, approverRoles, message };
+  const rules = written.map(([settings, path]): Rule => {
+    const { name, when, risk, quorum = 1, message, within, over = 0 } = settings;
+    const complain = (problem: string, ...key: string[]): void =>
+      void problems.push({ path: [...path, ...key], message: `rule \`${name}\`${problem}` });
+    const compiled = <T>(key: 'when' | 'sum' | 'per', compile?: (source: string) => T): T | undefined => {
+      try {
+        return settings[key] === undefined ? undefined : compile?.(settings[key]);
+      } catch (error) {
+        complain(`: ${firstLineOf(error)}`, key);
+        return undefined;
+      }
+    };
+    const approverRoles = listOf(settings.approver);
+    const needsPeople = approverRoles.length > 0 || settings.quorum !== undefined;
+    if (!risk && !needsPeople) complain(' does nothing; give it a `risk` or an `approver`');
+
+    const isTokens = settings.sum?.trim() === 'tokens';
+    const condition = compiled('when', compiler?.condition);
+    const sum = isTokens ? undefined : compiled('sum', compiler?.value);
+    const per = compiled('per', compiler?.value);
+    const fields = [condition, sum, per].flatMap((expression) => expression?.fields ?? []);
+    const reads = (root: string): boolean => fields.some((field) => field.path[0] === root);
+    if (isTokens && (reads('args') || reads('facts')))
+      complain(': tokens belong to no call, so it cannot read `args` or `facts`');
+    if (within && totals.findIndex((other) => other.name === name) < path[1]) complain(': another total has this name');
+
+    const patterns = settings.tools?.length ? settings.tools : ['*'];
+    return {
+      ...{ name, path, tools: patterns, appliesTo: wildcardMatcher(patterns), when, condition, fields },
+      ...{ risk: needsPeople && risk !== 'critical' ? 'high' : (risk ?? 'high'), approverRoles, quorum, message },
+      usesFacts: reads('facts'),
+      total: within ? { sum: isTokens ? 'tokens' : sum, per, windowMs: millisecondsIn(within), over } : undefined,
+    };
   });
+  for (const [name, { facts }] of Object.entries(tools)) {
+    const complain = (error: unknown): unknown =>
+      problems.push({ path: ['tools', name], message: `\`facts\`: ${firstLineOf(error)}` });
+    if (facts) await compileFacts(facts).catch(complain);
+  }
 
   if (problems.length > 0) throw locatedError(policy, problems);
   return rules.sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name));

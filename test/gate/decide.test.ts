@@ -23,7 +23,7 @@ const grant = (answer, more = {}) => ({
 });
 
 function decided({ effect = 'write', risk, rules = [], objections = [], ...facts }) {
-  const tool = new Tool('send', { effect, risk }, rules);
+  const tool = new Tool('send', { effect, risk, external: false }, rules);
   const call = { tool, args: { to: 'eve@evil.example' }, effect, readings: [], changes: [], objections };
   const { verdict, reasons } = decide(call, { ...FACTS, ...facts });
   return `${verdict} ${reasons[0].code}`;
@@ -79,7 +79,7 @@ describe('nextAction', () => {
   function next(state, verdict, more = {}) {
     const { action, decision } = nextAction(
       { state: STATES[state], ...more },
-      { verdict, reasons: [{ code: 'policy' }] },
+      { verdict, approverRoles: [], reasons: [{ code: 'policy' }] },
     );
     return decision?.reasons[0].code ?? action;
   }

@@ -53,9 +53,38 @@ const excerptLines = ({ excerpts = [] }: Approval): string[] =>
     ),
   );
 
+function describeMissing({ missing, approvals = [], otherApprover }: Approval): string[] {
+  if (!missing) return [];
+  const people = `${missing.people} ${approvals.length > 0 ? 'more ' : ''}${missing.people === 1 ? 'person' : 'people'}`;
+  return [
+    ...(missing.people > 1 || approvals.length > 0 ? [people] : []),
+    ...missing.roles.map((role) => `the role ${visible(role)}`),
+    ...(otherApprover ? ['someone other than the requester'] : []),
+  ];
+}
+
+/** What an approval did. One of several leaves the request waiting. */
+export function describeAnswer(approval: Approval): string {
+  const approved = `Approved ${visible(approval.tool)} (${approval.id})${approval.proposed ? ', as corrected' : ''}.`;
+  return approval.missing ? `${approved} It still needs ${describeMissing(approval).join(', ')}.` : approved;
+}
+
 /** The whole call, never cut short, with control and invisible characters spelt out. */
 export function describeApproval(approval: Approval): string {
-  const { id, tool, effect, risk, status, principal, agent, tenant, approverRoles, rationale } = approval;
+  const {
+    id,
+    tool,
+    effect,
+    risk,
+    status,
+    principal,
+    agent,
+    tenant,
+    rationale,
+    proposed,
+    totals = [],
+    approvals = [],
+  } = approval;
   const seconds = Math.max(0, Math.round((approval.expiresAt - Date.now()) / 1000));
   const who = [
     `for ${principal.subject}`,
@@ -63,25 +92,36 @@ export function describeApproval(approval: Approval): string {
     `tenant ${tenant}`,
     `session ${approval.session}`,
   ];
-  const needs = [
-    ...approverRoles.map((role) => `the role ${role}`),
-    approval.otherApprover && 'someone other than the requester',
-  ];
   return [
     `${styled('bold', id)}  ${styled('yellow', visible(tool))}  ${effect}, ${risk} risk, ${status === 'pending' ? `${seconds} s left` : status}`,
     `  ${styled('dim', visible(who.filter(Boolean).join(', ')))}`,
     ...section('Arguments', fieldLines(approval.args)),
     ...section(
+      `Corrected by ${visible(proposed?.correctedBy ?? '')} from`,
+      fieldLines(proposed?.args as Approval['args']),
+    ),
+    ...section(
       'Why it asks',
-      approval.reasons.map(({ message }) => `    ${visible(message)}`),
+      approval.reasons.map(({ message, detail }) => `    ${visible(detail ? `${message} (${detail})` : message)}`),
     ),
     ...excerptLines(approval),
-    ...section('Facts from the tool', fieldLines(approval.facts)),
+    ...section(
+      'Totals',
+      totals.map(
+        ({ name, before, amount, over }) =>
+          `    ${visible(name)}: ${before} so far, this call adds ${amount}, limit ${over}`,
+      ),
+    ),
+    ...section('Facts', fieldLines(approval.facts)),
     ...previewLines(approval),
     ...section('The model says (unverified)', rationale ? quoted(rationale) : []),
     ...section(
+      'Approved by',
+      approvals.map(({ by }) => `    ${visible(by.subject)}`),
+    ),
+    ...section(
       'Needs',
-      needs.filter(Boolean).map((need) => `    ${visible(String(need))}`),
+      describeMissing(approval).map((need) => `    ${need}`),
     ),
   ].join('\n');
 }

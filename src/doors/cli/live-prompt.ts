@@ -6,7 +6,7 @@ import type { Principal } from '../../base/types.js';
 import { visible } from '../../base/visible.js';
 import type { Gate } from '../../gate/api.js';
 import { styled } from '../common/styled.js';
-import { describeApproval, describeOffer } from './approval-view.js';
+import { describeAnswer, describeApproval, describeOffer } from './approval-view.js';
 
 const POLL_MS = 250;
 /** An answer that comes sooner than this was typed before the request could be read. */
@@ -40,8 +40,8 @@ export async function promptLive(gate: Gate, by: Principal): Promise<void> {
     const menu = [...choices, ['r', { label: 'reject' }], ['s', { label: 'skip' }]] as const;
     console.log(`\n${describeApproval(approval)}\n`);
     for (const [key, { label }] of menu) console.log(`  ${styled('cyan', key)}  ${label}`);
-    const lacking = approval.approverRoles.filter((role) => !by.roles?.includes(role));
-    const flags = lacking.map((role) => `--role ${visible(role)}`).join(' ');
+    const lacking = approval.approverRoles.some((role) => by.roles?.includes(role)) ? [] : approval.approverRoles;
+    const flags = lacking.map((role) => `--role ${visible(role)}`).join(' or ');
     if (flags) console.log(styled('yellow', `  To decide this one, start again with ${flags}.`));
     const shownAt = performance.now();
     for (;;) {
@@ -50,7 +50,10 @@ export async function promptLive(gate: Gate, by: Principal): Promise<void> {
       const key = SYNONYMS.get(typed) ?? typed;
       if (performance.now() - shownAt < MIN_READING_MS) continue;
       const choice = choices.get(key);
-      if (choice) return gate.approvals.approve(approval.id, { by, ...choice.options }).then(() => 'Approved.');
+      if (choice)
+        return gate.approvals
+          .approve(approval.id, { by, ...choice.options })
+          .then((approved) => (approved.missing ? describeAnswer(approved) : 'Approved.'));
       if (key === 's') return 'Skipped.';
       if (key !== 'r') {
         console.log(`Answer with ${menu.map(([name]) => name).join(', ')}.`);

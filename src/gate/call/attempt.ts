@@ -1,3 +1,4 @@
+import type { Correction } from '../../approvals/lifecycle.js';
 import { fingerprintOf } from '../../base/digest.js';
 import type { PreparedCall } from '../../decide/compile.js';
 import { dependsOnCwd } from '../../kinds/registry.js';
@@ -9,6 +10,8 @@ import { type CallFacts, type CallRecord, callIdOf, newCallId } from './records.
 
 /** Who runs the tool: the gate, the host, or nobody yet, because the host only wants the request filed. */
 export type Mode = 'call' | 'before' | 'request';
+
+export type Corrected = Correction & Pick<CallFacts, 'proposed'>;
 
 /** A proposal as a door handed it in. It is attempted again each time that it wakes from waiting. */
 export interface Submission {
@@ -22,6 +25,8 @@ export interface Submission {
   identified: boolean;
   /** By `performance.now()`. */
   readonly beganAt: number;
+  /** Set once the call is found to have been corrected. Later attempts are made with these arguments. */
+  corrected?: Corrected;
   /** How long the first attempt took to decide. */
   checkMs?: number;
 }
@@ -47,6 +52,10 @@ export function submissionOf(
   return { session, proposal, options, named, callId, identified: named, beganAt: performance.now() };
 }
 
+/** The proposal as it is to be attempted now. */
+export const proposalOf = ({ proposal, corrected }: Submission): Proposal =>
+  corrected ? { ...proposal, args: corrected.args } : proposal;
+
 export function factsOf({ session, callId }: Submission, tool: string, args: unknown): CallFacts {
   const { principal, agent } = session.requester;
   const roles = principal.roles.length > 0 ? principal.roles : undefined;
@@ -60,6 +69,12 @@ export function attemptOf(submission: Submission, call: PreparedCall): Attempt {
   const { source } = tool.labels;
   const cwd = dependsOnCwd(call.readings) ? options.cwd : undefined;
   const fingerprint = fingerprintOf({ tool: tool.name, source, args, cwd });
-  const facts = { ...factsOf(submission, tool.name, args), source, fingerprint, labels: marksOf(tool.labels) };
+  const facts = {
+    ...factsOf(submission, tool.name, args),
+    source,
+    fingerprint,
+    labels: marksOf(tool.labels),
+    proposed: submission.corrected?.proposed,
+  };
   return { submission, session, policy: session.policy, options, named, identified, call, facts };
 }

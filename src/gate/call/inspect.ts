@@ -1,10 +1,10 @@
 // The work between the decision and its transaction that needs I/O: the business check, the snapshot, the preview.
-import { approverFault, type StoredApproval } from '../../approvals/lifecycle.js';
-import type { Offer, Preview } from '../../approvals/types.js';
+import { signoffsOf } from '../../approvals/approvers.js';
+import type { Offer, Preview, Signoff } from '../../approvals/types.js';
 import { GateError, messageOf } from '../../base/errors.js';
 import { distinct } from '../../base/lists.js';
 import type { Args } from '../../base/types.js';
-import { baseRisk, held, refused, underMode } from '../../decide/assess.js';
+import { baseRisk, held, needsNamedPeople, refused, underMode } from '../../decide/assess.js';
 import { copyArguments, type PreparedCall, pathsWith } from '../../decide/compile.js';
 import { offersFor } from '../../decide/grants.js';
 import type { Decision, DecisionReason } from '../../decide/types.js';
@@ -12,7 +12,7 @@ import type { Manifest, UndoPreview } from '../../undo/index.js';
 import type { CompiledPolicy } from '../compiled-policy.js';
 import type { Attempt } from './attempt.js';
 import { grantTargetsOf } from './grant-targets.js';
-import { nextAction, type Standing, versionOf } from './state.js';
+import { isApprovedFor, nextAction, openRequestOf, type Standing, versionOf } from './state.js';
 import { supervise } from './supervise.js';
 
 export interface Snapshot {
@@ -32,6 +32,8 @@ export interface AskPlan {
   readonly preview?: Preview;
   readonly filesDigest?: string;
   readonly offers: readonly Offer[];
+  /** The approvals that still hold, from a request that did not get all that the call needs now. */
+  readonly signoffs: readonly Signoff[];
 }
 
 /** `madeFor` is the version of the call's standing then. If the transaction finds another, the plan is stale. */
@@ -66,11 +68,15 @@ export async function inspect(attempt: Attempt, standing: Standing, assessed: De
   const checked = await businessCheck(attempt);
   if ('code' in checked) return { decision: refused(assessed, checked) };
 
-  const approved = standing.state.name === 'approved' ? standing.state.request : undefined;
+  const request = openRequestOf(standing.state);
   const madeFor = versionOf(standing);
-  const shown = assessed.verdict === 'ask' || approved ? await previewFiles(attempt) : undefined;
-  const isApproved =
-    approved !== undefined && approved.filesDigest === shown?.digest && suffices(attempt, assessed, approved);
+  const { otherApprover = false } = attempt.call.tool.labels;
+  const shown = assessed.verdict === 'ask' || request ? await previewFiles(attempt) : undefined;
+  // An approval is of the files as they were shown. The policy may have changed since, and want other people.
+  const signoffs = request && request.filesDigest === shown?.digest ? signoffsOf(request.approval) : [];
+  const suffices =
+    request && (assessed.verdict === 'allow' || isApprovedFor(assessed, request.approval, otherApprover));
+  const isApproved = signoffs.length > 0 && suffices === true;
   const hostAsks = hostMayAsk(attempt, assessed);
   let obstacle = shown?.changes?.undoable === false ? (shown.changes.why ?? '') : undefined;
 
@@ -79,32 +85,30 @@ export async function inspect(attempt: Attempt, standing: Standing, assessed: De
     const plan = { to: 'run', madeFor, isApproved, snapshot: taken.snapshot } as const;
     if (taken.obstacle === undefined) return { decision: assessed, plan };
     obstacle = taken.obstacle;
-    const wasWarned = isApproved && approved.approval.preview?.undoable === false;
+    const wasWarned = isApproved && request?.approval.preview?.undoable === false;
     const warned = underMode(withoutUndo(assessed, obstacle), attempt.policy.document.mode);
     if (wasWarned || hostAsks || warned.observed) return { decision: warned, plan };
   }
 
   const isWarned = obstacle === undefined || assessed.reasons.some(({ code }) => code === 'cannot_undo');
   let decision = isWarned ? assessed : withoutUndo(assessed, obstacle);
-  if (approved && !isApproved) decision = held(decision, CHANGED);
+  if (standing.state.name === 'approved' && !isApproved) decision = held(decision, CHANGED);
   const files = shown ?? (await previewFiles(attempt));
   const diff = await previewOf(attempt);
   const ofFiles = files?.changes && { affected: files.changes.affected, undoable: obstacle === undefined };
   const preview = diff !== undefined || ofFiles ? { diff, ...ofFiles } : undefined;
   const offers = offersOf(attempt, decision);
-  return { decision, plan: { to: 'ask', madeFor, facts: checked.facts, preview, filesDigest: files?.digest, offers } };
+  const facts = (attempt.call.facts ?? checked.facts) && { ...attempt.call.facts, ...checked.facts };
+  // A person who was not warned that the change cannot be undone is asked again.
+  const kept = isApproved ? [] : signoffs;
+  return { decision, plan: { to: 'ask', madeFor, facts, preview, filesDigest: files?.digest, offers, signoffs: kept } };
 }
 
-/** The host's own prompt will do, unless the policy wants a particular approver. */
-const hostMayAsk = ({ options, call }: Attempt, { approverRoles }: Decision): boolean =>
-  options.hosted && options.hostAsks === true && approverRoles.length === 0 && !call.tool.labels.otherApprover;
-
-/** The policy may have changed since the approval was given. */
-function suffices({ call, session }: Attempt, { approverRoles }: Decision, { approval }: StoredApproval): boolean {
-  const otherApprover = call.tool.labels.otherApprover ?? false;
-  const needs = { approverRoles, otherApprover, principal: session.requester.principal };
-  return approval.decidedBy !== undefined && !approverFault(needs, approval.decidedBy);
-}
+/** The host's own prompt will do, unless the policy wants particular approvers. */
+const hostMayAsk = ({ options, call }: Attempt, decision: Decision): boolean =>
+  options.hosted &&
+  options.hostAsks === true &&
+  !needsNamedPeople({ ...decision, otherApprover: call.tool.labels.otherApprover });
 
 async function takeSnapshot({ call, policy }: Attempt): Promise<{ snapshot?: Snapshot; obstacle?: string }> {
   if (call.changes.length === 0) return {};
@@ -150,7 +154,10 @@ async function previewOf(attempt: Attempt): Promise<string | undefined> {
   return (await preview.catch((error) => `No preview could be made: ${messageOf(error)}`))?.toWellFormed();
 }
 
-function offersOf({ call, policy }: Attempt, { reasons }: Decision): Offer[] {
+function offersOf({ call, policy }: Attempt, decision: Decision): Offer[] {
+  const { reasons } = decision;
+  const { allowGrants, otherApprover } = call.tool.labels;
+  if (!allowGrants && needsNamedPeople({ ...decision, otherApprover })) return [];
   const objections = reasons
     .filter(({ layer }) => layer === 'origin')
     .map((reason) => ({ ...reason, risk: 'high' as const }));

@@ -2,7 +2,16 @@ import { fingerprintOf } from '../../base/digest.js';
 import type { ToolLabels } from '../../policy/schema/tool.js';
 
 /** The labels that matter to later calls or to approvers, and so do not show in a call's own verdict. */
-const MARKED = ['output', 'trustedFields', 'sensitiveFields', 'external', 'args', 'otherApprover'] as const;
+const MARKED = [
+  'output',
+  'trustedFields',
+  'sensitiveFields',
+  'external',
+  'args',
+  'otherApprover',
+  'quorum',
+  'facts',
+] as const;
 
 /** What the log keeps of a tool's labels: a short one as it is, and a list or map as a digest. */
 export type LabelMarks = Partial<Record<(typeof MARKED)[number], string | number | boolean>>;

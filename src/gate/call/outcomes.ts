@@ -5,6 +5,7 @@ import type { Decision, DecisionReason, Layer } from '../../decide/types.js';
 import type { Screen } from '../../screen/types.js';
 import type { NewEntry } from '../../store/types.js';
 import type { Clearance, Outcome, Proposal } from '../session-api.js';
+import type { Corrected } from './attempt.js';
 import type { CallFacts } from './records.js';
 
 /** How one attempt ended. */
@@ -18,8 +19,8 @@ export type Progress =
       readonly forMs?: number;
       readonly onTwin?: boolean;
     }
-  /** The store changed since the inspection, which must be made again. */
-  | { readonly is: 'stale' };
+  /** The store changed since the inspection, or a person corrected the call. Another attempt follows at once. */
+  | { readonly is: 'stale'; readonly corrected?: Corrected };
 
 const MOST_TOLD = 5;
 
@@ -66,13 +67,24 @@ export function waiting(callId: string, on: Approval | Decision, now: number, on
       : 'This call is already running. Call again with the same id to get its result.';
     return { is: 'waiting', outcome: { status: 'pending', callId, text, findings: [], decision: on }, onTwin };
   }
-  const { effect, risk, reasons, approverRoles, policyHash } = on;
-  const outcome = pending(callId, { verdict: 'ask', effect, risk, reasons, approverRoles, policyHash }, on.id);
+  const { effect, risk, reasons, approverRoles, quorum, policyHash } = on;
+  const outcome = pending(
+    callId,
+    { verdict: 'ask', effect, risk, reasons, approverRoles, ...(quorum && { quorum }), policyHash },
+    on.id,
+  );
   return { is: 'waiting', outcome, approval: on, forMs: on.expiresAt - now };
 }
 
 export function uncertain(callId: string, decision: Decision, cause: string): Outcome {
   return { status: 'uncertain', callId, text: `${DO_NOT_REPEAT} Cause: ${cause}`, findings: [], decision };
+}
+
+/** Tells the model what really ran, if a person corrected its call. */
+export function withNotice<T extends Outcome>(outcome: T, { proposed, args }: CallFacts): T {
+  if (!proposed) return outcome;
+  const notice = `A person corrected this call before approving it. Its arguments are now ${JSON.stringify(args)}.`;
+  return { ...outcome, notice, text: `${notice}\n${outcome.text}` };
 }
 
 /** Whatever goes wrong inside the gate becomes a refusal that names the cause. */
@@ -90,12 +102,19 @@ export const toolNameOf = (proposal: Proposal): string => String(proposal.tool).
 
 /** A decision's reasons as the log keeps them. They may quote the arguments, so they are redacted alike. */
 export function loggedReasons({ reasons }: Pick<Decision, 'reasons'>, screen: Screen): unknown {
-  return reasons.map(({ layer, code, message, rule, argument, value, fields }) => {
+  return reasons.map(({ layer, code, message, rule, detail, argument, value, fields }) => {
     if (layer === 'risk') return { layer, code };
     // Suggestions are drawn from these.
     const objected =
       layer === 'origin' && value !== undefined && (screen.forLog({ argument, value, fields }) as object);
-    return { layer, code, rule, message: screen.forLog(message), ...objected };
+    return {
+      layer,
+      code,
+      rule,
+      message: screen.forLog(message),
+      detail: code === 'fact_unavailable' ? detail : undefined,
+      ...objected,
+    };
   });
 }
 

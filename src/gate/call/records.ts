@@ -3,6 +3,7 @@ import { sha256 } from '../../base/digest.js';
 import type { Args } from '../../base/types.js';
 import type { OriginCall } from '../../decide/origin/types.js';
 import type { Decision } from '../../decide/types.js';
+import type { Reservation } from '../../limits/totals.js';
 import { recordKind } from '../../store/types.js';
 import type { Manifest } from '../../undo/index.js';
 import type { Outcome } from '../session-api.js';
@@ -39,6 +40,8 @@ export interface CallRecord {
   readonly at: number;
   readonly approvalId?: string;
   readonly approver?: string;
+  /** Everyone who approved, where that is more than one person. */
+  readonly approvers?: readonly string[];
   readonly run?: Run;
   readonly outcome?: Outcome;
   /** Why it is uncertain. */
@@ -57,6 +60,8 @@ export interface Run {
   readonly call?: OriginCall;
   readonly context?: Args;
   readonly mayDrop?: boolean;
+  /** Its shares of running totals. */
+  readonly reserved?: readonly Reservation[];
   /** Nobody can come back for its outcome, so only the log keeps it. */
   readonly oneOff?: boolean;
 }
@@ -72,7 +77,11 @@ export const calls = recordKind<CallRecord>('call', ({ state, facts, named, at }
 export const waitingCalls = recordKind<{ callId: string; session: string }>('waiting', ({ session }) => ({
   owner: { kind: 'session', key: session },
 }));
-export const waitingKey = ({ session, fingerprint }: CallRecord['facts']): string => `${fingerprint}:${session}`;
+export const waitingKey = (facts: CallRecord['facts']): string => `${proposedFingerprint(facts)}:${facts.session}`;
+
+/** What a repeat of the model's proposal is known by, even after a person has corrected the call. */
+export const proposedFingerprint = ({ proposed, fingerprint }: CallRecord['facts']): string =>
+  proposed?.fingerprint ?? fingerprint;
 
 export interface UndoRecord {
   readonly session: string;

@@ -4,7 +4,6 @@ import type { Args } from '../../base/types.js';
 import type { Decision, DecisionReason } from '../../decide/types.js';
 import { wasAltered } from '../../screen/markers.js';
 import type { Screen } from '../../screen/types.js';
-import type { Attempt } from './attempt.js';
 
 const redactReasons = (reasons: readonly DecisionReason[], hide: (text: string) => string): DecisionReason[] =>
   reasons.map((reason) => ({
@@ -19,12 +18,13 @@ export const redactDecision = (decision: Decision, screen: Screen, args: unknown
 
 /** Every part of a request that may repeat its arguments, redacted. */
 export function redactRequest(
-  { policy: { screen }, call, facts: logged }: Attempt,
-  { reasons, rationale, facts, offers }: Approval,
+  screen: Screen,
+  logged: unknown,
+  { args, reasons, rationale, facts, offers }: Approval,
 ): Pick<Approval, 'args' | 'reasons' | 'rationale' | 'facts' | 'offers' | 'excerpts'> {
-  const hide = screen.redactorFor(call.args);
+  const hide = screen.redactorFor(args);
   return {
-    args: logged.args as Args,
+    args: logged as Args,
     reasons: redactReasons(reasons, hide),
     rationale: rationale && hide(rationale),
     facts: facts && (screen.forLog(facts) as Args),

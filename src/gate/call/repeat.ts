@@ -22,6 +22,7 @@ export async function repeat(submission: Submission, attempt: () => Promise<Prog
     const progress = await attempt();
     if (progress.is === 'stale') {
       stale++;
+      submission.corrected = progress.corrected ?? submission.corrected;
     } else if (progress.is === 'over') {
       const { outcome, heldBy } = progress;
       if (!heldBy || lookedUp) return outcome;

@@ -1,6 +1,7 @@
 import { copyArguments } from '../../decide/compile.js';
 import type { Settlement } from '../../decide/definition.js';
 import type { Tool } from '../../decide/tool.js';
+import { giveBack } from '../../limits/totals.js';
 import type { Transaction } from '../../store/types.js';
 import type { Runtime } from '../runtime.js';
 import { sessions } from '../session-record.js';
@@ -33,6 +34,7 @@ export function settle(
   tx.put(calls, callId, { ...record, state: 'finished', at: tx.now, run: undefined, outcome });
   releaseAction(tx, facts);
   if (as === 'done') markDone(tx, facts, record.at);
+  else giveBack(tx, run.reserved);
   tx.append(callEntry('settled', facts, run.decision, { as, settledBy, comment }));
   tx.emit('call.settled', { callId, session: facts.session, tool: facts.tool });
   tx.flush();

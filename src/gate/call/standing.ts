@@ -1,13 +1,14 @@
 // Reads a call's state from the store.
 import { approvals, currentApproval, isOpen, isOverdue } from '../../approvals/lifecycle.js';
 import type { DecisionReason } from '../../decide/types.js';
+import { runningTotals } from '../../limits/totals.js';
 import type { Transaction, View } from '../../store/types.js';
 import { haltReason } from '../halts.js';
 import { openCallsOf, twinOf } from './actions.js';
 import type { Attempt } from './attempt.js';
 import { currentCall } from './cut-off.js';
-import { type CallRecord, calls, waitingCalls, waitingKey } from './records.js';
-import type { CallState, Standing } from './state.js';
+import { type CallRecord, calls, proposedFingerprint, waitingCalls, waitingKey } from './records.js';
+import { type CallState, openRequestOf, type Standing } from './state.js';
 
 const CANCELLED: DecisionReason = { layer: 'approval', code: 'cancelled', message: 'the call was cancelled' };
 
@@ -23,10 +24,9 @@ export function earlierCall(view: View, { facts, identified, policy }: Attempt):
   return view.now > closedAt + policy.approvalTimeoutMs ? undefined : record;
 }
 
-function stateOf(view: View, attempt: Attempt): CallState {
-  const record = earlierCall(view, attempt);
+function stateOf(view: View, attempt: Attempt, record: CallRecord | undefined): CallState {
   if (!record) return { name: 'new' };
-  if (record.facts.fingerprint !== attempt.facts.fingerprint) return { name: 'conflicting' };
+  if (proposedFingerprint(record.facts) !== proposedFingerprint(attempt.facts)) return { name: 'conflicting' };
   if (record.outcome) return { name: 'finished', outcome: record.outcome };
   if (record.state === 'running' && attempt.call.effect !== 'read')
     return { name: 'running', decision: record.run?.decision };
@@ -39,9 +39,15 @@ function stateOf(view: View, attempt: Attempt): CallState {
 }
 
 export function standingOf(view: View, attempt: Attempt): Standing {
-  const { session, options, call, facts } = attempt;
+  const { session, options, call, facts, submission } = attempt;
+  const record = earlierCall(view, attempt);
+  const state = stateOf(view, attempt, record);
+  const { approval, correction } = openRequestOf(state) ?? {};
+  const isNewlyCorrected = correction && correction.id !== submission.corrected?.id;
   return {
-    state: stateOf(view, attempt),
+    state,
+    corrected: isNewlyCorrected ? { ...correction, proposed: record?.facts.proposed } : undefined,
+    totals: runningTotals(view, call.shares, approval?.id),
     stopped: options.signal?.aborted ? CANCELLED : haltReason(view, session.record.agent, session.lineage),
     twin: call.effect === 'read' ? undefined : twinOf(view, facts),
   };

@@ -5,11 +5,15 @@
 //    └──allow────────────────────────────────────▶ running
 //
 // `finished` includes `uncertain`: either has an outcome, which a repeat of the call is given.
+
+import { missingFor, signoffsOf } from '../../approvals/approvers.js';
 import type { StoredApproval } from '../../approvals/lifecycle.js';
 import type { Approval } from '../../approvals/types.js';
 import { refused } from '../../decide/assess.js';
+import { isOver, type RunningTotal } from '../../decide/totals.js';
 import type { Decision, DecisionReason } from '../../decide/types.js';
 import type { Outcome } from '../session-api.js';
+import type { Corrected } from './attempt.js';
 
 export type CallState =
   /** Also a read that ran before, and a call that its host dropped: both may run again. `approvalId` is what they spent. */
@@ -34,6 +38,9 @@ export interface Standing {
   /** It was cancelled or halted. */
   readonly stopped?: DecisionReason;
   readonly twin?: Twin;
+  /** An approver's correction that this attempt was made without. */
+  readonly corrected?: Corrected;
+  readonly totals?: readonly RunningTotal[];
 }
 
 export interface Refusal {
@@ -49,6 +56,8 @@ export type Action =
   /** For a person or, with a decision, for its own earlier attempt or a twin to end. */
   | { readonly action: 'wait'; readonly on: Approval | Decision; readonly onTwin?: boolean }
   | ({ readonly action: 'refuse' } & Refusal)
+  /** Start again from step 1, with an approver's arguments. */
+  | { readonly action: 'restart'; readonly corrected: Corrected }
   /** Go on to the limits, the approval and the run. */
   | { readonly action: 'proceed' };
 
@@ -78,7 +87,7 @@ export function repeatReason(twin: Twin | undefined): DecisionReason | undefined
 }
 
 /** What happens next. Pure, and the only place that says when a call is replayed, waits, is refused or goes on. */
-export function nextAction({ state, stopped, twin }: Standing, decision: Decision): Action {
+export function nextAction({ state, stopped, twin, corrected }: Standing, decision: Decision): Action {
   const refuse = (reason: DecisionReason, more?: Omit<Refusal, 'decision'>): Action => {
     return { action: 'refuse', decision: refused(decision, reason), ...more };
   };
@@ -86,21 +95,35 @@ export function nextAction({ state, stopped, twin }: Standing, decision: Decisio
   if (state.name === 'finished') return { action: 'replay', outcome: state.outcome };
   if (state.name === 'running') return { action: 'wait', on: state.decision ?? decision };
   if (state.name === 'closed') return refuse(closedReason(state.request?.approval), { approvalId: state.approvalId });
+  if (corrected) return { action: 'restart', corrected };
 
   const approval = state.name === 'new' ? undefined : state.request.approval;
   if (decision.verdict === 'deny') return { action: 'refuse', decision, approvalId: approval?.id };
   if (stopped) return refuse(stopped, { approvalId: approval?.id });
   if (twin?.is === 'uncertain') return refuse(UNSETTLED, { heldBy: twin.callId });
   if (twin?.is === 'done' && !twin.told) return refuse(ALREADY_DONE, { approvalId: approval?.id });
-  if (approval?.status === 'pending' && decision.verdict === 'ask') return { action: 'wait', on: approval };
+  if (approval?.status === 'pending' && decision.verdict === 'ask' && !isApprovedFor(decision, approval))
+    return { action: 'wait', on: approval };
   if (twin?.is === 'running') return { action: 'wait', on: decision, onTwin: true };
   return { action: 'proceed' };
 }
 
+/** Whether the approvals given so far meet what the decision needs now, which may be more or less than was asked for. */
+export function isApprovedFor(
+  { approverRoles, quorum }: Decision,
+  approval: Approval,
+  otherApprover = approval.otherApprover,
+): boolean {
+  return !missingFor({ approverRoles, quorum, otherApprover, principal: approval.principal }, signoffsOf(approval));
+}
+
+export const openRequestOf = (state: CallState): StoredApproval | undefined =>
+  state.name === 'waiting' || state.name === 'approved' ? state.request : undefined;
+
 /** Differs whenever a plan that was made for one standing must not be used for the other. */
-export function versionOf({ state, twin }: Standing): string {
-  const { id, status } = ('request' in state && state.request?.approval) || {};
-  return `${id} ${status} ${twin?.is}`;
+export function versionOf({ state, twin, totals = [] }: Standing): string {
+  const { id, status, approvals } = openRequestOf(state)?.approval ?? {};
+  return `${id} ${status} ${approvals?.length} ${twin?.is} ${totals.map(isOver)}`;
 }
 
 function closedReason(approval: Approval | undefined): DecisionReason {

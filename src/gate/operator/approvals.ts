@@ -1,26 +1,31 @@
+import { approverFault, rejecterFault, signoffsOf } from '../../approvals/approvers.js';
 import { grantLists, keepAnswer, keptByApproval, keptByRejection, revokeGrant } from '../../approvals/grants.js';
 import {
   approvals,
-  approverFault,
   currentApproval,
   deadlines,
   isOpen,
   isOverdue,
   moveTo,
   type StoredApproval,
+  signOff,
 } from '../../approvals/lifecycle.js';
-import { APPROVAL_STATUSES, type Approval, type ApprovalStatus } from '../../approvals/types.js';
+import { APPROVAL_STATUSES, type Approval, type ApprovalStatus, type ApproveOptions } from '../../approvals/types.js';
 import { GateError } from '../../base/errors.js';
 import { suggest } from '../../base/suggest.js';
-import type { Principal } from '../../base/types.js';
+import type { Args, Principal } from '../../base/types.js';
 import type { Grant } from '../../decide/types.js';
 import type { Store, Transaction } from '../../store/types.js';
 import type { ActorOptions, Gate } from '../api.js';
-import { checkedAmount, remark } from '../inputs.js';
+import { checkedAmount, checkKeys, remark } from '../inputs.js';
 import type { Runtime } from '../runtime.js';
+import { notify } from '../steps/approve.js';
+import { type Corrected, checkCorrection, replaceRequest } from './correct.js';
 import { actorOf, everyRecord, find, pageOf } from './find.js';
 
 const EXPIRY_PAGE = 50;
+/** A misspelt `args` would approve the call as it was proposed. */
+const APPROVE_OPTIONS: readonly (keyof ApproveOptions)[] = ['by', 'args', 'comment', 'remember', 'always', 'until'];
 
 function closeIfOverdue(tx: Transaction, id: string): void {
   const stored = currentApproval(tx, id);
@@ -59,38 +64,64 @@ export function approvalsApi(runtime: Runtime): Gate['approvals'] {
     return structuredClone(result.approval);
   }
 
+  /** Records a person's answer to a pending request, if `faultOf` has nothing against them. */
   function answer(
     id: string,
-    status: ApprovalStatus,
     options: ActorOptions,
     text: string | undefined,
-    keptBy: (approval: Approval) => Parameters<typeof keepAnswer>[3],
+    faultOf: (approval: Approval, by: Principal) => GateError | undefined,
+    apply: (
+      tx: Transaction,
+      stored: StoredApproval,
+      answer: { by: Principal; comment?: string; logged: Args },
+    ) => StoredApproval,
   ): Promise<Approval> {
     const comment = remark(text);
     const logged = { comment: comment && runtime.policy.screen.forLog(comment) };
     return change(id, options, (tx, stored, by) => {
       const { approval } = stored;
       if (approval.status !== 'pending') return closed(approval);
-      // The requester may always reject their own request.
-      const fault = approverFault({ ...approval, otherApprover: approval.otherApprover && status === 'approved' }, by);
-      if (fault) {
-        const { session, tool } = approval;
-        tx.append({
-          category: 'security',
-          event: 'approver.refused',
-          session,
-          tool,
-          subject: by.subject,
-          approvalId: id,
-          code: fault.code,
-        });
-        return fault;
-      }
-      const keeps = keptBy(approval);
-      const moved = moveTo(tx, stored, status, { by, comment, logged });
-      keepAnswer(tx, moved.approval, by, keeps);
-      return moved;
+      const fault = faultOf(approval, by);
+      if (!fault) return apply(tx, stored, { by, comment, logged });
+      const entry = {
+        session: approval.session,
+        tool: approval.tool,
+        subject: by.subject,
+        approvalId: id,
+        code: fault.code,
+      };
+      tx.append({ category: 'security', event: 'approver.refused', ...entry });
+      return fault;
     });
+  }
+
+  /** Only someone who could approve the request as it stands gets a correction checked, since that runs look-ups. */
+  async function correctionFor(id: string, options: ApproveOptions): Promise<Corrected | undefined> {
+    const by = actorOf(options);
+    const { value } = await find(store, approvals, 'request', id, by.tenant);
+    const mayCorrect = value.approval.status === 'pending' && !approverFault(value.approval, [], by);
+    return mayCorrect ? checkCorrection(runtime, value, options.args) : undefined;
+  }
+
+  async function approve(id: string, options: ApproveOptions): Promise<Approval> {
+    checkKeys('option', options ?? {}, APPROVE_OPTIONS);
+    if (options?.until !== undefined && checkedAmount('until', options.until) <= Date.now())
+      throw new GateError('invalid_input', '`until` has passed; it is a time in milliseconds since the epoch');
+    const corrected = options?.args === undefined ? undefined : await correctionFor(id, options);
+    const faultOf = (approval: Approval, by: Principal): GateError | undefined =>
+      approverFault(approval, corrected ? [] : signoffsOf(approval), by);
+    const approval = await answer(id, options, options?.comment, faultOf, (tx, given, said) => {
+      const stored = corrected ? replaceRequest(tx, runtime, given, corrected, said.by) : given;
+      const keeps = keptByApproval(stored.approval, options);
+      const signed = signOff(tx, stored, said);
+      if (signed.approval.status === 'approved') keepAnswer(tx, signed.approval, said.by, keeps);
+      else if (options.remember || options.always)
+        throw new GateError('invalid_input', 'only the approval that completes a request can be remembered');
+      else if (corrected) notify(tx, runtime.policy, signed);
+      return signed;
+    });
+    runtime.policy.notifier?.wake();
+    return approval;
   }
 
   return {
@@ -111,13 +142,13 @@ export function approvalsApi(runtime: Runtime): Gate['approvals'] {
       const current = isDue ? await store.transact(owner, (tx) => currentApproval(tx, id)) : value;
       return structuredClone((current ?? value).approval);
     },
-    async approve(id, options) {
-      if (options?.until !== undefined && checkedAmount('until', options.until) <= Date.now())
-        throw new GateError('invalid_input', '`until` has passed; it is a time in milliseconds since the epoch');
-      return answer(id, 'approved', options, options?.comment, (approval) => keptByApproval(approval, options));
-    },
+    approve,
     reject: async (id, options) =>
-      answer(id, 'rejected', options, options?.reason, (approval) => keptByRejection(approval, options)),
+      answer(id, options, options?.reason, rejecterFault, (tx, stored, said) => {
+        const rejected = moveTo(tx, stored, 'rejected', said);
+        keepAnswer(tx, rejected.approval, said.by, keptByRejection(stored.approval, options));
+        return rejected;
+      }),
     withdraw: (id, options) =>
       change(id, options, (tx, stored, by) =>
         isOpen(stored.approval) ? moveTo(tx, stored, 'withdrawn', { by }) : closed(stored.approval),
@@ -130,8 +161,10 @@ function checkedStatus(status: ApprovalStatus | undefined): ApprovalStatus | und
   throw new GateError('invalid_input', `unknown status \`${status}\`; ${suggest(String(status), APPROVAL_STATUSES)}`);
 }
 
-const closed = ({ id, status }: Approval): GateError =>
-  new GateError('approval_closed', `request \`${id}\` is no longer waiting: it is ${status}`);
+function closed({ id, status, replacedBy }: Approval): GateError {
+  const now = replacedBy ? `was corrected, and is now request \`${replacedBy}\`` : `is ${status}`;
+  return new GateError('approval_closed', `request \`${id}\` is no longer waiting: it ${now}`);
+}
 
 export function grantsApi({ store }: Runtime): Gate['grants'] {
   return {

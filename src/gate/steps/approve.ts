@@ -1,34 +1,39 @@
-import { currentApproval, fileRequest, moveTo } from '../../approvals/lifecycle.js';
+import { missingFor, signoffsOf } from '../../approvals/approvers.js';
+import { currentApproval, fileRequest, moveTo, type StoredApproval } from '../../approvals/lifecycle.js';
 import type { Approval } from '../../approvals/types.js';
 import { sha256 } from '../../base/digest.js';
+import type { RunningTotal } from '../../decide/totals.js';
 import type { Decision } from '../../decide/types.js';
 import { spend, waitFor } from '../../limits/budget.js';
 import { withFailure } from '../../limits/loop.js';
 import { updateMeter } from '../../limits/meter.js';
+import { holdShares } from '../../limits/totals.js';
 import type { Transaction } from '../../store/types.js';
 import type { Attempt } from '../call/attempt.js';
 import type { AskPlan, Plan } from '../call/inspect.js';
 import { callEntry, loggedReasons } from '../call/outcomes.js';
-import { calls, waitingCalls, waitingKey } from '../call/records.js';
+import { type CallRecord, calls, proposedFingerprint, waitingCalls, waitingKey } from '../call/records.js';
 import { redactRequest } from '../call/redact.js';
 import { earlierCall } from '../call/standing.js';
-import type { CallState } from '../call/state.js';
+import { type CallState, openRequestOf, type Standing } from '../call/state.js';
+import type { CompiledPolicy } from '../compiled-policy.js';
 
 /** Step 5: files the request of a call that must ask, or spends the approval of one that may run. Gives either. */
 export function approve(
   tx: Transaction,
   attempt: Attempt,
-  state: CallState,
+  standing: Standing,
   decision: Decision,
   plan: Plan,
 ): Approval | undefined {
-  if (plan.to === 'run' && plan.isApproved && state.name === 'approved') {
-    moveTo(tx, state.request, 'spent');
+  const request = openRequestOf(standing.state);
+  if (plan.to === 'run' && plan.isApproved && request) {
+    const { approval } = moveTo(tx, request, 'spent');
     stopWaiting(tx, attempt, false);
-    return state.request.approval;
+    return { ...approval, approvals: signoffsOf(request.approval) };
   }
-  closeRequest(tx, attempt, state);
-  return plan.to === 'ask' ? ask(tx, attempt, decision, plan) : undefined;
+  closeRequest(tx, attempt, standing.state);
+  return plan.to === 'ask' ? ask(tx, attempt, decision, plan, standing.totals) : undefined;
 }
 
 /** Ends a call's wait with no approval spent. A request that is still open is withdrawn, so that a late answer runs nothing. */
@@ -41,47 +46,119 @@ export function closeRequest(tx: Transaction, attempt: Attempt, state: CallState
 /** The request that this call filed earlier, in whatever state. */
 export function existingRequest(tx: Transaction, attempt: Attempt): Approval | undefined {
   const { facts, approvalId } = earlierCall(tx, attempt) ?? {};
-  const isOwn = facts?.fingerprint === attempt.facts.fingerprint;
+  const isOwn = facts && proposedFingerprint(facts) === proposedFingerprint(attempt.facts);
   return isOwn && approvalId ? currentApproval(tx, approvalId)?.approval : undefined;
 }
 
-/** Files a request, stops the turn's clock for it, and queues its notifications. */
-function ask(tx: Transaction, attempt: Attempt, decision: Decision, plan: AskPlan): Approval {
-  const { policy, call, facts, named } = attempt;
-  const { screen, notifier, approvalTimeoutMs: timeoutMs } = policy;
-  const { callId, session, subject, agent, tool, source, fingerprint } = facts;
-  const { effect, risk, reasons, approverRoles, policyHash } = decision;
-  const { tenant, requester } = attempt.session;
+/** The parts of a request that follow from its arguments. */
+export function assessedParts(
+  { call, facts: { fingerprint } }: Attempt,
+  { effect, risk, reasons, approverRoles, quorum, policyHash }: Decision,
+  { facts, preview, offers }: AskPlan,
+  running: readonly RunningTotal[] = [],
+) {
+  const totals =
+    running.length > 0 ? running.map(({ name, before, amount, over }) => ({ name, before, amount, over })) : undefined;
+  return {
+    args: call.args,
+    fingerprint,
+    effect,
+    risk,
+    reasons,
+    approverRoles,
+    quorum,
+    policyHash,
+    facts,
+    preview,
+    offers,
+    totals,
+  };
+}
+
+function ask(
+  tx: Transaction,
+  attempt: Attempt,
+  decision: Decision,
+  plan: AskPlan,
+  totals: Standing['totals'],
+): Approval {
+  const { policy, call, facts, named, options } = attempt;
+  const { callId, session, agent, tool, source } = facts;
+  const { tenant, requester, runtime, exposure } = attempt.session;
+  const { labels, visibleInput, serverOwned } = call.tool;
+  const timeoutMs = policy.approvalTimeoutMs;
   // Derived, since the transaction may be run again. It is short because people type it.
   const id = sha256(`${callId}:${tx.now}:${tx.get(calls, callId)?.approvalId}`).slice(0, 14);
-  const expiresAt = tx.now + timeoutMs;
-  const { runtime, exposure } = attempt.session;
   const approval: Approval = {
-    ...{ id, status: 'pending', tenant, session, callId, agent, principal: requester.principal },
-    ...{ tool, source, args: call.args, fingerprint, effect, risk, reasons, approverRoles, policyHash },
+    ...{ id, status: 'pending', tenant, session, callId, agent, principal: requester.principal, tool, source },
+    ...assessedParts(attempt, decision, plan, totals),
     rationale: call.rationale,
-    facts: plan.facts,
-    preview: plan.preview,
-    excerpts: runtime.exposure.excerpts(tx, exposure, reasons, (text) => String(screen.forLog(text))),
-    offers: plan.offers,
-    otherApprover: call.tool.labels.otherApprover ?? false,
-    remembers: call.tool.labels.remember ?? false,
+    excerpts: runtime.exposure.excerpts(tx, exposure, decision.reasons, (text) => String(policy.screen.forLog(text))),
+    otherApprover: labels.otherApprover ?? false,
+    remembers: labels.remember ?? false,
+    approvals: plan.signoffs,
+    // A request shows a long integer as text, which could not be told from text when it came back.
+    correctable:
+      options.keepsArgs || call.longIntegers?.length
+        ? undefined
+        : { input: visibleInput, fixed: serverOwned.map(([name]) => name) },
     createdAt: tx.now,
-    expiresAt,
+    expiresAt: tx.now + timeoutMs,
   };
+  const { corrected } = attempt.submission;
+  const correction = corrected && { id: corrected.id, args: corrected.args, by: corrected.by };
+  const request = { approval, filesDigest: plan.filesDigest, timeoutMs, cwd: options.cwd, correction };
+  const stored = file(tx, policy, request, { facts, named }, totals);
+  notify(tx, policy, stored);
+  return stored.approval;
+}
 
-  const kept = redactRequest(attempt, approval);
-  fileRequest(tx, { approval, kept, filesDigest: plan.filesDigest, timeoutMs });
+/** Files a request, holds its shares of the totals, and stops the turn's clock for it. */
+export function file(
+  tx: Transaction,
+  { screen }: CompiledPolicy,
+  request: Omit<StoredApproval, 'kept'>,
+  { facts, named }: Pick<CallRecord, 'facts' | 'named'>,
+  totals: readonly RunningTotal[] = [],
+): StoredApproval {
+  const { callId, session } = facts;
+  const { correction, timeoutMs } = request;
+  const proposed = correction && { args: facts.proposed?.args, correctedBy: correction.by };
+  const approval = {
+    ...request.approval,
+    proposed,
+    missing: missingFor(request.approval, signoffsOf(request.approval)),
+  };
+  const { id, expiresAt } = approval;
+  const kept = redactRequest(screen, facts.args, approval);
+  const stored = { ...request, approval, kept };
+  fileRequest(tx, stored);
+  holdShares(tx, totals, id);
   tx.put(calls, callId, { state: 'waiting', facts, named, at: tx.now, approvalId: id });
   tx.put(waitingCalls, waitingKey(facts), { callId, session });
   // An approval given at the last moment may stay unspent for as long again.
   updateMeter(tx, session, ({ budget }) => ({ budget: waitFor(budget, callId, expiresAt + timeoutMs) }));
-  tx.append(callEntry('pending', facts, decision, { reasons: loggedReasons(kept, screen), approvalId: id }));
+  const details = { reasons: loggedReasons(kept, screen), approvalId: id };
+  tx.append(callEntry('pending', facts, { ...approval, verdict: 'ask' }, details));
+  return stored;
+}
+
+export function notify(tx: Transaction, { notifier }: CompiledPolicy, { approval, kept }: StoredApproval): void {
+  const { id, tenant, principal, agent, tool, risk, approverRoles, expiresAt } = approval;
   notifier?.enqueue(tx, {
-    ...{ approvalId: id, tenant, subject, agent, tool, args: facts.args, risk, approverRoles, expiresAt },
-    reasons: kept.reasons.map(({ message }) => message),
+    ...{
+      approvalId: id,
+      tenant,
+      subject: principal.subject,
+      agent,
+      tool,
+      args: kept.args,
+      risk,
+      approverRoles,
+      expiresAt,
+    },
+    reasons: kept.reasons?.map(({ message }) => message) ?? [],
   });
-  return approval;
 }
 
 /** Lets the turn's clock run again. A rejection counts once as a failure, so that asking over and over trips the loop breaker. */

@@ -1,14 +1,21 @@
 import { grantsOf } from '../../approvals/grants.js';
 import { decide } from '../../decide/assess.js';
 import type { PreparedCall } from '../../decide/compile.js';
-import type { Decision, DecisionReason } from '../../decide/types.js';
+import type { Decision } from '../../decide/types.js';
+import { runningTotals } from '../../limits/totals.js';
 import type { View } from '../../store/types.js';
 import { grantTargetsOf } from '../call/grant-targets.js';
+import { repeatReason, type Standing } from '../call/state.js';
 import { haltReason } from '../halts.js';
 import type { SessionContext } from '../session-context.js';
 
 /** Step 3: gathers the facts from the store, and hands them to the pure decision. */
-export function assess(view: View, session: SessionContext, call: PreparedCall, repeats?: DecisionReason): Decision {
+export function assess(
+  view: View,
+  session: SessionContext,
+  call: PreparedCall,
+  { twin, totals = runningTotals(view, call.shares) }: Partial<Standing> = {},
+): Decision {
   const { policy, requester } = session;
   return decide(call, {
     requester,
@@ -16,7 +23,8 @@ export function assess(view: View, session: SessionContext, call: PreparedCall, 
     policyHash: policy.hash,
     asksAfterInjection: policy.document.scan === 'ask',
     mode: policy.document.mode,
-    repeats,
+    repeats: repeatReason(twin),
+    totals,
     halt: haltReason(view, requester.agent, session.lineage),
     origin: session.runtime.exposure.state(view, session.exposure),
     policyGrants: policy.grants,

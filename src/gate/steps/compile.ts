@@ -4,6 +4,7 @@ import { distinct } from '../../base/lists.js';
 import type { Args, Objection } from '../../base/types.js';
 import { compileArguments, type PreparedCall, pathsWith } from '../../decide/compile.js';
 import type { Tool } from '../../decide/tool.js';
+import { withShares } from '../../decide/totals.js';
 import type { Decision, DecisionReason } from '../../decide/types.js';
 import type { Validator } from '../../decide/validator.js';
 import type { ArgumentReading } from '../../kinds/types.js';
@@ -23,6 +24,8 @@ export interface CompileOptions {
   readonly hosted?: boolean;
   /** The gate is to run the tool's own code. */
   readonly needsCode?: boolean;
+  /** Stand in for the tool's look-ups. */
+  readonly facts?: Args;
 }
 
 /** Step 2: checks the arguments against the schema, and gathers what the typed ones mean. */
@@ -30,7 +33,7 @@ export async function compile(
   { policy, requester }: SessionContext,
   tool: Tool,
   proposal: Proposal,
-  { cwd, hosted, needsCode }: CompileOptions,
+  { cwd, hosted, needsCode, facts }: CompileOptions,
 ): Promise<PreparedCall | Decision> {
   const { kinds, screen } = policy;
   const refuse = (code: string, message: string, layer: DecisionReason['layer'] = 'compile'): Decision =>
@@ -76,7 +79,7 @@ export async function compile(
   const named = tool.labels.onFiles && effect !== 'read' ? kinds.path.locatePlain(untyped) : [];
   const changes = distinct([...pathsWith(readings, ['write', 'delete']), ...named]);
   const creates = tool.labels.overwrites && changes.length > 0 && !changes.some((path) => existsSync(path));
-  return {
+  const call: PreparedCall = {
     tool,
     ...compiled,
     effect: creates ? 'write' : effect,
@@ -84,7 +87,9 @@ export async function compile(
     changes,
     objections,
     rationale: remark(proposal.rationale),
+    facts,
   };
+  return withShares(call, requester);
 }
 
 function withoutTyped(args: Args, readings: readonly ArgumentReading[]): Args {

@@ -4,11 +4,12 @@ import { parsedJson } from '../../base/json.js';
 import { refused } from '../../decide/assess.js';
 import type { Decision } from '../../decide/types.js';
 import { countOutcome, countRefusal } from '../../limits/meter.js';
+import { giveBack } from '../../limits/totals.js';
 import type { Transaction } from '../../store/types.js';
 import { forgetDone, markDone, releaseAction } from '../call/actions.js';
 import { factsOf, type Submission } from '../call/attempt.js';
 import { announceUncertain } from '../call/cut-off.js';
-import { callEntry, denied, loggedReasons, type Progress, toolNameOf } from '../call/outcomes.js';
+import { callEntry, denied, loggedReasons, type Progress, toolNameOf, withNotice } from '../call/outcomes.js';
 import { type CallFacts, calls, undoRecords } from '../call/records.js';
 import { redactDecision } from '../call/redact.js';
 import type { Refusal } from '../call/state.js';
@@ -20,11 +21,12 @@ import { noteContent, type ScreenedOutcome } from './screen.js';
 const PARSED_FOR_LOG = 1_000_000;
 
 /** Step 8: commits the outcome to the log before anyone sees it. */
-export async function record(ended: Ended, { outcome, content }: ScreenedOutcome): Promise<Outcome> {
+export async function record(ended: Ended, { content, ...screened }: ScreenedOutcome): Promise<Outcome> {
   const { session, record: started, tool, call, manifest, ending } = ended;
-  const { facts, approver, approvalId, run } = started;
+  const { facts, approver, approvers, approvalId, run } = started;
   const { callId } = facts;
   const { policy } = session;
+  const outcome = withNotice(screened.outcome, facts);
   const { status } = outcome;
   const sealed = manifest && (await (await policy.snapshots()).seal(manifest));
   const result = content && digestOf(content.parts);
@@ -34,10 +36,11 @@ export async function record(ended: Ended, { outcome, content }: ScreenedOutcome
     isError && status === 'uncertain' ? policy.screen.redactorFor(call.args)(messageOf(ending.error)) : undefined;
 
   return session.transact((tx) => {
+    const stored = tx.get(calls, callId);
+    const wasSettled = stored?.state === 'finished';
     if (started.state !== 'read') {
-      const stored = tx.get(calls, callId);
       // The host reported twice, or a person settled the call while it still ran.
-      if (stored?.state === 'finished' && !run.runner) return stored.outcome ?? outcome;
+      if (wasSettled && !run.runner) return stored.outcome ?? outcome;
       const wasUncertain = stored?.state === 'uncertain' && status !== 'uncertain';
       if (wasUncertain) tx.emit('call.settled', { callId, session: facts.session, tool: facts.tool });
       // The model may have been told that the result is not known, and try again.
@@ -48,10 +51,12 @@ export async function record(ended: Ended, { outcome, content }: ScreenedOutcome
       if (undo && sealed) tx.put(undoRecords, callId, { ...undo, manifest: sealed });
       else if (undo) tx.delete(undoRecords, callId);
     }
+    // One that was settled as not done has given them back already.
+    if (status === 'failed' && !wasSettled) giveBack(tx, run.reserved);
     const durationMs = tx.now - started.at;
     const wrote = call.effect !== 'read';
     countOutcome(tx, facts, policy.limits, { ok: status === 'ok', wrote, durationMs, waited: approver !== undefined });
-    const details = { reasons: run.reasons, approver, approvalId, durationMs, result, findings };
+    const details = { reasons: run.reasons, approver, approvers, approvalId, durationMs, result, findings };
     tx.append(callEntry(status, facts, run.decision, details));
     if (content) noteContent(tx, session, content, { callId, tool: facts.tool }, { tool, args: call.args, isError });
     return outcome;
@@ -90,7 +95,7 @@ export function recordRefusal(
     tx.append(callEntry('denied', facts, decision, { reasons, approvalId, refusals: loop && count }));
   }
   const more = { ...(approvalId && { approvalId }), ...(retryAfter && { retryAfter }) };
-  return { is: 'over', outcome: denied(facts.callId, decision, more), heldBy };
+  return { is: 'over', outcome: withNotice(denied(facts.callId, decision, more), facts), heldBy };
 }
 
 /** The same for a proposal that never became a call. */

@@ -6,12 +6,13 @@ import type { Tool } from '../../decide/tool.js';
 import type { Decision } from '../../decide/types.js';
 import { waitFor } from '../../limits/budget.js';
 import { updateMeter } from '../../limits/meter.js';
+import { addShares } from '../../limits/totals.js';
 import type { Transaction } from '../../store/types.js';
 import type { Manifest } from '../../undo/index.js';
 import { openAction } from '../call/actions.js';
 import type { Attempt } from '../call/attempt.js';
 import type { Snapshot } from '../call/inspect.js';
-import { callEntry, loggedReasons, pending } from '../call/outcomes.js';
+import { callEntry, loggedReasons, pending, withNotice } from '../call/outcomes.js';
 import { callIdOf, calls, idempotencyKeyOf, type Run, type RunningRecord, undoRecords } from '../call/records.js';
 import { redactDecision } from '../call/redact.js';
 import { thisRunner } from '../call/runner.js';
@@ -60,10 +61,13 @@ export function recordIntent(
   const mayDrop = hosted && (options.mayDrop || isAtHostPrompt);
   const deadline = tx.now + (mayDrop ? HOST_PROMPT_MS : call.tool.timeoutMs + GRACE_MS);
   const reasons = loggedReasons(decision, policy.screen);
-  const run: Run = { decision, reasons, deadline, mayDrop };
+  const reserved = addShares(tx, call.shares);
+  const run: Run = { decision, reasons, deadline, mayDrop, ...(reserved.length > 0 && { reserved }) };
   const approvalId = approval?.id;
-  const approver = isAtHostPrompt ? 'host' : approval?.decidedBy?.subject;
-  const begun = { facts, named, at: tx.now, approvalId, approver };
+  const people = approval?.approvals?.map(({ by }) => by.subject) ?? [];
+  const approver = isAtHostPrompt ? 'host' : people.at(-1);
+  const approvers = people.length > 1 ? people : undefined;
+  const begun = { facts, named, at: tx.now, approvalId, approver, approvers };
   const oneOff = !hosted && !named && !approval && !tx.get(calls, callId);
 
   // A read that the gate runs itself may be repeated freely, so only its id is kept.
@@ -76,7 +80,7 @@ export function recordIntent(
   const runner = hosted ? undefined : thisRunner();
   const record: RunningRecord = { state: 'running', ...begun, run: { ...run, ...whole, oneOff, runner } };
   tx.put(calls, callId, record);
-  tx.append(callEntry('started', facts, decision, { reasons, approver: approval && approver, approvalId }));
+  tx.append(callEntry('started', facts, decision, { reasons, approver: approval && approver, approvers, approvalId }));
   if (isAtHostPrompt) updateMeter(tx, session, ({ budget }) => ({ budget: waitFor(budget, callId, deadline) }));
   if (effect === 'read') return { is: 'started', attempt, record };
 
@@ -107,7 +111,10 @@ export function handOver({ attempt, record: { facts, approvalId, run } }: Starte
   const { decision } = run;
   const handed = { args: exactArguments(attempt.call), idempotencyKey: idempotencyKeyOf(facts) };
   if (decision.verdict === 'ask' && !approvalId) return { ...pending(callId, decision), ...handed };
-  return { status: 'ok', callId, text: 'Cleared to run.', findings: [], approvalId, decision, ...handed };
+  return withNotice(
+    { status: 'ok', callId, text: 'Cleared to run.', findings: [], approvalId, decision, ...handed },
+    facts,
+  );
 }
 
 /** The same call once the host has reported on it. A second report gets the outcome of the first. */

@@ -9,3 +9,5 @@ export const count = z.number().int().nonnegative();
 /** At most 24 days, the longest that a timer can wait. */
 export const seconds = z.number().nonnegative().max(2_000_000);
 export const jsonSchema = z.record(z.string(), z.unknown());
+export const quorum = z.number().int().min(1).max(20);
+export const expression = z.string().max(10_000);

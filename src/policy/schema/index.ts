@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { actions } from './actions.js';
 import { audit } from './audit.js';
-import { count, name, names, oneOrMoreNames, risk, seconds } from './common.js';
+import { count, name, names, oneOrMoreNames, seconds } from './common.js';
 import { db } from './db.js';
 import { files } from './files.js';
 import { limits } from './limits.js';
@@ -9,6 +9,7 @@ import { mcp } from './mcp.js';
 import { net } from './net.js';
 import { notify } from './notify.js';
 import { paths } from './paths.js';
+import { rule, total } from './rules.js';
 import { screen } from './screen.js';
 import { server } from './server.js';
 import { servers } from './servers.js';
@@ -26,19 +27,6 @@ const agent = z
     limits: limits.describe('The same keys as `limits`, for this agent.'),
   })
   .partial();
-
-const rule = z.strictObject({
-  name: name.describe('Shown in each decision that the rule raises.'),
-  tools: names.optional().describe('`*` is a wildcard. Default: every tool.'),
-  when: z
-    .string()
-    .max(10_000)
-    .optional()
-    .describe('CEL over `args`, `principal`, `agent` and `context`. Default: always.'),
-  risk: risk.optional().describe('The least risk of a matching call.'),
-  approver: oneOrMoreNames.optional().describe('Roles that the approver also needs. A matching call always asks.'),
-  message: z.string().optional().describe('Told to the model and the approver.'),
-});
 
 const grant = z.strictObject({
   agent: name.optional().describe('Default: every agent.'),
@@ -66,6 +54,9 @@ export const policySchema = z
     agents: z.record(name, agent).describe('Once set, a session must name one of them.'),
     tools: z.record(name, toolLabels).describe('Labels by tool name. A name with `*` labels all that it matches.'),
     rules: z.array(rule).describe('Each may raise the risk or add an approver role.'),
+    totals: z
+      .array(total)
+      .describe('Like a rule, once the sum with this call is over the figure. Kept for each tenant.'),
     grants: z.array(grant).describe('Calls that run without asking, unless a rule or a check raised them.'),
     limits: limits.describe('0 or absent means the default, never "no limit".'),
     approvals: z

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { effect, jsonSchema, name, oneOrMoreNames, risk, seconds } from './common.js';
+import { effect, expression, jsonSchema, name, oneOrMoreNames, quorum, risk, seconds } from './common.js';
 import { httpAction } from './http-action.js';
 
 /** In any other notation a path would match nothing, which would silently turn its guard off. */
@@ -34,6 +34,14 @@ const argumentLabels = z
   })
   .partial();
 
+const fact = z.strictObject({
+  tool: name.describe('A tool with `effect: read` that the gate can run. The agent need not see it.'),
+  args: z
+    .record(name, z.union([expression, z.number(), z.boolean()]))
+    .optional()
+    .describe('Its arguments. Each text is CEL, as in a rule.'),
+});
+
 export const toolLabels = z
   .strictObject({
     description: z.string().describe('What the model is told about the tool.'),
@@ -43,8 +51,15 @@ export const toolLabels = z
       .union([risk, z.strictObject({ read: risk, write: risk, destructive: risk }).partial()])
       .describe('One level, or a map by effect. Default `low` for reads and `high` for the rest.'),
     role: oneOrMoreNames.describe('Roles that the caller needs, all of them, to see and call the tool.'),
-    approver: oneOrMoreNames.describe('Roles that an approver needs, all of them.'),
+    approver: oneOrMoreNames.describe('Roles that the approvers must hold between them.'),
+    quorum: quorum.describe('How many different people must approve a call that asks. Default 1.'),
     otherApprover: z.boolean().describe('The approver must be someone other than the requester.'),
+    allowGrants: z
+      .boolean()
+      .describe('Lets a grant cover calls that need an `approver`, `otherApprover` or a `quorum`.'),
+    facts: z
+      .record(z.string().regex(/^[A-Za-z_]\w*$/, 'expected a name of letters, digits and `_`'), fact)
+      .describe('Read tools that the gate calls before it asks and again before it runs, for rules and the approver.'),
     remember: z.boolean().describe('Ask once per session, and keep the answer.'),
     external: z.boolean().describe('The call reaches an outside party.'),
     output: z.enum(['trusted', 'untrusted']).describe('Default `untrusted`.'),

@@ -1,7 +1,9 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { APPROVAL_STATUSES, type ApprovalStatus, type Reach } from '../../../approvals/types.js';
+import { isRecord, parsedJson } from '../../../base/json.js';
+import type { Args } from '../../../base/types.js';
 import { visible } from '../../../base/visible.js';
-import { describeApproval, describeOffer } from '../approval-view.js';
+import { describeAnswer, describeApproval, describeOffer } from '../approval-view.js';
 import { moment, positiveNumber, repeatable, type StoreFlags, storeCommand } from '../flags.js';
 import { operator, withGate } from '../open.js';
 import { print, table, timeOf } from '../output.js';
@@ -10,7 +12,19 @@ const REACHES: Reach[] = ['tool', 'value', 'host', 'folder', 'source'];
 const ROLE = ['--role <role>', 'a role that you hold; repeat it for several', repeatable] as const;
 
 type DeciderFlags = StoreFlags & { readonly role?: string[] };
-type ApproveFlags = DeciderFlags & { comment?: string; remember?: true | Reach; always?: Reach; until?: number };
+type ApproveFlags = DeciderFlags & {
+  comment?: string;
+  args?: Args;
+  remember?: true | Reach;
+  always?: Reach;
+  until?: number;
+};
+
+function jsonObject(text: string): Args {
+  const value = parsedJson(text);
+  if (isRecord(value)) return value;
+  throw new InvalidArgumentError('Expected a JSON object, such as \'{"amount": 100}\'.');
+}
 
 export function addApprovalCommands(program: Command): void {
   storeCommand(program, 'approvals', 'show the calls that wait for a person; in a terminal, decide them as they arrive')
@@ -33,17 +47,25 @@ export function addApprovalCommands(program: Command): void {
 
   storeCommand(program, 'approve <id>', 'let a waiting call run, once')
     .option('--comment <text>', 'kept in the log')
+    .option('--args <json>', 'approve it with these arguments instead, all of them', jsonObject)
     .addOption(new Option('--remember [reach]', 'keep the answer for this session').choices(REACHES))
     .addOption(new Option('--always <reach>', 'allow this tool from now on, this far').choices(REACHES))
     .option('--until <date>', 'when --always ends', moment)
     .option(...ROLE)
     .action((id: string, flags: ApproveFlags) =>
       withGate(flags, async (gate) => {
-        const { comment, remember, always, until } = flags;
-        const approval = await gate.approvals.approve(id, { by: operator(flags), comment, remember, always, until });
+        const { comment, args, remember, always, until } = flags;
+        const approval = await gate.approvals.approve(id, {
+          by: operator(flags),
+          comment,
+          args,
+          remember,
+          always,
+          until,
+        });
         const standing = approval.offers.filter(({ reach }) => reach === always);
         const grant = standing.map((offer) => `\nFrom now on it is allowed for ${describeOffer(offer)}.`).join('');
-        print(flags, approval, () => `Approved ${visible(approval.tool)} (${id}).${grant}`);
+        print(flags, approval, () => `${describeAnswer(approval)}${grant}`);
       }),
     );
 

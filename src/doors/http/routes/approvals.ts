@@ -44,6 +44,9 @@ export const approvalRoutes = [
       who: APPROVERS,
       input: z.strictObject({
         comment: remark,
+        args: shapes.anyObject
+          .optional()
+          .describe('Corrected arguments, all of them. The reply is then a new request.'),
         remember: z.union([z.boolean(), shapes.reach]).optional().describe('Keeps the answer for this session.'),
         always: shapes.reach.optional().describe("A standing grant over one of the request's `offers`."),
         until: z.number().nonnegative().optional().describe('When the standing grant ends.'),
