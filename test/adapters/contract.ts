@@ -86,6 +86,12 @@ export function keepsTheContract(drivers, { seesModel = true, declines = false }
       expect(await app.logged('call.denied')).toMatchObject([{ tool: 'wipe' }]);
     });
 
+    test('no call runs from a reply that was cut off, though its arguments fit', async () => {
+      const app = await start([{ cutOff: ['weather', { city: 'Os' }] }]);
+      await app.send('Weather in Oslo');
+      expect(app.runs('weather')).toEqual([]);
+    });
+
     test('a hidden tool is neither shown nor run', async () => {
       const app = await start([['payroll', {}]]);
       await app.send('Show the payroll');

@@ -89,3 +89,30 @@ test.each([chat, messages])('misuse is named: %#', async (api) => {
   await expect((await setUp(api)).answer({ role: 'assistant' })).rejects.toThrow('the whole reply');
   expect(await (await api.guard(session)).prepare(api.request(HELLO))).toHaveProperty('tools', undefined);
 });
+
+test.each([
+  [messages, (reply) => Object.assign(reply, { stop_reason: 'refusal' })],
+  [messages, (reply) => Object.assign(reply, { stop_reason: null })],
+  [chat, ({ choices }) => Object.assign(choices[0], { finish_reason: 'content_filter' })],
+  [chat, ({ choices }) => Object.assign(choices[0].message, { refusal: 'No.' })],
+  [responses, ({ output }) => Object.assign(output[0], { status: 'incomplete' })],
+])('a refused or unfinished reply runs nothing, and the model is told: %#', async (api, spoil) => {
+  const { run, reply, answer } = await setUp(api);
+  spoil(reply);
+  expect(JSON.stringify((await answer()).results)).toContain('cut off or refused');
+  expect(run).not.toHaveBeenCalled();
+});
+
+test("the members of an `unguarded` toolset are left to the application, even under another tool's name", async () => {
+  const run = vi.fn();
+  const tools = [{ type: 'browser_toolset_20260801' }, messages.tool('find', {})];
+  const options = { unguarded: ['browser_toolset_20260801'], labels: { find: { effect: 'read' } } };
+  const guarded = await messages.guard(await (await testGate()).session(), { tools, run }, options);
+  const answer = (toolset_name) =>
+    guarded.answer(messages.request(HELLO), {
+      content: [{ type: 'tool_use', id: 'call', name: 'find', input: {}, toolset_name }],
+    });
+  expect(await answer('browser')).toEqual({ results: [], pending: [] });
+  expect(JSON.stringify(await answer('computer'))).toContain('there is no tool `computer_toolset`');
+  expect(run).not.toHaveBeenCalled();
+});

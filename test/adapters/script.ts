@@ -1,8 +1,8 @@
 export const TOKENS = 15;
 
 /**
- * The only part that is not real. Each step is a final text, a call `[tool, args, id?]` or a list of calls. `seen` keeps,
- * for each request, the tools' schemas by name and the results' texts.
+ * The only part that is not real. Each step is a final text, a call `[tool, args, id?]` or a list of calls; as
+ * `{ cutOff: step }` it runs out of tokens. `seen` keeps, for each request, the tools' schemas by name and the results' texts.
  */
 export function script(...steps) {
   const seen = [];
@@ -12,13 +12,14 @@ export function script(...steps) {
       return seen.at(-1).results.at(-1);
     },
     next(request) {
-      const step = steps[seen.length] ?? 'Done.';
+      const given = steps[seen.length] ?? 'Done.';
+      const step = given.cutOff ?? given;
       const id = `reply_${seen.push(request)}`;
       if (typeof step === 'string') return { id, text: step, calls: [] };
-      const calls = (Array.isArray(step[0]) ? step : [step]).map(([tool, args, given], index) => {
-        return { id: given ?? `call_${seen.length}_${index}`, tool, args };
+      const calls = (Array.isArray(step[0]) ? step : [step]).map(([tool, args, named], index) => {
+        return { id: named ?? `call_${seen.length}_${index}`, tool, args };
       });
-      return { id, calls };
+      return { id, calls, cutOff: step !== given };
     },
   };
 }

@@ -12,6 +12,7 @@ import { GateError } from '../../base/errors.js';
 import type { Session } from '../../gate/session-api.js';
 import { AgentGuard, type AnyAgent } from './agents-sdk/agents.js';
 import { entriesOf } from './agents-sdk/items.js';
+import { watchModels } from './agents-sdk/model.js';
 import { meter, reportUsage } from './agents-sdk/usage.js';
 import { Door } from './common/door.js';
 import { userEntries } from './common/history.js';
@@ -45,6 +46,7 @@ export async function guard<A extends Agent<any, any>>(
   const guarded = agents.copy(agent);
   await agents.declare();
   const { runner = new Runner() } = options;
+  watchModels(runner);
 
   async function guardedRun(first: AnyAgent, input: Parameters<typeof run>[1], given: RunOptions = {}) {
     const isResumed = input instanceof RunState;

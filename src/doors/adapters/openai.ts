@@ -4,9 +4,9 @@ import type { HistoryEntry } from './common/history.js';
 import type { GuardOptions } from './common/options.js';
 import { type Answer, type AnswerOptions, notWhole, openLoop, type Settings } from './model-api/loop.js';
 import {
-  chatCalls,
   chatEntries,
-  responseCall,
+  readCompletion,
+  readResponse,
   responseEntries,
   type Tool,
   toolFormat,
@@ -48,17 +48,13 @@ export async function guard(
     reply: OpenAI.Chat.ChatCompletion | OpenAI.Responses.Response,
     answerOptions: AnswerOptions = {},
   ): Promise<Answer<ChatResult | ResponsesResult>> {
-    const counted = { id: reply?.id, tokens: reply?.usage?.total_tokens };
     if (reply && 'choices' in reply) {
-      const { content, tool_calls } = reply.choices[0]?.message ?? {};
-      const read = { ...counted, text: content ?? '', calls: chatCalls(tool_calls) };
-      return loop.answer(entriesOf(request), read, answerOptions, ({ id }, { text }) => {
+      return loop.answer(entriesOf(request), readCompletion(reply), answerOptions, ({ id }, { text }) => {
         return { role: 'tool', tool_call_id: id, content: text };
       });
     }
     if (!Array.isArray(reply?.output)) throw notWhole('`finalChatCompletion()` or `finalResponse()`');
-    const read = { ...counted, text: reply.output_text, calls: reply.output.flatMap(responseCall) };
-    return loop.answer(entriesOf(request), read, answerOptions, ({ type, id }, { text, media }) => {
+    return loop.answer(entriesOf(request), readResponse(reply), answerOptions, ({ type, id }, { text, media }) => {
       const output = media.length > 0 ? [{ type: 'input_text', text }, ...media] : text;
       return { type: `${type}_output`, call_id: id, output } as ResponsesResult;
     });

@@ -8,7 +8,7 @@ const usage = { inputTokens: { total: 10 }, outputTokens: { total: 5 } };
 export function mockModel(script) {
   const reply = ({ tools = [], prompt }) => {
     const outputs = prompt.flatMap(({ role, content }) => (role === 'tool' ? content.map(({ output }) => output) : []));
-    const { text, calls } = script.next({
+    const { text, calls, cutOff } = script.next({
       tools: Object.fromEntries(tools.map(({ name, inputSchema }) => [name, inputSchema])),
       results: outputs.map(({ value, reason }) =>
         typeof value === 'object' ? JSON.stringify(value) : (value ?? reason),
@@ -17,7 +17,7 @@ export function mockModel(script) {
     const parts = calls.map(({ id, tool, args }) => {
       return { type: 'tool-call', toolCallId: id, toolName: tool, input: JSON.stringify(args) };
     });
-    return { text, parts, finishReason: { unified: text ? 'stop' : 'tool-calls', raw: undefined } };
+    return { text, parts, finishReason: { unified: cutOff ? 'length' : text ? 'stop' : 'tool-calls', raw: undefined } };
   };
   return new MockLanguageModelV3({
     async doGenerate(request) {

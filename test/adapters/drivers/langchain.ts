@@ -22,6 +22,7 @@ export class MockModel extends BaseChatModel {
       id,
       text = '',
       calls,
+      cutOff,
     } = this.script.next({
       tools: Object.fromEntries(functions.map(({ name, parameters }) => [name, parameters])),
       results: messages.filter(ToolMessage.isInstance).map(({ content }) => content),
@@ -29,6 +30,7 @@ export class MockModel extends BaseChatModel {
     const message = new AIMessage({
       id,
       content: text,
+      response_metadata: { stop_reason: cutOff ? 'max_tokens' : 'end_turn' },
       tool_calls: calls.map(({ id, tool, args }) => ({ id, name: tool, args })),
       usage_metadata: { input_tokens: 10, output_tokens: 5, total_tokens: 15 },
     });

@@ -36,12 +36,12 @@ export const chat = {
   schemaOf: ({ function: { name, parameters } }) => [name, parameters],
   request: (messages) => ({ model: 'mock', messages }),
   results: ({ messages }) => messages.flatMap(({ role, content }) => (role === 'tool' ? content : [])),
-  reply: ({ id, text = null, calls }) => ({
+  reply: ({ id, text = null, calls, cutOff }) => ({
     id,
     choices: [
       {
         index: 0,
-        finish_reason: 'stop',
+        finish_reason: cutOff ? 'length' : 'stop',
         message: { role: 'assistant', content: text, tool_calls: calls.map(chatCall) },
       },
     ],
@@ -74,8 +74,9 @@ export const responses = {
   schemaOf: ({ name, parameters }) => [name, parameters],
   request: (input) => ({ model: 'mock', input }),
   results: ({ input }) => input.flatMap(({ type, output }) => (type === 'function_call_output' ? output : [])),
-  reply: ({ id, text, calls }) => ({
+  reply: ({ id, text, calls, cutOff }) => ({
     id,
+    status: cutOff ? 'incomplete' : 'completed',
     object: 'response',
     output: text
       ? [{ type: 'message', id: `item_${id}`, role: 'assistant', content: [{ type: 'output_text', text }] }]
@@ -106,8 +107,9 @@ export const messages = {
     messages
       .flatMap(({ content }) => content)
       .flatMap(({ type, content }) => (type === 'tool_result' ? [content] : [])),
-  reply: ({ id, text, calls }) => ({
+  reply: ({ id, text, calls, cutOff }) => ({
     id,
+    stop_reason: cutOff ? 'max_tokens' : 'tool_use',
     role: 'assistant',
     content: text ? [{ type: 'text', text }] : calls.map(toolUse),
     usage: { input_tokens: 4, cache_read_input_tokens: 3, cache_creation_input_tokens: 3, output_tokens: 5 },

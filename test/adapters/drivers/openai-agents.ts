@@ -7,7 +7,7 @@ setTracingDisabled(true);
 export function mockModel(script) {
   const reply = ({ tools, input }) => {
     const results = [input].flat().filter(({ type }) => type === 'function_call_result');
-    const { id, text, calls } = script.next({
+    const { id, text, calls, cutOff } = script.next({
       tools: Object.fromEntries(tools.map(({ name, parameters }) => [name, parameters])),
       results: results.map(({ output }) => output.text ?? output),
     });
@@ -16,7 +16,12 @@ export function mockModel(script) {
       : calls.map(({ id, tool, args }) => {
           return { type: 'function_call', callId: id, name: tool, arguments: JSON.stringify(args) };
         });
-    return { id, output, usage: new Usage({ requests: 1, inputTokens: 10, outputTokens: 5, totalTokens: 15 }) };
+    return {
+      id,
+      output,
+      providerData: { status: cutOff ? 'incomplete' : 'completed' },
+      usage: new Usage({ requests: 1, inputTokens: 10, outputTokens: 5, totalTokens: 15 }),
+    };
   };
   return {
     getResponse: async (request) => reply(request),

@@ -8,6 +8,7 @@ import { copyWith } from '../common/copy.js';
 import { type Door, type Execution, isDelivered } from '../common/door.js';
 import { resultOf, splitMedia } from '../common/present.js';
 import type { Changes, HostTool } from '../common/toolset.js';
+import { watchedModel } from './model.js';
 import { isMetered, reportUsage } from './usage.js';
 
 // biome-ignore lint/suspicious/noExplicitAny: as the SDK bounds its own agents
@@ -70,6 +71,7 @@ export class AgentGuard {
     const known = this.#copies.get(agent);
     if (known) return known;
     const copy = copyWith(agent, {
+      model: watchedModel(agent.model),
       clone: (config: object) => this.copy(agent.clone(config)),
       getAllTools: async (...given: Parameters<AnyAgent['getAllTools']>) =>
         this.#toolsOf(copy, await agent.getAllTools.apply(copy, given)),
@@ -138,6 +140,7 @@ export class AgentGuard {
       const call = {
         ...(await callOf(context, input, toolCall?.callId)),
         continuation: resumeState && sha256(resumeState),
+        cutOff: toolCall?.status === 'incomplete',
       };
       const outcome = await door.execute(call, { run: tool.invoke && run, signal });
       // Only a tool with `errorFunction: null` throws, and its author wants that to end the run.

@@ -7,6 +7,7 @@ export interface Call extends HostCall {
   /** Whether the framework's own tool wants a person to approve this call. */
   readonly asks?: () => boolean | PromiseLike<boolean>;
   readonly rationale?: string;
+  readonly cutOff?: boolean;
   /** Distinguishes the runs of a tool that paused itself and was resumed. */
   readonly continuation?: string;
   /**
@@ -43,6 +44,10 @@ export function gateIdOf(call: Call): string | undefined {
   return id && call.reply ? fingerprintOf([id, call.reply.toWellFormed()]) : id;
 }
 
-export function proposalOf({ tool, args, rationale }: Call, id: string | undefined, needsApproval?: boolean): Proposal {
-  return { id, tool, args, rationale, needsApproval };
+export function proposalOf(
+  { tool, args, rationale, cutOff }: Call,
+  id: string | undefined,
+  needsApproval?: boolean,
+): Proposal {
+  return { id, tool, args, rationale, cutOff, needsApproval };
 }

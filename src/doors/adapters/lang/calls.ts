@@ -10,7 +10,7 @@ import { type Call, gateIdOf } from '../common/call.js';
 import { type Door, isDelivered } from '../common/door.js';
 import { type Block, splitMedia } from '../common/present.js';
 import type { HostTool } from '../common/toolset.js';
-import { entriesOf } from './messages.js';
+import { entriesOf, wasCutOff } from './messages.js';
 
 /** The value of an interrupt for a call that waits. Answer `approvalId` at the gate, then resume with any value. */
 export interface PendingCall {
@@ -47,13 +47,14 @@ export async function runCall(door: Door, invocation: Invocation): Promise<Outpu
   const { id, name, args } = toolCall;
   const placed = (await door.read(entriesOf(messages)))(id, name, args);
   await door.usage(usage?.tokens, usage?.id);
-  const reply = messages.findLast(AIMessage.isInstance)?.id;
+  const proposer = messages.findLast(AIMessage.isInstance);
+  const [reply, cutOff] = [proposer?.id, proposer && wasCutOff(proposer)];
   const slot = gateIdOf({ ...placed, reply });
   const [pausesKey, continuationsKey] = [`pauses:${slot}`, `legs:${slot}`];
   const [pauses = 0, continuations = 0] = (await door.session.notes.get([pausesKey, continuationsKey])).map((n) =>
     Number(n ?? 0),
   );
-  const call: Call = { ...placed, continuation: continuations > 0 ? String(continuations) : undefined, reply };
+  const call: Call = { ...placed, continuation: continuations > 0 ? String(continuations) : undefined, reply, cutOff };
 
   // A tool that paused itself has already started, so no approval is requested again.
   const approval = continuations === 0 ? await door.request(call) : undefined;

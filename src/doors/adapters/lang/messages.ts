@@ -1,4 +1,5 @@
 import { AIMessage, type BaseMessage, HumanMessage, ToolMessage } from '@langchain/core/messages';
+import { isCutOff } from '../common/cut-off.js';
 import { type HistoryEntry, userEntries } from '../common/history.js';
 import { textOf } from '../common/present.js';
 
@@ -15,4 +16,11 @@ export function entriesOf(messages: readonly BaseMessage[]): HistoryEntry[] {
     if (isFromUser(message)) return userEntries(content, message.id);
     return { is: 'outside', source: message.name ?? 'a summary', text: textOf(content) };
   });
+}
+
+/** Each provider's package keeps the reason under its API's own name, and a stream's in another place. */
+export function wasCutOff({ response_metadata, additional_kwargs }: AIMessage): boolean {
+  const told: Record<string, unknown> = { ...additional_kwargs, ...response_metadata };
+  const reason = told.finish_reason ?? told.finishReason ?? told.stop_reason ?? told.stopReason ?? told.done_reason;
+  return isCutOff(reason ?? told.status) || Boolean(told.refusal);
 }

@@ -34,6 +34,8 @@ export interface Reply<Call> {
   /** What the model said beside its calls. */
   readonly text: string;
   readonly calls: readonly Call[];
+  /** It broke off, ran out of tokens or was refused. */
+  readonly cutOff: boolean;
 }
 
 export interface Result {
@@ -98,7 +100,7 @@ export async function openLoop<Tool>(
       .filter(({ tool }) => !door.tools.isUnguarded(tool))
       .map((made) => ({
         made,
-        call: { ...place(made.id, made.tool, made.args), rationale: reply.text, reply: reply.id },
+        call: { ...place(made.id, made.tool, made.args), rationale: reply.text, reply: reply.id, cutOff: reply.cutOff },
       }));
     const approvals = await Promise.all(calls.map(({ call }) => door.request(call)));
     const pending = approvals.flatMap((approval) => (approval?.status === 'pending' ? approval : []));

@@ -1,8 +1,9 @@
 import type OpenAI from 'openai';
 import type { JsonSchema } from '../../../base/types.js';
+import { isCutOff } from '../common/cut-off.js';
 import { type HistoryEntry, userEntries } from '../common/history.js';
 import { type Block, textOf } from '../common/present.js';
-import type { CallEntry, ToolFormat } from './loop.js';
+import type { CallEntry, Reply, ToolFormat } from './loop.js';
 
 export type Tool = OpenAI.Chat.ChatCompletionTool | OpenAI.Responses.Tool;
 type Item = OpenAI.Responses.ResponseInputItem | OpenAI.Responses.ResponseOutputItem;
@@ -29,7 +30,7 @@ export const toolFormat: ToolFormat<Tool> = {
   },
 };
 
-export function chatCalls(calls: readonly OpenAI.Chat.ChatCompletionMessageToolCall[] | null | undefined): CallEntry[] {
+function chatCalls(calls: readonly OpenAI.Chat.ChatCompletionMessageToolCall[] | null | undefined): CallEntry[] {
   return (calls ?? []).map(({ id, ...call }) =>
     call.type === 'custom'
       ? { is: 'call', id, tool: call.custom.name, args: { input: call.custom.input } }
@@ -46,7 +47,9 @@ export function chatEntries(messages: readonly OpenAI.Chat.ChatCompletionMessage
   });
 }
 
-export function responseCall(item: Item): (CallEntry & { readonly type: string })[] {
+type ResponseCall = CallEntry & { readonly type: string };
+
+function responseCall(item: Item): ResponseCall[] {
   if (item.type !== 'function_call' && item.type !== 'custom_tool_call') return [];
   const args = item.type === 'function_call' ? item.arguments : { input: item.input };
   return [{ is: 'call', type: item.type, id: item.call_id, tool: item.namespace ?? item.name, args }];
@@ -62,4 +65,19 @@ export function responseEntries(input: string | readonly Item[] = []): HistoryEn
     if (calls.length > 0 || !/_call(_output)?$/.test(item.type ?? '')) return calls;
     return { is: 'outside', source: String(item.type), text: JSON.stringify(item) };
   });
+}
+
+export function readCompletion({ id, usage, choices: [choice] }: OpenAI.Chat.ChatCompletion): Reply<CallEntry> {
+  const { content, tool_calls, refusal } = choice?.message ?? {};
+  const cutOff = isCutOff(choice?.finish_reason) || Boolean(refusal);
+  return { id, tokens: usage?.total_tokens, text: textOf(content), calls: chatCalls(tool_calls), cutOff };
+}
+
+export function readResponse({ id, usage, output, status }: OpenAI.Responses.Response): Reply<ResponseCall> {
+  const parts = output.flatMap((item) => (item.type === 'message' ? item.content : []));
+  const cutOff =
+    isCutOff(status) ||
+    parts.some(({ type }) => type === 'refusal') ||
+    output.some((item) => item.type === 'function_call' && item.status === 'incomplete');
+  return { id, tokens: usage?.total_tokens, text: textOf(parts), calls: output.flatMap(responseCall), cutOff };
 }
