@@ -6,8 +6,11 @@ import { denied, faultReason, refusal } from './call/outcomes.js';
 import * as pipeline from './pipeline.js';
 import type { BeforeOptions, CallOptions, Clearance, Outcome, Proposal, Session } from './session-api.js';
 import type { SessionContext } from './session-context.js';
+import { show } from './show.js';
 
-export function entryPoints(session: SessionContext): Pick<Session, 'check' | 'request' | 'call' | 'before' | 'after'> {
+export function entryPoints(
+  session: SessionContext,
+): Pick<Session, 'check' | 'request' | 'call' | 'before' | 'after' | 'show'> {
   const { runtime, tenant } = session;
 
   function measure(tool: string, { verdict, reasons }: Decision, checkMs: number, status?: Outcome['status']): void {
@@ -40,6 +43,7 @@ export function entryPoints(session: SessionContext): Pick<Session, 'check' | 'r
       copyJson(await runtime.track(pipeline.request(submissionOf(session, proposal, 'request', options)))),
     call: submitting('call', pipeline.call),
     before: submitting('before', pipeline.before),
+    show: (call, result) => runtime.track(show(session, call, result)),
     after: async (report) => copyJson(await runtime.track(pipeline.after(session, report))),
   };
 }

@@ -38,6 +38,8 @@ export interface Proposal {
   readonly rationale?: string;
   /** The host's own tool wants a person to approve this call, whatever its risk. */
   readonly needsApproval?: boolean;
+  /** The reply that held the call was cut off or refused. Its arguments may look whole and not be, so it is refused. */
+  readonly cutOff?: boolean;
 }
 
 export interface CheckOptions {
@@ -81,6 +83,8 @@ export interface Report {
   readonly error?: string;
   /** With `error`: the host cannot tell whether the write took effect. */
   readonly uncertain?: boolean;
+  /** The command goes on in the background, so undo keeps looking for its changes. */
+  readonly running?: boolean;
 }
 
 /** Outside content that reaches the model without a call: a resource, a prompt, a result already in the history. */
@@ -101,6 +105,8 @@ export interface Outcome {
   readonly text: string;
   /** The gate's own words on the call, such as that a person corrected it. `text` starts with them. */
   readonly notice?: string;
+  /** Words for the person, not the model: what undo cannot cover, or what a command planted. */
+  readonly warning?: string;
   /** The screened result. */
   readonly value?: unknown;
   readonly findings: readonly Finding[];
@@ -152,6 +158,8 @@ export interface Session {
   before(proposal: Proposal, options?: BeforeOptions): Promise<Clearance>;
   /** The rest of the pipeline. Throws `not_found` for a call that `before` did not clear. */
   after(report: Report): Promise<Outcome>;
+  /** A call's result as the model is to read it, the same text each time. It records nothing and exposes nothing. */
+  show(call: Proposal, result: unknown): Promise<string>;
   /** Screens outside content and exposes the session to it. */
   observe(
     observation: Observation,

@@ -16,6 +16,7 @@ import type { SessionContext } from '../session-context.js';
 
 /** What model APIs call the arguments. Passed on under such a name, they would be lost and the tool run without them. */
 const OTHER_NAMES = ['arguments', 'input', 'parameters', 'params'];
+const CUT_OFF = 'the reply that held this call was cut off or refused, so the call may be incomplete; make it again';
 const TOOL_ASKS: Objection = { code: 'tool_asks', risk: 'high', message: 'the tool itself asks for approval' };
 
 export interface CompileOptions {
@@ -39,6 +40,7 @@ export async function compile(
   const refuse = (code: string, message: string, layer: DecisionReason['layer'] = 'compile'): Decision =>
     refusal(policy, { layer, code, message: message.toWellFormed() }, tool.labels.effect);
 
+  if (proposal.cutOff) return refuse('reply_cut_off', CUT_OFF);
   const misplaced = proposal.args === undefined && OTHER_NAMES.find((name) => name in proposal);
   if (misplaced) return refuse('invalid_arguments', `the arguments belong in \`args\`: they came in \`${misplaced}\``);
   let validate: Validator | undefined;

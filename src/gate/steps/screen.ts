@@ -2,7 +2,8 @@ import { messageOf, ToolFailure, UncertainError } from '../../base/errors.js';
 import { isRecord } from '../../base/json.js';
 import type { OriginCall, Source } from '../../decide/origin/types.js';
 import type { Tool } from '../../decide/tool.js';
-import type { Screened } from '../../screen/types.js';
+import { presentText } from '../../screen/present-text.js';
+import type { Presenter, Screened } from '../../screen/types.js';
 import type { Transaction } from '../../store/types.js';
 import { DO_NOT_REPEAT } from '../call/outcomes.js';
 import { Interruption } from '../call/supervise.js';
@@ -36,9 +37,22 @@ export async function screen(ended: Ended): Promise<ScreenedOutcome> {
   return { outcome, content };
 }
 
-async function screenEnding({ session, tool, call, ending }: Ended): Promise<Screened> {
+/** Labels that name a result's fields must find them in JSON text too. */
+function presenterOf(tool: Tool | undefined): Presenter | undefined {
+  const { present, result, trustedFields, sensitiveFields } = tool?.labels ?? {};
+  const namesFields = result ? result.type !== 'string' : trustedFields?.length || sensitiveFields?.length;
+  return present ?? (namesFields ? presentText : undefined);
+}
+
+export async function screenEnding({
+  session,
+  tool,
+  call,
+  ending,
+}: Pick<Ended, 'session' | 'tool' | 'call' | 'ending'>): Promise<Screened> {
   const { screen } = session.policy;
-  const { output, result, present } = tool?.labels ?? {};
+  const { output, result } = tool?.labels ?? {};
+  const present = presenterOf(tool);
   const trusted = output === 'trusted';
   if ('result' in ending) {
     const files = call.readings.flatMap(({ paths = [] }) => paths);

@@ -1,6 +1,7 @@
 import { sha256 } from '../../../base/digest.js';
 import type { Session } from '../../../gate/session-api.js';
-import { type Block, isText, present, textOf } from './present.js';
+import { presentText } from '../../../screen/present-text.js';
+import { type Block, isText, textOf } from './present.js';
 
 /** A framework's messages, cut down to what the gate must know of them. */
 export type HistoryEntry =
@@ -129,7 +130,7 @@ export class History {
   async #observe({ entry, call }: KeyedEntry): Promise<void> {
     if (entry.is === 'outside') await this.session.observe({ source: entry.source, value: entry.text });
     if (entry.is === 'result' && call && entry.value !== undefined)
-      await this.session.observe({ source: call.tool, value: entry.value, present });
+      await this.session.observe({ source: call.tool, value: entry.value, present: presentText });
   }
 
   async #loadNotes(keys: readonly string[]): Promise<ReadonlyMap<string, string>> {

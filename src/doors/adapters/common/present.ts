@@ -1,13 +1,3 @@
-import { presentPlainly } from '../../../screen/index.js';
-import { screenJsonText } from '../../../screen/json-text.js';
-import type { Presenter } from '../../../screen/types.js';
-
-export const present: Presenter = (result, screener) => {
-  if (typeof result !== 'string') return presentPlainly(result, screener);
-  const value = screenJsonText(result, screener) ?? screener.value(result);
-  return { text: screener.wrap(typeof value === 'string' ? value : JSON.stringify(value ?? null)), value };
-};
-
 export interface Block {
   readonly type: string;
   readonly text?: unknown;

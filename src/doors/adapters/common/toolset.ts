@@ -4,8 +4,8 @@ import { suggest } from '../../../base/suggest.js';
 import type { JsonSchema } from '../../../base/types.js';
 import type { StandardSchema, ToolDefinition } from '../../../decide/definition.js';
 import type { ListedTool, Session } from '../../../gate/session-api.js';
+import { presentText } from '../../../screen/present-text.js';
 import { type GuardOptions, type Labels, warnOnce } from './options.js';
-import { present } from './present.js';
 import { queue } from './queue.js';
 
 /** A framework's tool, as the gate needs to know it. */
@@ -58,7 +58,7 @@ async function define({ name, description, schema, convert, parse }: HostTool, l
   if (earlier && earlier.description === description && isDeepStrictEqual(earlier.labels, labels)) return earlier;
   const json = convert ? await convert() : (schema as JsonSchema | undefined);
   const parsing = parse && { '~standard': { vendor: 'gatelatch', validate: parse, jsonSchema: { input: () => json } } };
-  const definition = { description, ...labels, input: parsing ?? json, present };
+  const definition = { description, ...labels, input: parsing ?? json, present: presentText };
   const defined = { description, labels, json, definition };
   known.set(name, defined);
   return defined;

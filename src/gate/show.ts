@@ -1,0 +1,20 @@
+import { sha256 } from '../base/digest.js';
+import type { Proposal } from './session-api.js';
+import type { SessionContext } from './session-context.js';
+import { compile } from './steps/compile.js';
+import { screenEnding } from './steps/screen.js';
+
+/** A text cannot hold its own digest, so this nonce is no easier to forge than a random one. */
+function withStableNonce(text: string): string {
+  const [, nonce] = /^<untrusted:(\w{16})>\n/.exec(text) ?? [];
+  return nonce ? text.replaceAll(nonce, sha256(text.replaceAll(nonce, '')).slice(0, 16)) : text;
+}
+
+/** Step 7 alone, for a result that comes again with every request. */
+export async function show(session: SessionContext, proposal: Proposal, result: unknown): Promise<string> {
+  const tool = session.admitted(proposal.tool);
+  // What is redacted depends on the file that was read.
+  const prepared = tool?.typed.length ? await compile(session, tool, proposal, { hosted: true }) : undefined;
+  const call = prepared && !('verdict' in prepared) ? prepared : { args: {}, effect: 'read' as const, readings: [] };
+  return withStableNonce((await screenEnding({ session, tool, call, ending: { result } })).text);
+}
