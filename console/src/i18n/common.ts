@@ -49,6 +49,7 @@ export const reaches = phrases({
   value: ['These exact values', '仅限这些值'],
   host: ['This host', '此主机'],
   folder: ['This folder', '此文件夹'],
+  source: ['Values from this source', '来自此来源的值'],
 });
 
 /** By the server's error code. */

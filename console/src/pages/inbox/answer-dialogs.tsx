@@ -33,6 +33,7 @@ export function RememberDialog({ request, answer, onClose }: Props<ApproveOption
     value: isHighRisk && isSuspect && span === 'session' && deciding.onlyVouches,
     host: '',
     folder: '',
+    source: '',
   };
 
   function run(): Promise<void> {
