@@ -116,12 +116,22 @@ export interface UndoableCall {
 export interface UndoOptions extends ActorOptions {
   /** Overwrites files that were edited after the call. */
   readonly force?: boolean;
+  /** Leaves files that were edited after the call as they are, and restores the rest. */
+  readonly keepEdited?: boolean;
+  /** Restores only these files and folders, given as absolute paths. */
+  readonly only?: readonly string[];
+  /** Leaves these files and folders as they are. */
+  readonly except?: readonly string[];
 }
 export interface UndoResult {
   /** Undo this id to take the undo back. */
   readonly callId: string;
   readonly restored: readonly string[];
   readonly removed: readonly string[];
+  /** Left as they are, by `keepEdited`, `only` or `except`. They can still be undone. */
+  readonly skipped: readonly string[];
+  /** Changed too, but no checkpoint covered them. */
+  readonly uncovered: readonly string[];
 }
 
 export interface Gate {
@@ -172,8 +182,8 @@ export interface Gate {
 
   /** Restores what one call, or a whole session, changed. Throws `not_found`, `undo_conflict` or `undo_expired`. */
   undo(target: string | { readonly session: string }, options: UndoOptions): Promise<UndoResult>;
-  /** Newest first. */
-  undoable(query?: PageQuery): Promise<Paged<UndoableCall>[]>;
+  /** Newest first. With `unreported`, instead the calls that their host never reported: declined there, or killed. */
+  undoable(query?: PageQuery & { readonly unreported?: boolean }): Promise<Paged<UndoableCall>[]>;
 
   readonly audit: AuditLog;
 

@@ -71,7 +71,13 @@ export async function compilePolicy(options: DoorOptions, home: string, store: S
     grants: (document.grants ?? []).map((grant) => compileGrant(grant, realPattern, Date.parse)),
     approvalTimeoutMs: Math.ceil((document.approvals?.timeout || APPROVAL_TIMEOUT_SECONDS) * 1000),
     snapshots() {
-      snapshots ??= import('../undo/index.js').then((undo) => undo.openSnapshots(document.undo, { home, folder }));
+      // A checkpoint does cover the policy files, so that a command's change to one is seen.
+      const ownFiles = gatePaths.ownFiles
+        .filter((file) => !/\.(?:ya?ml|json)$/.test(file))
+        .flatMap((file) => ['', '-wal', '-shm', '-journal'].map((ending) => file + ending));
+      snapshots ??= import('../undo/index.js').then((undo) =>
+        undo.openSnapshots(document.undo, { home, folder, ownFiles }),
+      );
       return snapshots;
     },
     async close() {

@@ -104,7 +104,7 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
     pins: pinsApi(store),
     credentials: new Credentials(store),
     status: statusApi(runtime, () => gate),
-    history: historyApi(store),
+    history: historyApi(runtime),
     policyWatcher: async (log) => new (await import('./operator/policy-watcher.js')).PolicyWatcher(gate, store, log),
     log: (tenant, ...entries) =>
       store.transact(tenant, (tx) => {

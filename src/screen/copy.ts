@@ -76,7 +76,8 @@ export class Copier {
   /** Gives `undefined` for what JSON leaves out. `key` is the value's field name. */
   value(value: unknown, shape?: Shape, key = ''): unknown {
     if (typeof value === 'object' && value !== null) return this.#object(value, shape, key);
-    if (typeof value === 'bigint') return this.value(String(value), shape, key);
+    if (typeof value === 'bigint')
+      return this.value(String(value), shape?.admits(Number(value)) ? undefined : shape, key);
     if (value === undefined || typeof value === 'function' || typeof value === 'symbol') return undefined;
     if (shape && !shape.admits(value)) return this.#mismatch();
     if (typeof value === 'string') return this.#redactedField(key, value) ?? this.text(value);

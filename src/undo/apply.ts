@@ -1,8 +1,18 @@
 import fs, { constants } from 'node:fs';
-import { atEntry, lookAt, type Ownership, replaceFile, setOwnership } from '../tools/files/pinned.js';
+import { dirname } from 'node:path';
+import {
+  atEntry,
+  inFolder,
+  isDraft,
+  lookAt,
+  type Ownership,
+  replaceFile,
+  setOwnership,
+} from '../tools/files/pinned.js';
 import type { Blobs } from './blobs.js';
 import { forEachOverlapped } from './content.js';
 import { expired } from './manifest.js';
+import { isIntact } from './packs.js';
 import type { Change } from './state.js';
 
 const OWNER_MAY_CHANGE = 0o700;
@@ -25,6 +35,16 @@ function clear({ path, after }: Change): void {
   else if (after?.type !== 'folder') atEntry(path, fs.rmdirSync);
 }
 
+/** Removes the half-written files that a killed undo left beside these paths. */
+export function removeDrafts(paths: readonly string[]): void {
+  for (const folder of new Set(paths.map((path) => dirname(path)))) {
+    if (!lookAt(folder)?.isDirectory()) continue;
+    inFolder(folder, (pinned) => {
+      for (const name of fs.readdirSync(pinned).filter(isDraft)) fs.rmSync(`${pinned}/${name}`);
+    });
+  }
+}
+
 /** Brings each path to its `after`, from whatever is there, so it can also take back a run that failed half way. */
 export async function applyChanges(blobs: Blobs, parentsFirst: readonly Change[]): Promise<void> {
   const childrenFirst = parentsFirst.toReversed();
@@ -40,7 +60,7 @@ export async function applyChanges(blobs: Blobs, parentsFirst: readonly Change[]
   await forEachOverlapped(parentsFirst, async ({ path, after }) => {
     if (after?.type !== 'file') return;
     await replaceFile(path, after, async (fd) => {
-      if (!(await blobs.intact(after.hash, fd))) throw expired();
+      if (!(await isIntact(blobs, after, fd))) throw expired();
     });
   });
   for (const { path, after } of childrenFirst) {

@@ -2,17 +2,17 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '../base/digest.js';
 import { privateFolder } from '../base/state-folder.js';
-import { errorCode, flush, replaceFile } from '../tools/files/pinned.js';
+import { draftName, errorCode, flush, isDraft, replaceFile } from '../tools/files/pinned.js';
 import { forEachOverlapped, hashFile } from './content.js';
 
 const BLOCK_BYTES = 4096;
 const SWEEP_EVERY_MS = 3_600_000;
 /** A full store is emptied to this share, so that not every later call has to sweep. */
 const LOW_WATER = 0.8;
-/** The folder may be one that the operator named: nothing else in it is ours to remove. */
-const OUR_NAMES = /^([0-9a-f]{64}|\.gatelatch-.*\.tmp)$/;
+const RECENT_MS = 3_600_000;
 
-const isDraft = (name: string): boolean => name.endsWith('.tmp');
+/** The folder may be one that the operator named: nothing else in it is ours to remove. */
+const isOurs = (name: string): boolean => /^[0-9a-f]{64}(\.note)?$/.test(name) || isDraft(name);
 const blocksOf = (bytes: number): number => Math.max(1, Math.ceil(bytes / BLOCK_BYTES));
 
 /** The room that content of this size takes on disk. */
@@ -23,6 +23,12 @@ export interface Content {
   readonly bytes: number;
   write(fd: number): unknown;
 }
+
+export const contentOf = (data: string | Buffer): Content => ({
+  hash: sha256(data),
+  bytes: Buffer.byteLength(data),
+  write: (fd) => fs.writeFileSync(fd, data),
+});
 
 /**
  * Content by its SHA-256, shared by any number of processes with no lock. A blob's modification time is its expiry:
@@ -46,6 +52,16 @@ export class Blobs {
 
   #keptUntil(): Date {
     return new Date(Date.now() + this.maxAgeMs);
+  }
+
+  has(hash: string): boolean {
+    return fs.existsSync(this.#path(hash));
+  }
+
+  /** Makes a blob the first to go, unless it is used again. */
+  release(hash: string): void {
+    const until = new Date(Date.now() + Math.min(RECENT_MS, this.maxAgeMs));
+    if (this.has(hash)) fs.utimesSync(this.#path(hash), until, until);
   }
 
   /** Marks a blob as just used. False if it is gone. */
@@ -91,9 +107,33 @@ export class Blobs {
   }
 
   readText(hash: string): string | undefined {
-    if (!this.touch(hash)) return undefined;
+    if (!this.has(hash)) return undefined;
     const text = fs.readFileSync(this.#path(hash), 'utf8');
     return sha256(text) === hash ? text : undefined;
+  }
+
+  readPart(hash: string, offset: number, bytes: number): Buffer | undefined {
+    if (!this.touch(hash)) return undefined;
+    const fd = fs.openSync(this.#path(hash), 'r');
+    try {
+      const data = Buffer.allocUnsafe(bytes);
+      return data.subarray(0, fs.readSync(fd, data, 0, bytes, offset));
+    } finally {
+      fs.closeSync(fd);
+    }
+  }
+
+  /** A note is a text under a name. It only saves work, so it is not flushed, and may be lost or cut short. */
+  readNote(name: string): string | undefined {
+    const file = `${sha256(name)}.note`;
+    return this.touch(file) ? fs.readFileSync(this.#path(file), 'utf8') : undefined;
+  }
+
+  writeNote(name: string, text: string): void {
+    const [draft, until] = [this.#path(draftName()), this.#keptUntil()];
+    fs.writeFileSync(draft, text, { mode: 0o600 });
+    fs.utimesSync(draft, until, until);
+    fs.renameSync(draft, this.#path(`${sha256(name)}.note`));
   }
 
   #usedBlocks(): number {
@@ -115,7 +155,7 @@ export class Blobs {
     fs.writeFileSync(this.#path('swept'), new Date().toISOString());
     const countedBefore = this.#usedBlocks();
     const blobs: { name: string; blocks: number; until: number }[] = [];
-    const names = fs.readdirSync(this.#path('.')).filter((name) => OUR_NAMES.test(name));
+    const names = fs.readdirSync(this.#path('.')).filter((name) => isOurs(name));
     await forEachOverlapped(names, async (name) => {
       const stats = fs.statSync(this.#path(name), { throwIfNoEntry: false });
       // A draft has the time of its last write, and another process may still be writing it.
@@ -127,9 +167,13 @@ export class Blobs {
     const capacity = maxBytes / BLOCK_BYTES;
     const target = (used + incoming > capacity ? capacity * LOW_WATER : capacity) - incoming;
     const now = Date.now();
+    // The oldest go first. Among recent ones size counts too, so that one large blob is given up before many small ones.
+    const ageOf = (until: number) => Math.max(1, now + this.maxAgeMs - until);
+    const weightOf = ({ until, blocks }: { until: number; blocks: number }) =>
+      ageOf(until) < RECENT_MS ? ageOf(until) * blocks : Number.MAX_SAFE_INTEGER;
     const candidates = blobs
       .filter(({ name, until }) => !spared.has(name) && !(isDraft(name) && until >= now))
-      .sort((a, b) => a.until - b.until);
+      .sort((a, b) => weightOf(b) - weightOf(a) || a.until - b.until);
     await forEachOverlapped(candidates, async ({ name, blocks, until }) => {
       if (used <= target && until >= now) return;
       fs.rmSync(this.#path(name), { force: true });

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { within } from '../kinds/path/patterns.js';
 import { lookAt, missingParents } from '../tools/files/pinned.js';
 import { walk } from '../tools/files/walk.js';
 import type { StateBefore } from './manifest.js';
@@ -22,8 +23,12 @@ export async function readStateBefore(paths: readonly string[], caps: CallCaps):
   return { roots, parents: [...parents], before: [...(await readStates(tree.entries))] };
 }
 
-/** What has changed since `readStateBefore`, by path. Throws if the changes exceed the limits. */
-export async function changesSince(stateBefore: StateBefore, caps: CallCaps): Promise<Change[]> {
+/** What has changed since `readStateBefore`, and those of `also` that it covers. Throws past the limits. */
+export async function changesSince(
+  stateBefore: StateBefore,
+  caps: CallCaps,
+  also: ReadonlySet<string>,
+): Promise<Change[]> {
   // The limits are doubled, since a move changes both its source and its destination.
   const doubled = { files: caps.files * 2, bytes: caps.bytes * 2 };
   const tree = await walk(stateBefore.roots, doubled.files);
@@ -33,8 +38,8 @@ export async function changesSince(stateBefore: StateBefore, caps: CallCaps): Pr
   const before = new Map(stateBefore.before);
   const after = await readStates(tree.entries);
   for (const parent of stateBefore.parents) after.set(parent, await readState(parent, lookAt(parent)));
-  return [...new Set([...before.keys(), ...after.keys()])]
-    .sort()
+  const covered = [...also].filter((path) => stateBefore.roots.some((root) => within(root, path)));
+  return [...new Set([...before.keys(), ...after.keys(), ...covered])]
     .map((path) => ({ path, before: before.get(path) ?? null, after: after.get(path) ?? null }))
-    .filter((change) => !same(change.before, change.after));
+    .filter((change) => also.has(change.path) || !same(change.before, change.after));
 }

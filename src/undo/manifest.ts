@@ -1,7 +1,5 @@
-import { writeFileSync } from 'node:fs';
-import { sha256 } from '../base/digest.js';
 import { GateError } from '../base/errors.js';
-import type { Blobs, Content } from './blobs.js';
+import { type Blobs, type Content, contentOf } from './blobs.js';
 import { hashFile } from './content.js';
 import type { Change, State } from './state.js';
 
@@ -11,10 +9,22 @@ export interface StateBefore {
   /** Folders above the roots that did not exist. */
   readonly parents: readonly string[];
   readonly before: readonly (readonly [string, State])[];
+  /** The hashes of the checkpoints, where the call may change more than it names. */
+  readonly checkpoints?: readonly string[];
+  /** The large blobs that were stored for this call alone. */
+  readonly fresh?: readonly string[];
+  /** For a command that went on in the background: what it had changed when it returned. */
+  readonly seen?: readonly Change[];
+}
+
+export interface Changed {
+  readonly changes: readonly Change[];
+  /** What changed too, but has no copy. */
+  readonly uncovered?: readonly string[];
 }
 
 /** The state before a call or, once it is sealed, what it changed. */
-export type Listing = StateBefore | { readonly changes: readonly Change[] };
+export type Listing = StateBefore | Changed;
 
 /** One call's snapshot: small, plain JSON. */
 export interface Manifest {
@@ -43,24 +53,27 @@ export function contentsOf(states: Iterable<readonly [string, State]>): Content[
   });
 }
 
+export const shownPaths = ({ changes }: Changed): string[] => changes.slice(0, SHOWN_PATHS).map(({ path }) => path);
+
 export async function saveManifest(
   blobs: Blobs,
   listing: Listing,
   contents: readonly Content[],
   until = Date.now() + blobs.maxAgeMs,
 ): Promise<Manifest> {
-  const paths = ('changes' in listing ? listing.changes.map(({ path }) => path) : listing.roots).slice(0, SHOWN_PATHS);
+  const paths = 'changes' in listing ? shownPaths(listing) : listing.roots.slice(0, SHOWN_PATHS);
   const text = JSON.stringify(listing);
   if (text.length <= INLINE_CHARACTERS) {
     if (contents.length > 0) await blobs.keep(contents);
     return { until, paths, listing };
   }
-  const hash = sha256(text);
-  await blobs.keep([...contents, { hash, bytes: Buffer.byteLength(text), write: (fd) => writeFileSync(fd, text) }]);
-  return { until, paths, listing: hash };
+  const long = contentOf(text);
+  await blobs.keep([...contents, long]);
+  return { until, paths, listing: long.hash };
 }
 
-export function loadListing(blobs: Blobs, { listing }: Manifest): Listing {
+export function loadListing(blobs: Blobs, { listing, until }: Manifest): Listing {
+  if (Date.now() > until) throw expired();
   if (typeof listing !== 'string') return listing;
   const text = blobs.readText(listing);
   if (text === undefined) throw expired();

@@ -3,18 +3,44 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { GateError } from '../base/errors.js';
 import { visible } from '../base/visible.js';
+import { within } from '../kinds/path/patterns.js';
 import { inFolder, lookAt } from '../tools/files/pinned.js';
 import { ancestors, walk } from '../tools/files/walk.js';
-import type { Listing, StateBefore } from './manifest.js';
-import { type Change, readState, readStates, type State, same } from './state.js';
+import { byPath, type Change, pathOf, readState, readStates, type State, same, signature } from './state.js';
 
 interface Goal {
   /** How the path stood before the oldest call. */
-  readonly wanted: State;
-  /** How the newest call left it. Undefined where that is unknown, or where someone else edited it between calls. */
-  readonly left?: State;
+  wanted: State;
+  /** The signatures of how the calls found it, and of how they are known to have left it. */
+  readonly found: string[];
+  readonly left: string[];
 }
 type Goals = Map<string, Goal>;
+
+/** What one call may have changed. `known` is what it was seen to change. */
+export interface CallChanges {
+  readonly changes: readonly Change[];
+  readonly known: readonly Change[];
+}
+
+export interface PlanOptions {
+  /** Overwrites files that were edited after the call. */
+  readonly force?: boolean;
+  /** Leaves files that were edited after the call as they are, and restores the rest. */
+  readonly keepEdited?: boolean;
+  /** Restores only these files and folders. Paths are absolute. */
+  readonly only?: readonly string[];
+  /** Leaves these files and folders as they are. */
+  readonly except?: readonly string[];
+}
+
+export interface Plan {
+  /** Parents first. */
+  readonly changes: readonly Change[];
+  /** The paths among them that hold a later edit. */
+  readonly edited: ReadonlySet<string>;
+  readonly skipped: readonly string[];
+}
 
 const NAMED_CONFLICTS = 20;
 
@@ -30,32 +56,22 @@ async function everythingBelow(roots: readonly string[], limit: number): Promise
   return entries.keys();
 }
 
-/** A call that was never sealed may have changed anything below its roots. */
-async function addUnsealed(goals: Goals, { roots, parents, before }: StateBefore, limit: number): Promise<void> {
-  const covered = new Set(roots);
-  const later = new Map([...goals].filter(([path]) => [path, ...ancestors(path)].some((part) => covered.has(part))));
-  for (const path of [...parents, ...later.keys(), ...(await everythingBelow(roots, limit))]) {
-    goals.set(path, { wanted: null });
-  }
-  for (const [path, wanted] of before) goals.set(path, { wanted });
-  // If the next call saw the same starting state, this one changed nothing: the user may have declined it in the host.
-  for (const [path, goal] of later) if (same(goal.wanted, goals.get(path)?.wanted ?? null)) goals.set(path, goal);
-}
-
-async function goalsOf(listings: readonly Listing[], limit: number): Promise<Goals> {
+function goalsOf(oldestFirst: readonly CallChanges[]): Goals {
   const goals: Goals = new Map();
-  for (const listing of listings.toReversed()) {
-    if (!('changes' in listing)) {
-      await addUnsealed(goals, listing, limit);
-      continue;
+  for (const { changes, known } of oldestFirst) {
+    for (const { path, before } of changes) {
+      const goal = goals.get(path);
+      if (goal) goal.found.push(signature(before));
+      else goals.set(path, { wanted: before, found: [], left: [signature(before)] });
     }
-    for (const { path, before, after } of listing.changes) {
-      const later = goals.get(path) ?? { wanted: after, left: after };
-      goals.set(path, { wanted: before, left: same(later.wanted, after) ? later.left : undefined });
-    }
+    for (const { path, after } of known) goals.get(path)?.left.push(signature(after));
   }
   return goals;
 }
+
+/** Calls may overlap, so their order says little. A state that no call left is someone else's. */
+const isEdited = ({ found, left }: Goal, current: State): boolean =>
+  ![...found, signature(current)].every((state) => left.includes(state));
 
 /** When a file or a link replaces a folder, whatever was added to that folder is removed too. */
 async function addDisplaced(goals: Goals, limit: number): Promise<void> {
@@ -63,7 +79,7 @@ async function addDisplaced(goals: Goals, limit: number): Promise<void> {
     .filter(([path, { wanted }]) => wanted && wanted.type !== 'folder' && lookAt(path)?.isDirectory())
     .map(([path]) => path);
   for (const path of await everythingBelow(displaced, limit)) {
-    if (!goals.has(path)) goals.set(path, { wanted: null });
+    if (!goals.has(path)) goals.set(path, { wanted: null, found: [], left: [] });
   }
 }
 
@@ -95,25 +111,65 @@ function keepOccupiedFolders(steps: Map<string, Change>): void {
   }
 }
 
-/** The changes that take the files from how they are now to how they were, parents first. Throws `undo_conflict`. */
-export async function planUndo(listings: readonly Listing[], force: boolean, limit: number): Promise<Change[]> {
-  const goals = await goalsOf(listings, limit);
+/** Takes `paths` out of the steps, with whatever cannot be done without them. */
+function skip(steps: Map<string, Change>, paths: ReadonlySet<string>): void {
+  const blocked = new Set([...paths].filter((path) => steps.get(path)?.before?.type !== 'folder'));
+  const occupied = new Set([...paths].flatMap((path) => (steps.get(path)?.before ? [...ancestors(path)] : [])));
+  for (const { path, after } of steps.values()) {
+    const replacesFolder = occupied.has(path) && after?.type !== 'folder';
+    if (paths.has(path) || replacesFolder || [...ancestors(path)].some((folder) => blocked.has(folder))) {
+      steps.delete(path);
+    }
+  }
+}
+
+/** The paths that `only` and `except` rule out. Throws if one of them matches nothing. */
+function unchosen(steps: readonly Change[], { only, except = [] }: PlanOptions): string[] {
+  const unmatched = [...(only ?? []), ...except].find((named) => !steps.some(({ path }) => within(named, path)));
+  if (unmatched !== undefined) {
+    throw new GateError(
+      'not_found',
+      `nothing was undone: there is no change to take back at \`${visible(unmatched)}\``,
+    );
+  }
+  const isChosen = ({ path, before, after }: Change) =>
+    !only?.length ||
+    only.some((named) => within(named, path) || (after?.type === 'folder' && !before && within(path, named)));
+  return steps.filter((step) => !isChosen(step) || except.some((named) => within(named, step.path))).map(pathOf);
+}
+
+/**
+ * The changes that take the files from how they are now to how they were. Throws `undo_conflict`.
+ * `begun` are the paths at which a killed undo may have stopped between removing one thing and making another.
+ */
+export async function planUndo(
+  calls: readonly CallChanges[],
+  options: PlanOptions,
+  limit: number,
+  begun: ReadonlySet<string>,
+): Promise<Plan> {
+  const goals = goalsOf(calls);
   await addDisplaced(goals, limit);
   const current = await readStates([...goals.keys()].map((path) => [path, lookAt(path)]));
   const steps = new Map<string, Change>();
   for (const [path, { wanted }] of goals) steps.set(path, { path, before: current.get(path) ?? null, after: wanted });
-  await addParents(steps);
   keepOccupiedFolders(steps);
-
-  const changes = [...steps.values()].filter(({ before, after }) => !same(before, after));
-  changes.sort((a, b) => (a.path < b.path ? -1 : 1));
-  const edited = changes.filter(({ path, before }) => {
-    const goal = goals.get(path);
-    return goal && (goal.left === undefined || !same(goal.left, before));
-  });
-  if (edited.length > 0 && !force) {
-    const paths = edited.map(({ path }) => path);
-    throw conflict(paths, 'may hold a later edit. Force the undo to overwrite it; that can be undone too');
+  const differing = () => [...steps.values()].filter(({ before, after }) => !same(before, after));
+  const all = differing();
+  const edited = new Set<string>();
+  for (const { path, before } of all) {
+    const isHalfDone = begun.has(path) && (!before || before.type === 'folder');
+    if (!isHalfDone && isEdited(goals.get(path) as Goal, before)) edited.add(path);
   }
-  return changes;
+
+  skip(steps, new Set([...unchosen(all, options), ...(options.keepEdited ? edited : [])]));
+  const skipped = all.map(pathOf).filter((path) => !steps.has(path));
+  await addParents(steps);
+  const changes = differing().sort(byPath);
+  const overwritten = changes.map(pathOf).filter((path) => edited.has(path));
+  if (overwritten.length > 0 && !options.force) {
+    const advice = 'Keep the edited files and restore the rest, or force the undo; that can be undone too';
+    throw conflict(overwritten, `may hold a later edit. ${advice}`);
+  }
+  return { changes, edited, skipped: skipped.sort() };
 }

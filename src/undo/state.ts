@@ -1,10 +1,11 @@
 import { readlinkSync, type Stats } from 'node:fs';
 import { atEntry, type Ownership } from '../tools/files/pinned.js';
 import { forEachOverlapped, hashFile } from './content.js';
+import type { Stored } from './packs.js';
 
 /** What is at one path; null is nothing. A special file (a pipe, socket or device) cannot be put back. */
 export type State =
-  | ({ readonly type: 'file'; readonly hash: string; readonly bytes: number } & Ownership)
+  | ({ readonly type: 'file' } & Stored & Ownership)
   | ({ readonly type: 'folder' } & Ownership)
   | { readonly type: 'link'; readonly target: string }
   | { readonly type: 'special' }
@@ -51,3 +52,8 @@ export const same = (a: State, b: State): boolean => signature(a) === signature(
 
 export const reversed = (changes: readonly Change[]): Change[] =>
   changes.map(({ path, before, after }) => ({ path, before: after, after: before }));
+
+export const pathOf = ({ path }: { readonly path: string }): string => path;
+
+/** Puts parents before what they hold. */
+export const byPath = (a: Change, b: Change): number => (a.path < b.path ? -1 : 1);

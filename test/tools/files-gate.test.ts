@@ -186,7 +186,7 @@ test('a snapshot goes when its own policy says so, with no later write, whoever 
   const { gate, call, at } = await setUp({ 'a.txt': 'first' }, { undo: { maxDays: 30 } });
   await call('file_write', { path: 'a.txt', content: 'second' });
   const tidiedWithNoPolicy = async () => {
-    await (await openGate({ home: gate.home, brief: true })).close();
+    await (await openGate({ home: gate.home, shortLived: true })).close();
     return fs.readdirSync(join(gate.home, 'snapshots')).filter((name) => name.length === 64);
   };
   advance(29 * 86_400);

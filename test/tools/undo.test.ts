@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openSnapshots } from '../../src/undo/index.js';
 import { tempFolder } from '../support/folders.js';
+import { picture } from '../undo/support.js';
 
 function setUp(files = {}, settings = {}) {
   const root = tempFolder(files);
@@ -17,22 +18,15 @@ function setUp(files = {}, settings = {}) {
     fs.writeFileSync(at(name), content);
   };
   const call = async (names, action) => {
-    const manifest = await open().capture(names.map(at));
+    const { manifest } = await open().capture(names.map(at));
     action();
-    const sealed = await open().seal(JSON.parse(JSON.stringify(manifest)));
+    const { manifest: sealed } = await open().seal(JSON.parse(JSON.stringify(manifest)));
     return sealed && JSON.parse(JSON.stringify(sealed));
   };
   const store = join(home, 'snapshots');
   const blobs = () => fs.readdirSync(store).flatMap((name) => (name.length === 64 ? [join(store, name)] : []));
   const remove = (name) => fs.rmSync(at(name), { recursive: true, force: true });
   return { root, home, open, at, write, remove, call, blobs, read: (name) => fs.readFileSync(at(name), 'utf8') };
-}
-
-function picture(path) {
-  const stats = fs.lstatSync(path);
-  if (stats.isSymbolicLink()) return { link: fs.readlinkSync(path) };
-  if (stats.isFile()) return { mode: stats.mode, bytes: fs.readFileSync(path, 'hex') };
-  return { mode: stats.mode, holds: fs.readdirSync(path).map((name) => [name, picture(join(path, name))]) };
 }
 
 describe('restore', () => {
@@ -88,10 +82,26 @@ describe('restore', () => {
     await expect(open().restore([first, second])).rejects.toMatchObject({ code: 'undo_conflict' });
   });
 
+  test('can leave out edited or named files, and restore those later', async () => {
+    const { open, at, call, write, read } = setUp({ a: '1', b: '1', 'd/c': '1' });
+    const names = ['a', 'b', 'd/c'];
+    const manifest = await call([...names, 'new'], () => [...names, 'new/x', 'new/y'].map((name) => write(name, '2')));
+    write('b', 'mine');
+    write('new/y', 'mine');
+    await expect(open().restore([manifest], { only: [at('z')] })).rejects.toMatchObject({ code: 'not_found' });
+    await open().restore([manifest], { only: [at('d')] });
+    expect(names.map(read)).toEqual(['2', 'mine', '1']);
+    const { skipped, removed } = await open().restore([manifest], { keepEdited: true, except: [at('a')] });
+    expect({ skipped, removed }).toEqual({ skipped: ['a', 'b', 'new', 'new/y'].map(at), removed: [at('new/x')] });
+    await open().restore([manifest], { keepEdited: true });
+    expect([...names, 'new/y'].map(read)).toEqual(['1', 'mine', '1', 'mine']);
+    await expect(open().restore([manifest], { keepEdited: true })).rejects.toThrow('every change was left out');
+  });
+
   test('takes back an unsealed call only by force', async () => {
     const { root, open, at, write } = setUp({ 'd/a': '1' });
     const before = picture(root);
-    const manifest = await open().capture([at('d')]);
+    const { manifest } = await open().capture([at('d')]);
     write('d/a', '2');
     write('d/new', '2');
     await expect(open().restore([manifest])).rejects.toMatchObject({ code: 'undo_conflict' });
@@ -135,12 +145,13 @@ describe('restore', () => {
       const before = picture(root);
       const manifests = [];
       for (const [action, first, second, crashes] of steps) {
-        const manifest = await open().capture([at(first), at(second)]);
+        const { manifest } = await open().capture([at(first), at(second)]);
         // Steps that the file system refuses are part of the sample.
         await (async () => actions[action](first, second))().catch(() => {});
-        manifests.push(crashes ? manifest : await open().seal(manifest));
+        manifests.push(crashes ? manifest : (await open().seal(manifest)).manifest);
       }
       const after = picture(root);
+      fc.pre(JSON.stringify(after) !== JSON.stringify(before));
       const { inverse } = await open().restore(manifests.filter(Boolean), { force: steps.some((parts) => parts[3]) });
       expect(picture(root)).toEqual(before);
       await open().restore([inverse]);
@@ -179,7 +190,7 @@ describe('preview and seal', () => {
   ])('with %j it cannot be undone', async (settings, why) => {
     const { open, at } = setUp({ 'd/a': '1', 'd/b': '2' }, settings);
     expect(await open().preview([at('d')])).toMatchObject({ undoable: false, why: expect.stringContaining(why) });
-    await expect(open().capture([at('d')])).rejects.toMatchObject({ code: 'snapshot_failed' });
+    expect((await open().capture([at('d')])).obstacle).toContain(why);
   });
 
   test('a pipe cannot be undone, and is not opened', async () => {
@@ -204,8 +215,21 @@ describe('the store', () => {
       manifests.push(await call(['a'], () => write('a', Buffer.alloc(100_000, round))));
       expect(blobs().reduce((sum, file) => sum + fs.statSync(file).size, 0)).toBeLessThanOrEqual(2 ** 20);
     }
-    await expect(open().restore(manifests)).rejects.toMatchObject({ code: 'undo_expired' });
+    await expect(open().restore(manifests.slice(1))).rejects.toMatchObject({ code: 'undo_expired' });
+    expect(await open().restorable()(manifests[1])).toEqual([]);
     expect((await open().restore(manifests.slice(-3))).restored).toHaveLength(1);
+  });
+
+  test('renaming large files evicts no recent snapshot, and each rename can be undone', async () => {
+    const large = Object.fromEntries([0, 1, 2, 3, 4, 5].map((index) => [`f${index}`, Buffer.alloc(1_500_000, index)]));
+    const { root, open, at, call, remove } = setUp({ ...large, a: '1' }, { maxMegabytes: 4 });
+    const before = picture(root);
+    const manifests = [await call(['a', 'f0'], () => [remove('a'), remove('f0')])];
+    for (const name of Object.keys(large).slice(1)) {
+      manifests.push(await call([name, `${name}x`], () => fs.renameSync(at(name), at(`${name}x`))));
+    }
+    for (const manifest of manifests) await open().restore([manifest]);
+    expect(picture(root)).toEqual(before);
   });
 
   test('forgets what is too old', async () => {

@@ -15,7 +15,7 @@ import type { PinChange } from '../../approvals/pins/changes.js';
 import type { Approval, ApprovalStatus, ApproveOptions, RejectOptions } from '../../approvals/types.js';
 import type { AuditEntry, AuditQuery, Verification } from '../../audit/types.js';
 import type { Grant } from '../../decide/types.js';
-import type { Halt, SessionSummary, UncertainCall, UndoableCall, UndoResult } from '../../gate/api.js';
+import type { Halt, SessionSummary, UncertainCall, UndoableCall, UndoOptions, UndoResult } from '../../gate/api.js';
 import type { Overview, Range, Spread } from '../../gate/operator/overview.js';
 import type { PolicyStatus } from '../../gate/operator/policy-watcher.js';
 import type { Counts } from '../../gate/operator/status.js';
@@ -95,13 +95,16 @@ export interface ConsoleRoutes {
   'GET /v1/sessions': { query: Paging; response: Page<SessionSummary> };
   'GET /v1/sessions/:id': { response: SessionSummary };
   'GET /v1/sessions/:id/limits': { response: LimitStatus };
-  /** The session's log entries, newest first. `undoable` is true on each entry of a call that can be undone now. */
-  'GET /v1/sessions/:id/timeline': { query: Paging; response: Page<AuditEntry & { readonly undoable?: boolean }> };
+  /** The session's log entries, newest first. `undoable` is true on each entry of a call that can be undone now, `undone` once it has been. */
+  'GET /v1/sessions/:id/timeline': {
+    query: Paging;
+    response: Page<AuditEntry & { readonly undoable?: boolean; readonly undone?: boolean }>;
+  };
   'POST /v1/sessions/:id/extend': { body: Extension; response: undefined };
   'GET /v1/undo': { query: InSession; response: Page<UndoableCall> };
-  /** Give one of `callId` and `session`. After `undo_conflict`, `force` overwrites the later edits. */
+  /** Give one of `callId` and `session`. After `undo_conflict`, `keepEdited` spares the later edits and `force` overwrites them. */
   'POST /v1/undo': {
-    body: { readonly callId?: string; readonly session?: string; readonly force?: boolean };
+    body: { readonly callId?: string; readonly session?: string } & Omit<UndoOptions, 'by'>;
     response: UndoResult;
   };
 

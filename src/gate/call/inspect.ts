@@ -1,24 +1,20 @@
 // The work between the decision and its transaction that needs I/O: the business check, the snapshot, the preview.
 import { signoffsOf } from '../../approvals/approvers.js';
 import type { Offer, Preview, Signoff } from '../../approvals/types.js';
-import { GateError, messageOf } from '../../base/errors.js';
+import { messageOf } from '../../base/errors.js';
 import { distinct } from '../../base/lists.js';
 import type { Args } from '../../base/types.js';
 import { baseRisk, held, needsNamedPeople, refused, underMode } from '../../decide/assess.js';
 import { copyArguments, type PreparedCall, pathsWith } from '../../decide/compile.js';
 import { offersFor } from '../../decide/grants.js';
 import type { Decision, DecisionReason } from '../../decide/types.js';
-import type { Manifest, UndoPreview } from '../../undo/index.js';
+import type { UndoPreview } from '../../undo/index.js';
 import type { CompiledPolicy } from '../compiled-policy.js';
 import type { Attempt } from './attempt.js';
 import { grantTargetsOf } from './grant-targets.js';
+import { type Snapshot, takeSnapshot } from './snapshot.js';
 import { isApprovedFor, nextAction, openRequestOf, type Standing, versionOf } from './state.js';
 import { supervise } from './supervise.js';
-
-export interface Snapshot {
-  readonly manifest: Manifest;
-  readonly maxAgeMs: number;
-}
 
 interface RunPlan {
   readonly to: 'run';
@@ -109,17 +105,6 @@ const hostMayAsk = ({ options, call }: Attempt, decision: Decision): boolean =>
   options.hosted &&
   options.hostAsks === true &&
   !needsNamedPeople({ ...decision, otherApprover: call.tool.labels.otherApprover });
-
-async function takeSnapshot({ call, policy }: Attempt): Promise<{ snapshot?: Snapshot; obstacle?: string }> {
-  if (call.changes.length === 0) return {};
-  try {
-    const snapshots = await policy.snapshots();
-    return { snapshot: { manifest: await snapshots.capture(call.changes), maxAgeMs: snapshots.maxAgeMs } };
-  } catch (error) {
-    if (!(error instanceof GateError)) throw error;
-    return { obstacle: messageOf(error.cause ?? error) };
-  }
-}
 
 /** The state of the files that the call changes and of the scripts that it runs. */
 async function previewFiles({ call, policy }: Attempt): Promise<{ changes?: UndoPreview; digest: string } | undefined> {

@@ -90,16 +90,23 @@ export interface UndoRecord {
   readonly at: number;
   readonly keepUntil: number;
   readonly undone?: boolean;
+  /** Its host has not reported that it ran: the user may have declined it there. */
+  readonly unreported?: boolean;
+  /** For an undo that has not finished: the calls that it is taking back. */
+  readonly undoing?: readonly string[];
   /** For the record of an undo: the calls that it took back. */
   readonly tookBack?: readonly string[];
 }
 
-export const undoRecords = recordKind<UndoRecord>('undo', ({ at, session, keepUntil, undone }) => ({
-  at,
-  session,
-  keepUntil,
-  status: undone ? 'undone' : 'undoable',
-}));
+export const undoRecords = recordKind<UndoRecord>(
+  'undo',
+  ({ at, session, keepUntil, undone, unreported, undoing }) => ({
+    at,
+    session,
+    keepUntil,
+    status: undone ? 'undone' : unreported ? 'unreported' : undoing ? 'undoing' : 'undoable',
+  }),
+);
 
 const ID_LENGTH = 24;
 

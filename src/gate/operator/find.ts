@@ -42,7 +42,7 @@ export async function* everyRecord<T>(
   kind: RecordKind<T>,
   query: RecordQuery,
 ): AsyncGenerator<Listed<T>> {
-  for (let after: string | undefined, more = true; more; ) {
+  for (let { after } = query, more = true; more; ) {
     const page = await store.list(kind, { ...query, after, limit: PAGE });
     yield* page;
     after = page.at(-1)?.cursor;

@@ -10,8 +10,9 @@ import { forgetDone, markDone, releaseAction } from '../call/actions.js';
 import { factsOf, type Submission } from '../call/attempt.js';
 import { announceUncertain } from '../call/cut-off.js';
 import { callEntry, denied, loggedReasons, type Progress, toolNameOf, withNotice } from '../call/outcomes.js';
-import { type CallFacts, calls, undoRecords } from '../call/records.js';
+import { type CallFacts, calls } from '../call/records.js';
 import { redactDecision } from '../call/redact.js';
+import { recordSeal, sealSnapshot, withWarnings } from '../call/snapshot.js';
 import type { Refusal } from '../call/state.js';
 import type { Outcome } from '../session-api.js';
 import type { SessionPolicy } from '../session-context.js';
@@ -22,13 +23,13 @@ const PARSED_FOR_LOG = 1_000_000;
 
 /** Step 8: commits the outcome to the log before anyone sees it. */
 export async function record(ended: Ended, { content, ...screened }: ScreenedOutcome): Promise<Outcome> {
-  const { session, record: started, tool, call, manifest, ending } = ended;
+  const { session, record: started, tool, call, ending } = ended;
   const { facts, approver, approvers, approvalId, run } = started;
   const { callId } = facts;
   const { policy } = session;
-  const outcome = withNotice(screened.outcome, facts);
+  const sealed = await sealSnapshot(policy, ended);
+  const outcome = withWarnings(withNotice(screened.outcome, facts), ended.warning, sealed);
   const { status } = outcome;
-  const sealed = manifest && (await (await policy.snapshots()).seal(manifest));
   const result = content && digestOf(content.parts);
   const findings = outcome.findings.length > 0 ? outcome.findings.map(({ code }) => code) : undefined;
   const isError = 'error' in ending;
@@ -47,9 +48,7 @@ export async function record(ended: Ended, { content, ...screened }: ScreenedOut
       if (status === 'ok' && wasUncertain) markDone(tx, facts, started.at);
       else if (status === 'ok' && approver) forgetDone(tx, facts);
       storeOutcome(tx, ended, outcome, cause);
-      const undo = manifest && tx.get(undoRecords, callId);
-      if (undo && sealed) tx.put(undoRecords, callId, { ...undo, manifest: sealed });
-      else if (undo) tx.delete(undoRecords, callId);
+      if (sealed) recordSeal(tx, policy, facts, sealed);
     }
     // One that was settled as not done has given them back already.
     if (status === 'failed' && !wasSettled) giveBack(tx, run.reserved);

@@ -11,11 +11,11 @@ import type { Transaction } from '../../store/types.js';
 import type { Manifest } from '../../undo/index.js';
 import { openAction } from '../call/actions.js';
 import type { Attempt } from '../call/attempt.js';
-import type { Snapshot } from '../call/inspect.js';
 import { callEntry, loggedReasons, pending, withNotice } from '../call/outcomes.js';
 import { callIdOf, calls, idempotencyKeyOf, type Run, type RunningRecord, undoRecords } from '../call/records.js';
 import { redactDecision } from '../call/redact.js';
 import { thisRunner } from '../call/runner.js';
+import { recordSnapshot, type Snapshot } from '../call/snapshot.js';
 import { supervise } from '../call/supervise.js';
 import { checkedName } from '../inputs.js';
 import type { Clearance, Outcome, Report } from '../session-api.js';
@@ -32,6 +32,7 @@ export interface Started {
   readonly attempt: Attempt;
   readonly record: RunningRecord;
   readonly manifest?: Manifest;
+  readonly warning?: string;
 }
 
 /** A call that has run. `tool` is absent if a policy reload took it away meanwhile. */
@@ -41,6 +42,9 @@ export interface Ended {
   readonly tool?: Tool;
   readonly call: OriginCall;
   readonly manifest?: Manifest;
+  readonly warning?: string;
+  /** It goes on in the background. */
+  readonly running?: boolean;
   readonly ending: { readonly result: unknown } | { readonly error: unknown };
 }
 
@@ -53,7 +57,7 @@ export function recordIntent(
   approval: Approval | undefined,
 ): Started {
   const { policy, call, facts, named, options } = attempt;
-  const { callId, session, tool } = facts;
+  const { callId, session } = facts;
   const { args, effect, readings } = call;
   const { hosted } = options;
   const decision = redactDecision(given, policy.screen, args, facts.args);
@@ -84,16 +88,15 @@ export function recordIntent(
   if (isAtHostPrompt) updateMeter(tx, session, ({ budget }) => ({ budget: waitFor(budget, callId, deadline) }));
   if (effect === 'read') return { is: 'started', attempt, record };
 
-  const { manifest, maxAgeMs = 0 } = snapshot ?? {};
   if (!mayDrop) openAction(tx, facts);
-  if (manifest) tx.put(undoRecords, callId, { session, tool, manifest, at: tx.now, keepUntil: tx.now + maxAgeMs });
+  const warning = snapshot && recordSnapshot(tx, attempt, snapshot, mayDrop);
   attempt.session.runtime.exposure.noteWrite(tx, attempt.session.exposure, args);
   tx.flush();
-  return { is: 'started', attempt, record, manifest };
+  return { is: 'started', attempt, record, manifest: snapshot?.manifest, warning };
 }
 
 /** Step 6, second half, where the gate runs the tool. */
-export async function run({ attempt, record, manifest }: Started): Promise<Ended> {
+export async function run({ attempt, record, manifest, warning }: Started): Promise<Ended> {
   const { session, call, options } = attempt;
   const { tool } = call;
   const ending = await supervise(attempt, (args, context) =>
@@ -102,14 +105,18 @@ export async function run({ attempt, record, manifest }: Started): Promise<Ended
     (result) => ({ result }),
     (error: unknown) => ({ error }),
   );
-  return { session, record, tool, call, manifest, ending };
+  return { session, record, tool, call, manifest, warning, ending };
 }
 
 /** Step 6, second half, where the host runs the tool: what it is told beforehand. */
-export function handOver({ attempt, record: { facts, approvalId, run } }: Started): Clearance {
+export function handOver({ attempt, record: { facts, approvalId, run }, warning }: Started): Clearance {
   const { callId } = facts;
   const { decision } = run;
-  const handed = { args: exactArguments(attempt.call), idempotencyKey: idempotencyKeyOf(facts) };
+  const handed = {
+    args: exactArguments(attempt.call),
+    idempotencyKey: idempotencyKeyOf(facts),
+    ...(warning && { warning }),
+  };
   if (decision.verdict === 'ask' && !approvalId) return { ...pending(callId, decision), ...handed };
   return withNotice(
     { status: 'ok', callId, text: 'Cleared to run.', findings: [], approvalId, decision, ...handed },
@@ -133,5 +140,6 @@ export async function reported(session: SessionContext, report: Report): Promise
   const hasFailed = report.error !== undefined || report.uncertain;
   const ending = hasFailed ? { error: new Failure(report.error ?? 'the host cannot tell') } : { result: report.result };
   const tool = session.admitted(record.facts.tool);
-  return { session, record: { ...record, run }, tool, call: run.call, manifest: undo?.manifest, ending };
+  const { running } = report;
+  return { session, record: { ...record, run }, tool, call: run.call, manifest: undo?.manifest, running, ending };
 }

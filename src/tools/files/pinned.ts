@@ -85,6 +85,9 @@ export function setOwnership(fd: number, { mode, uid, gid }: Ownership): void {
   fs.fchmodSync(fd, mode);
 }
 
+export const draftName = (): string => `.gatelatch-${randomUUID()}.tmp`;
+export const isDraft = (name: string): boolean => /^\.gatelatch-[\da-f-]{36}\.tmp$/.test(name);
+
 /** Puts a file in place whole or not at all. `fill` writes it; if that throws, nothing changes. */
 export async function replaceFile(
   real: string,
@@ -92,7 +95,7 @@ export async function replaceFile(
   fill: (fd: number) => unknown,
 ): Promise<void> {
   const folder = pin(dirname(real));
-  const draft = join(folder.path, `.gatelatch-${randomUUID()}.tmp`);
+  const draft = join(folder.path, draftName());
   let fd: number | undefined;
   try {
     fd = fs.openSync(draft, 'wx', ownership ? 0o600 : 0o666);

@@ -2,38 +2,11 @@ import { Argument, type Command } from 'commander';
 import { visible } from '../../../base/visible.js';
 import { type StoreFlags, storeCommand } from '../flags.js';
 import { operator, withGate } from '../open.js';
-import { print, safeJson, table, timeOf } from '../output.js';
-
-const NOTHING_TO_UNDO = `Nothing to undo.
-Undo covers the files that a \`kind: path\` or \`kind: shell\` argument names, and those that a local MCP file server changes.`;
+import { print, safeJson, timeOf } from '../output.js';
+import { addUndoCommand } from './undo.js';
 
 export function addRecoveryCommands(program: Command): void {
-  storeCommand(program, 'undo [id]', 'restore what a call or a session changed; with neither, list what can be undone')
-    .option('--session <id>', 'undo this whole session')
-    .option('--force', 'also overwrite files that were edited since')
-    .action((id: string | undefined, flags: StoreFlags & { session?: string; force?: boolean }) =>
-      withGate(flags, async (gate) => {
-        const target = id ?? (flags.session && { session: flags.session });
-        if (!target) {
-          const calls = await gate.undoable({ tenant: flags.tenant });
-          const rows = calls.map((call) => [
-            call.callId,
-            timeOf(call.at),
-            call.session,
-            call.tool,
-            call.paths.join(', '),
-          ]);
-          return print(flags, calls, () => table(['ID', 'TIME', 'SESSION', 'TOOL', 'FILES'], rows, NOTHING_TO_UNDO));
-        }
-        const result = await gate.undo(target, { by: operator(flags), force: flags.force });
-        const lines = [
-          ...result.restored.map((path) => `restored ${visible(path)}`),
-          ...result.removed.map((path) => `removed  ${visible(path)}`),
-          `To take this back: gatelatch undo ${result.callId}`,
-        ];
-        print(flags, result, () => lines.join('\n'));
-      }),
-    );
+  addUndoCommand(program);
 
   storeCommand(program, 'uncertain', 'list the writes whose result is not known').action((flags: StoreFlags) =>
     withGate(flags, async (gate) => {

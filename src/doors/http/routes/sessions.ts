@@ -78,13 +78,16 @@ export const sessionRoutes = [
         callId: name.optional(),
         session: name.optional(),
         force: z.boolean().optional().describe('Overwrites files that were edited since.'),
+        keepEdited: z.boolean().optional().describe('Leaves files that were edited since, and restores the rest.'),
+        only: z.array(z.string()).optional().describe('Restores only these absolute paths.'),
+        except: z.array(z.string()).optional().describe('Leaves these absolute paths as they are.'),
       }),
       reply: z.object({ callId: z.string(), restored: z.array(z.string()), removed: z.array(z.string()) }),
     },
-    ({ gate, caller, input: { callId, session, force } }) => {
+    ({ gate, caller, input: { callId, session, ...choices } }) => {
       const target = session === undefined ? callId : callId === undefined && { session };
       if (!target) throw new GateError('invalid_input', 'give either `callId` or `session`');
-      return gate.undo(target, { by: caller.principal, force });
+      return gate.undo(target, { by: caller.principal, ...choices });
     },
   ),
 ];

@@ -53,6 +53,7 @@ export const outcome = z.object({
   text: text.describe('What the model should read, for every status.'),
   value: z.unknown().optional().describe('The screened result.'),
   findings,
+  warning: text.optional().describe('For the person: what undo cannot cover, or what a command planted.'),
   approvalId: text.optional(),
   retryAfter: z.number().optional().describe('Seconds until a call that a rate refused would pass.'),
   decision,
