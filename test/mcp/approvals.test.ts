@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { tempFolder } from '../support/folders.js';
 import { commandLine, eventually, filesystem, machine, statusOf, textOf, unwrapped } from './support.js';
@@ -106,7 +107,9 @@ describe.each(['legacy', 'modern'])('a %s client', (sdk) => {
     const prompts = [];
     const answer = (form) => {
       prompts.push(form);
-      return prompts.length === 1 ? { action: 'accept', content: { allow: 'folder' } } : { action: 'decline' };
+      return prompts.length === 1
+        ? { action: 'accept', content: { allow: 'folder' } }
+        : { action: 'accept', content: { allow: 'no' } };
     };
     const { call } = await stdio({
       sdk,
@@ -130,6 +133,37 @@ describe.each(['legacy', 'modern'])('a %s client', (sdk) => {
 
     expect(textOf(await edit('other/a.txt'))).toContain('rejected');
     expect(readFileSync(join(folder, 'other/a.txt'), 'utf8')).toBe('old');
+  });
+
+  test('decides nothing by answering a form by itself, and the call waits in the queue', async () => {
+    const { stdio, workshop, gate, journal } = machine();
+    const late = (action) => () => sleep(1100, { action });
+    const replies = [
+      ({ requestedSchema: { properties } }) => ({
+        action: 'accept',
+        content: { allow: properties.allow.default ?? '' },
+      }),
+      () => ({ action: 'decline' }),
+      late('decline'),
+      late('decline'),
+    ];
+    const answers = { 'elicitation/create': (form) => replies.shift()(form) };
+    const { client } = await stdio({ sdk, answers, policy: { servers: { shop: workshop() }, mcp: { hold: 0.1 } } });
+    const send = (to, _meta) => client.callTool({ name: 'send', arguments: { to }, _meta });
+    await send('blank');
+    await send('at once');
+    await send('codex', { 'x-codex-turn-metadata': { session_id: 's' } });
+    await send('person');
+    const { approvals } = await gate();
+    await eventually(async () =>
+      expect(await approvals.list({ status: 'rejected' })).toMatchObject([{ args: { to: 'person' } }]),
+    );
+    expect((await approvals.list({ status: 'pending' })).map(({ args }) => args.to)).toEqual([
+      'blank',
+      'at once',
+      'codex',
+    ]);
+    expect(journal()).toEqual([]);
   });
 
   test('is not asked about a call that needs a role, and a dismissed dialog decides nothing', async () => {
@@ -169,7 +203,7 @@ test('a dialog that is answered after the hold still counts, and is shown once',
   const { call } = await stdio({ policy: { servers: { shop: workshop() }, mcp: { hold: 0.05 } }, answers });
   expect(statusOf(await call('send', { to: 'ops' }))).toBe('pending');
   expect(statusOf(await call('send', { to: 'ops' }))).toBe('pending');
-  open[0]({ action: 'accept', content: {} });
+  open[0]({ action: 'accept', content: { allow: 'once' } });
   await eventually(async () => expect(statusOf(await call('send', { to: 'ops' }))).toBe('ok'));
   expect([open.length, journal()]).toEqual([1, ['send ops']]);
 });
@@ -177,7 +211,9 @@ test('a dialog that is answered after the hold still counts, and is shown once',
 test("over HTTP the client's dialog never approves", async () => {
   const { http, workshop } = machine();
   const prompts = [];
-  const answers = { 'elicitation/create': (form) => prompts.push(form) && { action: 'accept', content: {} } };
+  const answers = {
+    'elicitation/create': (form) => prompts.push(form) && { action: 'accept', content: { allow: 'once' } },
+  };
   const service = await http({ servers: { shop: workshop() }, mcp: { hold: 0.1 } });
   for (const sdk of ['legacy', 'modern']) {
     expect(statusOf(await (await service.connect({ sdk, answers })).call('send', { to: 'ops' }))).toBe('pending');

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { useProxy } from '../support/proxy.js';
 import { startAuthority } from './fixtures/authority.mjs';
 import { CLI, connectTo, eventually, jsonOf, machine, remote, statusOf } from './support.js';
 
@@ -57,4 +58,38 @@ test('client credentials need no sign-in, and wrong ones offer nothing', async (
   expect(await namesWith('open-sesame')).toContain('echo');
   expect(await namesWith('open-barley')).toEqual([]);
   expect(await namesWith('open-sesame', `${url}/another`)).toEqual([]);
+});
+
+test('a write that lacks a scope fails, and the next sign-in asks for that scope too', async () => {
+  const { stdio, workshop, env, policyFile, journal, gate } = machine();
+  const { url, asked } = await guardedServer(workshop);
+  const policy = { servers: { shop: { url, oauth: { scope: 'mail:read' } } }, tools: { send: { risk: 'low' } } };
+  const signIn = async () => {
+    const child = spawn(process.execPath, [CLI, 'sign-in', 'shop', '--policy', policyFile(policy)], { env });
+    onTestFinished(() => void child.kill());
+    const exited = once(child, 'exit');
+    await fetch(/http:\S+/.exec((await once(child.stdout, 'data'))[0])[0]);
+    await exited;
+  };
+  await signIn();
+  const { call, stderr } = await stdio({ policy });
+  expect(statusOf(await call('send', { to: 'ann' }))).toBe('failed');
+  expect(await (await gate()).uncertain.list()).toEqual([]);
+  expect(stderr()).toContain('needs the scope `mail:send`: run `gatelatch sign-in');
+
+  await signIn();
+  expect([...asked.values()]).toEqual(['mail:read', 'mail:read mail:send']);
+  expect(statusOf(await call('send', { to: 'ann' }))).toBe('ok');
+  expect(journal()).toEqual(['send ann']);
+});
+
+test('a remote server is reached through the proxy, and a local one is told of it', async () => {
+  const { http, workshop } = machine();
+  const { port } = await remote(workshop());
+  // The fixture answers only to a loopback name, so it refuses what the proxy hands on.
+  const proxy = await useProxy(port);
+  const servers = { far: { url: 'http://shop.example/mcp', protocol: 'legacy' }, near: workshop() };
+  const { call } = await (await http({ servers })).connect();
+  expect(proxy.asked).toContain('POST http://shop.example/mcp');
+  expect(jsonOf(await call('near__whoami')).variables).toContain('HTTPS_PROXY');
 });

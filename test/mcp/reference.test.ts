@@ -20,7 +20,7 @@ describe.each(['v1', 'legacy', 'modern'])('a %s client', (sdk) => {
     const { stdio } = machine();
     const answers = {
       'elicitation/create': ({ message }) =>
-        message.startsWith('gatelatch') ? { action: 'accept', content: {} } : { action: 'decline' },
+        message.startsWith('gatelatch') ? { action: 'accept', content: { allow: 'once' } } : { action: 'decline' },
       'sampling/createMessage': () => ({ role: 'assistant', model: 'm', content: { type: 'text', text: 'A haiku.' } }),
     };
     const policy = { mcp: { sampling: true } };

@@ -40,13 +40,13 @@ export function approvalForm({
   ].join('\n');
   if (message.length > MAX_MESSAGE_LENGTH) return undefined;
 
+  // A client may accept a form by itself, and fill in defaults. So the answer is required, and has no default.
   const allow = {
     type: 'string',
     title: 'Allow',
-    enum: ['once', ...offers.map(({ reach }) => reach)],
-    enumNames: ['Only this call', ...offers.map((offer) => titleOf(offer, name))],
-    default: 'once',
+    enum: ['once', ...offers.map(({ reach }) => reach), 'no'],
+    enumNames: ['Only this call', ...offers.map((offer) => titleOf(offer, name)), 'No, reject it'],
   };
-  const requestedSchema = { type: 'object', properties: offers.length > 0 ? { allow } : {} };
+  const requestedSchema = { type: 'object', properties: { allow }, required: ['allow'] };
   return { method: 'elicitation/create', params: { message, requestedSchema } };
 }

@@ -5,10 +5,12 @@ import type { CallOptions, Outcome, Proposal } from '../../gate/session-api.js';
 import { approvalForm } from './approval-form.js';
 import type { GatewayContext } from './context.js';
 import type { Exchange } from './exchange.js';
-import { ignore, type Message } from './protocol.js';
+import { CODEX_TURN, type Fields, ignore, type Message } from './protocol.js';
 
 /** Most clients give up on a call after 60 seconds. */
 const HOLD_SECONDS = 50;
+/** Nobody reads a call and declines it in less. */
+const QUICKEST_PERSON_MS = 1000;
 const PROGRESS_MS = 5000;
 /** Progress must rise, so the steps while waiting stay below any that the tool reports afterwards. */
 const PROGRESS_STEP = 1e-6;
@@ -35,7 +37,7 @@ export class Approver {
     if (outcome.status !== 'pending' || !outcome.approvalId) return outcome;
     const approval = await gate.approvals.get(outcome.approvalId);
     const form = this.#formFor(approval);
-    if (form) await this.#decide(approval, exchange.ask({ approval: form })).catch(ignore);
+    if (form) await this.#decide(approval, exchange.ask({ approval: form }), exchange).catch(ignore);
     return this.#hold(proposal, exchange, run);
   }
 
@@ -82,7 +84,7 @@ export class Approver {
     const dialog = new AbortController();
     const expiry = setTimeout(() => dialog.abort(), expiresAt - Date.now()).unref();
     this.#dialogs.set(id, dialog);
-    void this.#decide(approval, peer.ask({ approval: form }, dialog.signal))
+    void this.#decide(approval, peer.ask({ approval: form }, dialog.signal), exchange)
       .catch(ignore)
       .then(() => {
         clearTimeout(expiry);
@@ -95,15 +97,19 @@ export class Approver {
     return this.#mayElicit && isTheUsers ? approvalForm(approval) : undefined;
   }
 
-  /** A dialog that was only dismissed leaves the request in the queue. */
-  async #decide({ id, offers }: Approval, asked: Promise<Record<string, unknown>>): Promise<void> {
+  /** Without an answer that a person must have given, the request stays in the queue. */
+  async #decide({ id, offers }: Approval, asked: Promise<Fields>, exchange: Exchange): Promise<void> {
+    const shownAt = performance.now();
     const { action, content } = (await asked).approval as ElicitResult;
     const { approvals } = this.context.gate;
     const by = this.context.session.principal;
-    if (action === 'accept') {
-      const always = offers.find(({ reach }) => reach === content?.allow)?.reach;
+    const answer = action === 'accept' ? content?.allow : undefined;
+    const always = offers.find(({ reach }) => reach === answer)?.reach;
+    // Codex declines forms by itself in some modes, and so do other clients that have nobody to ask.
+    const wasRead = performance.now() - shownAt >= QUICKEST_PERSON_MS && !exchange.meta?.[CODEX_TURN];
+    if (answer === 'once' || always) {
       await approvals.approve(id, { by, always, comment: "In the MCP client's dialog." });
-    } else if (action === 'decline') {
+    } else if (answer === 'no' || (action === 'decline' && wasRead)) {
       // A refusal also stops a call that was approved elsewhere meanwhile, if it has not started.
       await approvals.reject(id, { by }).catch(() => approvals.withdraw(id, { by }));
     }

@@ -1,18 +1,19 @@
 import { type CallToolResult, ProtocolError } from '@modelcontextprotocol/server';
-import { ToolFailure } from '../../base/errors.js';
+import { isRecord } from '../../base/json.js';
 import type { Args, JsonSchema } from '../../base/types.js';
 import type { RunContext } from '../../decide/definition.js';
 import { compileValidator, type Validator } from '../../decide/validator.js';
 import type { Outcome, Proposal } from '../../gate/session-api.js';
 import { randomNonce, wrapUntrusted } from '../../screen/wrap.js';
 import type { Approver } from './approver.js';
-import type { ServedTool } from './catalog.js';
 import { redacted } from './content.js';
 import type { Exchange } from './exchange.js';
 import { withFullPaths } from './file-server.js';
 import type { Gateway } from './gateway.js';
 import { type Fields, ignore } from './protocol.js';
-import { relay } from './upstream/relay.js';
+import { sendCall } from './send-call.js';
+import { withoutTags } from './structured.js';
+import { exact, messageText, rounded } from './wire.js';
 
 /** It carries the address that the user must open before the call can work. */
 const URL_ELICITATION_REQUIRED = -32_042;
@@ -28,30 +29,36 @@ export async function callTool(gateway: Gateway, name: string, args: unknown, ex
   const known = catalog.find(name);
   if (known) await catalog.settled(known.upstream);
   const served = catalog.find(name);
+  const given = argumentsOf(args ?? {});
   // With a workspace, the gate itself starts a relative path there and hands it on in full.
   const placed =
     served?.definition.onFiles && context.gate.workspace.length === 0
-      ? await withFullPaths(served.upstream, args ?? {}, exchange.signal).catch(ignore)
-      : (args ?? {});
+      ? await withFullPaths(served.upstream, given, exchange.signal).catch(ignore)
+      : given;
+  const run =
+    served &&
+    (async (checked: Args, { signal }: RunContext) => {
+      if (!placed) throw new Error(NO_FOLDER);
+      return sendCall(served, checked, exchange, signal);
+    });
 
-  const run = async (checked: Args, { signal }: RunContext): Promise<Fields> => {
-    const stillValid = (): void => {
-      if (!served || catalog.find(name)?.digest !== served.digest)
-        throw new Error('The tool has changed, and was not run.');
-    };
-    stillValid();
-    if (!placed) throw new Error(NO_FOLDER);
-    const { upstream, tool } = served as ServedTool;
-    const request = { method: 'tools/call', params: { name: tool.name, arguments: checked }, tool, stillValid };
-    const result = await relay(upstream, request, exchange, signal);
-    if (result.isError) throw new ToolFailure('the tool reported an error', result);
-    return result;
-  };
-
-  const outcome = await callUpstream(approver, { tool: name, args: placed ?? args }, exchange, served && run);
+  const outcome = await callUpstream(approver, { tool: name, args: placed ?? given }, exchange, run);
+  const [cause] = outcome.decision.reasons;
+  if (cause?.code === 'invalid_schema') context.warn(`${cause.message}. Give it an \`input\` in the policy.`, exchange);
   if (!served || outcome.value === undefined) return plainAnswer(outcome, served !== undefined);
+  const { outputSchema } = served.tool;
   const result = outcome.value as CallToolResult;
-  return outcome.findings.length > 0 ? fitted(result, served.tool.outputSchema) : result;
+  const fitting = outcome.findings.length > 0 ? await fitted(result, outputSchema) : result;
+  return outcome.notice ? withNotice(fitting, outcome.notice, outputSchema) : fitting;
+}
+
+function argumentsOf(sent: unknown): unknown {
+  try {
+    return exact(withoutTags(sent));
+  } catch {
+    // Nested deeper than the stack allows. The gate refuses that, and says why.
+    return sent;
+  }
 }
 
 /** Takes a call through the gate. A server's protocol error is thrown again, screened, with its own code. */
@@ -59,7 +66,7 @@ export async function callUpstream(
   approver: Approver,
   proposal: Proposal,
   exchange: Exchange,
-  run?: (args: Args, context: RunContext) => Promise<Fields>,
+  run?: (args: Args, context: RunContext) => Promise<unknown>,
 ): Promise<Outcome> {
   let failure: unknown;
   const keep = (error: unknown): never => {
@@ -85,14 +92,30 @@ function plainAnswer(outcome: Outcome, withheld: boolean): Fields {
   return { content, isError: true, _meta: outcomeDetails(outcome) };
 }
 
+async function fits(value: unknown, schema: JsonSchema | undefined): Promise<boolean> {
+  if (!schema) return true;
+  const validator =
+    validators.get(schema) ?? compileValidator(rounded(schema), { closed: false }).catch(() => undefined);
+  validators.set(schema, validator);
+  return (await validator)?.(rounded(value)) === undefined;
+}
+
+/** Some hosts give the model only the structured content, so the notice goes there too where the schema has room. */
+async function withNotice(result: CallToolResult, notice: string, schema?: JsonSchema): Promise<CallToolResult> {
+  const content = [{ type: 'text' as const, text: notice }, ...result.content];
+  const structuredContent = isRecord(result.structuredContent) && {
+    ...result.structuredContent,
+    gatelatchNotice: notice,
+  };
+  const hasRoom = structuredContent && (await fits(structuredContent, schema));
+  return { ...result, content, ...(hasRoom && { structuredContent }) };
+}
+
 /** Falls back to text when redaction breaks the output schema, since the client would discard the result. */
 async function fitted(result: CallToolResult, schema: JsonSchema | undefined): Promise<CallToolResult> {
   const { structuredContent, ...rest } = result;
-  if (!schema || structuredContent === undefined) return result;
-  const validator = validators.get(schema) ?? compileValidator(schema, { closed: false }).catch(() => undefined);
-  validators.set(schema, validator);
-  if ((await validator)?.(structuredContent) === undefined) return result;
-  const text = wrapUntrusted(JSON.stringify(structuredContent), randomNonce());
+  if (structuredContent === undefined || (await fits(structuredContent, schema))) return result;
+  const text = wrapUntrusted(messageText(structuredContent), randomNonce());
   const content = rest.content.length > 0 ? rest.content : [{ type: 'text' as const, text }];
   return { ...rest, content: [{ type: 'text', text: NO_FIT }, ...content], isError: true };
 }

@@ -3,14 +3,17 @@ import type { Tool } from '@modelcontextprotocol/client';
 import { messageOf } from '../../base/errors.js';
 import type { ToolDefinition } from '../../decide/definition.js';
 import type { ListedTool } from '../../gate/session-api.js';
-import { servesFiles } from '../../labels/tool.js';
+import { type LabelOptions, servesFiles } from '../../labels/tool.js';
 import type { GatewayContext } from './context.js';
 import { toolDefinition } from './definition.js';
-import { offeredName, qualifiedName } from './names.js';
+import { filePreview } from './file-changes.js';
+import { offeredName, otherNames, qualifiedName } from './names.js';
 import { Pinning } from './pinning.js';
 import { presentResult } from './present.js';
 import { atMost } from './protocol.js';
+import { runForData, type Target } from './send-call.js';
 import { fetchTools, type OfferedTool, readTools } from './tool-list.js';
+import type { UpstreamSpec } from './upstream/spec.js';
 import type { Upstream } from './upstream/upstream.js';
 
 /** A list this fresh is not fetched again for a client that asks. */
@@ -19,11 +22,7 @@ const SLOW_LIST_MS = 2000;
 /** Between two fetches, so that a server which announces changes without end cannot keep the gateway busy. */
 const LIST_PAUSE_MS = 100;
 
-/** An upstream's tool that passed its pin. */
-export interface ServedTool {
-  readonly upstream: Upstream;
-  readonly tool: Tool;
-  readonly digest: string;
+export interface ServedTool extends Target {
   readonly definition: ToolDefinition;
 }
 
@@ -47,6 +46,8 @@ export class Catalog {
   #labelled: Record<string, ToolDefinition>;
   readonly #labels = new WeakMap<ToolDefinition, ToolDefinition | undefined>();
   #wasListed = false;
+  /** The servers' tools in force, for another handle's `useTools`. */
+  definitions: Record<string, ToolDefinition> = {};
 
   constructor(private readonly context: GatewayContext) {
     this.#pinning = new Pinning(context, (upstream) => this.#review(upstream));
@@ -60,6 +61,9 @@ export class Catalog {
   }
 
   find = (name: string): ServedTool | undefined => this.#served.get(name);
+
+  serves = (upstream: Upstream, digest: string): boolean =>
+    this.#toolsOf(upstream).served.some((served) => served.digest === digest);
 
   /** Resolves once a change that the server has announced is known, so that a changed tool is never called. */
   settled = (upstream: Upstream): Promise<void> | undefined => this.#servers.get(upstream)?.updating;
@@ -89,9 +93,7 @@ export class Catalog {
     const named = new Map<string, ServedTool>();
     for (const spec of specs) {
       for (const served of [...this.#servers].find(([upstream]) => upstream.spec === spec)?.[1].served ?? []) {
-        const name = spec.keepsToolNames
-          ? qualifiedName(spec.name, served.tool.name)
-          : offeredName(spec.name, served.tool.name, specs.length, own);
+        const name = this.#nameOf(spec, served.tool, own);
         if (named.has(name)) this.context.warn(`Two servers offer \`${name}\`; that of \`${spec.name}\` is left out.`);
         else named.set(name, served);
       }
@@ -100,6 +102,7 @@ export class Catalog {
     const definitions = definitionsOf(usable);
     await session.useTools(definitions);
     this.#served = usable;
+    this.definitions = definitions;
     this.#labelled = gate.definitions(definitions);
     for (const [name, { definition }] of usable) this.#labels.set(definition, this.#labelled[name]);
     if (this.#wasListed) peer.notify({ method: 'notifications/tools/list_changed' });
@@ -107,6 +110,12 @@ export class Catalog {
 
   close(): void {
     this.#pinning.close();
+  }
+
+  #nameOf({ name, keepsToolNames }: UpstreamSpec, tool: Tool, own: Record<string, ToolDefinition>): string {
+    return keepsToolNames
+      ? qualifiedName(name, tool.name)
+      : offeredName(name, tool.name, this.context.specs.length, own);
   }
 
   #toolsOf(upstream: Upstream): ServerTools {
@@ -152,14 +161,26 @@ export class Catalog {
       paths: this.context.gate.workspace.length > 0,
       onFiles: servesFiles(offered.map(({ tool }) => tool)),
     };
+    const own = this.context.gate.definitions();
     state.served = passed.map(({ tool, digest }) => {
-      const definition: ToolDefinition = earlier.get(digest)?.definition ?? {
-        ...toolDefinition(upstream.spec, tool, options),
-        present: (result, screener) => presentResult(result, screener, tool, this.#labels.get(definition) ?? {}),
-      };
-      return { upstream, tool, digest, definition };
+      const target = { upstream, tool, digest };
+      return { ...target, definition: earlier.get(digest)?.definition ?? this.#define(target, options, own) };
     });
     await this.publish();
+  }
+
+  #define(target: Target, options: LabelOptions, own: Record<string, ToolDefinition>): ToolDefinition {
+    const { upstream, tool } = target;
+    const { spec } = upstream;
+    const labels = toolDefinition(spec, tool, options);
+    const definition: ToolDefinition = {
+      ...labels,
+      ...otherNames(spec.name, tool.name, this.#nameOf(spec, tool, own), own),
+      preview: labels.onFiles ? filePreview(target) : undefined,
+      run: (args, { signal }) => runForData(target, labels.onFiles === true, args, signal),
+      present: (result, screener) => presentResult(result, screener, tool, this.#labels.get(definition) ?? labels),
+    };
+    return definition;
   }
 
   /** Leaves out each tool that the policy does not fit, such as one that lacks an argument which a rule names. */
@@ -182,7 +203,9 @@ export class Catalog {
     const keepsToolNames = this.context.specs[0]?.keepsToolNames;
     if (served) {
       const { execution, outputSchema, ...tool } = served.tool;
-      const shown = { name: keepsToolNames ? tool.name : name, description, inputSchema };
+      // The gate's copy of the server's own schema has its long integers rounded.
+      const schema = input === served.definition.input ? tool.inputSchema : inputSchema;
+      const shown = { name: keepsToolNames ? tool.name : name, description, inputSchema: schema };
       return { ...tool, ...shown, ...(outputSchema && !result && { outputSchema }) };
     }
     const annotations = { readOnlyHint: effect === 'read', openWorldHint: external ?? false };

@@ -1,11 +1,11 @@
 import { mapStrings } from '../../base/json.js';
 import type { OpenGate } from '../../gate/api.js';
+import { screenEncoded } from '../../screen/encoded.js';
 import type { Screener } from '../../screen/types.js';
 import type { Fields } from './protocol.js';
 
 /** A page that the host shows to the user. A tag around it would break it. */
 const APP_PAGE = /^text\/html;\s*profile=mcp-app/;
-const TEXT_TYPE = /^text\/|[/+](json|xml|yaml|javascript)\b/;
 
 /** Screens every string of a value. Unlike `screener.value` it is not cut to the tool's `result` schema. */
 export const screenStrings = <T>(value: T, screener: Screener): T =>
@@ -20,13 +20,13 @@ export async function redacted<T>(gate: OpenGate, value: T): Promise<T | undefin
   return screened.value as T | undefined;
 }
 
-/** One content block. Images and sound pass as they are. `screenText` screens a text block's text. */
+/** One content block. `screenText` screens a text block's text. */
 export function screenBlock(block: Fields, screener: Screener, screenText: (text: string) => string): Fields {
   const { type, text, data, resource, ...rest } = block;
   const screened: Fields = { type, ...screenStrings(rest, screener) };
   if (text !== undefined) screened.text = screenText(text as string);
   if (resource !== undefined) screened.resource = screenResource(resource as Fields, screener);
-  if (type === 'image' || type === 'audio') screened.data = data;
+  if (type === 'image' || type === 'audio') screened.data = screenEncoded(data as string, screener);
   return screened;
 }
 
@@ -36,9 +36,5 @@ export function screenResource({ text, blob, ...rest }: Fields, screener: Screen
   if (typeof text === 'string') {
     return { ...details, text: APP_PAGE.test(type) ? screener.text(text) : screener.wrap(screener.text(text)) };
   }
-  if (!TEXT_TYPE.test(type)) return { ...details, blob };
-  // Hosts decode such a blob for the model. One with nothing to redact keeps its very bytes.
-  const decoded = Buffer.from(blob as string, 'base64').toString();
-  const screened = screener.text(decoded);
-  return { ...details, blob: screened === decoded ? blob : Buffer.from(screened).toString('base64') };
+  return { ...details, blob: screenEncoded(blob as string, screener) };
 }

@@ -2,6 +2,7 @@ import type { Tool } from '@modelcontextprotocol/client';
 import type { ToolDefinition } from '../../decide/definition.js';
 import { type LabelOptions, labelsOf } from '../../labels/tool.js';
 import type { UpstreamSpec } from './upstream/spec.js';
+import { rounded } from './wire.js';
 
 /** The client cancels a call that it no longer waits for, and a server may be waiting on the user. */
 const TIMEOUT_SECONDS = 3600;
@@ -16,14 +17,13 @@ export const serverDefinition = ({ source, group }: UpstreamSpec): ToolDefinitio
 /** A remote server's paths are not this machine's, so `options` hold for a local one only. */
 export function toolDefinition(spec: UpstreamSpec, tool: Tool, options: LabelOptions): ToolDefinition {
   const local = spec.settings.command === undefined ? { paths: false, onFiles: false } : options;
-  const { description, inputSchema: input } = tool;
+  const { name, description, inputSchema, annotations = {} } = tool;
+  const labels = labelsOf(tool, local);
   return {
-    description,
-    input,
-    lenientInput: true,
-    annotations: tool.annotations ?? {},
+    ...{ description, input: rounded(inputSchema), lenientInput: true, annotations },
     onFiles: local.onFiles,
-    ...labelsOf(tool, local),
+    overwrites: local.onFiles && name === 'write_file' && labels.effect === 'destructive',
+    ...labels,
     ...serverDefinition(spec),
   };
 }

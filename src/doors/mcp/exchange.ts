@@ -61,3 +61,10 @@ export function legacyExchange(context: RequestContext): Exchange {
     ask: (requests, signal) => askBySending(context.send, requests, signal),
   };
 }
+
+/** For a request that no client made. */
+export const unattended = (signal: AbortSignal): Exchange => ({
+  signal,
+  log: ignore,
+  ask: () => Promise.reject(new Error('The server asked for input, which only an MCP client can give.')),
+});

@@ -7,6 +7,7 @@ import { connectedPeer } from './peer.js';
 import type { Message } from './protocol.js';
 import { serverFor } from './server.js';
 import { SessionTransport } from './session-transport.js';
+import { outgoing } from './wire.js';
 
 /** One client of the endpoint, with its own gateway. */
 export interface HttpClient {
@@ -80,6 +81,6 @@ export async function openModern(options: Options): Promise<HttpClient> {
       if (request.signal.aborted) release();
       else request.signal.addEventListener('abort', release, { once: true });
     }
-    return handler.fetch(request, { parsedBody: body });
+    return outgoing(await handler.fetch(request, { parsedBody: body }));
   });
 }

@@ -16,6 +16,7 @@ import { openLegacy, openModern } from './http-eras.js';
 import { capabilitiesIn } from './peek.js';
 import { type Era, IDENTITY, MAX_MESSAGE_BYTES, type Message } from './protocol.js';
 import { policyUpstreams } from './upstream/spec.js';
+import { parseMessage } from './wire.js';
 
 export type McpEndpoint = Awaited<ReturnType<typeof createMcpEndpoint>>;
 
@@ -72,7 +73,7 @@ export async function createMcpEndpoint(gate: OpenGate) {
         const read = await readRequestBody(request, MAX_MESSAGE_BYTES);
         if (read.tooLarge) return refusal(413, INVALID_REQUEST, `A request is at most ${MAX_MESSAGE_BYTES} bytes.`);
         try {
-          body = JSON.parse(read.text);
+          body = parseMessage(read.text);
         } catch {
           return refusal(400, PARSE_ERROR, 'Parse error: the body is not JSON');
         }

@@ -1,12 +1,14 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import { GateError, messageOf } from '../../base/errors.js';
 import { stateFolder } from '../../base/state-folder.js';
+import type { JsonSchema } from '../../base/types.js';
 import type { ToolDefinition } from '../../decide/definition.js';
+import { compileValidator } from '../../decide/validator.js';
 import type { OpenGate } from '../../gate/api.js';
 import { servesFiles } from '../../labels/tool.js';
 import type { UpstreamSettings } from '../../policy/schema/servers.js';
 import { toolDefinition } from './definition.js';
-import { offeredName } from './names.js';
+import { offeredName, otherNames } from './names.js';
 import { fetchTools, readTools } from './tool-list.js';
 import { connect } from './upstream/connect.js';
 import { namedUpstream } from './upstream/spec.js';
@@ -44,6 +46,11 @@ export async function listUpstreamTools(
     const tools = offered.map(({ tool }) => tool);
     const options = { paths, onFiles: servesFiles(tools) };
     const definitions = Object.fromEntries(tools.map((tool) => [tool.name, toolDefinition(spec, tool, options)]));
+    for (const [tool, { input }] of Object.entries(definitions)) {
+      await compileValidator(input as JsonSchema, { closed: true, lenient: true }).catch((error) =>
+        problems.push(`has a tool \`${tool}\` that needs an \`input\` in the policy: ${messageOf(error)}`),
+      );
+    }
     return { tools, definitions, problems: problems.map((problem) => `the server \`${name}\` ${problem}`) };
   } catch (error) {
     const problem = signal.aborted ? 'did not answer in time' : messageOf(error);
@@ -63,9 +70,10 @@ export async function surveyUpstreams(gate: OpenGate): Promise<Survey> {
       .map(async ([name, settings]) => {
         try {
           const { definitions, problems } = await listUpstreamTools(name, settings, folder, options);
-          const named = Object.entries(definitions).map(
-            ([tool, definition]) => [offeredName(name, tool, all.length, own), definition] as const,
-          );
+          const named = Object.entries(definitions).map(([tool, definition]) => {
+            const offered = offeredName(name, tool, all.length, own);
+            return [offered, { ...definition, ...otherNames(name, tool, offered, own) }] as const;
+          });
           return { named, server: { name, tools: named.length, problems } };
         } catch (error) {
           return { named: [], server: { name, tools: 0, error: messageOf(error), problems: [] } };

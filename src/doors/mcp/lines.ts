@@ -1,6 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/server';
 import { MAX_MESSAGE_BYTES } from './protocol.js';
+import { messageText, parseMessage } from './wire.js';
 
 const NEWLINE = 10;
 const MAX_JUNK_A_SECOND = 10_000;
@@ -41,7 +42,7 @@ export abstract class LineTransport implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    this.#output?.write(`${JSON.stringify(message)}\n`);
+    this.#output?.write(`${messageText(message)}\n`);
   }
 
   #take(chunk: Buffer): string | undefined {
@@ -64,7 +65,7 @@ export abstract class LineTransport implements Transport {
   /** The SDK checks the shape of each message. */
   #deliver(line: string): boolean {
     try {
-      const message = JSON.parse(line.trimStart());
+      const message = parseMessage(line.trimStart()) as JSONRPCMessage;
       if (message.jsonrpc !== '2.0') return false;
       this.receive(message);
       return true;

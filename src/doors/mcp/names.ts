@@ -24,3 +24,14 @@ export function offeredName(
 ): string {
   return servers === 1 && !own[tool]?.run ? tool : qualifiedName(server, tool);
 }
+
+/** The name that a tool offered as `offered` has when servers are added or removed, so that its labels still find it. */
+export function otherNames(
+  server: string,
+  tool: string,
+  offered: string,
+  own: Readonly<Record<string, ToolDefinition>>,
+): Pick<ToolDefinition, 'fullName' | 'shortName'> {
+  if (offered === tool) return { fullName: qualifiedName(server, tool) };
+  return own[tool]?.run ? {} : { shortName: tool };
+}

@@ -1,17 +1,21 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
-import { parsedJson } from '../../base/json.js';
+import { stringifyExact } from '../../base/long-integers.js';
 import type { ToolDefinition } from '../../decide/definition.js';
+import { presentPlainly } from '../../screen/index.js';
 import { screenJsonText } from '../../screen/json-text.js';
 import type { Presented, Presenter, Screener } from '../../screen/types.js';
 import { screenBlock, screenResource, screenStrings } from './content.js';
 import type { Fields } from './protocol.js';
-import { wrapFreeText } from './structured.js';
+import { dataOf, ServerResult } from './send-call.js';
+import { screenData, withBlobsScreened, wrapFreeText } from './structured.js';
+import { exact, forWire } from './wire.js';
 
-type Labels = Pick<ToolDefinition, 'result' | 'trustedFields' | 'sensitiveFields'>;
+type Labels = Pick<ToolDefinition, 'result' | 'onFiles' | 'trustedFields' | 'sensitiveFields'>;
 
 /** Screens each part of a tool's result, and keeps its form. `labels` are the tool's, with the policy's laid over them. */
 export function presentResult(given: unknown, screener: Screener, tool: Tool, labels: Labels): Presented {
-  const result = given as CallToolResult;
+  if (!(given instanceof ServerResult)) return presentPlainly(given, screener);
+  const { result } = given;
   if (labels.result) return presentShaped(result, screener);
   const { content = [], structuredContent, ...rest } = result;
   // Labels that name fields must also find them in JSON that came as text.
@@ -22,7 +26,9 @@ export function presentResult(given: unknown, screener: Screener, tool: Tool, la
   const blocks = content.map((block) => screenBlock(block, screener, screenText));
   const value: Fields = { ...screenStrings(rest, screener), content: blocks };
   if (structuredContent !== undefined) {
-    value.structuredContent = wrapFreeText(screener.value(structuredContent), tool.outputSchema, screener);
+    const screened = screenData(withBlobsScreened(exact(structuredContent), screener), screener);
+    // A file's content is data for programs, which edit it and write it back.
+    value.structuredContent = forWire(labels.onFiles ? screened : wrapFreeText(screened, tool.outputSchema, screener));
   }
   return { text: blocks.flatMap(({ text }) => text ?? []).join('\n'), value };
 }
@@ -44,9 +50,7 @@ export const presentPrompt: Presenter = (result, screener) => {
 };
 
 /** The policy says which fields may reach the model. Every other part of the result could repeat the rest, so it goes. */
-function presentShaped({ content = [], structuredContent, isError }: CallToolResult, screener: Screener): Presented {
-  const texts = content.flatMap((block) => (block.type === 'text' ? block.text : []));
-  const data = structuredContent ?? parsedJson(texts[0] ?? '') ?? texts.join('\n');
-  const text = screener.wrap(JSON.stringify(screener.value(data) ?? null));
-  return { text, value: { content: [{ type: 'text', text }], isError } };
+function presentShaped(result: CallToolResult, screener: Screener): Presented {
+  const text = screener.wrap(stringifyExact(screenData(dataOf(result), screener) ?? null));
+  return { text, value: { content: [{ type: 'text', text }], isError: result.isError } };
 }

@@ -12,6 +12,9 @@ export interface Message {
 
 export const IDENTITY = { name: 'gatelatch', version: VERSION };
 
+/** The `_meta` key under which Codex names its session and turn. */
+export const CODEX_TURN = 'x-codex-turn-metadata';
+
 /** The longest message on stdio or in a request's body. */
 export const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
 

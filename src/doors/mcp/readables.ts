@@ -52,6 +52,13 @@ const proposalOf = ({ feature, upstream, args }: ReadRequest): Proposal => ({
 
 const isHidden = ({ reasons }: Decision): boolean => reasons.some(({ code }) => code === 'unknown_tool');
 
+function withNotice(result: Fields, text: string | undefined): Fields {
+  if (!text) return result;
+  const { contents, messages } = result as { contents?: Fields[]; messages: Fields[] };
+  if (contents) return { ...result, contents: [{ uri: 'gatelatch:notice', text }, ...contents] };
+  return { ...result, messages: [{ role: 'user', content: { type: 'text', text } }, ...messages] };
+}
+
 /** The servers' resources and prompts. To the gate they are the read tools `SERVER__resources` and `SERVER__prompts`. */
 export class Readables {
   readonly #lists = new Map<string, readonly Fields[]>();
@@ -108,7 +115,8 @@ export class Readables {
         return result;
       });
     const outcome = await callUpstream(await this.#approver(), proposalOf(request), exchange, run);
-    if (outcome.status === 'ok' && outcome.value !== undefined) return outcome.value as Fields;
+    if (outcome.status === 'ok' && outcome.value !== undefined)
+      return withNotice(outcome.value as Fields, outcome.notice);
     if (isHidden(outcome.decision)) throw request.notFound;
     const code = outcome.status === 'denied' ? INVALID_PARAMS : INTERNAL_ERROR;
     throw new ProtocolError(code, outcome.text, outcomeDetails(outcome));

@@ -7,6 +7,7 @@ import {
   type Transport,
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
+import { messageText, outgoing } from './wire.js';
 
 /** A call that takes longer gets a stream, whose keep-alives hold the connection open. */
 const QUICK_MS = 250;
@@ -47,7 +48,7 @@ export class SessionTransport extends WebStandardStreamableHTTPServerTransport {
       await this.#started.get(id)?.stream();
       this.closeSSEStream(id);
     }
-    return response;
+    return outgoing(response);
   }
 
   override async send(message: JSONRPCMessage, options?: { relatedRequestId?: RequestId }): Promise<void> {
@@ -55,7 +56,7 @@ export class SessionTransport extends WebStandardStreamableHTTPServerTransport {
     const call = this.#started.get(isAnswer ? message.id : options?.relatedRequestId);
     if (call && isAnswer && !call.isStreaming) {
       this.#started.delete(message.id);
-      return call.answer(new Response(JSON.stringify(message), { headers: { 'content-type': 'application/json' } }));
+      return call.answer(new Response(messageText(message), { headers: { 'content-type': 'application/json' } }));
     }
     await call?.stream();
     await super.send(message, options);
@@ -71,7 +72,7 @@ export class SessionTransport extends WebStandardStreamableHTTPServerTransport {
         stream: () => {
           call.isStreaming ??= this.handleRequest(request, { parsedBody: message }).then((response) => {
             this.#started.delete(message.id);
-            call.answer(response);
+            call.answer(outgoing(response));
           });
           return call.isStreaming;
         },

@@ -1,6 +1,8 @@
-import { isRecord, mapStrings } from '../../base/json.js';
+import { copyJson, isRecord, mapStrings } from '../../base/json.js';
+import { longIntegersIn, respell } from '../../base/long-integers.js';
 import { partsOf } from '../../base/schema-parts.js';
 import type { JsonSchema } from '../../base/types.js';
+import { screenEncoded } from '../../screen/encoded.js';
 import { holdsMarker } from '../../screen/markers.js';
 import type { Screener } from '../../screen/types.js';
 
@@ -9,6 +11,9 @@ const SHORTEST_FREE_TEXT = 64;
 const SHORTEST_DENSE_TEXT = 24;
 const DENSE_SCRIPT = /[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]/;
 
+const OWN_TAG = /<untrusted:[\da-f]{16}>\n?|\n?<\/untrusted:[\da-f]{16}>/g;
+const ESCAPED_TAG = /&lt;(?=\/?untrusted[:>])/gi;
+
 const BRANCHES = ['anyOf', 'oneOf', 'if', 'then', 'else', 'not'];
 const NARROWING = ['const', 'enum', 'format', 'pattern', 'maxLength', 'contentEncoding', 'contentMediaType'];
 
@@ -16,6 +21,31 @@ const NARROWING = ['const', 'enum', 'format', 'pattern', 'maxLength', 'contentEn
 const isFreeText = (text: string): boolean =>
   (text.length >= SHORTEST_FREE_TEXT && /\s/.test(text)) ||
   (text.length >= SHORTEST_DENSE_TEXT && DENSE_SCRIPT.test(text));
+
+/** `screener.value`, with each long integer that was not redacted a bigint again. */
+export function screenData(data: unknown, screener: Screener): unknown {
+  const integers = longIntegersIn({ data });
+  const screened = screener.value(data);
+  return integers.length === 0 ? screened : respell({ data: copyJson(screened) }, integers, BigInt).data;
+}
+
+/** Structured content may repeat the result's blocks, with the files that are encoded in them. */
+export function withBlobsScreened(value: unknown, screener: Screener): unknown {
+  if (Array.isArray(value)) return value.map((item) => withBlobsScreened(item, screener));
+  if (!isRecord(value)) return value;
+  const entries = Object.entries(value).map(([key, item]) => {
+    const isEncoded = typeof item === 'string' && (key === 'blob' || (key === 'data' && 'mimeType' in value));
+    return [key, isEncoded ? screenEncoded(item, screener) : withBlobsScreened(item, screener)];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Takes the gate's own tags out of arguments, so that a client which edits a result and sends it back stores none. */
+export const withoutTags = (args: unknown): unknown =>
+  mapStrings(args, (text) => {
+    const bare = text.replace(OWN_TAG, '');
+    return bare === text ? text : bare.replace(ESCAPED_TAG, '<');
+  });
 
 /** Wraps the long free texts of screened structured content, wherever its schema would take any string. */
 export function wrapFreeText(value: unknown, schema: JsonSchema | undefined, screener: Screener): unknown {

@@ -6,6 +6,7 @@ import { isRecord } from '../../base/json.js';
 import { plainJson } from '../../base/plain-json.js';
 import { SCHEMA_LIMITS } from '../../decide/validator.js';
 import { listAll } from './upstream/connect.js';
+import { rounded } from './wire.js';
 
 const MAX_TOOLS = 10_000;
 const MAX_NAME_LENGTH = 128;
@@ -41,6 +42,6 @@ function readTool(entry: unknown): OfferedTool {
   if (!isSpecType.Tool(tool)) throw new Error('it is not a tool as the protocol defines one');
   const { name, title, description, inputSchema, outputSchema, annotations } = tool;
   if (name === '' || name.length > MAX_NAME_LENGTH) throw new Error(`a name has 1 to ${MAX_NAME_LENGTH} characters`);
-  const definition = { name, title, description, inputSchema, outputSchema, annotations };
+  const definition = rounded({ name, title, description, inputSchema, outputSchema, annotations });
   return { tool, definition, digest: fingerprintOf(definition) };
 }

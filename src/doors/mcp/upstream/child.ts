@@ -4,7 +4,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import type { UpstreamSettings } from '../../../policy/schema/servers.js';
 import { LineTransport } from '../lines.js';
 import { atMost, MAX_MESSAGE_BYTES } from '../protocol.js';
-import { HAS_PROCESS_GROUPS, type Launched, launch } from './launch.js';
+import { HAS_PROCESS_GROUPS, inheritedVariables, type Launched, launch } from './launch.js';
 
 /** Time to exit by itself once its input has ended. */
 const EXIT_WAIT_MS = 500;
@@ -63,5 +63,11 @@ class ChildTransport extends LineTransport {
 export function childTransport(settings: UpstreamSettings, onEnd: (cause: string) => void): Transport {
   if (HAS_PROCESS_GROUPS) return new ChildTransport(settings, onEnd);
   const { command = '', args, cwd, env } = settings;
-  return new StdioClientTransport({ command, args, cwd, env, maxBufferSize: MAX_MESSAGE_BYTES });
+  return new StdioClientTransport({
+    command,
+    args,
+    cwd,
+    env: { ...inheritedVariables(), ...env },
+    maxBufferSize: MAX_MESSAGE_BYTES,
+  });
 }

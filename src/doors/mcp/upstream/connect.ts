@@ -2,7 +2,7 @@ import { Client, type ClientCapabilities, ProtocolError, type Transport } from '
 import { messageOf } from '../../../base/errors.js';
 import { AS_SENT, type Era, type Fields, IDENTITY, ignore, type Message } from '../protocol.js';
 import { childTransport } from './child.js';
-import { needsSignIn, remoteTransport, statusOf } from './remote.js';
+import { needsSignIn, remoteTransport, scopeAdvice, signInAdvice, statusOf } from './remote.js';
 import type { UpstreamSpec } from './spec.js';
 
 /** `npx` may have to fetch the server first. */
@@ -73,7 +73,7 @@ async function attempt(spec: UpstreamSpec, options: ConnectOptions, mode: Negoti
   try {
     await client.connect(transport, { timeout: START_MS, signal });
   } catch (error) {
-    const problem = ending ?? failureOf(spec, error);
+    const problem = ending ?? scopeAdvice(spec, options.home, error) ?? failureOf(spec, error);
     await transport.close().catch(ignore);
     throw new Error(problem, { cause: error });
   } finally {
@@ -83,9 +83,9 @@ async function attempt(spec: UpstreamSpec, options: ConnectOptions, mode: Negoti
   return client;
 }
 
-function failureOf({ settings, name }: UpstreamSpec, error: unknown): string {
-  if (needsSignIn(error))
-    return `asks for credentials: run \`gatelatch sign-in ${settings.oauth ? `--policy FILE ${name}` : settings.url}\`, or set its \`headers\``;
+function failureOf(spec: UpstreamSpec, error: unknown): string {
+  const { settings } = spec;
+  if (needsSignIn(error)) return `asks for credentials: ${signInAdvice(spec)}`;
   const { code, cause } = error as NodeJS.ErrnoException;
   if (code === 'ENOENT')
     return `could not start: there is no program \`${settings.command}\` in \`${settings.cwd}\` or on the PATH`;

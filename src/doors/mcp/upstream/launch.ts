@@ -1,11 +1,16 @@
 // Imports nothing of the SDK, so that a server can start while the SDK loads.
+
 import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
+import { PROXY_VARIABLES } from '../../../base/proxy.js';
 import type { UpstreamSettings } from '../../../policy/schema/servers.js';
 import { ignore } from '../protocol.js';
 
-/** What the SDK's own client hands on. */
-const INHERITED = ['HOME', 'LOGNAME', 'PATH', 'SHELL', 'TERM', 'USER'];
+/** What the SDK's own client hands on, and the way out of a network that has a proxy. */
+const INHERITED = ['HOME', 'LOGNAME', 'PATH', 'SHELL', 'TERM', 'USER', ...PROXY_VARIABLES];
+
+export const inheritedVariables = (): Record<string, string> =>
+  Object.fromEntries(INHERITED.flatMap((name) => (process.env[name] === undefined ? [] : [[name, process.env[name]]])));
 
 /**
  * Ends the process group `$0` once its own input ends. That also happens when the gateway is killed outright, when no
@@ -28,7 +33,7 @@ const ahead = new Map<UpstreamSettings, Launched>();
 function launchAnew({ command = '', args = [], cwd, env }: UpstreamSettings): Launched {
   const child = spawn(command, args, {
     cwd,
-    env: { ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])), ...env },
+    env: { ...inheritedVariables(), ...env },
     stdio: ['pipe', 'pipe', 'inherit'],
     detached: true,
   }).on('error', ignore);

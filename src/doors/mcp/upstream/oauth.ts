@@ -5,6 +5,7 @@ import {
   type AuthProvider,
   auth,
   ClientCredentialsProvider,
+  computeScopeUnion,
   type OAuthClientMetadata,
   type OAuthClientProvider,
   type OAuthDiscoveryState,
@@ -13,10 +14,12 @@ import {
   UnauthorizedError,
 } from '@modelcontextprotocol/client';
 import { sha256 } from '../../../base/digest.js';
+import { outboundFetch } from '../../../base/outbound.js';
 import { privateFolder } from '../../../base/state-folder.js';
 import type { UpstreamSettings } from '../../../policy/schema/servers.js';
 import { ignore } from '../protocol.js';
 
+const MAX_SCOPE_LENGTH = 4000;
 const RENEWAL_SHARED_MS = 2000;
 /** By file. A refresh token is often good only once, so calls that are refused together share one renewal. */
 const renewals = new Map<string, Promise<void>>();
@@ -98,6 +101,24 @@ export class SavedCredentials implements OAuthClientProvider {
   }
 }
 
+const scopeFileOf = (home: string, url?: string): string => fileOf(home, url).replace(/json$/, 'scope');
+
+/** The scopes that the server has refused calls for, and those that are already granted. */
+export function knownScope(settings: UpstreamSettings, home: string): string | undefined {
+  const file = scopeFileOf(home, settings.url);
+  const granted = existsSync(fileOf(home, settings.url))
+    ? new SavedCredentials(settings, home).tokens()?.scope
+    : undefined;
+  return existsSync(file) ? computeScopeUnion(granted, readFileSync(file, 'utf8')) : undefined;
+}
+
+/** Notes a scope for the next sign-in. It has a file of its own, so that it cannot undo a renewal of the tokens. */
+export function wantScope(settings: UpstreamSettings, home: string, scope: string): void {
+  privateFolder(home, 'oauth');
+  const wanted = computeScopeUnion(knownScope(settings, home), scope) ?? scope;
+  writeFileSync(scopeFileOf(home, settings.url), wanted.slice(-MAX_SCOPE_LENGTH), { mode: 0o600 });
+}
+
 /** Undefined until someone has signed in: a gateway never starts a sign-in by itself. */
 export function storedCredentials(
   settings: UpstreamSettings,
@@ -124,7 +145,7 @@ export function storedCredentials(
 
 async function renew(saved: SavedCredentials, serverUrl: URL): Promise<void> {
   const refused = saved.tokens()?.access_token;
-  const outcome = await auth(saved, { serverUrl }).catch(ignore);
+  const outcome = await auth(saved, { serverUrl, fetchFn: outboundFetch }).catch(ignore);
   // Another gateway may have spent the refresh token first, and saved what it got.
   if (outcome !== 'AUTHORIZED' && saved.tokens()?.access_token === refused) throw new UnauthorizedError();
 }

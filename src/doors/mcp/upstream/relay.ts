@@ -12,7 +12,7 @@ import {
 import { messageOf, UncertainError } from '../../../base/errors.js';
 import type { Exchange } from '../exchange.js';
 import { AS_SENT, type Fields, ignore, type Message, NO_TIMEOUT } from '../protocol.js';
-import { needsSignIn, STREAM_CUT, statusOf, wasRejectedUnread } from './remote.js';
+import { needsSignIn, STREAM_CUT, scopeAdvice, statusOf, wasRejectedUnread } from './remote.js';
 import type { Upstream } from './upstream.js';
 
 const MAX_ROUNDS = 100;
@@ -72,6 +72,8 @@ async function sendOnce(
   } catch (error) {
     if (error instanceof ProtocolError && error.code !== STREAM_CUT) throw error;
     const server = `The server \`${upstream.spec.name}\``;
+    const advice = scopeAdvice(upstream.spec, upstream.host.context.gate.home, error);
+    if (advice) upstream.host.warn(`${server} ${advice}.`, exchange);
     if (!wasRejectedUnread(error)) throw new UncertainError(`${server} gave no usable answer: ${messageOf(error)}`);
     // A server that has restarted no longer knows the session. It refused the request unread, so it may be sent again.
     const forgotten = client.transport?.sessionId !== undefined && [400, 404].includes(statusOf(error) ?? 0);

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import {
+  InsufficientScopeError,
   type JSONRPCMessage,
   SdkHttpError,
   SSEClientTransport,
@@ -7,9 +8,13 @@ import {
   type Transport,
   UnauthorizedError,
 } from '@modelcontextprotocol/client';
+import { unmarkLongIntegers } from '../../../base/long-integers.js';
+import { outboundFetch } from '../../../base/outbound.js';
 import type { UpstreamSettings } from '../../../policy/schema/servers.js';
 import { atMost } from '../protocol.js';
-import { storedCredentials } from './oauth.js';
+import { incoming } from '../wire.js';
+import { storedCredentials, wantScope } from './oauth.js';
+import type { UpstreamSpec } from './spec.js';
 
 /** The error code for a request whose stream ended without one. It is outside JSON-RPC's reserved range. */
 export const STREAM_CUT = -31_000;
@@ -32,17 +37,19 @@ class RemoteTransport extends StreamableHTTPClientTransport {
   }
 }
 
-/** Requests share one signal, and `fetch` lets go of it only at a full collection. Node would warn of each past 1,500. */
-function quietFetch(url: string | URL, init?: RequestInit): Promise<Response> {
+/** Has no time-out of its own, so a silent call lasts as long as its tool's `timeout`. */
+async function sdkFetch(url: string | URL, init?: RequestInit): Promise<Response> {
+  // Requests share one signal, and `fetch` lets go of it only at a full collection. Node would warn of each past 1,500.
   if (init?.signal) setMaxListeners(Number.POSITIVE_INFINITY, init.signal);
-  return fetch(url, init);
+  const body = typeof init?.body === 'string' ? unmarkLongIntegers(init.body) : init?.body;
+  return incoming(await outboundFetch(url, { ...init, body }));
 }
 
 /** It sends the server's own headers and tokens, and nothing of the client's. */
 export function remoteTransport(settings: UpstreamSettings, home: string): Transport {
   const url = new URL(settings.url ?? '');
   const options = {
-    fetch: quietFetch,
+    fetch: sdkFetch,
     requestInit: { headers: settings.headers },
     authProvider: storedCredentials(settings, home),
   };
@@ -50,9 +57,20 @@ export function remoteTransport(settings: UpstreamSettings, home: string): Trans
 }
 
 export const statusOf = (error: unknown): number | undefined =>
-  error instanceof SdkHttpError ? error.status : undefined;
+  error instanceof SdkHttpError ? error.status : error instanceof InsufficientScopeError ? 403 : undefined;
 
 export const needsSignIn = (error: unknown): boolean => error instanceof UnauthorizedError || statusOf(error) === 401;
+
+/** What the user must do about a refusal for want of a scope. The next sign-in asks for that scope too. */
+export function scopeAdvice({ settings, name }: UpstreamSpec, home: string, error: unknown): string | undefined {
+  if (!(error instanceof InsufficientScopeError)) return undefined;
+  const scope = error.requiredScope?.slice(0, 500);
+  if (scope) wantScope(settings, home, scope);
+  return `needs ${scope ? `the scope \`${scope}\`` : 'a wider scope'}: ${signInAdvice({ settings, name })}`;
+}
+
+export const signInAdvice = ({ settings, name }: Pick<UpstreamSpec, 'settings' | 'name'>): string =>
+  `run \`gatelatch sign-in ${settings.oauth ? `--policy FILE ${name}` : settings.url}\`, or set its \`headers\``;
 
 /** Whether the server certainly did not act on the request. */
 export function wasRejectedUnread(error: unknown): boolean {

@@ -2,10 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { on, once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { auth, extractWWWAuthenticateParams } from '@modelcontextprotocol/client';
+import { auth, computeScopeUnion, extractWWWAuthenticateParams } from '@modelcontextprotocol/client';
 import { GateError } from '../../../base/errors.js';
+import { outboundFetch } from '../../../base/outbound.js';
 import type { UpstreamSettings } from '../../../policy/schema/servers.js';
-import { SavedCredentials } from './oauth.js';
+import { knownScope, SavedCredentials } from './oauth.js';
 
 const WAIT_MINUTES = 10;
 
@@ -19,7 +20,8 @@ export async function signIn(settings: UpstreamSettings, home: string, show: (ad
     const provider = new SavedCredentials(settings, home, { redirectUrl, state, show });
     const serverUrl = settings.url ?? '';
     const { resourceMetadataUrl, scope } = await challengeOf(serverUrl, settings.headers);
-    const flow = { serverUrl, resourceMetadataUrl, scope: settings.oauth?.scope ?? scope };
+    const wanted = computeScopeUnion(settings.oauth?.scope ?? scope, knownScope(settings, home));
+    const flow = { serverUrl, resourceMetadataUrl, scope: wanted, fetchFn: outboundFetch };
     await auth(provider, flow);
     const reply = await replyTo(listener, state);
     const authorizationCode = reply.get('code');
@@ -32,7 +34,7 @@ export async function signIn(settings: UpstreamSettings, home: string, show: (ad
 
 /** A server may name its metadata and scope only when it refuses a request. */
 async function challengeOf(url: string, headers = {}): Promise<ReturnType<typeof extractWWWAuthenticateParams>> {
-  const response = await fetch(url, {
+  const response = await outboundFetch(url, {
     method: 'POST',
     redirect: 'manual',
     headers: { ...headers, 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
