@@ -113,8 +113,10 @@ export function applyGrants(
   const { name, labels } = call.tool;
   const live = facts.fromApprovers.filter((grant) => grant.until === undefined || facts.now < grant.until);
   const isOwn = (grant: Grant): boolean => grant.tool === name && grant.source === labels.source;
+  // Creating a file and replacing it are one action to the person who allowed it.
+  const effect = labels.overwrites ? 'write' : call.effect;
   const allowing = live.filter(
-    (grant) => grant.answer === 'allow' && strongerEffect(grant.effect, call.effect) === grant.effect,
+    (grant) => grant.answer === 'allow' && strongerEffect(grant.effect, effect) === grant.effect,
   );
   const named = facts.fromPolicy
     .map((grant) => grant.covers(call, facts.agent, facts.now))

@@ -50,6 +50,8 @@ export interface Grant {
   readonly answer: 'allow' | 'reject';
   /** Set for a remembered answer. A standing grant has none, and holds in all sessions of its subject and agent. */
   readonly session?: string;
+  /** The MCP client's connection that a remembered answer was given for, and ends with. */
+  readonly connection?: string;
   readonly subject: string;
   readonly agent?: string;
   readonly tool: string;

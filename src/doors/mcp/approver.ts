@@ -1,6 +1,7 @@
 import { getSupportedElicitationModes } from '@modelcontextprotocol/client';
 import type { ElicitResult } from '@modelcontextprotocol/server';
 import type { Approval } from '../../approvals/types.js';
+import { needsNamedPeople } from '../../decide/assess.js';
 import type { CallOptions, Outcome, Proposal } from '../../gate/session-api.js';
 import { approvalForm } from './approval-form.js';
 import type { GatewayContext } from './context.js';
@@ -93,8 +94,7 @@ export class Approver {
   }
 
   #formFor(approval: Approval): Message | undefined {
-    const isTheUsers = approval.approverRoles.length === 0 && !approval.otherApprover;
-    return this.#mayElicit && isTheUsers ? approvalForm(approval) : undefined;
+    return this.#mayElicit && !needsNamedPeople(approval) ? approvalForm(approval) : undefined;
   }
 
   /** Without an answer that a person must have given, the request stays in the queue. */
