@@ -12,6 +12,8 @@ import { type LogSources, planChecks } from './verify.js';
 export interface Seal extends ExportFilters {
   readonly store: string;
   readonly at: number;
+  /** The last `seq`, in an export of what was about to be pruned. */
+  readonly through?: number;
   readonly entries: number;
   /** SHA-256 of the lines before it. */
   readonly digest: string;
@@ -19,7 +21,7 @@ export interface Seal extends ExportFilters {
 
 const FILTERS = ['tenant', 'since', 'until', ...SEARCH_COLUMNS] as const;
 
-function matcher(filters: ExportFilters): (row: ChainRow) => boolean {
+export function matcher(filters: ExportFilters): (row: ChainRow) => boolean {
   const since = wholeNumber('since', filters.since) ?? Number.NEGATIVE_INFINITY;
   const until = wholeNumber('until', filters.until) ?? Number.POSITIVE_INFINITY;
   const wanted = SEARCH_COLUMNS.filter((column) => filters[column] !== undefined).map(
@@ -29,12 +31,13 @@ function matcher(filters: ExportFilters): (row: ChainRow) => boolean {
 }
 
 /** The body goes in as it is stored, unless it is past a break and might not be one line of JSON. */
-function jsonLine({ tenant, seq, at, hash, body }: ChainRow, previous: string, sound: boolean): string {
-  const place = JSON.stringify({ tenant, seq, at, previous, hash }).slice(0, -1);
+function jsonLine({ tenant, seq, at, hash, body, replaced }: ChainRow, previous: string, sound: boolean): string {
+  const place = JSON.stringify({ tenant, seq, at, previous, hash, replacedBy: replaced?.by?.seq }).slice(0, -1);
   return sound ? `${place},"entry":${body}}\n` : `${place},"unverified":${JSON.stringify(String(body))}}\n`;
 }
 
-export async function* exportLog(sources: LogSources, options: ExportOptions): AsyncIterable<string> {
+/** With `through`, it ends at that `seq`. */
+export async function* exportLog(sources: LogSources, options: ExportOptions, through?: number): AsyncIterable<string> {
   const { format } = options;
   if (format !== 'jsonl' && format !== 'csv') throw new GateError('invalid_query', '`format` must be `jsonl` or `csv`');
   const filters: ExportFilters = Object.fromEntries(
@@ -58,17 +61,19 @@ export async function* exportLog(sources: LogSources, options: ExportOptions): A
         yield line;
       }
       previous = row.hash;
+      if (row.seq === through) break;
     }
-    problem ??= check.end(reaches)?.problem;
+    problem ??= (check.head.seq === through ? check.broken : check.end(through ?? reaches))?.problem;
   }
   if (problem) throw new GateError('audit_broken', `the export is not sealed, because ${problem}`);
   if (format === 'csv') return;
   const seal: Seal = {
     ...filters,
+    ...(through && { through }),
     store: sources.store.location,
     at: Date.now(),
     entries,
     digest: digest.digest('hex'),
   };
-  yield `${JSON.stringify({ seal: signed('export', seal, sources.key()) })}\n`;
+  yield `${JSON.stringify({ seal: signed('export', seal, sources.keys.signing()) })}\n`;
 }

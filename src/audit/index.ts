@@ -1,23 +1,20 @@
 import { createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
 import { join, resolve } from 'node:path';
-import { messageOf } from '../base/errors.js';
-import { signingKey } from '../base/keys.js';
+import { sha256 } from '../base/digest.js';
+import { publicKeys, publicPem, signingKey } from '../base/keys.js';
 import { DEFAULT_TENANT } from '../base/types.js';
-import { visible } from '../base/visible.js';
 import type { AuditSettings } from '../policy/schema/audit.js';
+import { keyedDigest } from '../store/blinding.js';
 import type { Store } from '../store/types.js';
+import { type Background, startBackground } from './background.js';
 import { CheckpointFiles } from './checkpoint-files.js';
 import { exportLog } from './export.js';
 import { Signer } from './signer.js';
-import type { AuditLog, CheckpointRound } from './types.js';
-import { verifyLog } from './verify.js';
+import type { AuditLog, Checkpoint } from './types.js';
+import { type LogKeys, verifyLog } from './verify.js';
 
 export type { AuditLog, Checkpoint, Verification } from './types.js';
 export { verifyExport } from './verify-export.js';
-
-const DEFAULT_INTERVAL = 60;
-/** Milliseconds that closing may spend on a backlog of entries or on the webhook. */
-const CLOSING_TIME = { shortLived: 1000, ordinary: 5000 };
 
 export interface AuditOptions {
   /** The state folder. */
@@ -29,56 +26,56 @@ export interface AuditOptions {
   readonly shortLived?: boolean | undefined;
 }
 
-const firstProblem = ({ problems: [first] }: CheckpointRound): string =>
-  first ? `tenant \`${first.tenant}\`: ${first.problem}; see \`gatelatch audit verify\`` : '';
+export interface OpenAuditLog extends AuditLog {
+  /** The checkpoints that this host holds, not yet checked. */
+  ownCheckpoints(): Checkpoint[];
+  close(): Promise<void>;
+}
 
-/** Signs at intervals. Returns the function that stops it and signs a last time. */
-function keepSigning(
-  signer: Signer,
-  files: CheckpointFiles,
-  { settings, shortLived }: AuditOptions,
-): () => Promise<void> {
-  const interval = (settings?.interval || DEFAULT_INTERVAL) * 1000;
-  let lastWarning = '';
-  let running = false;
-  // Nobody awaits a round on a timer, so its problems become warnings, each once until it changes.
-  const round = async (): Promise<void> => {
-    running = true;
-    const problem = await signer.round().then(firstProblem, messageOf);
-    running = false;
-    if (problem && problem !== lastWarning) process.emitWarning(visible(`audit log: ${problem}`), 'GatelatchWarning');
-    lastWarning = problem;
-  };
-  const timer = shortLived ? undefined : setInterval(() => running || round(), interval).unref();
-  return async () => {
-    clearInterval(timer);
-    if (shortLived && files.sinceLastRound() < interval) return;
-    signer.deadline = performance.now() + CLOSING_TIME[shortLived ? 'shortLived' : 'ordinary'];
-    await round();
-  };
+function keysInMemory(): LogKeys {
+  let key: KeyObject | undefined;
+  const signing = (): KeyObject => (key ??= generateKeyPairSync('ed25519').privateKey);
+  return { signing, trusted: () => [createPublicKey(signing())] };
 }
 
 /** Touches no file until it is used. Call `close` before closing the store. */
-export function openAuditLog(store: Store, options: AuditOptions): AuditLog & { close(): Promise<void> } {
-  const { home, folder, settings } = options;
+export function openAuditLog(store: Store, { home, folder, settings, shortLived }: AuditOptions): OpenAuditLog {
   const inMemory = store.location === ':memory:';
-  let loadedKey: KeyObject | undefined;
-  const key = (): KeyObject => {
-    loadedKey ??= inMemory ? generateKeyPairSync('ed25519').privateKey : signingKey(home, 'audit');
-    return loadedKey;
-  };
+  const keys = inMemory
+    ? keysInMemory()
+    : { signing: () => signingKey(home, 'audit'), trusted: () => publicKeys(home, 'audit') };
   const root = settings?.checkpoints ? resolve(folder, settings.checkpoints) : join(home, 'checkpoints');
   const files = inMemory ? undefined : new CheckpointFiles(root, store.location);
-  const signer = files && new Signer(store, files, key, settings?.webhook);
-  const stopSigning = signer && keepSigning(signer, files, options);
-  const sources = { store, files, key };
+  const signer = files && new Signer(store, files, keys, settings?.webhook);
+  const sources = { store, files, keys };
+  const checkpoint = async () => signer?.round() ?? { signed: [], problems: [] };
+
+  const prune: Background['prune'] = async (options) => {
+    const exportTo = options.exportTo ?? (settings?.exportTo && resolve(folder, settings.exportTo));
+    const result = await (await import('./prune.js')).prune(sources, { ...options, exportTo });
+    if (options.dryRun || result.entries === 0) return result;
+    await checkpoint();
+    return { ...result, rebuilt: await store.upkeep.compact() };
+  };
+  const stop =
+    signer &&
+    startBackground({ store, signer, settings, shortLived, prune, sinceLastRound: () => files.sinceLastRound() });
   let closing: Promise<void> | undefined;
 
   return {
     query: (query = {}) => store.entries(query),
-    verify: (verifyOptions = {}) => verifyLog(sources, verifyOptions),
-    export: (exportOptions) => exportLog(sources, exportOptions),
-    checkpoint: async () => signer?.round() ?? { signed: [], problems: [] },
+    feed: async (options = {}) => (await import('./feed.js')).feed(store, options),
+    verify: (options = {}) => verifyLog(sources, options),
+    export: (options) => exportLog(sources, options),
+    checkpoint,
+    prune,
+    async erase(options) {
+      const result = await (await import('./erase.js')).erase(sources, options);
+      if (options.dryRun) return result;
+      await checkpoint();
+      // Also when nothing was found: a run that was killed may have left only this to do.
+      return { ...result, rebuilt: await store.upkeep.compact() };
+    },
     async reset({ by }) {
       await store.transact(DEFAULT_TENANT, (transaction) => {
         transaction.append({ category: 'security', event: 'audit.reset', subject: by });
@@ -88,9 +85,12 @@ export function openAuditLog(store: Store, options: AuditOptions): AuditLog & { 
       await signer?.round();
       return { movedTo };
     },
-    publicKey: () => createPublicKey(key()).export({ type: 'spki', format: 'pem' }).toString(),
+    digest: (text, { tenant = DEFAULT_TENANT } = {}) => store.transact(tenant, (tx) => keyedDigest(tx, sha256(text))),
+    size: store.upkeep.size,
+    publicKey: () => [...new Set([createPublicKey(keys.signing()), ...keys.trusted()].map(publicPem))].join(''),
+    ownCheckpoints: () => (files?.read() ?? []).map(({ content }) => content as Checkpoint),
     async close() {
-      closing ??= stopSigning?.();
+      closing ??= stop?.();
       await closing;
     },
   };

@@ -2,14 +2,17 @@ import { createPublicKey, type KeyObject, sign, verify } from 'node:crypto';
 import { GateError } from '../base/errors.js';
 import { isRecord } from '../base/json.js';
 
-/** Keeps a signature made for one purpose from passing for the other. */
-type Purpose = 'checkpoint' | 'export';
+/** Keeps a signature made for one purpose from passing for another. */
+type Purpose = 'checkpoint' | 'export' | 'erasure' | 'pruning' | 'base';
 
-/** Statements are flat, so sorting their keys is enough. Unlike RFC 8785, this takes any string as a tenant's name. */
+/** Statements hold no objects, so sorting their keys is enough. Unlike RFC 8785, this takes any string as a tenant's name. */
 const message = (purpose: Purpose, statement: object): Buffer =>
   Buffer.from(
     `gatelatch ${purpose} 1\n${JSON.stringify(Object.entries(statement).sort(([a], [b]) => (a < b ? -1 : 1)))}`,
   );
+
+export const signatureOf = (purpose: Purpose, statement: object, key: KeyObject): string =>
+  sign(null, message(purpose, statement), key).toString('base64');
 
 export const signed = <T extends object>(
   purpose: Purpose,
@@ -17,20 +20,25 @@ export const signed = <T extends object>(
   key: KeyObject,
 ): T & { signature: string } => ({
   ...statement,
-  signature: sign(null, message(purpose, statement), key).toString('base64'),
+  signature: signatureOf(purpose, statement, key),
 });
 
-export function isSigned(purpose: Purpose, value: unknown, key: KeyObject): boolean {
+/** Says whether any of the keys signed it. */
+export function isSigned(purpose: Purpose, value: unknown, keys: readonly KeyObject[]): boolean {
   if (!isRecord(value)) return false;
   const { signature, ...statement } = value;
-  return (
-    typeof signature === 'string' && verify(null, message(purpose, statement), key, Buffer.from(signature, 'base64'))
-  );
+  if (typeof signature !== 'string') return false;
+  const bytes = message(purpose, statement);
+  return keys.some((key) => verify(null, bytes, key, Buffer.from(signature, 'base64')));
 }
 
-export function readPublicKey(pem: string): KeyObject {
+/** One key, or several after a rotation. */
+export function readPublicKeys(pem: string): KeyObject[] {
   try {
-    return createPublicKey(pem.trim());
+    return pem
+      .trim()
+      .split(/(?=-----BEGIN )/)
+      .map((block) => createPublicKey(block));
   } catch (cause) {
     const message = 'the public key must be in PEM form, as `gatelatch audit key` prints it';
     throw new GateError('invalid_key', message, { cause });

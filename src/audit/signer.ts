@@ -1,30 +1,14 @@
-import type { KeyObject } from 'node:crypto';
 import { messageOf } from '../base/errors.js';
 import type { AuditSettings } from '../policy/schema/audit.js';
 import type { ChainRow, Store } from '../store/types.js';
 import { ChainCheck } from './chain-check.js';
 import type { CheckpointFiles } from './checkpoint-files.js';
+import { post } from './post.js';
 import { isSigned, signed } from './signature.js';
 import type { Checkpoint, CheckpointRound } from './types.js';
+import type { LogKeys } from './verify.js';
 
 const LONGEST_POST = 5000;
-
-type Webhook = NonNullable<AuditSettings['webhook']>;
-
-async function post({ url, headers }: Webhook, checkpoint: Checkpoint, timeoutMs: number): Promise<void> {
-  const response = await fetch(url, {
-    method: 'POST',
-    headers: { ...headers, 'content-type': 'application/json' },
-    body: JSON.stringify(checkpoint),
-    redirect: 'manual',
-    signal: AbortSignal.timeout(Math.ceil(timeoutMs)),
-  }).catch((error) => {
-    // Not the error's own text, which can quote the URL or a header, and either may be a secret.
-    throw new Error(`the checkpoint webhook was not reached (${error.cause?.code ?? error.name})`);
-  });
-  await response.body?.cancel();
-  if (!response.ok) throw new Error(`the checkpoint webhook answered ${response.status}`);
-}
 
 /** Signs heads. A head is signed only after every entry since the earlier checkpoints is seen to lead to it. */
 export class Signer {
@@ -37,8 +21,8 @@ export class Signer {
   constructor(
     private readonly store: Store,
     private readonly files: CheckpointFiles,
-    private readonly key: () => KeyObject,
-    private readonly webhook: Webhook | undefined,
+    private readonly keys: LogKeys,
+    private readonly webhook: AuditSettings['webhook'],
   ) {}
 
   round(): Promise<CheckpointRound> {
@@ -84,17 +68,17 @@ export class Signer {
 
   private async sign({ tenant, seq: headSeq }: ChainRow): Promise<{ checkpoint: Checkpoint; isNew: boolean }> {
     const filed = this.files.read(tenant);
-    const forged = filed.find(({ content }) => !isSigned('checkpoint', content, this.key()));
+    const forged = filed.find(({ content }) => !isSigned('checkpoint', content, this.keys.trusted()));
     if (forged) throw new Error(`the checkpoint \`${forged.file}\` is damaged, or was signed with another key`);
     const earlier = filed.map(({ content }) => content as Checkpoint).sort((a, b) => a.seq - b.seq);
     const latest = earlier.at(-1);
 
-    const check = new ChainCheck(tenant, earlier, earlier[0]);
+    const check = new ChainCheck(tenant, earlier, this.keys.trusted, earlier[0]);
     const reaches = Math.max(headSeq, latest?.seq ?? 0);
     let cutShort = false;
     for await (const row of this.store.chain(tenant, check.head.seq)) {
-      if (row.seq > reaches || !check.add(row)) break;
-      cutShort = row.seq % 1000 === 0 && check.matched === earlier.length && performance.now() > this.deadline;
+      if ((row.seq > reaches && check.head.seq >= reaches) || !check.add(row)) break;
+      cutShort = row.seq % 1000 === 0 && check.isPastCheckpoints && performance.now() > this.deadline;
       if (cutShort) break;
     }
     const broken = check.end(cutShort ? 0 : reaches);
@@ -108,7 +92,7 @@ export class Signer {
     const checkpoint = signed(
       'checkpoint',
       { store: this.store.location, tenant, seq, hash, at: Date.now() },
-      this.key(),
+      this.keys.signing(),
     );
     this.files.replace(filed, checkpoint);
     return { checkpoint, isNew: true };
@@ -122,7 +106,12 @@ export class Signer {
 
   private async deliver(checkpoint: Checkpoint): Promise<void> {
     if (!this.webhook || this.files.wasDelivered(checkpoint)) return;
-    await post(this.webhook, checkpoint, Math.max(1, Math.min(LONGEST_POST, this.deadline - performance.now())));
+    await post(
+      'the checkpoint webhook',
+      this.webhook,
+      checkpoint,
+      Math.min(LONGEST_POST, this.deadline - performance.now()),
+    );
     this.files.noteDelivered(checkpoint);
   }
 }

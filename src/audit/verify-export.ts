@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { parsedJson } from '../base/json.js';
-import { columnsOf, nextHash } from '../store/chain.js';
+import { BASE_EVENT, columnsOf, nextHash } from '../store/chain.js';
 import type { NewEntry } from '../store/types.js';
 import type { Seal } from './export.js';
-import { isSigned, readPublicKey } from './signature.js';
+import { isSigned, readPublicKeys } from './signature.js';
 import type { Verification } from './types.js';
 
 interface EntryLine {
@@ -12,6 +12,8 @@ interface EntryLine {
   readonly at: number;
   readonly previous: string;
   readonly hash: string;
+  /** Set for an erased entry and for a base. Only the seal covers such a line. */
+  readonly replacedBy?: number;
   readonly entry: NewEntry;
 }
 
@@ -31,7 +33,7 @@ export async function verifyExport(
   lines: Iterable<string> | AsyncIterable<string>,
   publicKey: string,
 ): Promise<ExportVerification> {
-  const key = readPublicKey(publicKey);
+  const keys = readPublicKeys(publicKey);
   const digest = createHash('sha256');
   let entries = 0;
   let seal: Seal | undefined;
@@ -58,16 +60,17 @@ export async function verifyExport(
       continue;
     }
     const { tenant, seq } = line;
-    if (!matchesHash(line)) return broken(`line ${entries + 1} does not match its hash`, { tenant, brokenAt: seq });
+    if (!line.replacedBy && !matchesHash(line))
+      return broken(`line ${entries + 1} does not match its hash`, { tenant, brokenAt: seq });
     const expected = last?.tenant === tenant ? last.seq + 1 : 1;
-    if (seq !== expected) gap ??= { tenant, brokenAt: expected };
+    if (seq !== expected && line.entry?.event !== BASE_EVENT) gap ??= { tenant, brokenAt: expected };
     digest.update(`${text}\n`);
     entries++;
     last = line;
   }
 
   if (!seal) return broken('the export has no seal: it was cut off, or its log was broken');
-  if (!isSigned('export', seal, key)) return broken('the seal was changed, or signed with another key');
+  if (!isSigned('export', seal, keys)) return broken('the seal was changed, or signed with another key');
   if (seal.digest === digest.digest('hex')) return { ok: true, entries, seal };
   const filtered = seal.since ?? seal.until ?? seal.category ?? seal.event ?? seal.session ?? seal.tool ?? seal.subject;
   return broken(`these are not the ${seal.entries} entries that were sealed`, filtered === undefined ? gap : undefined);

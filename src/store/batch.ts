@@ -1,5 +1,6 @@
 import { GateError, messageOf } from '../base/errors.js';
 import { groupBy } from '../base/group-by.js';
+import { blinded } from './blinding.js';
 import { type ParsedRecord, parseRecord } from './cache.js';
 import { columnsOf } from './chain.js';
 import { indexable, quoted } from './text.js';
@@ -121,7 +122,7 @@ class PendingTransaction implements Transaction {
 
   append(entry: NewEntry): void {
     storable('an audit entry', () => {
-      const columns = columnsOf(entry);
+      const columns = columnsOf(blinded(this, entry));
       bounded(columns.body);
       this.entries.push(columns);
     });

@@ -11,6 +11,11 @@ export interface Head {
 export const EMPTY_LOG: Head = { seq: 0, hash: '0'.repeat(64) };
 export const SEARCH_COLUMNS = ['category', 'event', 'session', 'tool', 'subject'] as const;
 
+/** The entry that lists erased rows, the one that announces pruning, and the row that stands for what was dropped. */
+export const ERASED_EVENT = 'audit.erased';
+export const PRUNED_EVENT = 'audit.pruned';
+export const BASE_EVENT = 'audit.base';
+
 const ESCAPED_SURROGATE = /\\\\|\\ud[89a-f]/g;
 
 function canonicalBody(entry: NewEntry): string {
@@ -45,9 +50,14 @@ export function nextHash(head: Head, tenant: string, at: number, entry: EntryCol
   return sha256(`${place}\n${category}\n${event}\n${session}\n${tool}\n${subject}\n${body}`);
 }
 
+/** What an erasure lists for a row: it ties the columns that are left to the row's place and to its original hash. */
+export const erasedDigest = (head: Head, row: ChainRow): string =>
+  sha256(nextHash(head, row.tenant, row.at, row) + row.hash);
+
 export function entryOf({ tenant, seq, at, hash, category, event, body }: ChainRow): AuditEntry {
   try {
-    return { ...JSON.parse(body), tenant, seq, at, hash };
+    const { salt: _, ...entry } = JSON.parse(body);
+    return { ...entry, tenant, seq, at, hash };
   } catch {
     // A damaged row must not hide the rows around it.
     return { category: category as AuditEntry['category'], event, damaged: body, tenant, seq, at, hash };

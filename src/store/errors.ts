@@ -6,6 +6,8 @@ export function unavailable(location: string, cause: unknown): GateError {
   return new GateError('store_unavailable', `the store \`${location}\` is unavailable: ${reason}`, { cause });
 }
 
+export const noStore = (location: string): GateError => new GateError('no_store', `there is no store \`${location}\``);
+
 export const tooNew = (location: string, found: number, known: number): GateError =>
   new GateError(
     'store_too_new',

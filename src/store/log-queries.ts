@@ -1,12 +1,13 @@
 import { setImmediate as breathe } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
 import { entryOf, SEARCH_COLUMNS, searchColumn } from './chain.js';
 import { LOG_COLUMNS } from './schema.js';
 import { Conditions, type Database, pageSize, wholeNumber } from './sql.js';
+import { FIRST_PAGE, nextPageSize } from './table-walk.js';
 import { quoted, unquoted } from './text.js';
 import type { AuditEntry, AuditQuery, ChainRow } from './types.js';
 
-const CHAIN_PAGE = 1000;
-const CHAIN_PAGE_BYTES = 8 * 1024 * 1024;
+const FIRST_SEQ = '(SELECT min(seq) FROM audit_log WHERE tenant = ?)';
 const LAST_SEQ = '(SELECT max(seq) FROM audit_log WHERE tenant = ?)';
 
 /** The value that each column's index leaves out: absent, or so common that the newest rows hold it anyway. */
@@ -26,23 +27,36 @@ export async function heads(database: Database): Promise<ChainRow[]> {
   return rows.map((row) => ({ ...row, tenant: unquoted(String(row.tenant)) }));
 }
 
+type PageRow = ChainRow & { readonly replaced_by: number | null; readonly is_first: unknown };
+
 export async function* chain(database: Database, tenant: string, afterSeq = 0): AsyncIterable<ChainRow> {
   const stored = quoted(tenant);
   // From the start means every row, also one that was slipped in below the first.
   let after = afterSeq === 0 ? Number.MIN_SAFE_INTEGER : afterSeq;
   const { indexStep } = database;
   const hidden = indexStep ? `, (NOT in_indexes AND seq <= ${LAST_SEQ} - ${indexStep}) AS hidden` : '';
-  const sql = `SELECT ${LOG_COLUMNS}${hidden} FROM audit_log WHERE tenant = ? AND seq > ? ORDER BY seq LIMIT ?`;
-  for (let limit = 16; ; await breathe()) {
-    const rows = await database.select<ChainRow>(stored, sql, [...(hidden ? [stored] : []), stored, after, limit]);
+  const sql = `SELECT ${LOG_COLUMNS}, replaced_by, seq = ${FIRST_SEQ} AS is_first${hidden}
+    FROM audit_log WHERE tenant = ? AND seq > ? ORDER BY seq LIMIT ?`;
+  const one = `SELECT ${LOG_COLUMNS} FROM audit_log WHERE tenant = ? AND seq = ?`;
+  const reasons = new LRUCache<number, AuditEntry>({
+    max: 256,
+    async fetchMethod(seq) {
+      const [row] = await database.select<ChainRow>(stored, one, [stored, seq]);
+      return row && entryOf({ ...row, tenant });
+    },
+  });
+  for (let limit = FIRST_PAGE; ; await breathe()) {
+    const parameters = [stored, ...(hidden ? [stored] : []), stored, after, limit];
+    const rows = await database.select<PageRow>(stored, sql, parameters);
     let largest = 1;
     for (const row of rows) {
       largest = Math.max(largest, row.body.length);
       after = row.seq;
-      yield stored === tenant ? row : { ...row, tenant };
+      if (row.replaced_by === null) yield stored === tenant ? row : { ...row, tenant };
+      else yield { ...row, tenant, replaced: { by: await reasons.fetch(row.replaced_by), isFirst: !!row.is_first } };
     }
     if (rows.length < limit) return;
-    limit = Math.min(limit * 4, CHAIN_PAGE, Math.ceil(CHAIN_PAGE_BYTES / largest));
+    limit = nextPageSize(limit, largest);
   }
 }
 

@@ -4,7 +4,7 @@ import { privateFolder } from '../base/state-folder.js';
 import { storeOver } from './sql-store.js';
 import type { Store } from './types.js';
 
-const POSTGRES_URL = /^postgres(ql)?:\/\//i;
+export const POSTGRES_URL = /^postgres(ql)?:\/\//i;
 
 /** The store that was named, by an option or the environment. */
 export const namedStore = (given: string | undefined): string | undefined =>
@@ -16,17 +16,18 @@ export const storeLocation = (given: string | undefined, home: string): string =
 /**
  * Opens a SQLite file, `:memory:` or a `postgres://` URL, and brings its schema up to date.
  * A `shortLived` process handles one event and ends, so opening and closing must cost next to nothing.
+ * With `mustExist`, nothing is created: a misspelt location would become an empty store, where every command succeeds.
  */
-export async function openStore(location: string, { shortLived = false } = {}): Promise<Store> {
+export async function openStore(location: string, { shortLived = false, mustExist = false } = {}): Promise<Store> {
   if (POSTGRES_URL.test(location)) {
     const { openPostgres } = await import('./postgres/driver.js');
-    return storeOver(await openPostgres(location));
+    return storeOver(await openPostgres(location, mustExist));
   }
   if (location === '' || /^[a-z][\w+.-]+:\/\//i.test(location)) {
     throw new GateError('store_invalid', 'a store is the path of a file, a `postgres://` URL or `:memory:`');
   }
   const { openSqlite } = await import('./sqlite/driver.js');
-  return storeOver(await openSqlite(location, shortLived));
+  return storeOver(await openSqlite(location, shortLived, mustExist));
 }
 
 /** Brings a store's schema up to date. On PostgreSQL, `location` names the role that owns the tables. */

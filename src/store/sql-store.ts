@@ -2,10 +2,11 @@ import type { Job } from './batch.js';
 import { unavailable } from './errors.js';
 import { chain, entries, heads } from './log-queries.js';
 import { count, list } from './record-queries.js';
-import { type Database, pageSize, wholeNumber } from './sql.js';
+import { type Database, pageSize, type Statement, wholeNumber } from './sql.js';
 import { sweep } from './sweep.js';
 import { tenantColumn, unquoted } from './text.js';
 import type { Store, StoredEvent } from './types.js';
+import { upkeepOver } from './upkeep.js';
 import type { Watchers } from './watchers.js';
 
 /** What differs between the databases. */
@@ -14,6 +15,13 @@ export interface Driver extends Database, Pick<Store, 'location' | 'close'> {
   enqueue(job: Job): void;
   /** Absent where a transaction that writes nothing takes no lock. */
   read?: Store['read'];
+  /** Records have a `version`, which every change must renew. */
+  readonly versionsRecords?: boolean;
+  mayRewriteLog(): Promise<boolean>;
+  /** Runs the statements in one transaction, past the triggers that keep the log append-only. */
+  rewriteLog(statements: readonly Statement[]): Promise<void>;
+  size(): Promise<number>;
+  compact(always: boolean): Promise<boolean>;
 }
 
 async function events(database: Database, tenant: string, afterId: number, limit: number): Promise<StoredEvent[]> {
@@ -55,6 +63,7 @@ export function storeOver(driver: Driver): Store {
     lastEventId: (tenant) => lastEventId(driver, tenant),
     watch: (tenant, wake) => (closing ? () => {} : driver.watchers.add(tenant, wake)),
     sweep: () => sweep(driver),
+    upkeep: upkeepOver(driver),
     close: () => (closing ??= driver.close()),
   };
 }

@@ -2,7 +2,11 @@ import { GateError } from '../base/errors.js';
 
 export type Parameter = string | number;
 
+export type Statement = readonly [sql: string, parameters: readonly Parameter[]];
+
 const DEFAULT_PAGE = 100;
+/** Bytes. Rebuilding blocks calls, so only what takes about a second is rebuilt unasked. */
+export const REBUILT_UNASKED = 64 * 1024 * 1024;
 
 /** How the shared queries reach a database. Parameters are written `?`. */
 export interface Database {
@@ -10,8 +14,8 @@ export interface Database {
   readonly indexStep?: number;
   /** With a `tenant` (as stored), row-level security shows no other tenant's rows. */
   select<Row>(tenant: string | undefined, sql: string, parameters: readonly Parameter[]): Promise<Row[]>;
-  /** Runs a DELETE in isolation from the tenant's transactions. */
-  remove(tenant: string, sql: string, parameters: readonly Parameter[]): Promise<void>;
+  /** Runs a DELETE or an UPDATE in isolation from the tenant's transactions. */
+  change(tenant: string, sql: string, parameters: readonly Parameter[]): Promise<unknown[]>;
   now(): Promise<number>;
 }
 

@@ -27,7 +27,7 @@ async function sweepRecords(database: Database, now: number): Promise<boolean> {
     const last = rows.at(-1);
     if (!last) return found;
     for (const tenant of new Set(rows.filter((row) => row.expired).map((row) => row.tenant))) {
-      await database.remove(tenant, range, [...after, ...columns(last), tenant, now]);
+      await database.change(tenant, range, [...after, ...columns(last), tenant, now]);
       found = true;
     }
     after = columns(last);
@@ -44,7 +44,7 @@ async function sweepEvents(database: Database, now: number): Promise<void> {
   for (const { tenant, first, last } of spans) {
     for (let from = first; from <= last; from += STEP) {
       const upTo = Math.min(from + STEP - 1, last);
-      await database.remove(tenant, 'DELETE FROM events WHERE tenant = ? AND id <= ?', [tenant, upTo]);
+      await database.change(tenant, 'DELETE FROM events WHERE tenant = ? AND id <= ?', [tenant, upTo]);
       await breathe();
     }
   }

@@ -71,6 +71,7 @@ export interface Transaction extends View {
   /** Stores the value's JSON as it is now: later changes to the object have no effect. */
   put<T>(kind: RecordKind<T>, key: string, value: T): void;
   delete<T>(kind: RecordKind<T>, key: string): void;
+  /** The entry's `fingerprint` and its fields' `sha256` are stored keyed: see blinding.ts. */
   append(entry: NewEntry): void;
   /** Publishes an event to this tenant's listeners in every process, once the transaction commits. */
   emit(type: string, data: Readonly<Record<string, unknown>>): void;
@@ -126,6 +127,46 @@ export interface ChainRow extends EntryColumns {
   readonly hash: string;
   /** Set if the entry was taken out of the search indexes. */
   readonly hidden?: unknown;
+  /** Set for an erased row and for a base, whose columns are no longer the ones that `hash` covers. */
+  readonly replaced?: {
+    /** The later entry that the row names as the reason. Not yet checked. */
+    readonly by: AuditEntry | undefined;
+    /** No row of the tenant comes before it. */
+    readonly isFirst: boolean;
+  };
+}
+
+export type Replacement = EntryColumns & { readonly seq: number };
+
+/** A record of any kind, or an event. `key` and `session` are as stored. */
+export interface StoredItem {
+  readonly tenant: string;
+  readonly kind: string;
+  readonly key: string;
+  readonly status: string | undefined;
+  readonly session: string | undefined;
+  readonly json: string;
+  /** Replaces its current JSON, atomically, unless `change` gives none. What it is listed by stays. */
+  rewrite(change: (json: string) => string | undefined): Promise<void>;
+}
+
+/** What only an operator does to a store. `by` is the `seq` of the entry that accounts for the change. */
+export interface Upkeep {
+  /** False for a PostgreSQL role that does not own the tables. */
+  isPermitted(): Promise<boolean>;
+  /** Gives rows other columns, in one commit. Their places, times and hashes stay. */
+  replaceEntries(tenant: string, by: number, rows: readonly Replacement[]): Promise<void>;
+  /** Replaces one row and deletes all before it, in one commit. */
+  dropEntries(tenant: string, by: number, base: Replacement): Promise<void>;
+  /** Every tenant's records and events, in constant memory. */
+  items(): AsyncIterable<StoredItem>;
+  /** Bytes on the disk. */
+  size(): Promise<number>;
+  /**
+   * Gives back free space. Says whether the files were also rebuilt, which leaves no trace of old rows in them. That
+   * blocks calls meanwhile, so a large store is rebuilt only with `always`.
+   */
+  compact(always?: boolean): Promise<boolean>;
 }
 
 /**
@@ -168,6 +209,7 @@ export interface Store {
 
   /** Deletes records past their `keepUntil` and old events, in steps that block nobody for long. */
   sweep(): Promise<void>;
+  readonly upkeep: Upkeep;
   /** Commits what is queued, then closes. */
   close(): Promise<void>;
 }

@@ -2,6 +2,7 @@ import { createReadStream, existsSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { AuditLog, Checkpoint, Verification } from '../../audit/index.js';
 import { GateError } from '../../base/errors.js';
+import { DEFAULT_TENANT } from '../../base/types.js';
 import { visible } from '../../base/visible.js';
 import type { StoreFlags } from './flags.js';
 import { policyOf } from './open.js';
@@ -20,6 +21,17 @@ function existing(what: string, file: string): string {
 export async function withLog<T>(flags: StoreFlags, use: (log: AuditLog) => Promise<T>): Promise<T> {
   const { withAuditLog } = await import('../../gate/operator/maintenance.js');
   return withAuditLog(flags.store, await policyOf(flags), use);
+}
+
+/** A misspelt name would give an empty log, which passes every check. */
+export async function checkNamed(log: AuditLog, { tenant, session }: { tenant?: string; session?: string }) {
+  const lacks = async (query: object): Promise<boolean> => (await log.query({ ...query, limit: 1 })).length === 0;
+  if ((tenant ?? DEFAULT_TENANT) !== DEFAULT_TENANT && (await lacks({ tenant }))) {
+    throw new GateError('not_found', `the log has no tenant \`${tenant}\``);
+  }
+  if (session !== undefined && (await lacks({ tenant, session }))) {
+    throw new GateError('not_found', `the log has no session \`${session}\``);
+  }
 }
 
 function readCheckpoints(file: string): Checkpoint[] {
@@ -55,18 +67,28 @@ async function verifyFile(flags: VerifyFlags, file: string, publicKey: string | 
 }
 
 async function verifyStore(flags: VerifyFlags, publicKey: string | undefined): Promise<boolean> {
-  if (publicKey && !flags.checkpoints) throw new GateError('invalid_input', '--key needs --file or --checkpoints');
   const checkpoints = flags.checkpoints ? readCheckpoints(flags.checkpoints) : undefined;
   const show = progressLine();
   const onProgress = (entries: number): void => show(`Verified ${counted(entries, 'entry', 'entries')}`);
   const options = { tenant: flags.tenant, checkpoints, publicKey, onProgress };
-  const result = await withLog(flags, (log) => log.verify(options));
+  const result = await withLog(flags, async (log) => {
+    const verification = await log.verify(options);
+    if (verification.ok) await checkNamed(log, flags);
+    return verification;
+  });
   show();
   print(flags, result, () => {
     const isOwnCheckpoint = !checkpoints && /checkpoint|cut off/.test(result.problem ?? '');
     if (!result.ok) return `${brokenText('log', result)}${isOwnCheckpoint ? `\n${RESET}` : ''}`;
     if (result.entries === 0) return 'The log is empty.';
-    const counts = `${counted(result.entries, 'entry', 'entries')}, ${counted(result.checkpoints, 'signed checkpoint')}`;
+    const counts = [
+      counted(result.entries, 'entry', 'entries'),
+      result.erased && `${result.erased.toLocaleString('en-US')} of them erased`,
+      result.pruned && `${counted(result.pruned, 'older one')} pruned`,
+      counted(result.checkpoints, 'signed checkpoint'),
+    ]
+      .filter(Boolean)
+      .join(', ');
     return `The log is intact: ${counts}.${result.checkpoints === 0 ? ` ${UNSIGNED}` : ''}`;
   });
   return result.ok;

@@ -12,6 +12,7 @@ import { addPolicyCommands } from './commands/policy.js';
 import { addRecoveryCommands } from './commands/recovery.js';
 import { addServeCommands } from './commands/serve.js';
 import { addSetupCommands } from './commands/setup.js';
+import { addStoreCommands } from './commands/store.js';
 
 const USAGE_CODES = new Set(['policy_invalid', 'invalid_input', 'unknown_agent']);
 /** Hints by error code, since the library's messages do not mention flags. */
@@ -24,7 +25,7 @@ const GROUPS = {
   'Guard:': [addMcpCommands, addServeCommands, addHookCommands],
   'Decide:': [addApprovalCommands],
   'Stop and recover:': [addControlCommands, addRecoveryCommands, addAuditCommands],
-  'Set up:': [addSetupCommands, addCheckCommand, addPolicyCommands],
+  'Set up:': [addSetupCommands, addCheckCommand, addPolicyCommands, addStoreCommands],
 };
 
 const program = new Command('gatelatch')

@@ -37,6 +37,9 @@ export const timeOf = (at: number): string => `${new Date(at).toISOString().slic
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${count.toLocaleString('en-US')} ${count === 1 ? one : many}`;
 
+export const megabytes = (bytes: number): string =>
+  `${(bytes / 1e6).toLocaleString('en-US', { maximumFractionDigits: 1 })} MB`;
+
 /** A line on a terminal's stderr that is rewritten as work goes on. Call it with nothing to clear the line. */
 export function progressLine(): (text?: string) => void {
   let shownAt = performance.now();

@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { GateError, messageOf } from '../../base/errors.js';
-import { tooNew, unavailable } from '../errors.js';
+import { noStore, tooNew, unavailable } from '../errors.js';
 import { MIGRATIONS } from './schema.js';
 import { type Connection, locationOf, Server, sqlState } from './server.js';
 
@@ -56,10 +56,11 @@ function explained(location: string, error: unknown): GateError {
 }
 
 /** Returns the schema that holds the tables. Nodes that start together take turns; an up-to-date one takes no lock. */
-export async function migrate(server: Server, location: string): Promise<string> {
+export async function migrate(server: Server, location: string, mustExist: boolean): Promise<string> {
   const upToDate = async (connection: Connection): Promise<string> => {
     try {
       const { schema, version } = await inspect(connection, location);
+      if (version === 0 && mustExist) throw noStore(location);
       if (version < MIGRATIONS.length) await upgrade(connection, location);
       return schema;
     } catch (error) {

@@ -1,4 +1,4 @@
-import { EMPTY_LOG } from '../chain.js';
+import { BASE_EVENT, EMPTY_LOG, ERASED_EVENT, PRUNED_EVENT } from '../chain.js';
 import { firstTables, RECORD_COLUMNS, REPLACE_RECORD } from '../schema.js';
 
 export const CLOCK = 'floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint';
@@ -12,6 +12,9 @@ export const showTenants = (list: string): string => `set_config('gatelatch.tena
 
 /** Lets the rest of this transaction see every tenant, and change none. */
 export const SHOW_ALL = "set_config('gatelatch.read_all', 'on', true)";
+
+/** Lets the rest of this transaction past the append-only trigger. It still needs the owner's privileges. */
+export const REWRITE_LOG = "set_config('gatelatch.rewrite_log', 'on', true)";
 
 /** The same bytes as `nextHash`. */
 const hashOf = (previous: string, row: string): string => {
@@ -125,10 +128,53 @@ const COMMIT = `
     END IF;
   END $$;`;
 
+/** Erasure and pruning. The database checks that an entry accounts for each replaced row, but not its signature. */
+const REPLACED_ROWS = `
+  ALTER TABLE audit_log ADD COLUMN replaced_by BIGINT;
+
+  CREATE OR REPLACE FUNCTION gatelatch_refuse() RETURNS trigger LANGUAGE plpgsql AS $$
+  BEGIN
+    IF TG_OP <> 'TRUNCATE' AND current_setting('gatelatch.rewrite_log', true) = 'on' THEN RETURN NULL; END IF;
+    RAISE 'audit_log is append-only';
+  END $$;
+
+  CREATE OR REPLACE FUNCTION gatelatch_verify(tenant_name text, OUT ok boolean, OUT entries bigint, OUT broken_at bigint)
+  LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+  DECLARE
+    base bigint;
+  BEGIN
+    PERFORM ${showTenants('tenant_name')};
+    SELECT coalesce(max(oldest.seq), 0) INTO base
+    FROM (SELECT * FROM audit_log WHERE tenant = tenant_name ORDER BY seq LIMIT 1) AS oldest
+    JOIN audit_log AS reason ON reason.tenant = tenant_name AND reason.seq = oldest.replaced_by
+    WHERE CASE WHEN oldest.event = '${BASE_EVENT}' AND reason.event = '${PRUNED_EVENT}'
+      THEN (reason.body::json->>'through')::bigint >= oldest.seq END;
+
+    SELECT count(*), min(place) FILTER (WHERE seq <> place OR CASE WHEN replaced_by IS NULL THEN hash <> expected
+      ELSE NOT EXISTS (
+        SELECT FROM audit_log AS reason WHERE reason.tenant = tenant_name AND reason.seq = links.replaced_by
+          AND reason.event = '${ERASED_EVENT}'
+          AND strpos(reason.body, encode(sha256(convert_to(links.expected || links.hash, 'UTF8')), 'hex')) > 0
+      ) END) INTO entries, broken_at
+    FROM (
+      SELECT seq, hash, replaced_by, greatest(base - 1, 0) + row_number() OVER chain AS place,
+        ${hashOf('lag(hash) OVER chain', 'audit_log')} AS expected
+      FROM audit_log WHERE tenant = tenant_name WINDOW chain AS (ORDER BY seq)
+    ) AS links WHERE place > base;
+    ok := broken_at IS NULL;
+    entries := coalesce(broken_at - 1 - base, entries);
+  END $$;
+
+  -- The planner's statistics keep sample values, where no erasure reaches. Restating a type drops those it has.
+  ALTER TABLE audit_log ALTER body TYPE TEXT, ALTER body SET STATISTICS 0;
+  ALTER TABLE records ALTER value TYPE TEXT, ALTER value SET STATISTICS 0;
+  ALTER TABLE events ALTER data TYPE TEXT, ALTER data SET STATISTICS 0`;
+
 export const MIGRATIONS = [
   `${firstTables({ text: 'TEXT COLLATE "C"', recordExtras: 'version BIGINT NOT NULL,' })}
   ALTER TABLE records SET (fillfactor = 70, autovacuum_vacuum_scale_factor = 0.05);
   ${CHAIN}
   ${['records', 'events', 'audit_log'].map(rowSecurity).join('')}
   ${COMMIT}`,
+  REPLACED_ROWS,
 ];

@@ -42,8 +42,8 @@ export const sqlState = (error: unknown): string => (error instanceof pg.Databas
 export class Server {
   private readonly pool: Pool;
 
-  constructor(url: string) {
-    this.pool = new Pool(url, POOL_CONFIG);
+  constructor(url: string, config: pg.PoolConfig = {}) {
+    this.pool = new Pool(url, { ...POOL_CONFIG, ...config });
   }
 
   /** A connection on which anything failed is closed, which also rolls back what it had begun. */

@@ -2,7 +2,7 @@ import { closeSync, fdatasyncSync, openSync, realpathSync, statSync } from 'node
 import { dirname, resolve } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { privateFolder } from '../../base/state-folder.js';
-import { unavailable } from '../errors.js';
+import { noStore, unavailable } from '../errors.js';
 import { whenUnlocked } from './busy-retry.js';
 import { migrate, notAStore } from './migrations.js';
 
@@ -42,8 +42,9 @@ export class Connection {
     private readonly db: Sqlite.Database,
   ) {}
 
-  static async open(given: string): Promise<Connection> {
+  static async open(given: string, mustExist: boolean): Promise<Connection> {
     try {
+      if (mustExist && given !== MEMORY && !statSync(given, { throwIfNoEntry: false })?.size) throw noStore(given);
       if (given !== MEMORY) createPrivately(resolve(given));
       const location = given === MEMORY ? given : realpathSync.native(given);
       return new Connection(location, await whenUnlocked(() => connect(location)));
@@ -60,6 +61,10 @@ export class Connection {
       this.statements.set(sql, statement);
     }
     return statement;
+  }
+
+  exec(statements: string): void {
+    this.db.exec(statements);
   }
 
   /** The first column of the first row. */

@@ -1,11 +1,12 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { type Batch, byTenant, type Job } from '../batch.js';
 import { unavailable } from '../errors.js';
-import type { Parameter } from '../sql.js';
+import type { Parameter, Statement } from '../sql.js';
 import type { Driver } from '../sql-store.js';
 import type { View } from '../types.js';
 import { Watchers } from '../watchers.js';
 import { BUSY_TIMEOUT_MS, isLocked, pause, whenUnlocked } from './busy-retry.js';
+import { compact, sizeOf } from './compact.js';
 import { Connection } from './connection.js';
 import { INDEX_STEP } from './migrations.js';
 import { Tables } from './tables.js';
@@ -44,10 +45,40 @@ class SqliteDriver implements Driver {
     return this.retryWhileLocked(() => this.connection.statement(sql).all(parameters) as Row[]);
   }
 
-  remove(_tenant: string, sql: string, parameters: readonly Parameter[]): Promise<void> {
+  change(_tenant: string, sql: string, parameters: readonly Parameter[]): Promise<unknown[]> {
     return this.retryWhileLocked(() => {
-      this.connection.statement(sql).run(parameters);
+      const statement = this.connection.statement(sql);
       this.tables.forget();
+      if (statement.reader) return statement.all(parameters);
+      statement.run(parameters);
+      return [];
+    });
+  }
+
+  async mayRewriteLog(): Promise<boolean> {
+    return true;
+  }
+
+  async rewriteLog(statements: readonly Statement[]): Promise<void> {
+    const { connection } = this;
+    await this.retryWhileLocked(() =>
+      connection.transaction('BEGIN IMMEDIATE', () => {
+        connection.statement('INSERT INTO log_rewrite VALUES (1)').run();
+        for (const [sql, parameters] of statements) connection.statement(sql).run(parameters);
+        connection.statement('DELETE FROM log_rewrite').run();
+      }),
+    );
+    // Other processes poll for the lock, and would never find it free between two steps.
+    await sleep(5);
+  }
+
+  size(): Promise<number> {
+    return this.retryWhileLocked(() => sizeOf(this.connection));
+  }
+
+  compact(always: boolean): Promise<boolean> {
+    return compact(this.connection, always).catch((error) => {
+      throw unavailable(this.location, error);
     });
   }
 
@@ -120,5 +151,5 @@ class SqliteDriver implements Driver {
   }
 }
 
-export const openSqlite = async (location: string, shortLived: boolean): Promise<Driver> =>
-  new SqliteDriver(await Connection.open(location), shortLived);
+export const openSqlite = async (location: string, shortLived: boolean, mustExist: boolean): Promise<Driver> =>
+  new SqliteDriver(await Connection.open(location, mustExist), shortLived);

@@ -13,6 +13,7 @@ const APPLICATION_ID = 0x47415445;
 export const INDEX_STEP = 128;
 
 const REFUSE = "BEGIN SELECT RAISE(ABORT, 'audit_log is append-only'); END";
+const UNLESS_REWRITING = 'WHEN NOT EXISTS (SELECT 1 FROM log_rewrite)';
 
 const MIGRATIONS = [
   `${firstTables({ text: 'TEXT', logExtras: 'in_indexes INTEGER NOT NULL DEFAULT 1,', searchable: 'in_indexes' })}
@@ -23,6 +24,13 @@ const MIGRATIONS = [
   CREATE TRIGGER audit_log_no_replace BEFORE INSERT ON audit_log
     WHEN EXISTS (SELECT 1 FROM audit_log WHERE tenant = NEW.tenant AND seq = NEW.seq) ${REFUSE};
   PRAGMA application_id = ${APPLICATION_ID};`,
+  `ALTER TABLE audit_log ADD COLUMN replaced_by BIGINT;
+  -- Holds a row only inside a transaction that erases or prunes.
+  CREATE TABLE log_rewrite (under_way INTEGER);
+  DROP TRIGGER IF EXISTS audit_log_no_update;
+  DROP TRIGGER IF EXISTS audit_log_no_delete;
+  CREATE TRIGGER audit_log_no_update BEFORE UPDATE OF ${LOG_COLUMNS}, replaced_by ON audit_log ${UNLESS_REWRITING} ${REFUSE};
+  CREATE TRIGGER audit_log_no_delete BEFORE DELETE ON audit_log ${UNLESS_REWRITING} ${REFUSE};`,
 ];
 
 export const notAStore = (location: string): GateError =>
@@ -47,7 +55,7 @@ export function migrate(db: Database): void {
   db.exec('BEGIN');
   const found = schemaVersion(db);
   db.exec('COMMIT');
-  if (found < MIGRATIONS.length) db.exec('PRAGMA page_size = 2048');
+  if (found === 0) db.exec('PRAGMA page_size = 2048; PRAGMA auto_vacuum = INCREMENTAL');
   // Every time, since a copy made by VACUUM INTO comes back in another mode.
   db.exec('PRAGMA journal_mode = WAL');
   if (found === MIGRATIONS.length) return;

@@ -1,6 +1,6 @@
 import { createPublicKey, type KeyObject, randomUUID } from 'node:crypto';
 import { calculateJwkThumbprint, exportJWK, type JSONWebKeySet, type JWK, SignJWT } from 'jose';
-import { signingKey } from '../../base/keys.js';
+import { publicKeys, signingKey } from '../../base/keys.js';
 import type { Principal } from '../../base/types.js';
 import type { ToolEnvironment } from '../environment.js';
 
@@ -23,23 +23,22 @@ export type TokenProvider = (request: TokenRequest) => string | Promise<string>;
 const actionKey = (home: string): KeyObject => signingKey(home, 'actions');
 
 async function publicJwk(key: KeyObject): Promise<JWK> {
-  const jwk = await exportJWK(createPublicKey(key));
+  const jwk = await exportJWK(key);
   return { ...jwk, kid: await calculateJwkThumbprint(jwk), alg: 'EdDSA', use: 'sig' };
 }
 
 /** The public keys with which a back end verifies the tokens of HTTP actions. */
 export async function actionKeys(home: string): Promise<JSONWebKeySet> {
-  return { keys: [await publicJwk(actionKey(home))] };
+  actionKey(home);
+  return { keys: await Promise.all(publicKeys(home, 'actions').map(publicJwk)) };
 }
 
-/** Mints tokens with the state folder's key, which is read at first use. */
+/** Mints tokens with the state folder's current key. */
 export function ownTokens({ home, policy }: ToolEnvironment): TokenProvider {
   const { issuer = 'gatelatch', tokenSeconds = 60 } = policy.document.actions ?? {};
-  let key: KeyObject | undefined;
-  let kid: string | undefined;
   return async ({ audience, scope, principal, agent, actionId }) => {
-    key ??= actionKey(home);
-    kid ??= (await publicJwk(key)).kid;
+    const key = actionKey(home);
+    const { kid } = await publicJwk(createPublicKey(key));
     const now = Math.floor(Date.now() / 1000);
     return new SignJWT({
       iss: issuer,

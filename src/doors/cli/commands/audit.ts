@@ -1,13 +1,16 @@
 import { pipeline } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
 import { type AuditEntry, type AuditQuery, CATEGORIES } from '../../../audit/types.js';
+import { GateError } from '../../../base/errors.js';
 import { visible } from '../../../base/visible.js';
-import { verify, withLog } from '../audit-verify.js';
+import type { EraseFlags, PruneFlags } from '../audit-upkeep.js';
+import { checkNamed, verify, withLog } from '../audit-verify.js';
 import { moment, positiveNumber, type StoreFlags, storeCommand } from '../flags.js';
 import { operator, withGate } from '../open.js';
 import { counted, print, progressLine, safeJson, table, timeOf } from '../output.js';
 
 type QueryFlags = StoreFlags & AuditQuery;
+type ListFlags = QueryFlags & { readonly follow?: boolean; readonly cursor?: string };
 
 const DETAIL_WIDTH = 100;
 
@@ -21,14 +24,40 @@ const withFilters = (command: Command): Command =>
     .option('--since <date>', 'from this time', moment)
     .option('--until <date>', 'up to this time', moment);
 
+const withConsent = (command: Command): Command =>
+  command.option('-y, --yes', 'do not ask').option('--dry-run', 'show what would go, and change nothing');
+
 function filtersOf({ tenant, session, tool, subject, event, category, since, until }: QueryFlags): AuditQuery {
   return { tenant, session, tool, subject, event, category, since, until };
 }
 
-function detailOf({ event, reasons, approver, args }: AuditEntry): string {
+function detailOf({ event, reasons, approver, args, erased }: AuditEntry): string {
   const why = event === 'call.denied' && Array.isArray(reasons) ? reasons[0]?.code : undefined;
-  const detail = [why, approver && `by ${approver}`, args && safeJson(args)].filter(Boolean).join(' ');
+  const detail = [why, approver && `by ${approver}`, args && safeJson(args), erased && '[erased]']
+    .filter(Boolean)
+    .join(' ');
   return detail.length > DETAIL_WIDTH ? `${detail.slice(0, DETAIL_WIDTH - 1)}…` : detail;
+}
+
+const cellsOf = (entry: AuditEntry): unknown[] => [
+  ...[entry.tenant, entry.seq, timeOf(entry.at), entry.event, entry.subject, entry.tool],
+  detailOf(entry),
+];
+
+async function list(flags: ListFlags): Promise<void> {
+  const filters = { ...filtersOf(flags), limit: flags.limit };
+  if (flags.cursor && !flags.follow) throw new GateError('invalid_input', '--cursor needs --follow');
+  await withLog(flags, async (log) => {
+    if (flags.follow) {
+      const lineOf = (entry: AuditEntry): string =>
+        flags.json ? safeJson(entry) : visible(cellsOf(entry).join('  ').trimEnd());
+      return (await import('../audit-follow.js')).follow(log, { filters, cursorFile: flags.cursor, lineOf });
+    }
+    await checkNamed(log, flags);
+    const entries = await log.query(filters);
+    const heads = ['TENANT', 'SEQ', 'TIME', 'EVENT', 'SUBJECT', 'TOOL', 'DETAIL'];
+    print(flags, entries, () => table(heads, entries.map(cellsOf).reverse(), 'No entries.'));
+  });
 }
 
 async function* withProgress(lines: AsyncIterable<string>): AsyncGenerator<string> {
@@ -42,32 +71,18 @@ async function* withProgress(lines: AsyncIterable<string>): AsyncGenerator<strin
 }
 
 export function addAuditCommands(program: Command): void {
-  const audit = program.command('audit').description('read, verify and export the log');
+  const audit = program.command('audit').description('read, verify, export, erase and prune the log');
 
   withFilters(storeCommand(audit, 'list', 'show the newest entries'))
     .option('--limit <count>', 'at most this many (default 100)', positiveNumber)
-    .action((flags: QueryFlags) =>
-      withLog(flags, async (log) => {
-        const entries = await log.query({ ...filtersOf(flags), limit: flags.limit });
-        const rows = entries.map((entry) => [
-          entry.tenant,
-          entry.seq,
-          timeOf(entry.at),
-          entry.event,
-          entry.subject,
-          entry.tool,
-          detailOf(entry),
-        ]);
-        print(flags, entries, () =>
-          table(['TENANT', 'SEQ', 'TIME', 'EVENT', 'SUBJECT', 'TOOL', 'DETAIL'], rows.reverse(), 'No entries.'),
-        );
-      }),
-    );
+    .option('-f, --follow', 'show the last 10, then each new entry; with --json, one to a line')
+    .option('--cursor <file>', 'with --follow: go on from the place kept in this file, or from the start')
+    .action(list);
 
   storeCommand(audit, 'verify', 'check the chain and its signed checkpoints; exits with 1 if the log is broken')
     .option('--checkpoints <file>', 'also check against these copies, one JSON checkpoint a line')
     .option('--file <export>', 'check an exported JSONL file instead, with no store')
-    .option('--key <file>', 'the public key that signed --file or --checkpoints')
+    .option('--key <file>', 'the public key that signed it, as `audit key` prints it')
     .action(verify);
 
   withFilters(storeCommand(audit, 'export', 'write the log to standard output'))
@@ -77,7 +92,8 @@ export function addAuditCommands(program: Command): void {
         .default('jsonl'),
     )
     .action((flags: QueryFlags & { format: 'jsonl' | 'csv' }) =>
-      withLog(flags, (log) => {
+      withLog(flags, async (log) => {
+        await checkNamed(log, flags);
         const lines = log.export({ ...filtersOf(flags), format: flags.format });
         return pipeline(withProgress(lines), process.stdout, { end: false }).catch((error) => {
           // A reader such as `head` has closed the pipe.
@@ -116,18 +132,13 @@ export function addAuditCommands(program: Command): void {
       }),
   );
 
-  program
-    .command('migrate')
-    .description("create or upgrade the store's tables")
-    .addOption(
-      new Option('--store <location>', 'a file, or a postgres:// URL with the role that owns the tables')
-        .env('GATELATCH_STORE')
-        .makeOptionMandatory(),
-    )
-    .option('--runtime-role <role>', 'a PostgreSQL role to give what a running gate needs, and no more')
-    .action(async ({ store, runtimeRole }: { store: string; runtimeRole?: string }) => {
-      const { migrateStore } = await import('../../../gate/operator/maintenance.js');
-      const { location } = await migrateStore(store, { runtimeRole });
-      console.log(`${location} is up to date.`);
-    });
+  withConsent(storeCommand(audit, 'erase', "remove a person's data from the log and from every record"))
+    .addOption(new Option('--subject <name>', "what this principal's calls and sessions hold").conflicts('matching'))
+    .option('--matching <text>', 'every call and record that holds this text, in any case')
+    .action(async (flags: EraseFlags) => (await import('../audit-upkeep.js')).erase(flags));
+
+  withConsent(storeCommand(audit, 'prune', 'drop old entries behind a signed base'))
+    .option('--days <count>', "keep this many days (default: the policy's audit.retainDays)", positiveNumber)
+    .option('--export-to <folder>', "save them there first (default: the policy's audit.exportTo)")
+    .action(async (flags: PruneFlags) => (await import('../audit-upkeep.js')).prune(flags));
 }

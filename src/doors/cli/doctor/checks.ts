@@ -1,13 +1,13 @@
-import { existsSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { createPrivateKey } from 'node:crypto';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { messageOf } from '../../../base/errors.js';
-import { signingKey } from '../../../base/keys.js';
 import { namedGroups } from '../../../decide/admit.js';
 import type { OpenGate } from '../../../gate/api.js';
 import { openGate } from '../../../gate/open.js';
 import { hookStatus } from '../../hooks/status.js';
-import { counted, progressLine } from '../output.js';
+import { counted, megabytes, progressLine } from '../output.js';
 
 export interface CheckResult {
   /** `off`: not there, and nothing needs it. */
@@ -38,11 +38,24 @@ const store: Check = async ({ status }) => {
   return [ok(`${location} can be written`), ...shared];
 };
 
-const log: Check = async ({ audit }) => {
+/** The store's size, and whether what `audit.retainDays` says is happening. */
+async function retention({ audit, policy }: OpenGate): Promise<CheckResult> {
+  const days = policy.document.audit?.retainDays;
+  const size = `the store takes ${megabytes(await audit.size())}`;
+  if (days === undefined) return ok(`${size}; every entry is kept, unless you set \`audit.retainDays\``);
+  const overdue = await audit.query({ until: Math.max(0, Date.now() - (days + 2) * 86_400_000), limit: 1000 });
+  if (overdue.every(({ event }) => event === 'audit.base'))
+    return ok(`${size}; entries are kept for ${counted(days, 'day')}`);
+  const mend = 'run `gatelatch audit prune`; on PostgreSQL, each day and as the owner of the tables';
+  return warning(`${size}, and holds entries older than ${counted(days, 'day')}`, mend);
+}
+
+const log: Check = async (gate) => {
+  const { audit } = gate;
   const show = progressLine();
   const onProgress = (count: number): void => show(`Verified ${counted(count, 'entry', 'entries')}`);
   const result = await audit.verify({ onProgress }).finally(show);
-  if (result.ok) return [ok(`intact, ${counted(result.entries, 'entry', 'entries')}`)];
+  if (result.ok) return [ok(`intact, ${counted(result.entries, 'entry', 'entries')}`), await retention(gate)];
   const mend = 'find out who changed the store; if you emptied or restored it yourself, run `gatelatch audit reset`';
   return [fault(`broken at entry ${result.brokenAt} of tenant ${result.tenant}: ${result.problem}`, mend)];
 };
@@ -52,7 +65,7 @@ const keys: Check = ({ home }) => {
   const files = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.pem')) : [];
   const faults = files.flatMap((name): CheckResult[] => {
     try {
-      signingKey(home, name.slice(0, -'.pem'.length));
+      createPrivateKey(readFileSync(join(folder, name)));
       return privacyOf(join(folder, name), '600');
     } catch (error) {
       const mend = 'restore it from a backup; a new key would not verify what this one signed';

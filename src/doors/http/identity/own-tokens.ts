@@ -1,7 +1,7 @@
-import { createPublicKey, type KeyObject, randomBytes } from 'node:crypto';
-import { jwtVerify, SignJWT } from 'jose';
+import { randomBytes } from 'node:crypto';
+import { errors, jwtVerify, SignJWT } from 'jose';
 import { GateError } from '../../../base/errors.js';
-import { signingKey } from '../../../base/keys.js';
+import { publicKeys, signingKey } from '../../../base/keys.js';
 import type { Principal } from '../../../base/types.js';
 import type { OpenGate } from '../../../gate/api.js';
 import { checkedPrincipal, optionalName } from '../../../gate/inputs.js';
@@ -27,14 +27,11 @@ export interface IssuedToken {
   readonly expiresAt: number;
 }
 
-/** The tokens that the service signs with the key in its state folder. */
+/** The tokens that the service signs with the keys in its state folder. */
 export class OwnTokens {
-  readonly #key: KeyObject;
-  readonly #publicKey: KeyObject;
-
   constructor(private readonly gate: OpenGate) {
-    this.#key = signingKey(gate.home, 'service');
-    this.#publicKey = createPublicKey(this.#key);
+    // A key that cannot be made or read stops the start.
+    signingKey(gate.home, 'service');
   }
 
   async issue(options: TokenOptions, by?: string): Promise<IssuedToken> {
@@ -56,7 +53,14 @@ export class OwnTokens {
 
   async verify(token: string): Promise<Caller> {
     const expected = { issuer: OWN_ISSUER, audience: OWN_ISSUER, algorithms: ['EdDSA'] };
-    return (await jwtVerify<{ caller: Caller }>(token, this.#publicKey, expected)).payload.caller;
+    for (const key of publicKeys(this.gate.home, 'service')) {
+      try {
+        return (await jwtVerify<{ caller: Caller }>(token, key, expected)).payload.caller;
+      } catch (error) {
+        if (!(error instanceof errors.JWSSignatureVerificationFailed)) throw error;
+      }
+    }
+    throw new errors.JWSSignatureVerificationFailed();
   }
 
   async #sign(
@@ -74,7 +78,7 @@ export class OwnTokens {
       .setAudience(OWN_ISSUER)
       .setJti(id)
       .setExpirationTime(Math.ceil(expiresAt / 1000))
-      .sign(this.#key);
+      .sign(signingKey(this.gate.home, 'service'));
     return { id, token, expiresAt };
   }
 }
