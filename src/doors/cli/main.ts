@@ -14,7 +14,7 @@ import { addServeCommands } from './commands/serve.js';
 import { addSetupCommands } from './commands/setup.js';
 import { addStoreCommands } from './commands/store.js';
 
-const USAGE_CODES = new Set(['policy_invalid', 'invalid_input', 'unknown_agent']);
+const USAGE_CODES = new Set(['policy_invalid', 'invalid_input', 'unknown_agent', 'no_store']);
 /** Hints by error code, since the library's messages do not mention flags. */
 const NEXT_STEPS: Readonly<Record<string, string>> = {
   unknown_agent: 'Name the agent with --agent.',

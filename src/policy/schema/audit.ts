@@ -3,7 +3,7 @@ import { seconds } from './common.js';
 
 const receiver = (what: string) =>
   z.strictObject({
-    url: z.url({ protocol: /^https?$/ }).describe(`${what} Required.`),
+    url: z.url({ protocol: /^https?$/ }).describe(what),
     headers: z
       .record(z.string(), z.string())
       .optional()
