@@ -125,7 +125,8 @@ describe.each(useBackends())('$name', (backend) => {
     }
     expect((await session.call({ tool: 'pay', args: { to: 'unanswered' } })).status).toBe('pending');
     const { entries } = await gate.audit.verify();
-    const left = async () => (await backend.query(store, "SELECT kind FROM records WHERE kind NOT IN ('chore', 'digest-key')")).length;
+    const left = async () =>
+      (await backend.query(store, "SELECT kind FROM records WHERE kind NOT IN ('chore', 'digest-key')")).length;
     const before = await left();
     const sweeper = await open(store);
     await sweeper.sweep();
@@ -133,7 +134,9 @@ describe.each(useBackends())('$name', (backend) => {
 
     await backend.administer(store, 'UPDATE records SET keep_until = 1 WHERE keep_until > 0; UPDATE events SET at = 1');
     await sweeper.sweep();
-    expect(await backend.query(store, "SELECT kind FROM records WHERE kind NOT IN ('chore', 'digest-key')")).toEqual([]);
+    expect(await backend.query(store, "SELECT kind FROM records WHERE kind NOT IN ('chore', 'digest-key')")).toEqual(
+      [],
+    );
     expect(await backend.query(store, 'SELECT id FROM events')).toHaveLength(1);
     expect(await gate.audit.verify()).toMatchObject({ ok: true, entries });
   });
