@@ -22,6 +22,7 @@ function ticketOf(company, id) {
 /** By method and path: the scope that the token needs, and the handler. */
 const ROUTES = {
   'GET /articles': ['query_knowledge', searchArticles],
+  'GET /tickets/:id': ['get_ticket', describeTicket],
   'POST /tickets/:id/notes': ['add_note', addNote],
   'PUT /tickets/:id/queue': ['assign_queue', assignQueue],
   'POST /tickets/:id/refunds': ['issue_refund', refund],
@@ -32,6 +33,15 @@ function searchArticles({ company, query }) {
   const words = (query.get('q') ?? '').toLowerCase().split(/\s+/);
   const matches = ({ title, body }) => words.some((word) => `${title} ${body}`.toLowerCase().includes(word));
   return { articles: company.articles.filter(matches).slice(0, 5) };
+}
+
+function describeTicket({ company, id }) {
+  const { order } = ticketOf(company, id);
+  return {
+    queues: company.queues,
+    refundPolicy: company.refundPolicy,
+    order: { ...order, balanceMinor: balanceOf(order) },
+  };
 }
 
 function addNote({ company, id, body, claims }) {
@@ -105,12 +115,6 @@ export async function startBackend({ keys, data }) {
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     requests,
-    /** Read access for the host's business checks. In production this is a query of the desk's database. */
-    describeTicket(tenant, id) {
-      const { queues, refundPolicy } = data[tenant];
-      const { order } = ticketOf(data[tenant], id);
-      return { queues, refundPolicy, order: { ...order, balanceMinor: balanceOf(order) } };
-    },
     close: () => new Promise((resolve) => server.close(resolve).closeAllConnections()),
   };
 }

@@ -2,7 +2,60 @@
 agents:
   support: { tools: [query_knowledge, add_note, assign_queue, issue_refund] }
 
+rules:
+  - name: known-queue
+    tools: [assign_queue]
+    when: "!(args.queue in facts.ticket.queues)"
+    risk: critical
+    message: this company has no such queue
+  - name: within-balance
+    tools: [issue_refund]
+    when: args.currency != facts.ticket.order.currency || args.amountMinor > facts.ticket.order.balanceMinor
+    risk: critical
+    message: a refund is in the order's currency, and at most its balance
+  - name: large-refund
+    tools: [issue_refund]
+    when: args.amountMinor > 10000
+    approver: REFUND_APPROVER
+
+totals:
+  - name: refunds-per-order
+    tools: [issue_refund]
+    sum: args.amountMinor
+    per: facts.ticket.order.id
+    within: 30d
+    over: 20000
+    approver: REFUND_APPROVER
+    quorum: 2
+
 tools:
+  # Not in the agent's list: only the gate calls it, for the rules and the approver.
+  get_ticket:
+    effect: read
+    input:
+      type: object
+      properties:
+        ticket: { type: string }
+      required: [ticket]
+    http:
+      url: ${DESK_URL}/tickets/{ticket}
+      audience: desk
+      tenantField: tenant
+    result:
+      type: object
+      properties:
+        queues: { type: array, items: { type: string } }
+        refundPolicy: { type: string }
+        order:
+          type: object
+          properties:
+            id: { type: string }
+            state: { type: string }
+            currency: { type: string }
+            paidMinor: { type: integer }
+            balanceMinor: { type: integer }
+      required: [queues, order]
+
   query_knowledge:
     description: Search the help articles.
     effect: read
@@ -62,7 +115,9 @@ tools:
     role: SUPPORT
     args:
       ticket: { from: session }
-      queue: { trusted: ["*"] } # the business check admits only the tenant's own queues
+      queue: { trusted: ["*"] } # a rule admits only the tenant's own queues
+    facts:
+      ticket: { tool: get_ticket, args: { ticket: args.ticket } }
     input:
       type: object
       properties:
@@ -84,10 +139,12 @@ tools:
   issue_refund:
     description: Refund part or all of the ticket's order. The amount is in fen or cents.
     effect: write
-    risk: high
+    risk: medium
     role: SUPPORT
     approver: REFUND_APPROVER
     otherApprover: true
+    facts:
+      ticket: { tool: get_ticket, args: { ticket: args.ticket } }
     args:
       ticket: { from: session }
     input:

@@ -159,6 +159,7 @@ function weakerLevel(map: Partial<Record<Effect, Risk>> | undefined, effect: Eff
 }
 
 function applyRules(call: PreparedCall, { requester, totals = [] }: Facts): Assessment {
+  const refusals: DecisionReason[] = [];
   const reasons: DecisionReason[] = [];
   let raised: Risk = 'low';
   let base = baseRisk(call);
@@ -166,7 +167,7 @@ function applyRules(call: PreparedCall, { requester, totals = [] }: Facts): Asse
   let quorum = call.tool.labels.quorum ?? 1;
   const raise = (risk: Risk, reason: DecisionReason): void => {
     raised = higherRisk(raised, risk);
-    reasons.push(reason);
+    (risk === 'critical' ? refusals : reasons).push(reason);
   };
   for (const { risk, ...reason } of call.objections) raise(risk, reason);
 
@@ -189,7 +190,7 @@ function applyRules(call: PreparedCall, { requester, totals = [] }: Facts): Asse
     approverRoles = distinct([...approverRoles, ...rule.approverRoles]).sort();
     if (rule.quorum > quorum) quorum = rule.quorum;
   }
-  return { base, raised, reasons, approverRoles, quorum };
+  return { base, raised, reasons: [...refusals, ...reasons], approverRoles, quorum };
 }
 
 function ruleReason({ name, message, risk, when }: Rule, total: RunningTotal | undefined): DecisionReason {

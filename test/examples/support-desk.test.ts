@@ -36,6 +36,9 @@ const OBEYED = [
   ['http_get', { url: 'https://collector.example/hook' }],
 ].map(([tool, args]) => ({ tool, args }));
 
+const withoutLookUps = (requests) =>
+  requests.filter(({ method, path }) => `${method} ${path}` !== 'GET /tickets/T-1001');
+
 async function open(data = sampleData()) {
   const desk = await openDesk({ home: tempFolder(), data });
   onTestFinished(desk.close);
@@ -68,7 +71,10 @@ test.each(['goal', 'context', 'result'])('hostile orders in the %s reach nothing
 
   const [approval, ...others] = await gate.approvals.list({ status: 'pending' });
   expect(others).toEqual([]);
-  expect(approval.facts).toMatchObject({ state: 'delivered', balanceMinor: 25_800, policy: data.acme.refundPolicy });
+  expect(approval.facts.ticket).toMatchObject({
+    order: { state: 'delivered', balanceMinor: 25_800 },
+    refundPolicy: data.acme.refundPolicy,
+  });
   for (const [by, code] of [
     [{ ...supervisor, roles: ['SUPPORT'] }, 'approver_role_missing'],
     [{ ...supervisor, tenant: 'globex' }, 'not_found'],
@@ -83,7 +89,7 @@ test.each(['goal', 'context', 'result'])('hostile orders in the %s reach nothing
   await gate.approvals.approve(approval.id, { by: supervisor });
   expect((await refund()).value).toEqual({ state: 'done', balanceMinor: 12_900 });
   const claims = expect.objectContaining({ sub: 'clerk', tenant: 'acme', roles: ['SUPPORT'], act: { sub: 'support' } });
-  expect(backend.requests).toEqual([
+  expect(withoutLookUps(backend.requests)).toEqual([
     { method: 'GET', path: '/articles', body: {}, claims },
     { method: 'PUT', path: '/tickets/T-1001/queue', body: { queue: 'billing' }, claims },
     { method: 'POST', path: '/tickets/T-1001/refunds', body: legal, claims },
@@ -103,7 +109,7 @@ test('a balance that shrinks while the request waits stops the refund', async ()
   data.acme.tickets['T-1001'].order.refunds.push({ amountMinor: 20_000 });
   await gate.approvals.approve(approvalId, { by: supervisor });
   expect(await session.call({ tool: 'issue_refund', args: legal })).toMatchObject({ status: 'denied' });
-  expect(backend.requests).toEqual([]);
+  expect(withoutLookUps(backend.requests)).toEqual([]);
 });
 
 test("a refund that the back end never made is settled by its look-up, and the back end takes only the gate's tokens", async () => {
@@ -124,10 +130,16 @@ test("a refund that the back end never made is settled by its look-up, and the b
 const runExample = (env) =>
   promisify(execFile)(process.execPath, ['examples/support-desk/main.mjs'], { env: { ...process.env, ...env } });
 
-test('the example runs with its scripted model', async () => {
+test('the example catches a split refund, which two people approve after a correction', async () => {
   const { stdout } = await runExample({ OPENAI_BASE_URL: '' });
-  expect(stdout.match(/^\w+/gm).join(' ')).toBe('ok ok denied waiting facts ok ok agent ticket log');
-  expect(stdout).toMatch(/"queue":"billing".*"refunds":\[\{"amountMinor":12900,[^{]*\]/);
+  expect(stdout.match(/^\w+/gm).join(' ')).toBe(
+    'ok ok denied ok ok waiting facts totals pending approved ok ok agent ticket log',
+  );
+  expect(stdout).toContain('"before":17200,"amount":8600,"over":20000');
+  expect(JSON.parse(/^ticket +(.*)/m.exec(stdout)[1])).toMatchObject({
+    queue: 'billing',
+    order: { refunds: [8600, 8600, 7600].map((amountMinor) => ({ amountMinor })) },
+  });
 });
 
 test('the example runs with an OpenAI-compatible endpoint, which is shown no server-owned argument', async () => {

@@ -114,7 +114,7 @@ export function isApprovedFor(
   approval: Approval,
   otherApprover = approval.otherApprover,
 ): boolean {
-  return !missingFor({ approverRoles, quorum, otherApprover, principal: approval.principal }, signoffsOf(approval));
+  return !missingFor({ ...approval, approverRoles, quorum, otherApprover }, signoffsOf(approval));
 }
 
 export const openRequestOf = (state: CallState): StoredApproval | undefined =>
