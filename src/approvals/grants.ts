@@ -63,15 +63,19 @@ export function keepAnswer(tx: Transaction, approval: Approval, by: Principal, k
   const answer = approval.status === 'approved' ? 'allow' : 'reject';
   for (const [index, { standing, ...keep }] of keeps.entries()) {
     const session = standing ? undefined : approval.session;
-    const key = session === undefined ? standingKey(principal.subject, agent) : sessionGrantsKey(session);
     const id = sha256(`${approval.id}:${index}`).slice(0, 12);
     const holder = { tenant, session, subject: principal.subject, agent };
-    const grant: Grant = { id, ...holder, answer, tool, source, effect, ...keep, by, comment, createdAt: tx.now };
-    const live = (tx.get(grantLists, key) ?? []).filter(({ until }) => until === undefined || tx.now < until);
-    const oldest = live.length < MOST_GRANTS ? undefined : live.find((kept) => kept.answer === 'allow');
-    tx.put(grantLists, key, [...live.filter((kept) => kept !== oldest), grant]);
-    recordGrant(tx, 'grant.created', grant, by);
+    addGrant(tx, { id, ...holder, answer, tool, source, effect, ...keep, by, comment, createdAt: tx.now });
   }
+}
+
+/** Adds a grant to its session's list or, if it has no session, to the standing ones. */
+export function addGrant(tx: Transaction, grant: Grant): void {
+  const key = grant.session === undefined ? standingKey(grant.subject, grant.agent) : sessionGrantsKey(grant.session);
+  const live = (tx.get(grantLists, key) ?? []).filter(({ until }) => until === undefined || tx.now < until);
+  const oldest = live.length < MOST_GRANTS ? undefined : live.find((kept) => kept.answer === 'allow');
+  tx.put(grantLists, key, [...live.filter((kept) => kept !== oldest), grant]);
+  recordGrant(tx, 'grant.created', grant, grant.by);
 }
 
 export function revokeGrant(tx: Transaction, key: string, id: string, by: Principal): void {

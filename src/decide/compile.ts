@@ -28,6 +28,8 @@ export interface PreparedCall {
   readonly longIntegers?: readonly LongInteger[];
   readonly effect: Effect;
   readonly readings: readonly ArgumentReading[];
+  /** Where the host runs it, if it said. */
+  readonly cwd?: string;
   /** The real paths that it is known to write, move or delete. */
   readonly changes: readonly string[];
   /** What the kinds and the gate's own guards hold against it. */

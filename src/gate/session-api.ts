@@ -25,6 +25,8 @@ export interface SessionOptions {
   readonly limits?: LimitSettings;
   /** Throws `not_found` where it would open a new session. */
   readonly mustExist?: boolean;
+  /** Acts in this session of a coding agent's hook, under the handle's own principal and agent. For the gateway. */
+  readonly joins?: string;
 }
 
 /** What the model proposed. */
@@ -61,6 +63,8 @@ export interface WaitOptions extends CheckOptions {
 export interface CallOptions extends WaitOptions {
   /** Used in place of the tool's own `run`, for a host that has per-call state to hand over. */
   readonly run?: (args: Args, context: RunContext) => unknown;
+  /** The user has just said yes to this call at the host's prompt. That answers an `ask` that needs no particular approver. */
+  readonly hostAsked?: boolean;
 }
 
 export interface BeforeOptions extends WaitOptions {
@@ -71,6 +75,8 @@ export interface BeforeOptions extends WaitOptions {
   readonly hostAsks?: boolean;
   /** The host may drop a cleared call without a word. Such a call closes as unreported, not as uncertain. */
   readonly mayDrop?: boolean;
+  /** A yes to this call answers the same question for the rest of the session, unless the call is destructive. */
+  readonly remembers?: boolean;
   /** The host runs the call with the model's own arguments, so an approver cannot correct them. */
   readonly keepsArgs?: boolean;
 }

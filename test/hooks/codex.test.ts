@@ -80,6 +80,12 @@ test('a patch names what it writes, moves and deletes', () => {
   expect(filesOfPatch(patch)).toEqual({ writes: ['文档.txt', '/srv/new.txt'], deletes: ['a b.txt', 'old.txt'] });
 });
 
+test('a patch that names no file blocks', async () => {
+  const { raw, call } = workplace('codex');
+  const result = await raw(call('apply_patch', { command: '--- a\n+++ b' }).event);
+  expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('names no file') });
+});
+
 test('a patch can be undone', async () => {
   const { call, cli, project } = workplace('codex', { 'old.txt': 'kept' });
   const patch = call('apply_patch', { command: patchOf('*** Delete File: old.txt', '*** Add File: new.txt', '+x') });

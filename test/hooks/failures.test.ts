@@ -21,7 +21,6 @@ describe.each(['claude-code', 'codex'])('%s blocks, with a reason,', (host) => {
   test('on a tool whose main argument is not where it should be', async () => {
     const { raw, call } = workplace(host);
     expect(await raw(call('Bash', { cmd: 'ls' }).event)).toMatchObject(blocked(/`command`/));
-    expect(await raw(call('apply_patch', { command: '--- a\n+++ b' }).event)).toMatchObject(blocked(/names no file/));
   });
 
   test('on every event while the store is unusable', async () => {

@@ -82,7 +82,7 @@ test.each(['claude-code', 'codex'])('the command that is installed for %s works 
     spawnSync('sh', ['-c', command], { env, input: eventOf(bash('ls').event), encoding: 'utf8' });
   expect(others).toEqual([]);
   expect(verdictOf(JSON.parse(run(hooks[0].command).stdout))).toBe('deny');
-  expect(run(hooks[0].command.replace('.cjs', '.gone'))).toMatchObject({
+  expect(run(hooks[0].command.replace('bin/gatelatch', 'gone/gatelatch'))).toMatchObject({
     status: 2,
     stderr: expect.stringMatching(/./),
   });
@@ -108,17 +108,17 @@ test("it follows a linked file and the host's variable, and can install for one 
 });
 
 test('status tells whether the hook is installed and sound, and installing again mends it', async () => {
-  const { install, status, settings, file, read } = installer();
+  const { install, status, settings, file, read, state } = installer();
   expect(await status()).toMatchObject({ files: [], problems: [] });
   await install('--yes');
   expect(await status()).toMatchObject({ files: [file], problems: [] });
 
-  writeFileSync(file, read().replaceAll(process.execPath, '/gone/node'));
+  writeFileSync(file, read().replaceAll(state, '/gone'));
   const { PreToolUse, UserPromptSubmit: _, ...others } = settings().hooks;
   const hooks = { ...others, PreToolUse: [{ ...PreToolUse[0], matcher: 'Bash' }] };
   writeFileSync(file, JSON.stringify({ hooks, disableAllHooks: true }));
   const mentions = (...words) => words.map((word) => expect.stringContaining(word));
-  expect((await status()).problems).toEqual(mentions('UserPromptSubmit', '/gone/node', '`Bash`', 'disableAllHooks'));
+  expect((await status()).problems).toEqual(mentions('UserPromptSubmit', '`Bash`', '/gone/bin', 'disableAllHooks'));
   await install('--yes');
   expect((await status()).problems).toEqual(mentions('disableAllHooks'));
 });

@@ -10,7 +10,14 @@ export const COMMAND = fileURLToPath(new URL('../../dist/gatelatch.cjs', import.
 export function workplace(host = 'claude-code', files = {}) {
   const project = tempFolder({ '.git/HEAD': 'ref: refs/heads/main\n', ...files });
   const [home, state] = [tempFolder(), tempFolder()];
-  const env = { HOME: home, GATELATCH_HOME: state, CLAUDE_CONFIG_DIR: '', CODEX_HOME: '', CLAUDE_PROJECT_DIR: '' };
+  const env = {
+    HOME: home,
+    GATELATCH_HOME: state,
+    CLAUDE_CONFIG_DIR: '',
+    CODEX_HOME: '',
+    CLAUDE_PROJECT_DIR: '',
+    GATELATCH_DESKTOP: 'off',
+  };
   const common = {
     'claude-code': { transcript_path: join(home, 'transcript.jsonl'), prompt_id: 'prompt-1' },
     codex: { transcript_path: null, turn_id: 'turn-1', model: 'scripted' },

@@ -123,11 +123,9 @@ test("a later run adds to the user's policy, and taking back keeps the user's la
   expect(json(FILE)).toEqual({ servers: { ...servers, added } });
 });
 
-test('it says what is wrong when there is no file, several, or a broken one', async () => {
-  const some = JSON.stringify({ mcpServers: { a: { command: 'a' } } });
+test('it says what is wrong when there is no file, or a broken one', async () => {
   for (const [files, problem] of [
     [{}, 'found no MCP servers'],
-    [{ '.claude.json': some, '.cursor/mcp.json': some }, 'several files'],
     [{ '.claude.json': '{\n"mcpServers": [}' }, 'line 2'],
   ]) {
     expect(await user(files).init('--yes')).toMatchObject({ status: 2, stderr: expect.stringContaining(problem) });

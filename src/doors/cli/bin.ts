@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { HOST_NAMES } from '../hooks/hosts.js';
+import { HOST_NAMES } from '../hooks/hosts/names.js';
 import { launchHook } from '../hooks/launch.js';
 
 const [command, name, ...args] = process.argv.slice(2);

@@ -1,15 +1,14 @@
-import { GateError } from '../../base/errors.js';
+import { GateError, messageOf } from '../../base/errors.js';
 import { mapStrings } from '../../base/json.js';
+import { visibleLines } from '../../base/visible.js';
 import type { Outcome, Session } from '../../gate/session-api.js';
 import { currentId } from './call-ids.js';
-import type { AfterEvent } from './event.js';
-import type { Host } from './hosts.js';
-import { isFileEdit } from './tools.js';
+import type { AfterEvent, Reply } from './event.js';
 
-type Screened = Pick<Outcome, 'text' | 'value' | 'findings'>;
+type Screened = Pick<Outcome, 'text' | 'value' | 'findings' | 'notice' | 'warning'>;
 
-/** The fields of Claude Code's results that give the format of the other fields. */
-const FORMAT_FIELDS = ['type', 'mode', 'filePath'];
+/** The fields of a result that give the format of the other fields. */
+const FORMAT_FIELDS = ['type', 'mode', 'filePath', 'mimeType'];
 
 const valueAt = (root: unknown, path: readonly string[]): unknown =>
   path.reduce((inner, step) => (inner as Record<string, unknown> | undefined)?.[step], root);
@@ -18,16 +17,17 @@ const valueAt = (root: unknown, path: readonly string[]): unknown =>
 function isMedia(response: unknown, path: readonly string[]): boolean {
   const holder = (valueAt(response, path.slice(0, -1)) ?? {}) as Record<string, unknown>;
   const key = path.at(-1);
+  if (key === 'data' && path.at(-2) === 'inlineData') return true;
   if (key === 'data') return holder.type === 'image' || holder.type === 'audio' || holder.type === 'base64';
   return path.join() === 'file,base64' || (key === 'stdout' && holder.isImage === true);
 }
 
 async function report(session: Session, event: AfterEvent, result: unknown): Promise<Screened> {
-  const { tool, error } = event;
+  const { tool, error, running } = event;
   const id = await currentId(session, event);
   if (id !== undefined) {
     try {
-      return await session.after({ id, result, error });
+      return await session.after({ id, result, error, running });
     } catch (fault) {
       if (!(fault instanceof GateError && fault.code === 'not_found')) throw fault;
     }
@@ -36,28 +36,41 @@ async function report(session: Session, event: AfterEvent, result: unknown): Pro
   return session.observe({ source: tool, value: error ?? result });
 }
 
-/** Claude Code takes a replacement only in the shape of the tool's own result. */
-function replacement(response: unknown, { text, value }: Screened): unknown {
-  if (value !== undefined) {
-    return mapStrings(value, (kept, path) => (isMedia(response, path) ? valueAt(response, path) : kept));
-  }
+/** Some hosts take a replacement only in the shape of the tool's own result. */
+function replacementOf(response: unknown, text: string, value?: unknown): Reply['replacement'] {
+  if (value !== undefined)
+    return {
+      text,
+      value: mapStrings(value, (kept, path) => (isMedia(response, path) ? valueAt(response, path) : kept)),
+    };
   const notice = [text];
-  return mapStrings(response, (original, path) =>
+  const emptied = mapStrings(response, (original, path) =>
     FORMAT_FIELDS.includes(path.at(-1) ?? '') ? original : original && (notice.pop() ?? ''),
   );
+  return { text, value: emptied };
 }
 
-/** Records the result. Replies only if the model must not read it as it is. */
-export async function onAfter(session: Session, event: AfterEvent, host: Host): Promise<object | undefined> {
-  const { response, tool, error } = event;
-  // The result of an edit holds the whole file for the host's own display. The model is told only that it worked.
-  const result = isFileEdit(tool)
-    ? undefined
-    : mapStrings(response, (text, path) => (isMedia(response, path) ? '' : text));
-  const screened = await report(session, event, result);
-  if (error !== undefined || result === undefined) return undefined;
-  const isAltered = screened.value === undefined || screened.findings.some(({ code }) => code.startsWith('redacted'));
-  if (!isAltered) return undefined;
-  if (host.name === 'codex') return { decision: 'block', reason: screened.text };
-  return { hookSpecificOutput: { hookEventName: 'PostToolUse', updatedToolOutput: replacement(response, screened) } };
+export const hasRedactions = ({ findings }: Pick<Screened, 'findings'>): boolean =>
+  findings.some(({ code }) => code.startsWith('redacted'));
+
+/** The reply for a result that the gate failed to screen. */
+export function withheld({ response }: AfterEvent, fault: unknown): Reply {
+  const warning = `gatelatch could not check a result, so it is withheld: ${visibleLines(messageOf(fault))}`;
+  // The fault may quote a project's file, so only the person gets it.
+  const text =
+    'gatelatch could not check this result, so it is withheld. The call did run: do not repeat it. Tell the user.';
+  return { replacement: replacementOf(response, text), warning };
+}
+
+/** Records the result, and replaces it if the model must not read it as it is. */
+export async function onAfter(session: Session, event: AfterEvent): Promise<Reply> {
+  const { response } = event;
+  const screened = await report(
+    session,
+    event,
+    mapStrings(response, (text, path) => (isMedia(response, path) ? '' : text)),
+  );
+  const { text, value, notice, warning } = screened;
+  const isAltered = hasRedactions(screened) || (response !== undefined && value === undefined);
+  return { notice, warning, replacement: isAltered ? replacementOf(response, text, value) : undefined };
 }

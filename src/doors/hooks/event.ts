@@ -1,59 +1,74 @@
-import { isAbsolute } from 'node:path';
+// What a host's file translates into, and out of.
+import { isAbsolute, resolve } from 'node:path';
 import { GateError, messageOf } from '../../base/errors.js';
 import { isRecord } from '../../base/json.js';
-import type { Host } from './hosts.js';
-import { filesOfPatch } from './patch.js';
+import { parseExact } from '../../base/long-integers.js';
 
 interface Common {
+  /** The host's id of the conversation. Sub-agents carry their parent's, so one exposure, log and undo cover them all. */
   readonly session: string;
+  /** Where relative paths start. The model may have chosen it. */
   readonly cwd: string;
+  /** The folders that the user opened, the project first. Absent if this event does not tell. */
+  readonly folders?: readonly string[];
 }
 export interface PromptEvent extends Common {
   readonly is: 'prompt';
-  readonly text: string;
-  readonly fromUser: boolean;
+  /** What the host presents as typed by the user. */
+  readonly typed: string;
+  /** What came with it, or in its place, from a file, a tool or a model. */
+  readonly foreign?: string;
+  /** `foreign` is a command's raw output. */
+  readonly isOutput?: boolean;
 }
-interface ToolEvent extends Common {
+export interface ToolCall extends Common {
   readonly id?: string;
+  /** An MCP server's tool is `mcp__SERVER__TOOL` in every host. */
   readonly tool: string;
   readonly args: unknown;
 }
-export interface BeforeEvent extends ToolEvent {
+export interface BeforeEvent extends ToolCall {
   readonly is: 'before';
-  readonly hostAsks: boolean;
+  /** The host honours the reply `ask` with a prompt of its own. */
+  readonly hostAsks?: boolean;
+  /** Text that the call will have the host submit later as a prompt. */
+  readonly schedules?: unknown;
 }
-export interface AfterEvent extends ToolEvent {
+export interface AfterEvent extends ToolCall {
   readonly is: 'after';
+  /** What the model is about to read. */
   readonly response?: unknown;
   readonly error?: string;
+  /** The command goes on in the background. */
+  readonly running?: boolean;
 }
-export type HookEvent = PromptEvent | BeforeEvent | AfterEvent;
+/** The user stopped the turn, and the host has dropped the calls that were waiting. */
+interface InterruptEvent extends Common {
+  readonly is: 'interrupt';
+}
+export type HookEvent = PromptEvent | BeforeEvent | AfterEvent | InterruptEvent;
 
-type Fields = Readonly<Record<string, unknown>>;
-
-/** The argument without which a tool would pass unchecked, were its host to rename it. */
-const MAIN_ARGUMENTS = new Map([
-  ['Bash', 'command'],
-  ['apply_patch', 'command'],
-  ['Read', 'file_path'],
-  ['Write', 'file_path'],
-  ['Edit', 'file_path'],
-  ['NotebookEdit', 'notebook_path'],
-  ['WebFetch', 'url'],
-]);
-
-const malformed = (problem: string): GateError => new GateError('invalid_input', `the event ${problem}`);
-
-function textAt(fields: Fields, name: string): string {
-  const value = fields[name];
-  if (typeof value !== 'string') throw malformed(`has no text in \`${name}\``);
-  return value;
+/** The gate's answer to an event. An empty one is no objection. */
+export interface Reply {
+  readonly objection?: { readonly verdict: 'ask' | 'deny'; readonly reason: string };
+  /** What the model must read in place of the result: in the result's own shape, and as text. */
+  readonly replacement?: { readonly value: unknown; readonly text: string };
+  /** For the model, beside the result. */
+  readonly notice?: string;
+  /** For the person. */
+  readonly warning?: string;
 }
 
-function fieldsOf(json: string): Fields {
+export type Fields = Readonly<Record<string, unknown>>;
+
+export const malformed = (problem: string): GateError => new GateError('invalid_input', `the event ${problem}`);
+
+export const fieldsIn = (value: unknown): Fields => (isRecord(value) ? value : {});
+
+export function fieldsOf(json: string): Fields {
   let value: unknown;
   try {
-    value = JSON.parse(json.trimStart());
+    value = parseExact(json.trimStart());
   } catch (error) {
     throw malformed(`on standard input is not JSON (${messageOf(error)})`);
   }
@@ -61,40 +76,36 @@ function fieldsOf(json: string): Fields {
   return value;
 }
 
-/** A patch's paths become arguments of their own, so that each is checked and can be undone. */
-function argumentsOf(host: Host, tool: string, input: unknown): unknown {
-  const main = MAIN_ARGUMENTS.get(tool);
-  if (!main) return input;
-  if (!isRecord(input)) throw malformed('has no object in `tool_input`');
-  const text = textAt(input, main);
-  const isPatch = tool === 'apply_patch';
-  if (!isPatch && !(host.name === 'codex' && tool === 'Bash' && /\bapply_?patch\b/.test(text))) return input;
-  const files = filesOfPatch(text);
-  if (files.writes.length + files.deletes.length > 0)
-    return isPatch ? { patch: text, ...files } : { ...input, ...files };
-  if (isPatch) throw malformed('holds a patch that names no file');
-  return input;
+export function textAt(fields: Fields, name: string): string {
+  const value = fields[name];
+  if (typeof value !== 'string') throw malformed(`has no text in \`${name}\``);
+  return value;
 }
 
-/** Translates what the host sent. Gives nothing for an event that the gate has no part in. */
-export function readEvent(host: Host, json: string): HookEvent | undefined {
-  const fields = fieldsOf(json);
-  const name = textAt(fields, 'hook_event_name');
-  if (!host.events.includes(name)) return undefined;
-  // Sub-agents carry their parent's id, so one exposure, one log and one undo cover them all.
-  const common = { session: `${host.name}:${textAt(fields, 'session_id')}`, cwd: textAt(fields, 'cwd') };
+/** The fields that every host names alike. */
+export function commonOf(fields: Fields): Common {
+  const common = { session: textAt(fields, 'session_id'), cwd: textAt(fields, 'cwd') };
   if (!isAbsolute(common.cwd)) throw malformed('has no absolute path in `cwd`');
-
-  if (name === 'UserPromptSubmit') {
-    const { source = 'user', agent_id: subagent } = fields;
-    const fromUser = !subagent && (source === 'user' || source === 'sdk');
-    return { is: 'prompt', ...common, text: textAt(fields, 'prompt'), fromUser };
-  }
-  const tool = textAt(fields, 'tool_name');
-  const id = fields.tool_use_id ? textAt(fields, 'tool_use_id') : undefined;
-  const call = { ...common, id, tool, args: argumentsOf(host, tool, fields.tool_input) };
-  // Cursor also runs the hooks in Claude Code's settings, and runs a tool that it is told to ask about.
-  if (name === 'PreToolUse') return { is: 'before', ...call, hostAsks: host.asks && !fields.cursor_version };
-  if (name === 'PostToolUseFailure') return { is: 'after', ...call, error: String(fields.error ?? 'the tool failed') };
-  return { is: 'after', ...call, response: fields.tool_response };
+  return common;
 }
+
+/** @param required By tool, the argument without which it would pass unchecked, were its host to rename it. */
+export function callOf(fields: Fields, required: Readonly<Record<string, string>>): ToolCall {
+  const common = commonOf(fields);
+  const tool = textAt(fields, 'tool_name');
+  const args = fields.tool_input;
+  if (Object.hasOwn(required, tool)) textAt(fieldsIn(args), required[tool] ?? '');
+  return { ...common, id: fields.tool_use_id ? textAt(fields, 'tool_use_id') : undefined, tool, args };
+}
+
+/** A call whose argument `name`, if it has one, is the folder that it runs in. */
+export function inFolder(call: ToolCall, name: string): ToolCall {
+  const folder = fieldsIn(call.args)[name];
+  return typeof folder === 'string' ? { ...call, cwd: resolve(call.cwd, folder) } : call;
+}
+
+export const mcpName = (server: unknown, tool: unknown): string => `mcp__${server}__${tool}`;
+
+/** For a host that shows a replaced result as an error, which would invite the model to repeat a write. */
+export const asCompleted = (text: string): string =>
+  `gatelatch: this is not a failure. The call ran to its end, so do not run it again. Its result, screened:\n${text}`;

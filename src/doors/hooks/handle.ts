@@ -1,15 +1,19 @@
 import { join } from 'node:path';
+import type { OpenGate } from '../../gate/api.js';
 import { openGate } from '../../gate/open.js';
+import type { Session } from '../../gate/session-api.js';
 import { PolicyCache } from '../../policy/cache.js';
 import { projectPolicy } from '../../policy/project/file.js';
 import { policyFor } from '../../policy/project/index.js';
 import { onAfter } from './after.js';
 import { onBefore, type StartWait } from './before.js';
-import type { HookEvent } from './event.js';
-import type { Host } from './hosts.js';
+import type { Fields, HookEvent, Reply } from './event.js';
+import type { Host } from './host.js';
+import { noteEvent } from './last-event.js';
 import { hookPreset } from './preset.js';
-import { projectOf } from './project.js';
 import { onPrompt, policyNotice } from './prompt.js';
+import { noteScheduled } from './scheduled.js';
+import { sessionFolders } from './session-folders.js';
 import { labelsOf } from './tools.js';
 
 /** Where the hook runs from. */
@@ -24,12 +28,20 @@ export interface Installation {
 
 type HookOptions = Installation & { readonly policy?: string; readonly store?: string; readonly startWait: StartWait };
 
-/** Takes one event through the gate, and gives the reply for the host, if there is one. */
-export async function handle(host: Host, event: HookEvent, options: HookOptions): Promise<object | undefined> {
+/** The host has killed the hooks that waited, so nothing would run on a late answer. */
+async function onInterrupt(gate: OpenGate, { id, principal }: Session): Promise<Reply> {
+  const waiting = await gate.approvals.list({ session: id, status: 'pending' });
+  await Promise.allSettled(waiting.map((request) => gate.approvals.withdraw(request.id, { by: principal })));
+  return {};
+}
+
+/** Takes one event through the gate. */
+export async function handle(host: Host, event: HookEvent, fields: Fields, options: HookOptions): Promise<Reply> {
   const { home, program, policy: named } = options;
-  // Claude Code's `cwd` follows the model's `cd`, which must not move the workspace.
-  const project = projectOf((host.name === 'claude-code' && process.env.CLAUDE_PROJECT_DIR) || event.cwd);
-  const preset = hookPreset(project, program);
+  const [project, ...added] = sessionFolders(home, host, event, fields);
+  noteEvent(home, host.name);
+  if (event.is === 'before' && typeof event.schedules === 'string') noteScheduled(home, event.schedules);
+  const preset = hookPreset(project, program, added);
   const ofProject = projectPolicy(project, home);
   const cache = new PolicyCache(join(home, 'cache'), options.build);
   const { policy, leftOut } = await policyFor(cache, { project, ofProject, named, preset });
@@ -38,16 +50,20 @@ export async function handle(host: Host, event: HookEvent, options: HookOptions)
     store: options.store,
     policy,
     defaults: preset,
-    tools: event.is === 'prompt' ? {} : { [event.tool]: labelsOf(event.tool, event.args) },
+    tools: 'tool' in event ? { [event.tool]: labelsOf(event.tool, event.args, host) } : {},
     ownFiles: ofProject.file ? [ofProject.file] : [],
     shortLived: true,
   });
   try {
-    const session = await gate.session({ id: event.session, agent: host.name });
-    if (event.is === 'before') return await onBefore(session, event, options.startWait);
-    if (event.is === 'after') return await onAfter(session, event, host);
-    await onPrompt(session, event, host, project);
-    return await policyNotice(session, policy.hash, ofProject.awaitsAcceptance && !named, leftOut);
+    const session = await gate.session({ id: `${host.name}:${event.session}`, agent: host.name });
+    if (event.is === 'before') return await onBefore(session, event, gate.screen, options.startWait);
+    if (event.is === 'after') return await onAfter(session, event);
+    if (event.is === 'interrupt') return await onInterrupt(gate, session);
+    const reply = await onPrompt(session, event, { host, project, home });
+    return {
+      ...reply,
+      warning: await policyNotice(session, policy.hash, ofProject.awaitsAcceptance && !named, leftOut),
+    };
   } finally {
     await gate.close();
   }

@@ -6,7 +6,7 @@ import { writeAtomically } from '../../base/atomic-write.js';
 import { messageOf } from '../../base/errors.js';
 import { stateFolder } from '../../base/state-folder.js';
 import { visibleLines } from '../../base/visible.js';
-import type { HostName } from './hosts.js';
+import type { HostName } from './hosts/names.js';
 import { standardInput } from './input.js';
 
 const BLOCK = 2;
@@ -24,9 +24,9 @@ function block(error: unknown): never {
 
 /** Picks the code cache for an event. Similar events run the same code, and a wrong guess only costs time. */
 function cacheKeyOf(json: string): string {
-  const event = /"hook_event_name":\s*"(PreToolUse|PostToolUse)/.exec(json)?.[1];
-  const tool = /"tool_name":\s*"(Bash|Read|Edit|Write|apply_patch)"/.exec(json)?.[1];
-  return event ? `${event}-${tool ?? 'other'}` : 'other';
+  const event = /"hook_event_name":\s*"(?:tool\.execute\.)?(pre|post|before|after)/i.exec(json)?.[1];
+  const tool = /"tool_name":\s*"(?:run_)?(bash|shell|read|edit|write|apply)/i.exec(json)?.[1];
+  return event ? `${event}-${tool ?? 'other'}`.toLowerCase() : 'other';
 }
 
 /** The file's first line names the build and the runs that filled the cache. V8's cached data follows. */
@@ -44,7 +44,7 @@ async function runBundle(host: HostName, args: string[]): Promise<void> {
   const filename = join(program, 'hook.bundle');
   const source = readFileSync(filename, 'latin1');
   const build = source.slice('// '.length, source.indexOf('\n'));
-  const cacheFile = join(home, 'cache', `hook-${process.version}-${process.arch}-${cacheKeyOf(json)}.v8`);
+  const cacheFile = join(home, 'cache', `${host}-${process.version}-${process.arch}-${cacheKeyOf(json)}.v8`);
   const { runs, cachedData } = compiledCode(cacheFile, build);
   const script = new Script(source, { filename, cachedData });
   const { run }: typeof import('./main.js') = script.runInThisContext()(createRequire(filename), filename);
@@ -56,7 +56,7 @@ async function runBundle(host: HostName, args: string[]): Promise<void> {
     const heading = Buffer.from(`${[build, ...earlier, path]}\n`);
     writeAtomically(cacheFile, Buffer.concat([heading, script.createCachedData()]));
   }
-  if (reply) writeFileSync(1, `${JSON.stringify(reply)}\n`);
+  if (reply) writeFileSync(1, `${reply}\n`);
 }
 
 /**

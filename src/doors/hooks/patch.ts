@@ -1,7 +1,12 @@
 import { isAbsolute } from 'node:path';
+import { malformed } from './event.js';
+import { path } from './labels.js';
 
 const HEADER = /^\*\*\* (Add File|Update File|Delete File|Move to): /;
 const LEADING_CD = /^\s*cd\s+(?:'([^']*)'|"([^"]*)"|(\S+))\s*&&/;
+
+/** The labels of the arguments that `filesOfPatch` gives. */
+export const PATCHED = { writes: path('write'), deletes: path('delete') };
 
 /**
  * The files that a patch in Codex's format writes and deletes. Codex trims a header line, so any line that looks like
@@ -21,4 +26,11 @@ export function filesOfPatch(text: string): { writes: string[]; deletes: string[
     (action === 'Delete File' ? deletes : writes).push(folder && !isAbsolute(name) ? `${folder}/${name}` : name);
   }
   return { writes, deletes };
+}
+
+/** A patch's paths become arguments of their own, so that each is checked and can be undone. */
+export function patchArguments(patch: string): object {
+  const files = filesOfPatch(patch);
+  if (files.writes.length + files.deletes.length === 0) throw malformed('holds a patch that names no file');
+  return { patch, ...files };
 }

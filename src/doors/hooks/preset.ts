@@ -2,23 +2,25 @@ import { join } from 'node:path';
 import { realLocation } from '../../kinds/path/locate.js';
 import { codingPreset } from '../../policy/coding-preset.js';
 import type { PolicyDocument } from '../../policy/schema/index.js';
-import { HOSTS, userFolderOf } from './hosts.js';
+import type { Host } from './host.js';
+import { HOSTS } from './hosts.js';
 
-const MANAGED_SETTINGS = ['/etc/claude-code', '/Library/Application Support/ClaudeCode', '/etc/codex'];
-
-/** Both hosts' settings: by name in any folder, and by the real paths of the user's and the project's. */
-function hookSettings(project: string): string[] {
-  return Object.values(HOSTS).flatMap((host) =>
-    host.settings.flatMap((name) => {
-      const files = [join(userFolderOf(host), name), join(project, host.folder, name)];
-      return [`${host.folder}/${name}`, ...new Set(files.flatMap((file) => [file, realLocation(file)]))];
-    }),
-  );
+/** A host's settings: by name in any folder, and by the real paths of the user's and the project's. */
+function settingsOf({ settings, folder, userFolder, managed }: Host, project: string): string[] {
+  const folders = [userFolder(), join(project, folder)];
+  const files = settings.flatMap((name) => folders.map((parent) => join(parent, name)));
+  return [
+    ...settings.map((name) => `${folder}/${name}`),
+    ...new Set([...files, ...files.map((file) => realLocation(file))]),
+    ...managed,
+  ];
 }
 
 /** The coding preset with the hosts' own folders. `program` is the folder of the hook's code. */
-export const hookPreset = (project: string, program: string): PolicyDocument =>
-  codingPreset(
-    [project, join(userFolderOf(HOSTS['claude-code']), 'plans')],
-    [...hookSettings(project), ...MANAGED_SETTINGS, program],
+export function hookPreset(project: string, program: string, added: readonly string[] = []): PolicyDocument {
+  const hosts = Object.values(HOSTS);
+  return codingPreset(
+    [project, ...added, ...hosts.flatMap((host) => host.noteFolders?.(project) ?? [])],
+    [...hosts.flatMap((host) => settingsOf(host, project)), program],
   );
+}

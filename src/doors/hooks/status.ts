@@ -1,25 +1,30 @@
-import { existsSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { messageOf } from '../../base/errors.js';
+import { parsedJson } from '../../base/json.js';
 import { distinct } from '../../base/lists.js';
 import { stateFolder } from '../../base/state-folder.js';
 import { loadPolicy } from '../../policy/load.js';
 import { projectPolicy, untrustedFile } from '../../policy/project/file.js';
 import { readUntrusted } from '../../policy/project/read.js';
 import { tighten } from '../../policy/project/tighten.js';
-import { readSettings, type Settings } from '../common/settings-edit.js';
-import { entriesIn, type InstalledHandler, settingsFileOf } from './entries.js';
-import { HOST_SECONDS, HOSTS, type Host, type HostName } from './hosts.js';
+import { startProblem } from '../common/launcher.js';
+import { readSettings, readText } from '../common/settings-edit.js';
+import type { HookList, Host, InstalledHandler } from './host.js';
+import { HOSTS } from './hosts.js';
+import { lastEventAt } from './last-event.js';
 import { hookPreset } from './preset.js';
 import { projectOf } from './project.js';
+import { handlerFor, handlersIn, hookFileOf } from './setup/entries.js';
 
 const NOT_ACCEPTED = "this project's policy can only tighten the rules until you run `gatelatch hook accept`";
 
 export interface HookStatus {
-  readonly host: HostName;
+  readonly host: string;
   readonly title: string;
   /** The settings files that hold the hook. Empty if it is not installed. */
   readonly files: readonly string[];
+  /** When it last got an event, in milliseconds since 1970. */
+  readonly lastEventAt?: number;
   /** What keeps it from working, each with its remedy. Empty if it works. */
   readonly problems: readonly string[];
   /** Information that needs no fix. */
@@ -35,16 +40,74 @@ function errorsOf(attempt: () => unknown): string[] {
   }
 }
 
-function entryProblems(host: Host, { event, matcher, handler, words }: InstalledHandler): string[] {
-  const programs = words.slice(0, words.indexOf('hook')).filter((word) => isAbsolute(word));
-  const timesOutEarly =
-    event === 'PreToolUse' && !words.includes('--wait') && Number(handler.timeout) < HOST_SECONDS.before;
+/** The hook as one host's files have it. */
+interface Installed {
+  readonly files: string[];
+  /** The words of each command that starts it. */
+  readonly commands: (readonly string[])[];
+  /** What installing it again would mend. */
+  readonly outdated: string[];
+  readonly problems: string[];
+}
+
+function handlerProblems(
+  { title }: Host,
+  list: HookList,
+  { event, matcher, handler, words }: InstalledHandler,
+): string[] {
+  const isWaiting = event === list.events[0] && !words.includes('--wait');
+  const timesOutEarly = isWaiting && Number(handler.timeout) < Number(handlerFor(list, event, words).timeout);
   return [
-    ...programs.filter((file) => !existsSync(file)).map((file) => `it runs ${file}, which is gone`),
     matcher && matcher !== '*' && `on ${event} it sees only the tools \`${matcher}\``,
     handler.async === true && `on ${event} it runs in the background, where it can stop nothing`,
-    timesOutEarly && `${host.title} would give up on it, and might run the tool, while it waits for a person`,
+    timesOutEarly && `${title} would give up on it, and might run the tool, while it waits for a person`,
   ].filter((problem) => typeof problem === 'string' && problem !== '') as string[];
+}
+
+function inLists(host: Host, list: HookList, files: readonly string[], project: string): Installed {
+  const handlers: InstalledHandler[] = [];
+  const problems = files.flatMap((file) => errorsOf(() => handlers.push(...handlersIn(host, readSettings(file)))));
+  if (handlers.length === 0) return { files: [], commands: [], outdated: [], problems };
+  const missing = list.events.filter((event) => !handlers.some((handler) => handler.event === event));
+  const settingsIn = (file: string) => readSettings(file).value;
+  const unreadable = errorsOf(() => problems.push(...(list.problems?.(handlers, settingsIn, project) ?? [])));
+  return {
+    files: distinct(handlers.map(({ file }) => file)),
+    commands: handlers.map(({ words }) => words),
+    outdated: [
+      ...missing.map((event) => `it is not set for ${event}`),
+      ...handlers.flatMap((handler) => handlerProblems(host, list, handler)),
+    ],
+    problems: [...problems, ...unreadable],
+  };
+}
+
+function inPlugins(plugin: (words: readonly string[]) => string, files: readonly string[]): Installed {
+  const found = files.map(readText).filter(({ text }) => text !== '');
+  const commands = found.map(({ text }) =>
+    [parsedJson(/^const HOOK = (.*);$/m.exec(text)?.[1] ?? '') ?? []].flat().map(String),
+  );
+  const differing = found.filter(({ text }, index) => text !== plugin(commands[index] ?? []));
+  const outdated = differing.map(({ file }) => `${file} was edited, or is from another version`);
+  return { files: found.map(({ file }) => file), commands, outdated, problems: [] };
+}
+
+function installedIn(host: Host, project: string): Installed {
+  const { hook, folder, installsIn } = host;
+  const files = distinct([hookFileOf(host), join(project, folder, installsIn.user), hookFileOf(host, project)]);
+  return 'plugin' in hook ? inPlugins(hook.plugin, files) : inLists(host, hook, files, project);
+}
+
+const policiesOf = ({ commands }: Installed): string[] =>
+  distinct(commands.flatMap((words) => words.filter((_, at) => words[at - 1] === '--policy')));
+
+/** The flags of the hook in the user's settings, such as `--policy`, which installing it again must keep. */
+export function installedFlags(host: Host): string[] {
+  const { hook } = host;
+  const files = [hookFileOf(host)];
+  const [words = []] = ('plugin' in hook ? inPlugins(hook.plugin, files) : inLists(host, hook, files, process.cwd()))
+    .commands;
+  return words.slice(words.indexOf('hook') + 2, words.includes('||') ? words.indexOf('||') : undefined);
 }
 
 function projectPolicyNotes(project: string, named: string | undefined): string[] {
@@ -59,36 +122,26 @@ function projectPolicyNotes(project: string, named: string | undefined): string[
 }
 
 function statusOf(host: Host, project: string): HookStatus {
-  const shared = join(project, host.folder, host.installsIn.user);
-  const all: Settings[] = [];
-  const unreadable = distinct([settingsFileOf(host), shared, settingsFileOf(host, project)]).flatMap((file) =>
-    errorsOf(() => all.push(readSettings(file))),
-  );
-  const entries = all.flatMap((settings) => entriesIn(host, settings));
-  const files = all.filter((settings) => entriesIn(host, settings).length > 0).map(({ file }) => file);
-  const status = { host: host.name, title: host.title, files };
-  if (entries.length === 0) return { ...status, problems: unreadable, notes: [] };
+  const installed = installedIn(host, project);
+  const { files, commands, outdated } = installed;
+  const status = { host: host.name, title: host.title, files, lastEventAt: lastEventAt(stateFolder(), host.name) };
+  if (files.length === 0) return { ...status, problems: installed.problems, notes: [] };
 
-  const missing = host.events.filter((event) => !entries.some((entry) => entry.event === event));
-  const toReinstall = [
-    ...missing.map((event) => `it is not set for ${event}`),
-    ...entries.flatMap((entry) => entryProblems(host, entry)),
-  ];
-  const policies = distinct(entries.flatMap(({ words }) => words.filter((_, at) => words[at - 1] === '--policy')));
-  const switchedOff = all.findLast(({ value }) => value.disableAllHooks !== undefined);
-  const notes = host.asks
-    ? []
-    : [`${host.title} runs it only once you have trusted it with /hooks, which cannot be checked here`];
+  const starts = new Map(
+    commands.map((words) => words.slice(0, words.indexOf('hook'))).map((start) => [start.join(), start]),
+  );
+  const toReinstall = [...outdated, ...[...starts.values()].flatMap((start) => startProblem(start) ?? [])];
+  const policies = policiesOf(installed);
+  const notes: string[] = [];
   const problems = [
-    ...unreadable,
-    ...distinct(toReinstall).map((problem) => `${problem}; run \`gatelatch hook install ${host.name}\``),
+    ...toReinstall.map((problem) => `${problem}; run \`gatelatch hook install ${host.name}\``),
+    ...installed.problems,
     ...policies.flatMap((file) => errorsOf(() => loadPolicy(file))),
-    ...(switchedOff?.value.disableAllHooks ? [`\`disableAllHooks\` in ${switchedOff.file} turns it off`] : []),
     ...errorsOf(() => notes.push(...projectPolicyNotes(project, policies[0]))),
   ];
   return { ...status, problems: distinct(problems), notes };
 }
 
-/** Whether each host's hook is installed and sound, for the project at `cwd`. It only reads, and runs no command. */
+/** Whether each host's hook is installed and sound, for the project at `cwd`. It changes nothing. */
 export const hookStatus = (cwd: string = process.cwd()): HookStatus[] =>
   Object.values(HOSTS).map((host) => statusOf(host, projectOf(cwd)));

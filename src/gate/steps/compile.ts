@@ -86,6 +86,7 @@ export async function compile(
     ...compiled,
     effect: creates ? 'write' : effect,
     readings,
+    cwd,
     changes,
     objections,
     rationale: remark(proposal.rationale),

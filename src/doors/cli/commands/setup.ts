@@ -5,15 +5,16 @@ import type { InitFlags } from '../init/index.js';
 export function addSetupCommands(program: Command): void {
   program
     .command('init')
-    .description("put the gateway in front of an MCP client's servers, and write a policy for their tools")
+    .description('find the coding agents and MCP clients on this machine, show the changes, and guard them all')
     .argument(
       '[client]',
-      "claude-desktop, claude-code, cursor, vscode, or a client's JSON file (default: the one found)",
+      "only this one: claude-code, codex, gemini, opencode, cursor, claude-desktop, vscode, windsurf, or a client's file",
     )
     .option('--policy <file>', "the policy to write or add to (default: gatelatch.yaml beside the client's file)")
-    .option('-y, --yes', 'agree to start the servers and to change the file')
+    .option('-y, --yes', 'agree to start the servers and to change the files')
+    .option('--sandbox', "also turn on each coding agent's own sandbox")
     .option('--dry-run', 'show the change; start nothing and write nothing')
-    .option('--undo', "take the gateway out of the client's file again")
+    .option('--undo', 'take the hooks and the gateway out again')
     .action(async (client: string | undefined, flags: InitFlags) =>
       (await import('../init/index.js')).init(client, flags),
     );

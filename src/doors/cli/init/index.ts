@@ -1,123 +1,68 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import { GateError } from '../../../base/errors.js';
-import { forEachLeaf } from '../../../base/json.js';
-import { visible, visibleLines } from '../../../base/visible.js';
-import { policyJsonSchema } from '../../../policy/json-schema.js';
-import { readYamlFile } from '../../../policy/yaml-file.js';
-import {
-  agreed,
-  type Consent,
-  offerChange,
-  readSettings,
-  reverted,
-  type Settings,
-} from '../../common/settings-edit.js';
-import { counted, table } from '../output.js';
-import { clientFiles, entriesIn, type ServerEntry } from './clients.js';
-import { policyText, SCHEMA_FILE } from './policy-text.js';
-import { type Surveyed, survey } from './survey.js';
-import { isGuarded, isWrapped, launchOf, unwrapped, wrapped } from './wrap.js';
+import { GateError, messageOf } from '../../../base/errors.js';
+import { visibleLines } from '../../../base/visible.js';
+import { startProblem } from '../../common/launcher.js';
+import { readSettings, type Settings } from '../../common/settings-edit.js';
+import { HOSTS } from '../../hooks/hosts.js';
+import { foundHosts, installIn } from '../../hooks/setup/install.js';
+import { offerSandbox } from '../../hooks/setup/sandbox.js';
+import { installedFlags } from '../../hooks/status.js';
+import { clientFiles, entriesIn } from './clients.js';
+import { guardServers, type ServerFlags, secretsIn } from './servers.js';
+import { gatewayIn } from './wrap.js';
 
-const SHORTEST_SECRET = 8;
-/** A URL's password, or what follows a name such as `--api-key`, `token=` or `Bearer`. */
-const SECRET_IN_WORDS =
-  /(?<=:\/\/[^:/@]{0,200}:)[^@/ ]+(?=@)|(?<=(?:key|token|secret|password|bearer)(?:[= ]|: ?))[^& ]+/gi;
-
-export interface InitFlags extends Consent {
-  readonly policy?: string;
-  readonly undo?: boolean;
+export interface InitFlags extends ServerFlags {
+  readonly sandbox?: boolean;
 }
 
-const say = (text: string): void => console.log(visibleLines(text));
-
+/** Guards one coding agent, client or file, or all that are found. A file that cannot be used does not stop the others. */
 export async function init(client: string | undefined, flags: InitFlags): Promise<void> {
-  const settings = chosenFile(client, flags.undo ? isWrapped : () => true);
-  const consent = { ...flags, hide: secretsIn(settings) };
-  const after = flags.undo ? reverted(settings, withoutGateways) : await withGateways(settings, consent);
-  const outcome = await offerChange(settings, after, consent);
-  if (outcome !== 'written') say(`${settings.file} was not changed.`);
-  else if (flags.undo) say('Restart the client. The policy was left where it is.');
-  else say(`Restart the client. To take this back: gatelatch init --undo ${JSON.stringify(settings.file)}`);
-}
-
-function chosenFile(client: string | undefined, counts: (entry: ServerEntry) => boolean): Settings {
-  const all = clientFiles(client).map(readSettings);
-  const withServers = all.filter((settings) => entriesIn(settings).length > 0);
-  const fitting = withServers.filter((settings) => entriesIn(settings).some(counts));
-  const [first = withServers[0], ...others] = fitting;
-  if (first && others.length === 0) return first;
-  const problem = first
-    ? `several files list MCP servers, so name one:\n${fitting.map(({ file }) => `  ${file}`).join('\n')}`
-    : `found no MCP servers${client ? ` in \`${client}\`` : ''}. Name a client's file, such as .mcp.json`;
-  throw new GateError('invalid_input', problem);
-}
-
-/** What may be a credential, so that the terminal does not show it. */
-function secretsIn(settings: Settings): string[] {
-  const found = new Set<string>();
-  for (const { value } of entriesIn(settings)) {
-    forEachLeaf([value.env, value.headers], (leaf) => String(leaf).includes('${') || found.add(String(leaf)));
-    for (const [secret] of [value.url, value.args].flat().join(' ').matchAll(SECRET_IN_WORDS)) found.add(secret);
+  const faults = new Set<string>();
+  async function attempt(step: () => unknown): Promise<void> {
+    try {
+      await step();
+    } catch (error) {
+      if (!(error instanceof GateError && error.code === 'invalid_input')) throw error;
+      faults.add(messageOf(error));
+    }
   }
-  return [...found].filter((text) => text.length >= SHORTEST_SECRET).sort((a, b) => b.length - a.length);
+  const hosts = client === undefined ? foundHosts() : Object.values(HOSTS).filter(({ name }) => name === client);
+  const files: Settings[] = [];
+  for (const file of clientFiles(client)) await attempt(() => files.push(readSettings(file)));
+  const withServers = files.filter((settings) => entriesIn(settings).length > 0);
+  if (hosts.length + withServers.length + faults.size === 0) {
+    const where = client ? ` in \`${client}\`` : '';
+    throw new GateError(
+      'invalid_input',
+      `found no MCP servers${where} and no coding agent. Name a client's file, such as .mcp.json`,
+    );
+  }
+
+  const consent = { ...flags, hide: withServers.flatMap(secretsIn) };
+  const hooks = hosts.map((host) => () => installIn(host, { ...consent, remove: flags.undo }, installedFlags(host)));
+  const gateways = withServers.map(
+    ({ file }) =>
+      () =>
+        guardServers(readSettings(file), flags),
+  );
+  const sandboxes = hosts.map((host) => () => offerSandbox(host, consent));
+  // One file may get several changes, which come back byte for byte only in the reverse order.
+  for (const step of flags.undo ? [...gateways, ...hooks] : [...hooks, ...gateways, ...sandboxes]) await attempt(step);
+  if (faults.size > 0) throw new GateError('invalid_input', [...faults].join('\n'));
 }
 
-const withoutGateways = (settings: Settings): Settings =>
-  entriesIn(settings).filter(isWrapped).reduce(unwrapped, settings);
-
-async function withGateways(settings: Settings, consent: InitFlags): Promise<Settings> {
-  const found: Surveyed[] = entriesIn(settings).flatMap((entry) => {
-    const launch = launchOf(entry);
-    const reason = whyLeft(entry) ?? (launch ? undefined : 'it has settings that the gateway cannot take over');
-    if (reason) say(`\`${entry.name}\` is left as it is: ${reason}.`);
-    return launch && !reason ? [{ entry, launch, folders: [] }] : [];
+/** The servers that `init` guarded and that could not start now. */
+export function brokenGateways(): string[] {
+  const known = new Map<string, string | undefined>();
+  return clientFiles(undefined).flatMap((file) => {
+    try {
+      return entriesIn(readSettings(file)).flatMap((entry) => {
+        const start = gatewayIn(entry)?.start;
+        if (start && !known.has(start.join())) known.set(start.join(), startProblem(start));
+        const problem = start && known.get(start.join());
+        return problem ? [visibleLines(`\`${entry.name}\` in ${file} cannot start: ${problem}`)] : [];
+      });
+    } catch (error) {
+      return [messageOf(error)];
+    }
   });
-  if (found.length === 0) return settings;
-
-  // A project's file may have come with a repository, so nothing in it runs unasked.
-  const masked = (text: string): string => (consent.hide ?? []).reduce((rest, one) => rest.replaceAll(one, '…'), text);
-  const rows = found.map(({ entry, launch }) => [
-    entry.name,
-    masked('url' in launch ? launch.url : [launch.command, ...launch.args].join(' ')),
-  ]);
-  console.log(`${visible(settings.file)}\n${table(['SERVER', 'RUNS'], rows, '')}\n`);
-  const mayStart = await agreed('Start these servers once, to list their tools?', consent);
-  const surveyed = mayStart ? await Promise.all(found.map(({ entry, launch }) => survey(entry, launch))) : found;
-  const guarded = surveyed.filter(({ launch, failed }) => !(failed && 'url' in launch));
-  for (const server of mayStart ? surveyed : []) say(masked(resultOf(server, guarded.includes(server))));
-  if (guarded.length === 0) return settings;
-
-  const policy = resolve(consent.policy ?? join(dirname(settings.file), 'gatelatch.yaml'));
-  if (!consent.dryRun) await writePolicy(policy, guarded, consent);
-  return guarded.reduce((edited, { entry, launch }) => wrapped(edited, entry, launch, policy), settings);
-}
-
-function whyLeft(entry: ServerEntry): string | undefined {
-  if (isGuarded(entry)) return 'it is guarded already';
-  if (entry.value.disabled === true) return 'it is disabled';
-  const isElsewhere = entry.path[0] === 'projects' && resolve(entry.project ?? '') !== process.cwd();
-  return isElsewhere ? `run this in ${entry.project} to guard it` : undefined;
-}
-
-function resultOf({ entry: { name }, tools = [], problems = [], error }: Surveyed, isKept: boolean): string {
-  if (!error) return [`\`${name}\` has ${counted(tools.length, 'tool')}.`, ...problems].join('\n  ');
-  const next = isKept
-    ? 'It will be guarded by what it says of its tools.'
-    : 'It stays unguarded until you run this again.';
-  return `\`${name}\` was not listed: ${error}. ${next}`;
-}
-
-async function writePolicy(file: string, servers: readonly Surveyed[], consent: Consent): Promise<void> {
-  if (!existsSync(file)) {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, policyText('', servers), { flag: 'wx' });
-    say(`\nWrote the policy ${file}. Read its labels once.\n`);
-  } else if (/\.ya?ml$/.test(file)) {
-    // This throws for a file that does not parse, which an edit would damage.
-    readYamlFile(file);
-    const before = { file, text: readFileSync(file, 'utf8'), value: {} };
-    await offerChange(before, { ...before, text: policyText(before.text, servers) }, consent);
-  }
-  writeFileSync(join(dirname(file), SCHEMA_FILE), `${JSON.stringify(policyJsonSchema(), null, 2)}\n`);
 }

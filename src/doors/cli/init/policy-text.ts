@@ -19,7 +19,7 @@ const PREAMBLE = ` yaml-language-server: $schema=${SCHEMA_FILE}
 
 const SECTIONS = {
   workspace: " Arguments of `kind: path`, and the client's roots, are confined to these folders.",
-  urls: ' Arguments of `kind: url` may name public hosts only. Set this to reach your own machine too.',
+  urls: ' Arguments of `kind: url` may name public hosts only. Add `allowLoopback: true` to reach your own machine too.',
   tools: ' Each is named SERVER__TOOL. A tool that is not here goes by what its server says.',
 };
 
@@ -57,7 +57,7 @@ export function policyText(existing: string, servers: readonly Surveyed[]): stri
       .filter(({ key }) => !document.hasIn(['tools', key])),
   );
   if (rows.some(({ labels }) => Object.values(labels.args ?? {}).some(({ kind }) => traitsOf(kind)?.isExternal)))
-    section(document, 'urls', { allowLoopback: false });
+    section(document, 'urls', {});
   section(document, 'tools', {});
   if (!isMap(document.get('tools'))) document.set('tools', document.createNode({}));
   for (const [index, { server, key, labels, note }] of rows.entries()) {

@@ -8,7 +8,7 @@ import { servesFiles } from '../../../labels/tool.js';
 import type { UpstreamSettings } from '../../../policy/schema/servers.js';
 import { type Inspected, listUpstreamTools } from '../../mcp/inspect.js';
 import type { ServerEntry } from './clients.js';
-import type { Launch } from './wrap.js';
+import type { Launch } from './launch.js';
 
 /** `npx` may have to fetch the server first. */
 const START_SECONDS = 90;
@@ -36,7 +36,7 @@ function filled(launch: Launch, { project }: ServerEntry): Launch {
     }),
   );
   return mapStrings(launch, (text) =>
-    text.replace(/\$\{(?:env:)?([^}]+?)(?::-([^}]*))?\}/g, (whole, name: string, fallback?: string) => {
+    text.replace(/(?:\$\{(?:env:)?|\{env:)([^}]+?)(?::-([^}]*))?\}/g, (whole, name: string, fallback?: string) => {
       const value = known.get(name) ?? fallback;
       if (value === undefined) throw new Error(`only the client can fill in \`${whole}\``);
       return value;

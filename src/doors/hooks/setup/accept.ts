@@ -1,12 +1,12 @@
 import { readFileSync, rmSync } from 'node:fs';
-import { writeAtomically } from '../../base/atomic-write.js';
-import { stateFolder } from '../../base/state-folder.js';
-import { visible } from '../../base/visible.js';
-import { policyBytes } from '../../policy/cache.js';
-import { loadPolicy } from '../../policy/load.js';
-import { projectPolicy } from '../../policy/project/file.js';
-import { agreed, type Consent, showDiff } from '../common/settings-edit.js';
-import { projectOf } from './project.js';
+import { writeAtomically } from '../../../base/atomic-write.js';
+import { stateFolder } from '../../../base/state-folder.js';
+import { visible } from '../../../base/visible.js';
+import { policyBytes } from '../../../policy/cache.js';
+import { loadPolicy } from '../../../policy/load.js';
+import { projectPolicy } from '../../../policy/project/file.js';
+import { agreed, type Consent, showDiff } from '../../common/settings-edit.js';
+import { projectOf } from '../project.js';
 
 export interface AcceptFlags extends Consent {
   readonly remove?: boolean;
