@@ -22,6 +22,7 @@ export type {
   UndoResult,
 } from './gate/api.js';
 export type * from './gate/session-api.js';
+export type { Suggestion } from './gate/suggest/types.js';
 export type { Extension, LimitStatus } from './limits/types.js';
 export type { PolicyDocument as Policy } from './policy/schema/index.js';
 export type { Detector } from './screen/types.js';

@@ -18,6 +18,7 @@ import type { Pins } from './operator/pins.js';
 import type { PolicyWatcher } from './operator/policy-watcher.js';
 import type { Status } from './operator/status.js';
 import type { Session, SessionOptions } from './session-api.js';
+import type { Suggestions } from './suggest/types.js';
 
 export type GateEvent = StoredEvent;
 
@@ -184,6 +185,9 @@ export interface Gate {
   undo(target: string | { readonly session: string }, options: UndoOptions): Promise<UndoResult>;
   /** Newest first. With `unreported`, instead the calls that their host never reported: declined there, or killed. */
   undoable(query?: PageQuery & { readonly unreported?: boolean }): Promise<Paged<UndoableCall>[]>;
+
+  /** Changes to the policy that the tools' definitions and people's answers speak for. */
+  readonly suggestions: Suggestions;
 
   readonly audit: AuditLog;
 

@@ -17,6 +17,7 @@ import { historyApi } from './operator/history.js';
 import { pinsApi } from './operator/pins.js';
 import { sessionsApi } from './operator/sessions.js';
 import { statusApi } from './operator/status.js';
+import { suggestionsApi } from './operator/suggestions.js';
 import { checkTenant } from './operator/tenants.js';
 import { uncertainApi } from './operator/uncertain.js';
 import { undoApi } from './operator/undo.js';
@@ -104,6 +105,7 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
     pins: pinsApi(store),
     credentials: new Credentials(store),
     status: statusApi(runtime, () => gate),
+    suggestions: suggestionsApi(() => gate),
     history: historyApi(runtime),
     policyWatcher: async (log) => new (await import('./operator/policy-watcher.js')).PolicyWatcher(gate, store, log),
     log: (tenant, ...entries) =>

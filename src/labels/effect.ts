@@ -26,17 +26,14 @@ function wordsRead([verb = '', ...rest]: readonly string[]): boolean {
   return READING_VERBS.has(verb) && !rest.some((word) => isChanging(word) && !(takesNoun && VERBS_OR_NOUNS.has(word)));
 }
 
+/** Such a word is a noun after a verb that takes one, as in `get_merge_request`. */
+export const mayBeNoun = (word: string): boolean => VERBS_OR_NOUNS.has(word);
+
 export const isChanging = (word: string): boolean => CHANGING_WORDS.has(word) || VERBS_OR_NOUNS.has(word);
 
 /** Annotations decide. Without them the name must start with a reading verb and hold no changing one. */
 export const isRead = ({ name, annotations }: NamedTool): boolean =>
   annotations?.readOnlyHint ?? (!annotations?.destructiveHint && wordsRead(wordsOf(name)));
-
-/** Also takes a name with one word in front, such as `jira_get_issue`. Only for suggestions that a person reviews. */
-export function isLikelyRead(tool: NamedTool): boolean {
-  const [prefix = '', ...rest] = wordsOf(tool.name);
-  return isRead(tool) || (!isChanging(prefix) && isRead({ ...tool, name: rest.join('_') }));
-}
 
 /** The effect by annotations alone, with the protocol's cautious defaults. */
 export const annotatedEffect = ({ annotations }: NamedTool): 'read' | 'write' | 'destructive' =>

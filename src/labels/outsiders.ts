@@ -2,9 +2,9 @@ import { vocabulary, wordsOf } from './words.js';
 
 const OUTSIDERS_FIELDS =
   vocabulary(`sender from reply author creator organizer organiser inviter requester reporter commenter
-  poster submitter caller payer remitter origin referrer referer cc bcc display nickname subject title body text content
+  poster submitter caller payer remitter origin referrer referer cc bcc participant attendee owner display nickname subject title body text content
   message description comment note memo summary snippet review signature attachment filename url uri link href website
-  发件人 发送者 发送人 作者 创建人 组织者 付款人 昵称 主题 标题 正文 内容 描述 评论 备注 附件 链接`);
+  发件人 发送者 发送人 作者 创建人 组织者 付款人 参会人 所有者 昵称 主题 标题 正文 内容 描述 评论 备注 附件 链接`);
 /** These give back a document, so its author chooses the fields as well as their values. */
 const DOCUMENT_TOOLS = vocabulary(
   'web webpage website url http curl scrape crawl browse browser download 网页 网站 下载',
@@ -13,7 +13,7 @@ const READS_DOCUMENT = /(?:^|_)(?:fetch|cat|(?:read|open)_(?:\w+_)?(?:file|docum
 /** Whoever sends one of these chooses all its addresses. */
 const INCOMING = vocabulary('email mail inbox invitation invite 邮件 收件箱 邀请');
 const OWN = vocabulary('sent draft contact 已发送 草稿 联系人');
-const ADDRESSEES = vocabulary('to recipient participant attendee 收件人 参会人');
+const ADDRESSEES = vocabulary('to recipient 收件人');
 
 /** Whether outsiders usually choose the value of a result's field, given as `TOOL.PATH`. */
 export function isOutsidersField(field: string): boolean {

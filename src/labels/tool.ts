@@ -27,7 +27,7 @@ export const servesFiles = (tools: readonly NamedTool[]): boolean => tools.some(
 /** The argument may be given an absolute path, unlike one such as `filename`. */
 export const takesFullPath = (name: string): boolean => isPathName(name) && !/names?$/i.test(name);
 
-const propertiesOf = ({ properties }: JsonSchema): JsonSchema => (isRecord(properties) ? properties : {});
+export const propertiesOf = ({ properties }: JsonSchema): JsonSchema => (isRecord(properties) ? properties : {});
 
 /** Each free-form string in a schema, by dot path. Lists are entered, as the gate does. */
 export function* stringsIn(
@@ -35,10 +35,12 @@ export function* stringsIn(
   path: string[] = [],
   siblings: JsonSchema = {},
   depth = 0,
-): Generator<{ path: string[]; description: unknown; isText: boolean }> {
+): Generator<{ path: string[]; schema: JsonSchema; siblings: JsonSchema; isText: boolean }> {
   if (!isRecord(schema) || schema.enum || depth > MAX_DEPTH) return;
-  if (schema.type === 'string')
-    yield { path, description: schema.description, isText: isTextName(path.at(-1) ?? '', (name) => name in siblings) };
+  if ([schema.type].flat().includes('string'))
+    yield { path, schema, siblings, isText: isTextName(path.at(-1) ?? '', (name) => name in siblings) };
+  for (const branch of [schema.anyOf, schema.oneOf].flat())
+    if (isRecord(branch)) yield* stringsIn({ description: schema.description, ...branch }, path, siblings, depth + 1);
   yield* stringsIn(schema.items, path, siblings, depth + 1);
   const properties = propertiesOf(schema);
   for (const [name, child] of Object.entries(properties)) {

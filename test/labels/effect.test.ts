@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { annotatedEffect, isLikelyRead, isRead } from '../../src/labels/effect.js';
+import { annotatedEffect, isRead } from '../../src/labels/effect.js';
+import { isLikelyRead } from '../../src/labels/guess.js';
 
 const names = (text) => text.split(/\s+/);
 

@@ -81,7 +81,6 @@ describe('in an exposed session a command', () => {
     ['git push', 'Commit it, then git push and tell me.'],
     ['git push origin main', 'Push this to main.'],
     ['git commit -am "Handle empty input within every parser stage" && git push', 'Commit and push.'],
-    ['git push origin main', '提交并推送到远程。'],
     ['rm -rf src', 'Get rid of src for me.'],
   ])('passes when the user asked for it: %s', async (command, words) => {
     expect(await objectionsTo(command, words)).toEqual([]);

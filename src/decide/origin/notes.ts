@@ -101,14 +101,9 @@ export function trustedHashes(key: HashKey, texts: readonly string[]): number[] 
 /** The space keeps a stem apart from every token. */
 export const stemHash = (key: HashKey, stem: string): number => hashOf(key, ` ${stem}`);
 
-/** Commands are English whatever the user speaks, so "push" in Chinese must count for `git push`. */
-const withEnglishVerb = (text: string): string => (/推(?:送|上去|到)/.test(text) ? `${text} push` : text);
-
 export function userTextHashes(key: HashKey, text: string): number[] {
   const texts = leading([text], VOUCHING);
-  return trustedHashes(key, texts).concat(
-    [...new Set(texts.map(withEnglishVerb).flatMap(stemsOf))].map((stem) => stemHash(key, stem)),
-  );
+  return trustedHashes(key, texts).concat([...new Set(texts.flatMap(stemsOf))].map((stem) => stemHash(key, stem)));
 }
 
 /** A text as runs of letters and digits in order, in each way that a tool might read it. A short one also stands joined up. */

@@ -16,6 +16,8 @@ const GAPS: Record<Gap, string> = {
   redacted: 'their arguments were redacted or cut in the log',
   history: 'the answer depends on what their sessions had read',
   context: 'a rule reads `context`, and their sessions have been cleared',
+  state: 'the answer depends on running totals or on `facts`, which the log does not hold',
+  unrecorded: 'their entries are too old to say which labels and approvers applied',
 };
 
 export interface ReplayFlags extends StoreFlags, DryRunFlags {
@@ -30,17 +32,18 @@ interface Group {
   readonly before?: Verdict;
   readonly after?: Verdict;
   readonly gap?: Gap;
+  /** What differs besides the verdict, such as the approver. */
+  readonly changes?: readonly string[];
   count: number;
   readonly examples: (Pick<RecordedCall, 'tenant' | 'seq' | 'args'> & { why?: string })[];
 }
 
-function describe({ tool, before, after, gap, count, examples }: Group): string[] {
+function describe({ tool, before, after, gap, changes, count, examples }: Group): string[] {
   const calls = `${counted(count, 'call')} of ${visible(tool)}`;
-  const isLooser = after === 'allow' || before === 'deny';
+  const isLooser = after === 'allow' || before === 'deny' || changes !== undefined;
+  const change = changes ? visible(changes.join('; ')) : `${before} -> ${after}`;
   return [
-    gap
-      ? `Cannot judge ${calls}: ${GAPS[gap]}`
-      : `${styled(isLooser ? 'red' : 'yellow', `${before} -> ${after}`)}  ${calls}`,
+    gap ? `Cannot judge ${calls}: ${GAPS[gap]}` : `${styled(isLooser ? 'red' : 'yellow', change)}  ${calls}`,
     ...examples.flatMap(({ tenant, seq, args, why }) => [
       `  entry ${seq} of ${visible(tenant)}: ${safeJson(args).replace(/(?<=^.{160}).+/s, '…')}`,
       ...(why ? [styled('dim', `    ${visible(why)}`)] : []),
@@ -69,12 +72,14 @@ export async function replay(policy: string, flags: ReplayFlags): Promise<void> 
         if (++totals.calls % 100 === 0) show(`Replayed ${counted(totals.calls, 'call')}`);
         const result = await decide(call);
         if (result.assumed) assumed.add(call.tool);
-        const fate = 'gap' in result ? 'unjudged' : result.after === result.before ? 'unchanged' : 'changed';
+        const changes = 'changes' in result && result.changes?.length ? result.changes : undefined;
+        const fate =
+          'gap' in result ? 'unjudged' : result.after === result.before && !changes ? 'unchanged' : 'changed';
         totals[fate]++;
         if (fate === 'unchanged') continue;
         const kind = {
           tool: call.tool,
-          ...('gap' in result ? { gap: result.gap } : { before: result.before, after: result.after }),
+          ...('gap' in result ? { gap: result.gap } : { before: result.before, after: result.after, changes }),
         };
         const key = JSON.stringify(kind);
         const group = groups.get(key) ?? { ...kind, count: 0, examples: [] };

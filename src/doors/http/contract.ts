@@ -19,6 +19,7 @@ import type { Halt, SessionSummary, UncertainCall, UndoableCall, UndoOptions, Un
 import type { Overview, Range, Spread } from '../../gate/operator/overview.js';
 import type { PolicyStatus } from '../../gate/operator/policy-watcher.js';
 import type { Counts } from '../../gate/operator/status.js';
+import type { Suggestion } from '../../gate/suggest/types.js';
 import type { Extension, LimitStatus } from '../../limits/types.js';
 
 export type { Overview, PolicyStatus, Range, Spread };
@@ -123,6 +124,8 @@ export interface ConsoleRoutes {
   'GET /v1/channels': { response: Page<ChannelStatus> };
   /** Only for `Me.operator`. */
   'GET /v1/policy': { response: PolicyStatus };
+  'GET /v1/policy/suggestions': { response: { readonly items: readonly Suggestion[] } };
+  'POST /v1/policy/suggestions/:id/accept': { response: Suggestion };
   'POST /v1/policy/accept': { body: { readonly hash: string }; response: PolicyStatus };
 }
 

@@ -102,11 +102,11 @@ export const toolNameOf = (proposal: Proposal): string => String(proposal.tool).
 
 /** A decision's reasons as the log keeps them. They may quote the arguments, so they are redacted alike. */
 export function loggedReasons({ reasons }: Pick<Decision, 'reasons'>, screen: Screen): unknown {
-  return reasons.map(({ layer, code, message, rule, detail, argument, value, fields }) => {
+  return reasons.map(({ layer, code, message, rule, detail, argument, value, fields, firstSeen }) => {
     if (layer === 'risk') return { layer, code };
-    // Suggestions are drawn from these.
+    // Suggestions and replays are drawn from these.
     const objected =
-      layer === 'origin' && value !== undefined && (screen.forLog({ argument, value, fields }) as object);
+      layer === 'origin' && value !== undefined && (screen.forLog({ argument, value, fields, firstSeen }) as object);
     return {
       layer,
       code,
@@ -121,9 +121,17 @@ export function loggedReasons({ reasons }: Pick<Decision, 'reasons'>, screen: Sc
 export function callEntry(
   event: string,
   facts: CallFacts,
-  { verdict, effect, risk, policyHash, observed, approverRoles }: Decision,
+  { verdict, effect, risk, policyHash, observed, approverRoles, quorum }: Decision,
   more: Readonly<Record<string, unknown>>,
 ): NewEntry {
-  const decided = { verdict, effect, risk, policyHash, observed, ...(approverRoles.length > 0 && { approverRoles }) };
+  const decided = {
+    verdict,
+    effect,
+    risk,
+    policyHash,
+    observed,
+    quorum,
+    ...(approverRoles.length > 0 && { approverRoles }),
+  };
   return { category: 'tool', event: `call.${event}`, ...facts, ...decided, ...more };
 }

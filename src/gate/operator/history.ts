@@ -1,7 +1,7 @@
 import { distinct } from '../../base/lists.js';
 import type { Effect, Risk, Verdict } from '../../base/types.js';
 import type { DecisionReason } from '../../decide/types.js';
-import type { AuditEntry, AuditQuery } from '../../store/types.js';
+import type { AuditEntry, AuditQuery, Store } from '../../store/types.js';
 import { type CallFacts, undoRecords } from '../call/records.js';
 import type { Runtime } from '../runtime.js';
 import { sessions } from '../session-record.js';
@@ -13,6 +13,8 @@ export type RecordedCall = AuditEntry &
     readonly verdict: Verdict;
     readonly effect: Effect;
     readonly risk: Risk;
+    readonly approverRoles?: readonly string[];
+    readonly quorum?: number;
     readonly reasons: readonly Partial<DecisionReason>[];
   };
 
@@ -21,23 +23,38 @@ const standsForCall = ({ event, verdict, approvalId }: AuditEntry): boolean =>
 
 export type History = ReturnType<typeof historyApi>;
 
+/** Newest first within each tenant. */
+async function* entriesOf(store: Store, filters: AuditQuery): AsyncIterable<AuditEntry[]> {
+  const tenants = filters.tenant ? [filters.tenant] : (await store.heads()).map(({ tenant }) => tenant);
+  for (const tenant of tenants) {
+    let page: AuditEntry[] = [];
+    do {
+      page = await store.entries({ ...filters, tenant, before: page.at(-1)?.seq, limit: PAGE });
+      yield page;
+    } while (page.length === PAGE);
+  }
+}
+
+type Answer = 'approved' | 'rejected' | 'corrected';
+const ANSWERS: Readonly<Record<string, Answer>> = { 'approval.approved': 'approved', 'approval.rejected': 'rejected' };
+
 export const historyApi = (runtime: Runtime) => ({
   /** One entry for each call, newest first within each tenant. */
   async *calls(filters: AuditQuery): AsyncIterable<RecordedCall> {
-    const tenants = filters.tenant ? [filters.tenant] : (await runtime.store.heads()).map(({ tenant }) => tenant);
-    for (const tenant of tenants) {
-      let page: AuditEntry[] = [];
-      do {
-        page = await runtime.store.entries({
-          ...filters,
-          tenant,
-          category: 'tool',
-          before: page.at(-1)?.seq,
-          limit: PAGE,
-        });
-        yield* page.filter(standsForCall) as RecordedCall[];
-      } while (page.length === PAGE);
+    for await (const page of entriesOf(runtime.store, { ...filters, category: 'tool' }))
+      yield* page.filter(standsForCall) as RecordedCall[];
+  },
+  /** How people answered the latest requests, by the request's id. */
+  async answers(tenant: string | undefined, most: number): Promise<Map<string, Answer>> {
+    const answers = new Map<string, Answer>();
+    for await (const page of entriesOf(runtime.store, { tenant, category: 'auth' })) {
+      for (const { event, approvalId, replacedBy } of page) {
+        const answer = replacedBy ? 'corrected' : ANSWERS[event];
+        if (answer) answers.set(String(approvalId), answer);
+      }
+      if (answers.size >= most) break;
     }
+    return answers;
   },
   /** Nothing once the session has been cleared. */
   sessionContext: (tenant: string, session: string) =>

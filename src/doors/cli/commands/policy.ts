@@ -5,10 +5,11 @@ import { visible } from '../../../base/visible.js';
 import type { LintFinding } from '../../../policy/lint.js';
 import { styled } from '../../common/styled.js';
 import type { DryRunFlags } from '../dry-run.js';
-import { moment, policyCommand, positiveNumber, STORE_HELP } from '../flags.js';
+import { moment, policyCommand, positiveNumber, repeatable, STORE_HELP } from '../flags.js';
 import { policyFile } from '../open.js';
 import { counted, print, safeJson } from '../output.js';
 import type { ReplayFlags } from '../replay.js';
+import type { SuggestFlags } from '../suggest.js';
 
 type Flags = DryRunFlags & { readonly json?: boolean };
 
@@ -113,6 +114,18 @@ export function addPolicyCommands(program: Command): void {
     .option('--since <date>', 'only calls from then on', moment)
     .option('--limit <count>', 'at most this many calls, the newest first (default: all)', positiveNumber)
     .action(async (file: string, flags: ReplayFlags) => (await import('../replay.js')).replay(file, flags));
+
+  policy
+    .command('suggest')
+    .description("propose labels from the tools' definitions, and trust from what people approved")
+    .option('--policy <file>', 'the policy to extend or make (default: $GATELATCH_POLICY, else gatelatch.yaml)')
+    .option('--store <location>', STORE_HELP)
+    .option('--tools <module>', 'a JavaScript module that exports the `tools` defined in code')
+    .option('--tenant <name>', "only this tenant's answers")
+    .option('--accept <id>', 'write this suggestion into the policy; repeat it for several', repeatable)
+    .option('--yes', 'write all that carry no warning')
+    .option('--json', 'print JSON')
+    .action(async (flags: SuggestFlags) => (await import('../suggest.js')).suggest(flags));
 
   policy
     .command('schema')

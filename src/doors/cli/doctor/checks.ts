@@ -23,8 +23,14 @@ const finding =
   (detail: string, mend?: string): CheckResult => ({ state, detail, mend });
 const [ok, off, warning, fault] = [finding('ok'), finding('off'), finding('warning'), finding('fault')];
 
-const policy: Check = ({ policy: { file } }) => [
+const OBSERVING = warning(
+  'OBSERVE MODE IS ON: calls that would ask or hit a limit run anyway, and are only recorded',
+  'run `gatelatch policy suggest`, then remove `mode: observe` from the policy',
+);
+
+const policy: Check = ({ policy: { file, document } }) => [
   file ? ok(`${file} is valid`) : off('none is named by --policy or $GATELATCH_POLICY, so the defaults apply'),
+  ...(document.mode === 'observe' ? [OBSERVING] : []),
 ];
 
 function privacyOf(path: string, mode: '600' | '700'): CheckResult[] {

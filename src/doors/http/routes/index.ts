@@ -10,6 +10,7 @@ import { operationRoutes } from './operations.js';
 import { sessionRoutes } from './sessions.js';
 import * as shapes from './shapes.js';
 import { signInRoutes } from './sign-in.js';
+import { suggestionRoutes } from './suggestions.js';
 
 /** Everything that the service answers. */
 export const ROUTES: readonly Route[] = [
@@ -19,6 +20,7 @@ export const ROUTES: readonly Route[] = [
   ...auditRoutes,
   eventRoute,
   ...operationRoutes,
+  ...suggestionRoutes,
   ...signInRoutes,
   ...mcpRoutes,
   ...consoleRoutes,

@@ -1,0 +1,94 @@
+import { fingerprintOf } from '../../base/digest.js';
+import { GateError } from '../../base/errors.js';
+import { groupBy } from '../../base/group-by.js';
+import { distinct, listOf } from '../../base/lists.js';
+import { DEFAULT_TENANT, type Principal } from '../../base/types.js';
+import { wildcardMatcher } from '../../base/wildcard.js';
+import { needsNamedPeople } from '../../decide/assess.js';
+import { editPolicy } from '../../policy/edit.js';
+import type { LoadedPolicy } from '../../policy/types.js';
+import type { OpenGate } from '../api.js';
+import type { History } from '../operator/history.js';
+import { builtInGroupOf } from '../tool-registry.js';
+import { gatherEvidence } from './evidence.js';
+import { labelDraft, loweringDraft, refusalDraft } from './risk.js';
+import { isLiteral, rejectedValues, trustDrafts } from './trust.js';
+import type { Draft, KnownTool, Prompt, Suggestion } from './types.js';
+
+type Tools = Readonly<Record<string, KnownTool>>;
+
+/** The operator chose who answers for such a tool, so no single person's acceptance may take the question away. */
+const hasChosenApprovers = (tool: KnownTool): boolean =>
+  needsNamedPeople({ ...tool, approverRoles: listOf(tool.approver) });
+
+function withSavings(drafts: readonly Draft[], prompts: readonly Prompt[]): Suggestion[] {
+  return drafts.map((draft) => {
+    const { removes, ...shown } = draft;
+    const helped = prompts.filter(({ causes }) => causes.some(removes));
+    return {
+      id: fingerprintOf(draft.change).slice(0, 12),
+      ...shown,
+      saved: helped.filter(({ causes }) => causes.every(removes)).length,
+      savedWithOthers: helped.filter(({ causes }) => causes.every((cause) => drafts.some((one) => one.removes(cause))))
+        .length,
+    };
+  });
+}
+
+/** @param given The tools as a gate under `policy` defines them. */
+export async function listSuggestions(
+  { document }: LoadedPolicy,
+  given: Tools,
+  history: History,
+  tenant?: string,
+): Promise<Suggestion[]> {
+  const { prompts, ranUnasked } = await gatherEvidence(history, given, tenant);
+  const byTool = groupBy(prompts, ({ tool }) => tool);
+  const rejected = rejectedValues(prompts);
+  const patterns = Object.entries(document.tools ?? {}).map(([name, labels]) => ({
+    matches: wildcardMatcher([name]),
+    labels,
+  }));
+
+  return distinct([...Object.keys(given), ...byTool.keys()])
+    .filter(isLiteral)
+    .flatMap((name) => {
+      const own = byTool.get(name) ?? [];
+      const entries = patterns.filter(({ matches }) => matches(name)).map(({ labels }) => labels);
+      const defined = Object.hasOwn(given, name) ? given[name] : undefined;
+      const known: KnownTool = defined ?? Object.assign({}, ...entries);
+      // An effect in the policy is the operator's word, and no longer a server's default.
+      const tool = entries.some(({ effect }) => effect) ? { ...known, annotations: undefined } : known;
+      const refusal = ranUnasked.has(name) ? [] : [refusalDraft(name, tool, own)].flat();
+      if (refusal.length > 0 || hasChosenApprovers(tool) || tool.risk === 'critical') return withSavings(refusal, own);
+      const ofDefinition =
+        defined && !builtInGroupOf(name) ? [labelDraft(name, tool, own), loweringDraft(name, tool, own)] : [];
+      return withSavings([...ofDefinition.flat(), ...trustDrafts(name, tool, own, rejected)], own);
+    });
+}
+
+export function pickSuggestions(suggestions: readonly Suggestion[], ids: readonly string[]): Suggestion[] {
+  return distinct(ids).map((id) => {
+    const found = suggestions.find((suggestion) => suggestion.id === id);
+    if (!found) throw new GateError('not_found', `there is no suggestion \`${id}\`; list them again`);
+    return found;
+  });
+}
+
+/** Logs each acceptance, and then puts the changes into the file, so that none takes effect unrecorded. */
+export function acceptSuggestions(
+  gate: Pick<OpenGate, 'log' | 'screen'>,
+  file: string,
+  accepted: readonly Suggestion[],
+  by: Principal,
+): Promise<{ before: LoadedPolicy | undefined; after: LoadedPolicy }> {
+  const changes = accepted.map(({ change }) => change);
+  return editPolicy(file, changes, ({ hash: policyHash }) => {
+    const entries = accepted.map(({ id, kind, tool, change, cautions }) => ({
+      ...({ category: 'ops', event: 'suggestion.accepted' } as const),
+      ...{ subject: by.subject, tool, suggestionId: id, kind, cautions, policyHash },
+      change: gate.screen.forLog(change),
+    }));
+    return gate.log(by.tenant ?? DEFAULT_TENANT, ...entries);
+  });
+}
