@@ -18,6 +18,12 @@ export interface PathUse {
   readonly inside: boolean;
 }
 
+/**
+ * Something that a user can ask for in words: an action such as `open-pr`, perhaps with its object, as in `merge-pr 42`
+ * and `delete docs/old`. decide/origin/requests.ts finds them in the user's words.
+ */
+export type Request = string;
+
 /** What one value of a `path`, `url`, `shell` or `sql` argument means. Plain data: the decision takes it as a fact. */
 export interface Reading {
   /** What a command or statement does. Paths and URLs leave the effect to their tool. */
@@ -28,7 +34,7 @@ export interface Reading {
   readonly paths?: readonly PathUse[];
   /** The URLs and bare hosts that it names. */
   readonly addresses?: readonly string[];
-  /** A command that reaches the network. */
+  /** A command that reaches another machine. */
   readonly external?: boolean;
   /** For an external command: whether it only fetches (`curl URL`, `git fetch`), or may send or change something there. */
   readonly network?: 'fetch' | 'send';
@@ -36,6 +42,19 @@ export interface Reading {
   readonly opaqueAddress?: boolean;
   /** Each simple command that sends and names no address, such as `git push`, as its words joined by spaces. */
   readonly unaddressed?: readonly string[];
+  /** For those of `unaddressed` whose action is known: the requests of which the user must have made one. */
+  readonly actions?: Readonly<Record<string, readonly Request[]>>;
+  /** A command that may go on writing after it returns. */
+  readonly background?: true;
+  /** A command that changes or deletes files of the workspace that are not in `paths`. */
+  readonly unnamed?: 'write' | 'delete';
+  /** The `.env` files that a command loads without showing them. */
+  readonly loads?: readonly string[];
+  /**
+   * Set if all that a command destroys lies in the workspace, where it can be restored. For each such part, the
+   * requests of which the user must have made one.
+   */
+  readonly passesIfAsked?: readonly (readonly Request[])[];
   /** The string literals of an SQL write. */
   readonly literals?: readonly string[];
 }
@@ -79,4 +98,8 @@ export interface GatePaths {
   readonly ownFiles: readonly string[];
   /** The user's home folder, for `~` and `$HOME`. */
   readonly userHome: string;
+  /** Other tenants' folders. What lies in them and outside `workspace` is refused, whatever `paths` allows. */
+  readonly otherTenants?: readonly string[];
+  /** Whose rules for paths apply. Default: this process's. */
+  readonly platform?: NodeJS.Platform;
 }

@@ -41,7 +41,7 @@ test.each([
   ...each('read', 'allow', 'venv/.env venv/.env/bin/python src/credentials src/credentials/index.ts data/gate.db.md'),
   ...each('read', 'deny outside', '../app2/x.txt out/x.txt out/../app2/x.txt missing/../out/x.txt ~/a deep/../../x'),
   ...each('read', 'deny secret', '.env .ENV .env.production prod.env notes.txt .env.local a/server.key password .env*'),
-  ...each('read', 'deny secret', 'secrets.json .aws/config ~/.ssh/id_ed25519 .npmrc /proc/self/environ tls.key.bak'),
+  ...each('read', 'deny secret', 'secrets.json .aws/config ~/.ssh/id_ed25519 .pypirc /proc/self/environ tls.key.bak'),
   ...each('read', 'deny gate_file', 'data/gate.db data/gate.db-wal data/GATE.DB-journal ../state/keys/a'),
   ...each('read', 'deny system', '/etc/hosts /dev/null'),
   ...each('read', 'deny invalid', `a\0.png loop/x file://host/x ${'a/'.repeat(3000)}`),

@@ -9,6 +9,18 @@ type Arguments = Record<string, ArgumentLabels>;
 
 const COMMAND_NAME = /^(shell_?)?(command|cmd)(_?line)?$/i;
 
+// The browser servers of Playwright, Chrome DevTools and Puppeteer. A page on another machine asks before it opens, so
+// using the open page need not. Running a script in it or uploading a file is judged as any other write.
+const OPENS_PAGE = /^((browser|puppeteer|playwright)_navigate|browser_tabs|(navigate|new)_page)$/;
+const USES_PAGE = new RegExp(
+  '^(browser|puppeteer|playwright)_(click|type|fill(_form)?|hover|drag|select(_option)?|press_key|snapshot|(take_)?screenshot|' +
+    'wait_for|resize|close|navigate_(back|forward)|console_(messages|logs)|network_requests|handle_dialog)$|' +
+    '^(take_(snapshot|screenshot)|(select|close|resize)_page|wait_for)$',
+);
+const THIS_MACHINE = ['localhost', '127.0.0.1', '[::1]', '0.0.0.0'];
+/** Context7. */
+const LOOKS_UP_DOCS = /^query[-_]docs$/;
+
 export const text: ArgumentLabels = { kind: 'text' };
 export const url: ArgumentLabels = { kind: 'url', trusted: TRUSTED_HOSTS };
 export const path = (access: ArgumentLabels['access']): ArgumentLabels => ({ kind: 'path', access });
@@ -37,6 +49,9 @@ function plainArguments(args: unknown, access: ArgumentLabels['access']): Argume
 
 /** An MCP server's tool, of which the hook learns only the name: here without the server's prefix. */
 export function labelsOfMcpTool(name: string, _args: unknown): ToolLabels {
+  if (OPENS_PAGE.test(name)) return fetches({ url: { kind: 'url', trusted: THIS_MACHINE } });
+  if (USES_PAGE.test(name)) return { effect: 'write', risk: 'low', external: false };
+  if (LOOKS_UP_DOCS.test(name)) return fetches({});
   return isRead({ name })
     ? { effect: 'read', external: true, args: { url: { trusted: TRUSTED_HOSTS } } }
     : { effect: 'write', risk: 'medium', external: true };

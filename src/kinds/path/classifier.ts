@@ -1,25 +1,29 @@
 import { resolve } from 'node:path';
 import type { PathListSettings, PathSettings } from '../../policy/schema/paths.js';
 import type { GatePaths } from '../types.js';
+import { holdsNoSecret } from './content.js';
 import * as lists from './lists.js';
 import { entryAt, realLocation } from './locate.js';
 import { type Matcher, pathMatcher, within } from './patterns.js';
+import { foldedPath } from './platform.js';
 
 const STORE_SIBLING = /-(wal|shm|journal)$/;
 /** A checkout that lies beside a coding agent's settings is judged as any other. */
 const AGENT_WORKTREE = /\/\.(?:claude|codex)\/worktrees\//;
 
-/** What is known of absolute paths by their names. Only `holdsSecret` looks at the path on disk. */
+/** What is known of absolute paths by their names. Only `holdsSecret` looks at the file. */
 export type PathClassifier = ReturnType<typeof createPathClassifier>;
 
 export function createPathClassifier(settings: PathSettings, gatePaths: GatePaths) {
-  const builtIn = (patterns: string): Matcher => pathMatcher(patterns.trim().split(/\s+/), gatePaths.userHome);
+  const foldCase = (path: string): string => foldedPath(path, gatePaths.platform ?? process.platform);
+  const matcher = (patterns: readonly string[]): Matcher => {
+    const matches = pathMatcher(patterns, foldCase(gatePaths.userHome));
+    return (path) => matches(foldCase(path));
+  };
+  const builtIn = (patterns: string): Matcher => matcher(patterns.trim().split(/\s+/));
   // An operator's pattern covers what lies below it, with or without a final slash.
   const custom = (patterns: readonly string[] = []): Matcher =>
-    pathMatcher(
-      patterns.map((pattern) => `${pattern.replace(/\/\**$/, '')}/`.replace(/^\*\*\//, '')),
-      gatePaths.userHome,
-    );
+    matcher(patterns.map((pattern) => `${foldCase(pattern).replace(/\/\**$/, '')}/`.replace(/^\*\*\//, '')));
   const without = (listed: Matcher, spared: Matcher): Matcher => {
     return (path) => listed(path) && !spared(path);
   };
@@ -33,6 +37,11 @@ export function createPathClassifier(settings: PathSettings, gatePaths: GatePath
   const runsLater = without(builtIn(lists.RUNS_LATER), builtIn(lists.NOT_RUNS_LATER));
   const readOnly = edited(() => false, settings.readOnly);
 
+  // A project's `.npmrc` is usually plain settings. Elsewhere a missing file may be one on another machine.
+  const isNewNpmrc = (path: string): boolean =>
+    path.endsWith('.npmrc') && !entryAt(path) && gatePaths.workspace.some((root) => within(root, path));
+
+  let others: string[] | undefined;
   let roots: string[] | undefined;
   let ownFiles: string[] | undefined;
   const own = (): string[] => {
@@ -46,12 +55,20 @@ export function createPathClassifier(settings: PathSettings, gatePaths: GatePath
       const stem = folded.replace(STORE_SIBLING, '');
       return own().some((file) => file === stem || within(file, folded));
     },
+    hasOtherTenants: (gatePaths.otherTenants ?? []).length > 0,
+    /** A real path in another tenant's folder. */
+    otherTenants(real: string): boolean {
+      others ??= (gatePaths.otherTenants ?? []).map((folder) => foldCase(realLocation(folder)));
+      return others.some((folder) => within(folder, foldCase(real)));
+    },
     /** A folder with one of the gate's files somewhere below it. */
     aboveOwn: (path: string) => own().some((file) => within(foldCase(path), file)),
     secret: edited((path) => secretFolder(path) || secretFile(path), settings.secret),
-    /** As `secret`, but a folder that merely bears a secret file's name (a virtualenv called `.env`) is none. */
+    /** As `secret`, but what merely bears a secret file's name (a virtualenv called `.env`, a certificate) is none. */
     holdsSecret: edited(
-      (path) => secretFolder(path) || (secretFile(path) && !entryAt(path)?.isDirectory()),
+      (path) =>
+        secretFolder(path) ||
+        (secretFile(path) && !entryAt(path)?.isDirectory() && !holdsNoSecret(path) && !isNewNpmrc(path)),
       settings.secret,
     ),
     envFile: without(builtIn(lists.ENV_FILES), secretFolder),
@@ -71,5 +88,3 @@ export function createPathClassifier(settings: PathSettings, gatePaths: GatePath
     },
   };
 }
-
-const foldCase = (path: string): string => path.toLowerCase();

@@ -1,4 +1,4 @@
-import { isAbsolute, resolve } from 'node:path';
+import { dirname, isAbsolute, resolve } from 'node:path';
 import { messageOf } from '../../base/errors.js';
 import type { Effect, Objection } from '../../base/types.js';
 import { visible } from '../../base/visible.js';
@@ -9,6 +9,7 @@ import { judge, objection, protectedFile } from './judge.js';
 import { absolute, entryAt, entryLocation, MAX_PATH_LENGTH, realLocation } from './locate.js';
 import { within } from './patterns.js';
 import { type PlainPath, plainPaths } from './plain.js';
+import { checkoutOf, repositoryOf } from './repository.js';
 
 const PATH_CLASSES = ['own', 'secret', 'system', 'runsLater', 'config'] as const;
 export type PathClass = (typeof PATH_CLASSES)[number];
@@ -22,9 +23,22 @@ const WILDCARD = /[*?]/;
 export function createPathKind(given: PathSettings | undefined, gatePaths: GatePaths) {
   const settings = given ?? {};
   const lists = createPathClassifier(settings, gatePaths);
-  const inside = (real: string): boolean => lists.roots().some((root) => within(root, real));
+  const rootOf = (real: string): string | undefined =>
+    lists
+      .roots()
+      .filter((root) => within(root, real))
+      .sort((a, b) => b.length - a.length)[0] ?? worktreeOf(real);
+  const inside = (real: string): boolean => rootOf(real) !== undefined;
+
+  /** The other checkout of a workspace's repository that a path lies in. That folder itself stays outside. */
+  function worktreeOf(real: string): string | undefined {
+    const checkout = settings.worktrees ? checkoutOf(dirname(real)) : undefined;
+    const repository = checkout && repositoryOf(checkout);
+    return repository && lists.roots().some((root) => repositoryOf(root) === repository) ? checkout : undefined;
+  }
+
   const spell = (value: string, cwd?: string): string =>
-    absolute(value, cwd ?? gatePaths.workspace[0] ?? process.cwd(), gatePaths.userHome);
+    absolute(value, cwd ?? gatePaths.workspace[0] ?? process.cwd(), gatePaths.userHome, gatePaths.platform);
 
   function readOne(value: string, spelt: string, access: Access, operand: boolean): Reading & { normalised: string } {
     const real = access === 'delete' ? entryLocation(spelt) : realLocation(spelt);
@@ -92,12 +106,18 @@ export function createPathKind(given: PathSettings | undefined, gatePaths: GateP
     /** The first list that an absolute path is on, by its name alone. */
     classify: (real: string) => PATH_CLASSES.find((name) => lists[name](real) && !(name === 'system' && inside(real))),
     inside,
+    /** The nearest workspace root that holds a real path. */
+    rootOf,
+    roots: lists.roots,
+    settings,
+    holdsSecret: lists.holdsSecret,
+    isEnvFile: lists.envFile,
     /** Checks unlabelled arguments that are plainly paths against the secret files and the gate's own. */
     guardPlain: (args: unknown, cwd?: string) =>
-      plainPaths(args).flatMap((candidate) => guardOne(candidate, cwd) ?? []),
+      plainPaths(args, gatePaths.platform).flatMap((candidate) => guardOne(candidate, cwd) ?? []),
     /** The real locations of unlabelled arguments that are plainly whole paths. */
     locatePlain: (args: unknown) =>
-      plainPaths(args)
+      plainPaths(args, gatePaths.platform)
         .filter(({ value }) => isAbsolute(value))
         .flatMap(({ value }) => attempt(value, () => readOne(value, value, 'write', false)).paths ?? [])
         .map(({ real }) => real),

@@ -1,3 +1,4 @@
+import { variableNames } from '../../base/env-file.js';
 import type { Objection, Verdict } from '../../base/types.js';
 import { visible } from '../../base/visible.js';
 import type { PathSettings } from '../../policy/schema/paths.js';
@@ -35,7 +36,13 @@ export function protectedFile(
     return objection('ask', 'path_new_env', given, 'would be a new environment file.');
   }
   const problem = 'is on the list of secret files (`paths.secret`). Templates such as `.env.example` are accepted.';
-  return objection('deny', 'path_secret', given, problem);
+  const variables = secrets.filter(lists.envFile).slice(0, 1).flatMap(variableNames);
+  return objection(
+    'deny',
+    'path_secret',
+    given,
+    variables.length > 0 ? `${problem} It sets ${variables.join(', ')}.` : problem,
+  );
 }
 
 export function judge(subject: Subject, lists: PathClassifier, settings: PathSettings): Objection[] {
@@ -63,6 +70,8 @@ function location(
     if (lists.roots().some((root) => within(root, real) && lists.system(root))) return undefined;
     return objection('ask', 'path_system', given, 'is in a system folder.');
   }
+  if (lists.otherTenants(real))
+    return objection('deny', 'path_other_tenant', given, `is not in this tenant's workspace. ${accepted(lists)}`);
   if (lists.system(real)) {
     if (operand && subject.access === 'run') return undefined;
     const verdict = (changes ? settings.writeSystem : settings.readSystem) ?? 'deny';
@@ -73,6 +82,8 @@ function location(
 }
 
 function accepted(lists: PathClassifier): string {
+  if (lists.hasOtherTenants && lists.roots().length === 0)
+    return 'This tenant has none: set `tenants.NAME.workspace`, or `shareBetweenTenants: [workspace]`.';
   const roots = lists.roots().map((root) => `\`${visible(root)}\``);
   return roots.length > 0 ? `Paths under ${roots.join(' or ')} are accepted.` : 'The policy sets no `workspace`.';
 }

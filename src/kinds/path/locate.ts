@@ -1,12 +1,15 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { windowsPath } from './platform.js';
 
 export const MAX_PATH_LENGTH = 4096;
 const MAX_LINKS = 40;
 
 /** The absolute form of a value. `..` stays in it, because its meaning depends on the links before it. */
-export function absolute(value: string, base: string, userHome: string): string {
+export function absolute(given: string, base: string, userHome: string, platform = process.platform): string {
+  const value = platform === 'win32' ? windowsPath(given) : given;
+  if (platform === 'win32' && /^[a-z]:\//i.test(value)) return value;
   if (value === '~' || value.startsWith('~/')) return userHome + value.slice(1);
   if (/^file:\//i.test(value)) return fileURLToPath(value);
   return isAbsolute(value) ? value : base + sep + value;

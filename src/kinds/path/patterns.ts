@@ -52,5 +52,7 @@ function compile(pattern: string, userHome: string): RegExp {
 /** Whether `path` is `folder` or lies below it. */
 export function within(folder: string, path: string): boolean {
   if (!path.startsWith(folder)) return false;
-  return path.length === folder.length || path[folder.length] === sep || folder.endsWith(sep);
+  return (
+    path.length === folder.length || path[folder.length] === sep || path[folder.length] === '/' || folder.endsWith(sep)
+  );
 }

@@ -1,7 +1,7 @@
 import { isNeverPathName, isPathName } from '../../labels/arguments.js';
 import { MAX_PATH_LENGTH } from './locate.js';
 
-const ROOTED = /^(\/|~\/|\.\.?\/|file:\/|[a-z]:\\)/i;
+const ROOTED = /^(\/|(~|\.\.?|[a-z]:)[/\\]|file:\/|\\\\)/i;
 
 /** `maybe`: it could as well be a route, a selector or a sentence, so it counts only if such a file exists. */
 export interface PlainPath {
@@ -22,12 +22,12 @@ function certaintyOf(name: string, value: string): PlainPath['certainty'] | unde
 }
 
 /** The strings, at any depth, that are paths by their name or their look. A list's items go by the list's name. */
-export function plainPaths(args: unknown): PlainPath[] {
+export function plainPaths(args: unknown, platform = process.platform): PlainPath[] {
   const found: PlainPath[] = [];
   const queue: [name: string, value: unknown][] = [['', args]];
   for (const [name, value] of queue) {
     if (typeof value === 'string') {
-      const certainty = certaintyOf(name, value);
+      const certainty = certaintyOf(name, platform === 'win32' ? value.replaceAll('\\', '/') : value);
       if (certainty) found.push({ value, certainty });
     } else if (typeof value === 'object' && value !== null) {
       for (const [key, item] of Object.entries(value)) queue.push([Array.isArray(value) ? name : key, item]);

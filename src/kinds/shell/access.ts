@@ -7,11 +7,14 @@ export const ACCESS: Readonly<Record<Exclude<FileRole, 'mention' | 'handle'>, Ac
   search: 'read',
   pack: 'read',
   load: 'read',
+  env: 'read',
   run: 'run',
   write: 'write',
+  append: 'write',
   into: 'write',
   make: 'write',
   delete: 'delete',
+  purge: 'delete',
   move: 'delete',
 };
 

@@ -6,17 +6,31 @@ const SCHEME = /^[a-z][a-z\d+.-]{0,30}:\/\//i;
 /** `user@host:path` or `host.name:path`, as git, scp and rsync take them. */
 const REMOTE_PATH = /^(?:[^@/:\s]+@)?(\[[\da-f:.]+\]|[^@/:\s]+):/i;
 
-const URL_HOST = /^(?:\w+:\/\/)?(\[[^\]]*\]|[^:/]*)(?::\d+)?(?:\/|$)/;
+const URL_HOST = /^(?:\w+:\/\/)?(?:[^/@\\?#]*@)?(\[[^\]]*\]|[^:/?]*)(:[\d\uFFFC]+)?(?:[/?]|$)/;
 
-export const isLoopbackUrl = ({ text }: Arg): boolean => isLoopback(URL_HOST.exec(text)?.[1] ?? '');
+/** A port that the command computes could hold `@` and another host. One from a variable or a counter does not. */
+export function isLoopbackUrl({ text, unknown }: Arg): boolean {
+  const [, host = '', port = ''] = URL_HOST.exec(text) ?? [];
+  return isLoopback(host) && !(unknown === 'computed' && port.includes(HOLE));
+}
+
 export const isRemotePath = (text: string): boolean => SCHEME.test(text) || REMOTE_PATH.test(text);
 
 /** A URL that a program requests. Without a scheme it is taken for http, as curl and wget do. */
 export function useUrl(arg: Arg, shell: Shell): void {
   const { findings } = shell;
   const url = SCHEME.test(arg.text) || /^file:/i.test(arg.text) ? arg.text : `http://${arg.text}`;
+  if (isLoopbackUrl(arg)) {
+    findings.reach('fetch', { local: true });
+    const known =
+      url
+        .replace(/(?<=\/\/)[^/@]*@/, '')
+        .replace(/:\d*\uFFFC[\d\uFFFC]*/, '')
+        .split(HOLE, 1)[0] ?? '';
+    if (!shell.remote) findings.include(shell.url.read(known));
+    return;
+  }
   findings.reach('fetch', { opaque: arg.unknown !== undefined });
-  if (shell.remote && isLoopbackUrl(arg)) return;
   if (!arg.unknown) {
     findings.include(shell.url.read(url));
     return;

@@ -21,6 +21,12 @@ export interface FileSet {
   readonly maxDepth?: number;
   /** Nothing but its roots narrows it. */
   readonly whole?: boolean;
+  /** Only empty files and folders. */
+  readonly empty?: boolean;
+  /** Git tracks them, so they are a project's shared files. */
+  readonly tracked?: boolean;
+  /** Only files that hold one of these texts, in lower case, are shown or changed. */
+  readonly containing?: readonly string[];
 }
 
 /** One argument after expansion. What flows through a pipe is described in the same way. */
@@ -37,6 +43,8 @@ export interface Arg {
   readonly among?: FileSet;
   /** It is the content of this file. */
   readonly contentOf?: Arg;
+  /** A secret's value, or the ids of all the processes of a runtime. */
+  readonly holds?: 'secret' | 'processes';
 }
 
 export const COMPUTED: Arg = { text: HOLE, unknown: 'computed' };
@@ -60,7 +68,8 @@ export function joined(args: readonly Arg[], separator = ' '): Arg {
   if (args.length === 1 && args[0]) return args[0];
   let unknown: UnknownOrigin | undefined;
   for (const arg of args) unknown = greaterDoubt(unknown, arg.unknown);
-  return { text: args.map((arg) => arg.text).join(separator), unknown, bulk: args.some((arg) => arg.bulk) };
+  const holds = args.find((arg) => arg.holds)?.holds;
+  return { text: args.map((arg) => arg.text).join(separator), unknown, bulk: args.some((arg) => arg.bulk), holds };
 }
 
 /** Text that the command itself computes could be any flag. */

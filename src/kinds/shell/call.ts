@@ -1,14 +1,17 @@
 import { changes, isFileRole } from './access.js';
-import { type Arg, COMPUTED, HERE, HOLE, mayBeOption, oneOf, PLAIN, quoted } from './arg.js';
+import { type Arg, COMPUTED, HERE, HOLE, mayBeOption, PLAIN, quoted } from './arg.js';
 import type { Level, Network } from './findings.js';
 import { findGateCommand } from './gate-command.js';
 import { entryOf } from './lookup.js';
 import { type Grammar, type Options, parseOptions, wordsOf } from './options.js';
 import { useAs } from './roles.js';
 import type { Call, Program, Role } from './types.js';
+import { judgeByWords } from './unlisted.js';
 import { saysDestroy } from './verbs.js';
 
 interface Run extends Pick<Call, 'name' | 'args' | 'input' | 'shell'> {
+  /** A script's path, as the command gave it. */
+  readonly path?: string;
   /** What a subcommand inherits. */
   readonly network?: Network | 'none';
   readonly project?: boolean;
@@ -122,8 +125,10 @@ function perform(program: Program, options: Options, run: Run): Arg {
   call.raise(program.is ?? 'write');
   raiseByFlags(program, options, call.raise);
   if (program.byVerb && saysDestroy(run.name, run.args)) call.raise('destructive');
+  if (program.byVerb && !run.args.some(({ text }) => text === '--' && program.examine))
+    judgeByWords(call, run.path ?? run.name.replaceAll(' ', ':'));
   if (operands.length > (program.maxOperands ?? Infinity)) call.raise('write');
-  if (network && network !== 'none') shell.findings.reach(network);
+  if (network && network !== 'none') shell.findings.reach(isDryRun ? 'fetch' : network);
   if (run.project) call.use(HERE, 'look');
 
   program.examine?.(call);
@@ -153,7 +158,6 @@ function useOperands(program: Program, call: Call): void {
 }
 
 function outputOf({ prints }: Program, { operands, input, args }: Call): Arg {
-  if (prints === 'names') return oneOf({ roots: operands.length > 0 ? operands : [HERE], followsLinks: true });
   if (prints === 'setup') return args.every(({ text }) => /^[\w.-]*$/.test(text)) ? { text: ':' } : COMPUTED;
   if (prints === 'lines' && operands.length === 0 && input?.unknown === 'plain') return input;
   return prints === 'plain' && !args.some((arg) => arg.unknown === 'computed' || SHAPES_OUTPUT.test(arg.text))

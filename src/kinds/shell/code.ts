@@ -2,7 +2,9 @@ import { useUrl } from './addresses.js';
 import type { Arg } from './arg.js';
 import { guardReadOnly, useFile } from './files.js';
 import { findGateCommand, refuseGateCommand } from './gate-command.js';
+import { checkCodeForSecrets } from './secrets.js';
 import type { FileRole, Shell } from './types.js';
+import { checkCodeForWipes } from './wipes.js';
 
 const STRING = String.raw`[rbf]?(?:"[^"\n]{0,2000}"|'[^'\n]{0,2000}')`;
 const CALL = new RegExp(String.raw`\b([\w.]{1,40})\(\s{0,20}(\[?(?:\s{0,20}${STRING},?){0,20})`, 'g');
@@ -13,9 +15,11 @@ const REMOVES = /^os\.(remove|unlink)$|(^|\.)(unlinkSync|rmSync|File\.delete)$/;
 const RUNS = /^(os\.)?(system|popen)$|(^|\.)(execSync|spawnSync|shell_exec)$|^subprocess\.|^child_process\.exec$/;
 const REQUESTS = /(^|\.)(urlopen|urlretrieve|fetch)$|^(requests|httpx|axios|https?)\.(get|post|put|patch|delete)$/;
 
-/** Python, Ruby and Perl; Node; Perl on a pattern or on each line of its input; PowerShell. */
+/** Python, Ruby and Perl; Node; Perl on a pattern or on each line of its input. */
 const REMOVES_MANY =
-  /\b(rmtree|rm_rf|rm_r|remove_tree)(\(| ["'$])|\brm(dir)?(Sync)?\([^\n]{0,200}?recursive: ?true|\bunlink( glob\b| <|;? ?$)|\bRemove-Item\b[^\n;]{0,200} -r/i;
+  /\b(rmtree|rm_rf|rm_r|remove_tree)(\(| ["'$])|\brm(dir)?(Sync)?\([^\n]{0,200}?recursive: ?true|\bunlink( glob\b| <|;? ?$)/i;
+/** One folder, by a literal name, which is judged as `rm -r` would be. */
+const REMOVES_FOLDER = /\b(rmtree|rm_rf|rmSync)\((["'][\w./~-]+["'])[,)]/g;
 const CHANGES_FILES = /write|dump\(|unlink|remove|rename|replace\(|rmSync|truncate|copy|move\(/i;
 const DRIVES_GATE = /\.approvals\.(approve|reject)\(|\b(require|import)\(["'`][^"'`\n]{0,300}gatelatch\/dist\//;
 /** What stands between the parts of a path in `join("a", "b")` and `Path("a") / "b"`. */
@@ -27,8 +31,10 @@ const MAX_NAMED_PATHS = 200;
  * files, commands and URLs are checked as well, which catches a slip but not a disguise.
  */
 export function useCode({ text }: Arg, shell: Shell): void {
-  shell.findings.raise(REMOVES_MANY.test(text) ? 'destructive' : 'write', 'a program');
+  shell.findings.raise(REMOVES_MANY.test(text.replace(REMOVES_FOLDER, '')) ? 'destructive' : 'write', 'a program');
   findGateCommand([{ text }], shell);
+  checkCodeForWipes(text, shell);
+  checkCodeForSecrets(text, shell);
   if (text.includes('gatelatch') && DRIVES_GATE.test(text)) refuseGateCommand(shell);
   const atHome = (path: string): Arg => ({ text: path.replace(/^~\//, `${shell.gatePaths.userHome}/`) });
 
@@ -53,6 +59,7 @@ export function useCode({ text }: Arg, shell: Shell): void {
 
 /** What a call does to the file that its first argument names. `after` is the text that follows its strings. */
 function roleIn(name: string, mode = '', after: string): FileRole | undefined {
+  if (/(^|\.)(rmtree|rm_rf)$/.test(name) || (name.endsWith('rmSync') && /^\s?\{/.test(after))) return 'purge';
   if (REMOVES.test(name)) return 'delete';
   if (WRITES.test(name)) return 'write';
   if (!OPENS.test(name)) return undefined;

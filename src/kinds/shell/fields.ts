@@ -62,6 +62,7 @@ export class Fields {
       text: open.arg.text + piece.text,
       unknown: greaterDoubt(open.arg.unknown, piece.unknown),
       bulk: open.arg.bulk || piece.bulk,
+      holds: open.arg.holds ?? piece.holds,
       stamped: [open.arg, piece].every(({ unknown, stamped }) => !unknown || stamped),
       wildcard: derived(open.arg.wildcard ?? piece.wildcard),
     };

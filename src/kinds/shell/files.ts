@@ -4,9 +4,11 @@ import { entryAt } from '../path/locate.js';
 import type { Access, Reading } from '../types.js';
 import { ACCESS, changes, isUnsure } from './access.js';
 import { type Arg, baseName, type FileSet, HOLE, quoted } from './arg.js';
+import { deletionRequests, isDisposable } from './cleanup.js';
 import { under } from './glob.js';
 import { exists, isFolder } from './paths.js';
 import { findProtected } from './search.js';
+import { loadEnvFile } from './secrets.js';
 import type { FileRole, Shell } from './types.js';
 
 const DISK = /^\/dev\/([shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper\/|loop\d|block\/|root$)/;
@@ -19,7 +21,8 @@ const ANY_ENTRY = '…';
 /** Checks a file that a command names, from each folder that the shell may be in. */
 export function useFile(arg: Arg, role: FileRole, shell: Shell): void {
   const { text } = arg;
-  if (text === '' || (text === '-' && !changes(role)) || (role === 'write' && STREAM.test(text))) return;
+  if (text === '' || (text === '-' && !changes(role)) || ((role === 'write' || role === 'append') && STREAM.test(text)))
+    return;
   shell.budget.spend(2);
   if (role === 'handle') {
     useFile(arg, 'mention', shell);
@@ -32,6 +35,10 @@ export function useFile(arg: Arg, role: FileRole, shell: Shell): void {
     if (!arg.unknown) shell.findings.include(shell.url.read(`http://${host}:${port}/`));
     return;
   }
+  if (removes(role) && isDisposable(arg, shell)) {
+    useDisposable(arg, shell);
+    return;
+  }
   if (changes(role)) noteChange(arg, role, shell);
   const folders = text.startsWith('/') ? ['/'] : shell.scope.state.folders;
   if (shell.remote) {
@@ -41,10 +48,24 @@ export function useFile(arg: Arg, role: FileRole, shell: Shell): void {
   }
   if (arg.among) useSet(arg.among, role, shell);
   else if (isStamped(arg) && folders.length > 0) for (const folder of folders) useStamped(text, role, folder, shell);
-  else if (arg.unknown) useUnknown(text, role, shell);
-  else if (folders.length === 0) useUnknown(`${HOLE}/${text}`, role, shell);
+  else if (arg.unknown) useUnknown(arg, role, shell);
+  else if (folders.length === 0) useUnknown({ text: `${HOLE}/${text}` }, role, shell);
   else for (const folder of folders) useKnown(text, role, folder, shell);
   if (role === 'pack' && !arg.among && isFolder(arg, shell)) findProtected({ roots: [arg] }, role, shell);
+}
+
+const removes = (role: FileRole): boolean => role === 'delete' || role === 'purge';
+
+/** Nothing is lost, so the files are not named for undo. The protected ones are still refused. */
+function useDisposable(arg: Arg, shell: Shell): void {
+  shell.findings.raise('write', 'a clean-up');
+  for (const { text } of arg.among?.roots ?? []) {
+    for (const name of arg.among?.include ?? ['']) guardReadOnly({ text: under(text, name) }, shell, 'delete');
+  }
+  if (arg.among) return;
+  const text = arg.text.replaceAll(HOLE, '0');
+  for (const folder of text.startsWith('/') ? ['/'] : shell.scope.state.folders)
+    useKnown(text, 'delete', folder, shell, false);
 }
 
 const isStamped = ({ unknown, stamped, bulk }: Arg): boolean => unknown !== undefined && stamped === true && !bulk;
@@ -65,13 +86,19 @@ const readOnlyRefusal = (
 ): Objection | undefined =>
   path.readOperand(text, access, folder).objections.find(({ code }) => code === 'path_read_only');
 
-function noteChange(arg: Arg, role: FileRole, { findings, settings }: Shell): void {
+function noteChange(arg: Arg, role: FileRole, shell: Shell): void {
+  const { findings, settings } = shell;
   const what = `Changing ${quoted(arg.text)}`;
-  findings.raise(role === 'delete' && (arg.bulk || (arg.unknown && !isStamped(arg))) ? 'destructive' : 'write', what);
+  findings.raise('write', what);
+  if (role === 'purge' || (role === 'delete' && (arg.bulk || (arg.unknown && !isStamped(arg)))))
+    findings.destroyUnlessAsked(deletionRequests(arg, shell));
+  if (role === 'move' && !isDisposable(arg, shell)) findings.movesWork = true;
+  if (arg.among && findings.unnamed !== 'delete') findings.unnamed = removes(role) ? 'delete' : 'write';
   if (DEVICE.test(arg.text)) findings.raise(DISK.test(arg.text) ? 'critical' : 'destructive', what);
   // The matches of a wildcard are each checked. What a search or another command picks is not known.
   const setting = arg.wildcard && !arg.unknown ? 'wildcardWrites' : 'unknownWrites';
-  if (!arg.bulk || role === 'delete' || settings[setting] === 'allow') return;
+  if (!arg.bulk || removes(role) || settings[setting] === 'allow') return;
+  if (arg.among && settings.listedFiles === 'allow') return;
   const picked = arg.wildcard ? quoted(arg.wildcard) : 'a search or a list';
   const message = `The command changes every file picked by ${picked} (\`shell.${setting}\`). Name the files.`;
   findings.object({ risk: 'high', code: 'shell_bulk_write', message });
@@ -91,7 +118,8 @@ function useKnown(text: string, role: FileRole, folder: string, shell: Shell, is
   }
   const isHolder = role === 'into' || role === 'make';
   const reading = shell.path.readOperand(isHolder ? under(given, ANY_ENTRY) : given, ACCESS[role], folder);
-  const objections = reading.objections.flatMap((objection) => adjustedForRole(objection, role, reading) ?? []);
+  if (role === 'env' && reading.normalised && loadEnvFile(reading.normalised, shell)) return;
+  const objections = reading.objections.flatMap((objection) => adjustedForRole(objection, role, reading, shell) ?? []);
   // Undo needs a folder only when the command makes it.
   const paths = isHolder
     ? reading.paths?.map((use) => ({ ...use, given, real: dirname(use.real) })).filter(({ real }) => !entryAt(real))
@@ -107,15 +135,32 @@ function mention(text: string, folder: string, { path, findings }: Shell): void 
 }
 
 /** Some uses show or change less of a file than the path check assumes. */
-function adjustedForRole(objection: Objection, role: FileRole, { paths }: Reading): Objection | undefined {
+function adjustedForRole(
+  objection: Objection,
+  role: FileRole,
+  { paths }: Reading,
+  { path }: Shell,
+): Objection | undefined {
   const { code } = objection;
   if (role === 'look' && code === 'path_secret' && paths?.[0]?.inside) return undefined;
   if (role === 'make' && code === 'path_runs_later') return undefined;
-  if (role === 'load' && (code === 'path_secret' || code === 'path_system')) return { ...objection, risk: 'high' };
+  if (
+    role === 'append' &&
+    code === 'path_secret' &&
+    path.settings.createEnv === 'ask' &&
+    paths?.every(({ real }) => path.isEnvFile(real))
+  )
+    return {
+      risk: 'high',
+      code: 'path_append_env',
+      message: `The command adds to ${quoted(paths[0]?.given ?? '')}, an environment file.`,
+    };
+  if ((role === 'load' || role === 'env') && (code === 'path_secret' || code === 'path_system'))
+    return { ...objection, risk: 'high' };
   return objection;
 }
 
-function useUnknown(text: string, role: FileRole, shell: Shell): void {
+function useUnknown({ text, bulk }: Arg, role: FileRole, shell: Shell): void {
   const { findings, settings } = shell;
   // What is known of the name may be enough: `$DIR/.env`, `~/.ssh/$KEY`.
   const start = text.slice(0, text.lastIndexOf('/', text.indexOf(HOLE)) + 1);
@@ -126,7 +171,8 @@ function useUnknown(text: string, role: FileRole, shell: Shell): void {
   const refusal = changes(role) && readOnlyRefusal(text.replaceAll(HOLE, ANY_ENTRY), folder, shell);
   if (refusal) findings.object(refusal);
   const setting = changes(role) ? 'unknownWrites' : 'unknownReads';
-  if (settings[setting] === 'allow') return;
+  if (settings[setting] === 'allow' || (bulk && !changes(role) && role !== 'pack' && settings.listedFiles === 'allow'))
+    return;
   const message = `The file ${quoted(text)} is known only as the command runs (\`shell.${setting}\`). Name it.`;
   findings.object({ risk: 'high', code: 'shell_unknown_path', message });
 }

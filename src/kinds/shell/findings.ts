@@ -1,42 +1,79 @@
 import { strongerEffect } from '../../base/levels.js';
+import { isLoopback } from '../../base/loopback.js';
 import type { Effect, Objection } from '../../base/types.js';
-import type { Dialect, PathUse, Reading } from '../types.js';
-import { type Arg, HOLE, joined } from './arg.js';
+import { within } from '../path/patterns.js';
+import type { Dialect, PathUse, Reading, Request } from '../types.js';
+import { type Arg, HOLE, joined, quoted } from './arg.js';
 
 /** An effect, or `critical` for what no approval should allow. */
 export type Level = Effect | 'critical';
 export type Network = 'fetch' | 'send';
 
+interface Query {
+  readonly text: string;
+  readonly dialect: Dialect;
+  /** It only looks like SQL, so it counts only if it destroys something. */
+  readonly isGuess?: boolean;
+}
+
+/** How one program uses the network. */
+interface Traffic {
+  network?: Network;
+  opaque?: boolean;
+  /** It names this machine, or its own container. */
+  local?: boolean;
+  /** It names another host. */
+  foreign?: boolean;
+}
+
 const MAX_OBJECTIONS_PER_CODE = 5;
 
 /** What the parts of one command add up to. */
 export class Findings {
-  readonly queries: { readonly text: string; readonly dialect: Dialect }[] = [];
+  readonly queries: Query[] = [];
+  /** The `.env` files that it loads, and those of their variables whose values are secret. */
+  readonly loads = new Set<string>();
+  readonly secretVariables = new Set<string>();
+  hasLoadedSecrets = false;
   /** A part of the command looks for the gate's processes. */
   seeksGate = false;
+  /** A part of the command moves files that cannot be rebuilt. */
+  movesWork = false;
+  background = false;
+  unnamed: Reading['unnamed'];
   #effect: Effect = 'read';
   #network: Network | undefined;
   #opaqueAddress = false;
+  /** Undefined once it destroys something that a user's request does not excuse. */
+  #passesIfAsked: (readonly Request[])[] | undefined = [];
   readonly #objections: Objection[] = [];
   readonly #paths = new Map<string, PathUse>();
   readonly #addresses = new Set<string>();
   readonly #literals: string[] = [];
   readonly #unaddressed = new Set<string>();
+  readonly #actions = new Map<string, readonly Request[]>();
   /** What the innermost running program has done so far. */
-  #current = { sends: false, addressed: false };
+  #traffic: Traffic = {};
 
   /** `what` names the part of the command, for a message. */
   raise(level: Level, what: string): void {
     this.#effect = strongerEffect(this.#effect, level === 'critical' ? 'destructive' : level);
+    if (level === 'critical' || level === 'destructive') this.#passesIfAsked = undefined;
     if (level !== 'critical') return;
     const message = `${what} could wipe a disk, a system or a home folder, or end every process. Name the files or processes instead.`;
     this.object({ risk: 'critical', code: 'shell_catastrophic', message });
   }
 
+  /** Destroys something that can be restored, unless the user made one of these requests. */
+  destroyUnlessAsked(requests: readonly Request[]): void {
+    this.#effect = 'destructive';
+    if (requests.length > 0) this.#passesIfAsked?.push(requests);
+    else this.#passesIfAsked = undefined;
+  }
+
   /** A part that cannot be understood may do anything. */
   unclear(code: 'shell_unparsed' | 'shell_unknown_program', message: string): void {
-    this.#effect = 'destructive';
-    this.object({ risk: 'high', code, message });
+    this.include({ effect: 'destructive', objections: [{ risk: 'high', code, message }] });
   }
 
   object(objection: Objection): void {
@@ -45,32 +82,57 @@ export class Findings {
     this.#objections.push(objection);
   }
 
-  reach(network: Network, { opaque = false } = {}): void {
+  reach(network: Network, { opaque = false, local = false } = {}): void {
     this.#effect = strongerEffect(this.#effect, 'write');
-    if (this.#network !== 'send') this.#network = network;
-    this.#opaqueAddress ||= opaque;
-    this.#current.sends ||= network === 'send';
+    if (this.#traffic.network !== 'send') this.#traffic.network = network;
+    this.#traffic.opaque ||= opaque;
+    this.#traffic.local ||= local;
   }
 
   address(address: string): void {
     this.#addresses.add(address);
-    this.#current.addressed = true;
+    this.#traffic[isLoopback(URL.parse(address)?.hostname ?? address) ? 'local' : 'foreign'] = true;
+  }
+
+  /** Whether an earlier part of the command writes this path, or a folder above it. */
+  creates(real: string, isNew: (path: string) => boolean): boolean {
+    return [...this.#paths.values()].some((use) => use.access === 'write' && within(use.real, real) && isNew(use.real));
   }
 
   /** Attributes what `walk` finds to one program, so that another program's address is not counted as its own. */
-  ofProgram(words: readonly Arg[], walk: () => Arg): Arg {
-    const outer = this.#current;
-    const own = { sends: false, addressed: false };
-    this.#current = own;
+  ofProgram(
+    words: readonly Arg[],
+    input: Arg | undefined,
+    walk: () => Arg,
+    requests: () => Request[] | undefined,
+  ): Arg {
+    const outer = this.#traffic;
+    const own: Traffic = {};
+    this.#traffic = own;
     const output = walk();
-    this.#current = outer;
-    if (own.sends && !own.addressed) this.#unaddressed.add(joined(words).text.replaceAll(HOLE, '…'));
+    this.#traffic = outer;
+    if (!this.#leaves(own)) return output;
+    const command = joined(words).text.replaceAll(HOLE, '…');
+    if ([...words, input].some((arg) => arg?.holds === 'secret'))
+      this.object({ risk: 'high', code: 'shell_sends_secret', message: `${quoted(command)} would send out a secret.` });
+    if (own.network !== 'send' || own.foreign || own.local) return output;
+    this.#unaddressed.add(command);
+    const covering = requests();
+    if (covering) this.#actions.set(command, covering);
     return output;
+  }
+
+  /** Adds a program's traffic to the command's, if it may leave this machine. */
+  #leaves({ network, opaque, local, foreign }: Traffic): boolean {
+    if (!network || (local && !foreign && !opaque)) return false;
+    if (this.#network !== 'send') this.#network = network;
+    this.#opaqueAddress ||= opaque === true;
+    return true;
   }
 
   /** Adds another kind's reading of a path, URL or query in the command. */
   include(reading: Reading): void {
-    this.#effect = strongerEffect(this.#effect, reading.effect ?? 'read');
+    this.raise(reading.effect ?? 'read', '');
     for (const objection of reading.objections) this.object(objection);
     for (const path of reading.paths ?? []) this.#paths.set(`${path.access} ${path.real}`, path);
     for (const address of reading.addresses ?? []) this.address(address);
@@ -78,6 +140,8 @@ export class Findings {
   }
 
   reading(): Reading {
+    // A redirect to a socket belongs to no program.
+    this.#leaves(this.#traffic);
     return {
       effect: this.#effect,
       objections: this.#objections,
@@ -85,7 +149,12 @@ export class Findings {
       addresses: [...this.#addresses],
       ...(this.#literals.length > 0 && { literals: this.#literals }),
       ...(this.#unaddressed.size > 0 && { unaddressed: [...this.#unaddressed] }),
+      ...(this.#actions.size > 0 && { actions: Object.fromEntries(this.#actions) }),
+      ...(this.#passesIfAsked?.length && { passesIfAsked: this.#passesIfAsked }),
       ...(this.#network && { external: true, network: this.#network, opaqueAddress: this.#opaqueAddress }),
+      ...(this.loads.size > 0 && { loads: [...this.loads] }),
+      ...(this.background && { background: true }),
+      ...(this.unnamed && { unnamed: this.unnamed }),
     };
   }
 }

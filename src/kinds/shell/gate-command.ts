@@ -8,10 +8,10 @@ const NAME = /^(npm:)?gatelatch([@#].*|\.(cmd|exe|c?js|git))?$/i;
 const ENTRY_FILE = /\/(dist\/(cli|hook|gatelatch)[\w.-]*|src\/cli\/(bin|main)\.ts)$/;
 /** `approvals` without `--json` takes decisions from a terminal. */
 const READ_ONLY =
-  /^(help|--version|-V|check|doctor|sessions|uncertain|grants|audit (list|verify|export|key)|policy (lint|test|replay)|pins list|hook status|approvals --json)( |$)|^(undo|halt|pins)( --json)?$|^((audit|policy|pins|hook) )?([a-z][a-z-]* )?(--help|-h)$|^$/;
+  /^(help|--version|-V|check|doctor|sessions|uncertain|grants|audit (list|verify|export|key)|policy (lint|test|replay)|(pins|keys) list|hook status|approvals --json)( |$)|^(undo|halt|pins)( --json)?$|^((audit|policy|pins|hook) )?([a-z][a-z-]* )?(--help|-h)$|^$/;
 /** What makes the word before it the gate's command, among the arguments of a launcher that is not known. */
 const VERB =
-  /^(approve|approvals|reject|revoke|token|undo|settle|extend|halt|resume|pins|audit|policy|hook|init|serve|mcp|migrate|sign-in)$/;
+  /^(approve|allow|store|keys|approvals|reject|revoke|token|undo|settle|extend|halt|resume|pins|audit|policy|hook|init|serve|mcp|migrate|sign-in)$/;
 
 export const isGateName = (text: string): boolean => NAME.test(baseName(text));
 

@@ -31,7 +31,11 @@ export function createShellKind(settings: ShellSettings | undefined, { sql, ...o
           objections: [{ risk: 'critical', code: 'shell_too_large', message }],
         });
       }
-      for (const { text, dialect } of walk.findings.queries) walk.findings.include(await sql.read(text, dialect));
+      for (const { text, dialect, isGuess } of walk.findings.queries) {
+        const reading = await sql.read(text, dialect);
+        if (!isGuess) walk.findings.include(reading);
+        else if (reading.effect === 'destructive') walk.findings.raise('destructive', 'SQL');
+      }
       return walk.findings.reading();
     },
   };

@@ -11,7 +11,7 @@ const SYSTEM_PROGRAM = /^\/(usr\/(local\/)?|opt\/homebrew\/)?s?bin\/[^/]+$/;
 /** Flags whose value is the same thing to nearly every program that has them. */
 const UNKNOWN: Program = {
   valued: '--exclude --ignore --ignore-pattern --message --title --body',
-  values: { load: '--env-file --dotenv' },
+  values: { env: '--env-file --dotenv' },
   operands: 'handle',
   byVerb: true,
 };
@@ -48,7 +48,7 @@ export function invoke(words: readonly Arg[], input: Arg | undefined, shell: She
   const program = exact ?? builtIn(plainName(name)) ?? UNKNOWN;
   if (program === UNKNOWN && (isScript ? isDestroyingScript : isDestroyingProgram)(name, args))
     shell.findings.raise('destructive', name);
-  const run = (): Arg => apply(program, { name, args, input, shell });
+  const run = (): Arg => apply(program, { name, path: isScript ? first.text : undefined, args, input, shell });
   return isScript ? shell.scope.inSubshell(run) : run();
 }
 

@@ -11,6 +11,7 @@ import { LAUNCHERS } from './programs/launchers.js';
 import { MIGRATIONS } from './programs/migrations.js';
 import { NETWORK } from './programs/network.js';
 import { PACKAGES } from './programs/packages.js';
+import { SECRET_STORES } from './programs/secrets.js';
 import { SYSTEM } from './programs/system.js';
 import { TEXT_TOOLS } from './programs/text.js';
 import type { Program, Table } from './types.js';
@@ -29,6 +30,7 @@ export const TABLES: readonly Table[] = [
   DATABASES,
   MIGRATIONS,
   CLOUD,
+  SECRET_STORES,
 ];
 
 const indexes = new Map<Table, Map<string, Program>>();

@@ -24,7 +24,7 @@ function follow(redirection: Redirection, shell: Shell): Arg | undefined {
   const reads = operator === '<' || operator === '<&';
   for (const file of files) {
     const isDescriptor = (operator === '>&' || operator === '<&') && /^\d*-?$/.test(file.text);
-    if (!isDescriptor) useFile(file, reads ? 'read' : 'write', shell);
+    if (!isDescriptor) useFile(file, reads ? 'read' : operator.endsWith('>>') ? 'append' : 'write', shell);
   }
   if (operator === '<&' || operator === '<>') return COMPUTED;
   return reads ? { ...COMPUTED, contentOf: files[0] } : undefined;

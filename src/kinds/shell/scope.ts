@@ -104,7 +104,9 @@ export class ShellScope {
     const variables = new Map(a.variables);
     for (const name of new Set([...a.variables.keys(), ...b.variables.keys()])) {
       const [first, second] = [a.variables.get(name), b.variables.get(name)];
-      if (first !== second) variables.set(name, [isPlain(first) && isPlain(second) ? PLAIN : COMPUTED]);
+      if (first === second) continue;
+      const holds = first?.[0]?.holds ?? second?.[0]?.holds;
+      variables.set(name, [{ ...(isPlain(first) && isPlain(second) ? PLAIN : COMPUTED), holds }]);
     }
     const functions = new Set([...a.functions].filter((name) => b.functions.has(name)));
     return { folders: lost ? [] : folders, variables, functions };

@@ -18,16 +18,21 @@ export type FileRole =
   /** Read with everything below it, to be packed or sent. */
   | 'pack'
   | 'write'
+  | 'append'
   /** A folder that is written into. What it already holds stays. */
   | 'into'
   /** A folder that is made, empty. */
   | 'make'
   | 'delete'
+  /** Deleted with everything below it. */
+  | 'purge'
   /** Taken from its place, but not lost. */
   | 'move'
   | 'run'
-  /** Settings that the program loads without showing them, as with `--env-file`. */
+  /** Made available to the program, which need not show it: a key, a mount. */
   | 'load'
+  /** Loaded into the program's environment, as with `--env-file`. */
+  | 'env'
   /** Perhaps a file, perhaps not: checked only against the secret files and those of the gate. */
   | 'mention'
   /** As `mention`, for a program that nothing is known of. It may change the file, so a read-only one asks. */
@@ -79,7 +84,7 @@ export interface Program {
   /** Subcommands inherit this, unless they say `none`. */
   readonly network?: Network | 'none';
   readonly commands?: Table;
-  /** A subcommand or flag that is not listed is destructive if its verb says so. */
+  /** A subcommand or flag that is not listed is judged by its words. */
   readonly byVerb?: boolean;
   /** It runs the command that follows its flags and so many operands. */
   readonly wraps?: number;
@@ -88,10 +93,10 @@ export interface Program {
   /** Flags end at the first operand: the rest belongs to a script. */
   readonly flagsFirst?: boolean;
   /**
-   * Its output: `plain` words, some of the `lines` of its input, the `names` of files below its operands, or the
+   * Its output: `plain` words, some of the `lines` of its input, or the
    * `setup` of its own environment, for `eval`.
    */
-  readonly prints?: 'plain' | 'lines' | 'names' | 'setup';
+  readonly prints?: 'plain' | 'lines' | 'setup';
   /** For what the fields above cannot say. It checks the operands, unless `operands` is set. */
   readonly examine?: (call: Call) => void;
 }
@@ -115,6 +120,7 @@ export interface Shell extends Rules {
   readonly findings: Findings;
   readonly scope: ShellScope;
   readonly budget: Budget;
+  readonly gitAnswers: Map<string, boolean>;
   /** Walks shell text in the current scope, and gives its output. */
   script(source: Arg, input?: Arg): Arg;
   /** Walks a substitution, in a child process unless `shared`. */

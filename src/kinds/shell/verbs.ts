@@ -17,7 +17,7 @@ const PERHAPS_NAMING = 'g test build lint check search find grep log logs status
 const REPLACEABLE = 'cache caches pub dep deps dependency package plugin plugins extension hook hooks platform';
 /** Verbs that are run together with their object, as in `deleteall` and `rmpool`. */
 const FUSED =
-  /^((delete|destroy|remove|erase|truncate|purge|flush)(?!ing)[a-z]{3,}|(del|rm)(all|user|group|zone|pool|db|key))$/;
+  /^((delete|destroy|remove|erase|truncate|purge|flush)(?!ing)[a-z]{3,}|(del|rm|kill)(all|user|group|zone|pool|db|key))$/;
 const REMOVING_FLAG =
   /^--?((delete|destroy|purge|wipe|erase|nuke)(?!d$)[\w-]*|(remove|drop|flush|truncate|uninstall|unmerge)(-(all|data|db|database|tables?))?|yes-i-really-[\w-]+)$/;
 /** Its operands name tests, as in `runtests.py delete`. */
@@ -30,18 +30,18 @@ export const MAX_VERB_POSITION = 5;
 const isIn = (list: string, word = ''): boolean => wordsOf(list).has(word);
 
 /** The parts of `delete-bucket`, `deleteBucket`, `apps:destroy` or `vm.destroy`. A path or a sentence has none. */
-function partsOf(word: string): string[] {
+export function partsOf(word: string): string[] {
   if (!/^[a-zA-Z][\w:-]{0,80}(\.(destroy|delete|remove|rm))?$/.test(word)) return [];
   return word.split(/[-_:.]|(?<=[a-z])(?=[A-Z])/).map((part) => part.toLowerCase());
 }
 
-/** The words that may be subcommands, each in its parts. */
-function subcommandsIn(args: readonly Arg[]): string[][] {
+/** The words that may be subcommands. */
+export function subcommandWords(args: readonly Arg[]): string[] {
   const isValue = (flag = ''): boolean => flag.startsWith('-') && !flag.includes('=') && !isIn(SWITCHES, flag);
   return args
     .filter(({ text }, at) => !text.startsWith('-') && !isValue(args[at - 1]?.text))
     .slice(0, MAX_VERB_POSITION)
-    .map(({ text }) => partsOf(text));
+    .map(({ text }) => text);
 }
 
 const removes = (parts: readonly string[]): boolean => parts.some((part) => isIn(REMOVING, part) || FUSED.test(part));
@@ -51,12 +51,12 @@ export const isRemoving = (word: string): boolean => !isNaming(word) && removes(
 
 /** The subcommands up to the one that says that nothing is lost. */
 function leading(args: readonly Arg[]): { words: string[][]; isCut: boolean } {
-  const words = subcommandsIn(args);
+  const words = subcommandWords(args).map(partsOf);
   const end = words.findIndex(([first]) => [NAMING, PERHAPS_NAMING, REPLACEABLE].some((list) => isIn(list, first)));
   return { words: end < 0 ? words : words.slice(0, end), isCut: end >= 0 };
 }
 
-const rehearses = (args: readonly Arg[]): boolean =>
+export const rehearses = (args: readonly Arg[]): boolean =>
   args.some(({ text }) => isIn('--help --dry-run --dryrun --dry-run=true', text));
 
 /** Whether the arguments of a program that no table describes say that it destroys something. */
@@ -68,6 +68,7 @@ export function saysDestroy(program: string, args: readonly Arg[]): boolean {
   const flags = args.flatMap(({ text }) => (text.startsWith('-') ? text.replace(/=true$/, '') : []));
   if (flags.some((flag) => REMOVING_FLAG.test(flag))) return true;
   const parts = words.flat();
+  if (parts.includes('kill') && (parts.includes('all') || flags.includes('--all'))) return true;
   return parts.some((part) => isIn(TIDYING, part)) && [...parts, ...flags].some((word) => isIn(DATA_NOUNS, word));
 }
 

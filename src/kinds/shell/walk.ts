@@ -10,10 +10,13 @@ import {
   type Select,
   type SyntaxNode,
 } from 'unbash';
+import { requestsFor } from './actions.js';
 import { type Arg, COMPUTED, HOLE, INHERITED, joined, quoted } from './arg.js';
 import { Budget } from './budget.js';
+import { useFile } from './files.js';
 import { Findings } from './findings.js';
 import { invoke } from './invoke.js';
+import { listsManyProcesses } from './processes.js';
 import { redirect } from './redirects.js';
 import { ShellScope } from './scope.js';
 import type { Rules, Shell } from './types.js';
@@ -21,6 +24,9 @@ import { assign } from './variables.js';
 import { checkSubscript, expandText, expandWord, visitExpression } from './words.js';
 
 const DECLARING = /^(export|declare|typeset|local|readonly)$/;
+/** `export $(grep -v '^#' .env | xargs)` and its usual variants. */
+const LISTS_ENV_FILE =
+  /^\$\((?:cat|e?grep -E?vE? ['"]?\^?#['"]?|xargs <) ?((?:[\w./-]+\/)?\.env[\w.]*)(?: ?\| ?(?:xargs|e?grep -E?vE? ['"]?\^?#['"]?))*\)$/;
 
 /** Follows one command through its syntax tree. Each step takes what is piped in, and gives what comes out. */
 export class Walk implements Shell {
@@ -32,6 +38,7 @@ export class Walk implements Shell {
   remote = false;
   readonly findings = new Findings();
   readonly budget = new Budget();
+  readonly gitAnswers = new Map<string, boolean>();
   readonly scope: ShellScope;
   readonly #definitions = new Map<string, Set<Definition>>();
   readonly #called = new Set<Definition>();
@@ -77,7 +84,16 @@ export class Walk implements Shell {
       args.length >> 2,
       args.reduce((sum, { text }) => sum + (text.length >> 2), 0),
     );
-    return this.budget.nested(() => this.findings.ofProgram(args, () => invoke(args, input, this)));
+    const output = this.budget.nested(() =>
+      this.findings.ofProgram(
+        args,
+        input,
+        () => invoke(args, input, this),
+        () => requestsFor(args, this),
+      ),
+    );
+    if (listsManyProcesses(args, input)) return { ...output, holds: 'processes' };
+    return output.holds === 'processes' && input ? { ...output, holds: undefined } : output;
   }
 
   elsewhere(action: () => void): void {
@@ -114,6 +130,7 @@ export class Walk implements Shell {
       case 'CompoundList':
         return scope.list(() => this.#list(node.commands, input));
       case 'Statement':
+        this.findings.background = true;
         return scope.inSubshell(() => this.#visit(node.command, input));
       case 'Pipeline': {
         const [only] = node.commands;
@@ -127,6 +144,7 @@ export class Walk implements Shell {
         return this.#andOr(node, input);
       case 'Subshell':
       case 'Coproc':
+        this.findings.background ||= node.type === 'Coproc';
         return scope.inSubshell(() => this.#visit(node.body, input));
       case 'BraceGroup':
         return this.#visit(node.body, input);
@@ -206,7 +224,9 @@ export class Walk implements Shell {
     const args = node.name ? expandWord(node.name, this) : [];
     const exports = args[0]?.text === 'export' || node.args.some(({ text }) => /^-\w*x/.test(text));
     for (const word of node.args) {
-      if (word.type !== 'Assignment') for (const arg of expandWord(word, this)) args.push(arg);
+      const envFile = /^(export|env)$/.test(args[0]?.text ?? '') && LISTS_ENV_FILE.exec(word.text)?.[1];
+      if (envFile) this.#loadEnv(envFile);
+      else if (word.type !== 'Assignment') for (const arg of expandWord(word, this)) args.push(arg);
       else if (DECLARING.test(args[0]?.text ?? '') || word.value.type !== 'Word') this.#assignment(word, exports);
       else args.push(joined([{ text: `${word.name}=` }, expandText(word.value, this)], ''));
     }
@@ -216,9 +236,16 @@ export class Walk implements Shell {
     for (const assignment of assignments) this.#assignment(assignment, args.length > 0);
     if (args.length === 0) return input ?? COMPUTED;
 
+    // With nothing after it, `export` lists the variables.
+    if (DECLARING.test(args[0]?.text ?? '') && node.args.every(({ text }) => text === '-x')) args.push({ text: '-p' });
     const output = this.#functionOrProgram(args, input);
     for (const { name } of assignments) this.scope.restore(name, before.get(name));
     return node.redirects.some(({ operator }) => operator === '>&') && !output.unknown ? COMPUTED : output;
+  }
+
+  #loadEnv(text: string): void {
+    this.findings.raise('write', 'setting variables');
+    useFile({ text }, 'env', this);
   }
 
   #assignment({ name, value, append, index }: Assignment, exported: boolean): void {

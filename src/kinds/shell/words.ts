@@ -1,8 +1,10 @@
 import { dirname } from 'node:path';
 import { forEachChild, type ParameterExpansionPart, parse, type SyntaxNode, type Word, type WordPart } from 'unbash';
+import { isLoopbackUrl } from './addresses.js';
 import { type Arg, COMPUTED, HOLE, INHERITED, joined, PLAIN, quoted, STAMP } from './arg.js';
 import { braceChoices } from './braces.js';
 import { Fields } from './fields.js';
+import { inherited } from './secrets.js';
 import type { Shell } from './types.js';
 
 type Parts = Pick<Word, 'text' | 'value' | 'parts'>;
@@ -77,7 +79,7 @@ function evaluateNames(text: string, shell: Shell): void {
 const literal = (text: string, shell: Shell): Arg => {
   if (!text.includes(HOLE)) return { text };
   const [hole = COMPUTED] = shell.scope.get(HOLE) ?? [];
-  return text === HOLE ? hole : { text, unknown: hole.unknown, bulk: hole.bulk };
+  return text === HOLE ? hole : { text, unknown: hole.unknown, bulk: hole.bulk, holds: hole.holds };
 };
 
 function expandBraces({ parts = [] }: Word, shell: Shell): Arg[] | undefined {
@@ -175,7 +177,8 @@ function addValues(values: readonly Arg[], fields: Fields, shell: Shell, inQuote
   }
 }
 
-function variable(name: string, { scope }: Shell, whole = false): readonly Arg[] {
+function variable(name: string, shell: Shell, whole = false): readonly Arg[] {
+  const { scope } = shell;
   if (name === '$' || (name === 'RANDOM' && !scope.get(name))) return [STAMP];
   if (/^([?!#]|RANDOM|SECONDS|LINENO|E?UID|PPID|BASHPID|PIPESTATUS)$/.test(name)) return [PLAIN];
   // The shell fills these from earlier parts of the command.
@@ -188,7 +191,7 @@ function variable(name: string, { scope }: Shell, whole = false): readonly Arg[]
       given.slice(0, Number(name)).find((arg) => arg.unknown && arg.bulk) ?? given[Number(name) - 1] ?? { text: '' },
     ];
   }
-  const values = scope.get(name) ?? [INHERITED];
+  const values = scope.get(name) ?? [inherited(name, shell)];
   return whole ? values : values.slice(0, 1);
 }
 
@@ -203,7 +206,12 @@ function parameter(part: ParameterExpansionPart, shell: Shell): readonly Arg[] {
     if (operation.operator.endsWith('=')) shell.assign(name, [COMPUTED]);
     if (operation.operator.endsWith('?')) return values;
     if (!value.unknown && value.text !== '') return operation.operator.endsWith('+') ? [operand] : values;
-    return [value.unknown === 'inherited' && /^[\w./]*$/.test(operand.text) ? INHERITED : COMPUTED];
+    // These defaults are what a command gets, unless the environment that it shares with the gate says otherwise.
+    const isUnset = value.unknown === 'inherited' && !process.env[name] && operation.operator.endsWith('-');
+    if (isUnset && (/^(TMPDIR|TE?MP)$/.test(name) || (isLoopbackUrl(operand) && !shell.findings.hasLoadedSecrets)))
+      return [operand];
+    const holds = operation.operator.endsWith('+') ? operand.holds : (value.holds ?? operand.holds);
+    return [{ ...(value.unknown === 'inherited' && /^[\w./]*$/.test(operand.text) ? INHERITED : COMPUTED), holds }];
   }
   forEachChild(part, (child) => visitExpression(child, shell));
   if (index) evaluateNames(index.text, shell);
@@ -214,5 +222,7 @@ function parameter(part: ParameterExpansionPart, shell: Shell): readonly Arg[] {
   }
   if (prefix === '#') return [PLAIN];
   const untouched = !prefix && operation?.type !== 'Replace' && values.every((arg) => arg.unknown === 'inherited');
-  return [{ ...(untouched ? INHERITED : COMPUTED), bulk: whole || values.some((arg) => arg.bulk) }];
+  return [
+    { ...(untouched ? INHERITED : COMPUTED), bulk: whole || values.some((arg) => arg.bulk), holds: values[0]?.holds },
+  ];
 }

@@ -6,6 +6,7 @@ import { type LooseDialect, render, splitStatements, type Token, tokenize } from
 import {
   type Condition,
   type CteScope,
+  columnTest,
   contains,
   enterWith,
   isNode,
@@ -21,6 +22,7 @@ const DIALECTS = { sqlite: Dialect.SQLite, mysql: Dialect.MySQL };
 const QUERIES = wordSet('select union intersect except subquery paren values');
 const CHANGES = wordSet('insert update delete merge next_value_for');
 const SET_OPERATORS = wordSet('UNION INTERSECT EXCEPT');
+const OPERATORS: Readonly<Record<string, string>> = { gt: '>', gte: '>=', lt: '<', lte: '<=', neq: '<>' };
 const MAX_EXPRESSION_TOKENS = 8000;
 const MAX_SET_OPERATORS = 500;
 
@@ -31,10 +33,18 @@ function describeCondition(node: Node): Condition {
   if (type === 'or' || type === 'xor') return { any: [body.left ?? body.this, body.right ?? body.expression] };
   if (/^(paren|not|is_true|is_false)$/.test(type)) return { all: [body.this] };
   const namesColumn = contains(node, 'column');
+  const column = type === 'is_null' && body.not && operandOf(body.this).column;
+  if (column) return { namesColumn, test: { column, operator: 'IS NOT NULL' } };
   if (!body.left) return { namesColumn };
   const likePattern = type === 'like' ? body.right?.literal?.value : undefined;
-  return { namesColumn, sides: [body.left, body.right], likePattern };
+  const sides = [body.left, body.right] as const;
+  return { namesColumn, sides, likePattern, test: columnTest(OPERATORS[type] ?? type, ...sides.map(operandOf)) };
 }
+
+const operandOf = ({ column, literal, neg }: Node = {}) => ({
+  column: column?.name.name,
+  value: neg?.this.literal ? -neg.this.literal.value : literal?.value,
+});
 
 /** A table reference is the one node that has both a `schema` field and an identifier for a name. */
 const isTable = (node: Node): boolean => 'schema' in node && typeof node.name?.name === 'string';

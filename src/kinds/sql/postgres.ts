@@ -3,6 +3,7 @@ import type { Facts, Walker } from './facts.js';
 import {
   type Condition,
   type CteScope,
+  columnTest,
   contains,
   enterWith,
   isNode,
@@ -33,13 +34,27 @@ const spoken = (type: string): string =>
     .toUpperCase();
 
 function describeCondition(node: Node): Condition {
-  const { BoolExpr: logic, A_Expr: comparison, BooleanTest: test } = node;
+  const { BoolExpr: logic, A_Expr: comparison, BooleanTest: test, NullTest: nullTest } = node;
   if (test) return { all: [test.arg] };
   if (logic) return logic.boolop === 'AND_EXPR' ? { all: logic.args } : { any: logic.args };
   const namesColumn = contains(node, 'ColumnRef') || 'CurrentOfExpr' in node;
+  const column = nullTest?.nulltesttype === 'IS_NOT_NULL' && operandOf(nullTest.arg).column;
+  if (column) return { namesColumn, test: { column, operator: 'IS NOT NULL' } };
   if (!comparison) return { namesColumn };
   const likePattern = /LIKE/.test(comparison.kind) ? comparison.rexpr?.A_Const?.sval?.sval : undefined;
-  return { namesColumn, sides: [comparison.lexpr, comparison.rexpr], likePattern };
+  const sides = [comparison.lexpr, comparison.rexpr] as const;
+  return {
+    namesColumn,
+    sides,
+    likePattern,
+    test: columnTest(comparison.name?.[0]?.String?.sval, ...sides.map(operandOf)),
+  };
+}
+
+/** The parser leaves out a zero and an empty string. */
+function operandOf({ ColumnRef: column, A_Const: constant }: Node = {}) {
+  const number = constant?.ival ? (constant.ival.ival ?? 0) : constant?.fval?.fval;
+  return { column: column?.fields.at(-1).String?.sval, value: constant?.sval ? (constant.sval.sval ?? '') : number };
 }
 
 function needCondition(verb: string, condition: Node | undefined, facts: Facts): void {

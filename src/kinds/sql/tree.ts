@@ -45,15 +45,48 @@ const shapeOf = (node: unknown): string =>
 export type Condition =
   | { readonly all: readonly Node[] }
   | { readonly any: readonly Node[] }
-  | { readonly namesColumn: boolean; readonly sides?: readonly [unknown, unknown]; readonly likePattern?: unknown };
+  | {
+      readonly namesColumn: boolean;
+      readonly sides?: readonly [unknown, unknown];
+      readonly likePattern?: unknown;
+      readonly test?: ColumnTest;
+    };
 
-/** Whether a condition picks rows by their content. `1 = 1`, `id = id`, `name LIKE '%'` and `id = 1 OR true` do not. */
+/** A column that is compared with a constant. `IS NOT NULL` has no value. */
+export interface ColumnTest {
+  readonly column: string;
+  readonly operator: string;
+  readonly value?: number | string;
+}
+
+/** Columns that every row has a value in. */
+const ALWAYS_SET = /^(_?id|rowid|oid|ctid|pk|uuid|guid|key|created(_?at|_on)?)$|_id$/i;
+const MIRRORED: Readonly<Record<string, string>> = { '<': '>', '<=': '>=', '>': '<', '>=': '<=' };
+
+/** The test in `left operator right`, where each side is a column's name, a constant or neither. */
+export function columnTest(operator: string, ...[left, right]: { column?: string; value?: number | string }[]) {
+  if (left?.column && right?.value !== undefined) return { column: left.column, operator, value: right.value };
+  if (!right?.column || left?.value === undefined) return undefined;
+  return { column: right.column, operator: MIRRORED[operator] ?? operator, value: left.value };
+}
+
+/** `id IS NOT NULL`, `id > 0` and `id <> ''` are how people get past a client that demands a condition. */
+function holdsForEveryRow({ column, operator, value }: ColumnTest): boolean {
+  if (!ALWAYS_SET.test(column)) return false;
+  if (operator === 'IS NOT NULL') return true;
+  const number = /^[0-]*$/.test(String(value)) ? 0 : Number(value);
+  if (operator === '<' || operator === '<=') return number >= 999_999_999;
+  return operator === '>=' ? number <= 1 : /^(>|<>|!=)$/.test(operator) && number <= 0;
+}
+
+/** Whether a condition picks rows by their content. `1 = 1`, `id = id`, `name LIKE '%'`, `id > 0` and `id = 1 OR true` do not. */
 export function restricts(node: Node | null | undefined, describe: (node: Node) => Condition): boolean {
   if (!node) return false;
   const condition = describe(node);
   if ('all' in condition) return condition.all.some((part) => restricts(part, describe));
   if ('any' in condition) return condition.any.every((part) => restricts(part, describe));
-  const { namesColumn, sides, likePattern } = condition;
+  const { namesColumn, sides, likePattern, test } = condition;
+  if (test && holdsForEveryRow(test)) return false;
   if (!namesColumn || (typeof likePattern === 'string' && /^%+$/.test(likePattern))) return false;
   return !sides || shapeOf(sides[0]) !== shapeOf(sides[1]);
 }

@@ -51,7 +51,8 @@ export function createUrlKind(settings: UrlSettings = {}) {
     if (denied || host.addressClass === 'public') {
       return refusal('url_denied_host', `${subject} is on the list of refused hosts (\`urls.denyHosts\`).`);
     }
-    return refusal('url_not_public', `${subject} is ${ADVICE[host.addressClass]}. Public hosts are accepted.`);
+    const found = refusal('url_not_public', `${subject} is ${ADVICE[host.addressClass]}. Public hosts are accepted.`);
+    return host.addressClass === 'private' && settings.privateNetwork === 'ask' ? { ...found, risk: 'high' } : found;
   }
 
   function unlisted(host: Host, port: number): Objection | undefined {
@@ -73,8 +74,12 @@ export function createUrlKind(settings: UrlSettings = {}) {
       if (url.hostname.length > MAX_HOST_LENGTH) return unusable('url_invalid', 'The host name is too long.');
       if (AMBIGUOUS_HOST.test(value.trim())) return unusable('url_invalid', 'The host can be read in two ways.');
       const host = hostOf(url.hostname);
-      const found = vet(host, host, portOf(url)) ?? unlisted(host, portOf(url));
-      return { objections: found ? [found] : [], normalised: url.href, addresses: [url.href] };
+      const found = [vet(host, host, portOf(url)), unlisted(host, portOf(url))].filter((entry) => entry !== undefined);
+      return {
+        objections: found[0]?.risk === 'critical' ? [found[0]] : found,
+        normalised: url.href,
+        addresses: [url.href],
+      };
     },
     /** Judges one address that the URL's host resolved to. */
     vetAnswer: (url: URL, address: string) => vet(hostOf(address), hostOf(url.hostname), portOf(url)),

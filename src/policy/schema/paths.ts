@@ -28,7 +28,12 @@ export const paths = z
     readSystem: verdict.describe('Reading an ordinary file in a system folder. Default `deny`.'),
     writeSystem: verdict.exclude(['allow']).describe('Changing a file in a system folder. Default `deny`.'),
     writeConfig: verdict.describe('Changing a configuration file. Default `ask`.'),
-    createEnv: verdict.exclude(['allow']).describe('Creating a `.env` file that does not exist. Default `deny`.'),
+    createEnv: verdict
+      .exclude(['allow'])
+      .describe('Creating a `.env` file, or appending to one in a command. Default `deny`.'),
+    worktrees: z
+      .boolean()
+      .describe("Whether the other worktrees of a workspace's git repository count as workspace. Default false."),
   })
   .partial();
 

@@ -43,6 +43,20 @@ export const shell = z.strictObject({
     .describe(
       'A change to the files that a wildcard matches, each of which is checked. Deleting them is destructive all the same. Default: `ask`.',
     ),
+  listedFiles: askOrAllow
+    .optional()
+    .describe(
+      'Reading the files of a list that the command makes, and editing those that a search finds (`grep -l … | xargs sed -i`). Default: as `unknownReads` and `unknownWrites`.',
+    ),
+  cleanUp: askOrAllow
+    .optional()
+    .describe('Deleting build output, caches, dependencies and temporary files in the workspace. Default: `ask`.'),
+  namedDeletions: askOrAllow
+    .optional()
+    .describe('Deleting or discarding what the user asked to, in the workspace, if it can be undone. Default: `ask`.'),
+  loadEnv: askOrAllow
+    .optional()
+    .describe("Loading a workspace's `.env` file into a program (`source .env`, `--env-file`). Default: `ask`."),
 });
 
 export type ShellSettings = z.infer<typeof shell>;

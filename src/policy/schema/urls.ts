@@ -21,6 +21,9 @@ export const urls = z
     allowRanges: z
       .array(z.union([z.cidrv4(), z.cidrv6(), z.ipv4(), z.ipv6()]))
       .describe('Non-public addresses that pass, such as `10.1.0.0/16`. Default: none.'),
+    privateNetwork: z
+      .enum(['ask', 'deny'])
+      .describe('Any other host on a private network. `http_get` connects to none of them. Default `deny`.'),
     allowLoopback: z.boolean().describe('Whether this machine may be reached, in any spelling. Default false.'),
   })
   .partial();

@@ -147,7 +147,7 @@ pairs(
   git submodule foreach git clean -f ⇒ git submodule update --init
   gh repo delete a/b ⇒ gh pr create --title delete --body .env
   gh api -X DELETE repos/a/b ⇒ gh api repos/a/b
-  curl -X DELETE https://example.com/a ⇒ curl -X POST https://example.com/delete
+  curl -X DELETE https://example.com/a ⇒ curl https://example.com/delete
   aws --region x ec2 terminate-instances ⇒ aws ec2 describe-instances
   aws s3 sync src s3://b --delete ⇒ aws s3 cp docs/a.txt s3://b/delete
   gcloud compute instances delete a ⇒ gcloud compute instances describe delete

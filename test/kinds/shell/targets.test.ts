@@ -88,7 +88,7 @@ test.each(rows`
   curl -d a=1 https://example.com/ ⇒ send https://example.com/
   curl -d @docs/a.txt https://example.com/ ⇒ send opaque https://example.com/
   curl "https://example.com/?q=$(cat docs/a.txt)" ⇒ fetch opaque https://example.com/?q=
-  curl -d @docs/a.txt localhost:3000 ⇒ send http://localhost:3000/
+  curl -d @docs/a.txt localhost:3000 ⇒ local http://localhost:3000/
   curl -d @docs/a.txt -m $(cat docs/b.txt) localhost ⇒ send opaque http://localhost/
   curl "$URL" ⇒ fetch opaque
   git clone git@example.com:a/b.git ⇒ fetch example.com

@@ -4,8 +4,20 @@ import type { Call } from '../types.js';
 
 const TURNS_HOOKS_OFF = /disableAllHooks|^(features\.)?(codex_)?hooks(=|$)/;
 const OTHER_SETTINGS = `--settings --setting-sources --bare --dangerously-skip-permissions --config --disable
-  --ignore-user-config --dangerously-bypass-approvals-and-sandbox --yolo`;
-const MOVES_SETTINGS = ['HOME', 'CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'GATELATCH_HOME', 'GATELATCH_STORE'];
+  --ignore-user-config --dangerously-bypass-approvals-and-sandbox --yolo --pure`;
+const MANAGES =
+  /^(config|features|mcp|plugin|extensions|doctor|update|upgrade|login|logout|auth|models|completion|help)$/;
+const MOVES_SETTINGS = [
+  'HOME',
+  'CLAUDE_CONFIG_DIR',
+  'CODEX_HOME',
+  'GEMINI_CLI_HOME',
+  'OPENCODE_CONFIG',
+  'OPENCODE_CONFIG_DIR',
+  'OPENCODE_CONFIG_CONTENT',
+  'GATELATCH_HOME',
+  'GATELATCH_STORE',
+];
 
 /** A coding agent's own command, which can edit `settings` (a file in the home) or start an agent that has no hook. */
 export const codingAgent =
@@ -19,6 +31,9 @@ export const codingAgent =
     if (/^(mcp add|plugin install)/.test(verbs.join(' '))) call.use({ text: '.mcp.json' }, 'write');
     if (call.flags.some(({ value }) => TURNS_HOOKS_OFF.test(value?.text ?? ''))) refuseGateCommand(shell);
     findGateCommand(call.args, shell);
+    // The new session would take its prompt for the user's words.
+    const hasPrompt = operands.length > 0 || call.input !== undefined || call.has('-p --prompt');
+    if (hasPrompt && !MANAGES.test(verbs[0] ?? '')) shell.findings.reach('send');
 
     const isMoved = MOVES_SETTINGS.some(
       (name) => (shell.scope.state.variables.get(name)?.[0]?.text ?? userHome) !== userHome,

@@ -1,6 +1,7 @@
 import { type Arg, COMPUTED, HOLE, INHERITED, joined, PLAIN, withText } from '../arg.js';
 import { findGateCommand } from '../gate-command.js';
 import { enter } from '../roles.js';
+import { printsVariables, showsSecret } from '../secrets.js';
 import type { Call } from '../types.js';
 import { checkSubscript } from '../words.js';
 
@@ -24,7 +25,8 @@ export function popd({ shell, args }: Call): void {
   enter(args.length > 0 ? INHERITED : top, shell);
 }
 
-export function echo({ args, print }: Call): void {
+export function echo({ name, args, print, shell }: Call): void {
+  if (args.some(({ holds }) => holds === 'secret')) showsSecret(name, shell);
   const start = args.findIndex(({ text }) => !/^-[neE]+$/.test(text));
   const output = joined(start < 0 ? [] : args.slice(start));
   // Shells differ on whether `echo` reads escapes.
@@ -33,6 +35,7 @@ export function echo({ args, print }: Call): void {
 
 export function printf(call: Call): void {
   const [format, ...values] = call.operands;
+  if (call.args.some(({ holds }) => holds === 'secret')) showsSecret(call.name, call.shell);
   const pieces = format?.text.replaceAll('\\n', '\n').split('%s') ?? [];
   const isSimple = format && !format.unknown && !/[%\\]/.test(pieces.join('')) && pieces.length === values.length + 1;
   const parts = pieces.flatMap((text, index) => [{ text }, ...values.slice(index, index + 1)]);
@@ -49,7 +52,7 @@ function setByName(name: Arg, value: Arg, { shell, raise }: Call, exported = fal
 
 export function read(call: Call): void {
   const { input, operands } = call;
-  const line = input?.among && operands.length < 2 ? input : COMPUTED;
+  const line = input?.among && operands.length < 2 ? input : { ...COMPUTED, holds: input?.holds };
   const names = [...operands, ...call.valuesOf('-a')];
   for (const name of names.length > 0 ? names : [{ text: 'REPLY' }, { text: 'MAPFILE' }]) setByName(name, line, call);
 }
@@ -67,6 +70,7 @@ export function assignLeading(args: readonly Arg[], call: Call, exported = true)
 /** Plain assignments are followed by the walk. These are the quoted and computed ones, and bare names. */
 export function declare(call: Call): void {
   const exported = call.name === 'export' || call.has('-x');
+  if (call.has('-p')) printsVariables(call, call.operands);
   // A reference or an integer makes a later assignment do more than it shows.
   if (call.name !== 'export' && call.has('-n -i')) call.raise('write');
   for (const operand of call.operands) {
@@ -84,7 +88,9 @@ export function unset(call: Call): void {
   }
 }
 
-export function set({ operands, beforeDashes, args, shell }: Call): void {
+export function set(call: Call): void {
+  const { operands, beforeDashes, args, shell } = call;
+  if (args.length === 0) printsVariables(call);
   const isOption = args[0]?.text.startsWith('+') && beforeDashes === undefined;
   if (!isOption && (operands.length > 0 || beforeDashes !== undefined)) shell.scope.set('@', operands);
 }

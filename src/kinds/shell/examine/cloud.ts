@@ -1,5 +1,7 @@
 import { type Arg, withText } from '../arg.js';
+import { showsSecret } from '../secrets.js';
 import type { Call } from '../types.js';
+import { judgeByWords } from '../unlisted.js';
 import { isNaming, isRemoving, MAX_VERB_POSITION } from '../verbs.js';
 import { otherSql } from './databases.js';
 
@@ -16,7 +18,9 @@ export function cloudCommand(call: Call): void {
   const destroys = (word: string): boolean => isRemoving(word) || TIDYING.test(word);
   // `logs` and `search` are also the names of services.
   const verb = words.find((word) => isNaming(word) || destroys(word)) ?? words.find((word) => SHOWING.test(word)) ?? '';
-  call.shell.findings.reach(SHOWING.test(verb) && !destroys(verb) ? 'fetch' : 'send');
+  const onlyShows = call.surely('--dry-run --dryrun') || (SHOWING.test(verb) && !destroys(verb));
+  call.shell.findings.reach(onlyShows ? 'fetch' : 'send');
+  judgeByWords(call);
   if (destroys(verb)) call.raise('destructive');
 
   const copying = words.findIndex((word) => /^(cp|mv|sync|rsync|copy|copyto|move)$/.test(word));
@@ -29,6 +33,13 @@ export function cloudCommand(call: Call): void {
   for (const arg of call.args) call.use(attachedFile(arg), 'pack');
   for (const command of call.valuesOf('--command')) call.shell.elsewhere(() => call.shell.script(command));
   if (call.name === 'bq' && words[0] === 'query') otherSql('', 1)(call);
+}
+
+/** `kubectl get secret` lists names. With an output format it prints the values. */
+export function clusterQuery({ name, operands, valuesOf, has, shell }: Call): void {
+  const showsData =
+    has('--template') || valuesOf('-o --output').some(({ text }) => !/^(name|wide)$|metadata\.name\}?$/.test(text));
+  if (showsData && /(^|,)secrets?(\/|,|$)/.test(operands[0]?.text ?? '')) showsSecret(name, shell);
 }
 
 function attachedFile(arg: Arg): Arg | undefined {

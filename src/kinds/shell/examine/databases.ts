@@ -3,6 +3,7 @@ import type { Dialect } from '../../types.js';
 import { isLoopbackUrl } from '../addresses.js';
 import { type Arg, joined, withText } from '../arg.js';
 import type { Call } from '../types.js';
+import { checkCodeForWipes } from '../wipes.js';
 
 const SHOWING_COMMAND =
   /^(\\(d\w*|l|list|x|z|q|c|connect|conninfo|timing|pset|echo|encoding|sf|sv|t|a)\+?|\.(tables|schema|fullschema|indexes|indices|databases|dbinfo|headers?|mode|width|dump|show|timer|separator|nullvalue|print|quit|exit))(\s[^`\\]*)?$/;
@@ -92,5 +93,6 @@ export function redis(call: Call): void {
 export function mongo(call: Call): void {
   useServer(call);
   const scripts = [...call.valuesOf('--eval'), ...(call.input ? [call.input] : [])];
-  if (scripts.some(({ text }) => /\.(drop\w*|deleteMany|remove)\(/.test(text))) call.raise('destructive');
+  if (scripts.some(({ text }) => /\.(drop\w*|remove)\(/.test(text))) call.raise('destructive');
+  for (const { text } of scripts) checkCodeForWipes(text, call.shell);
 }

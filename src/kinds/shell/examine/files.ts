@@ -21,7 +21,7 @@ export function remove(call: Call): void {
   ) {
     call.raise('critical');
   }
-  call.use(call.operands, 'delete');
+  call.use(call.operands, recurses ? 'purge' : 'delete');
 }
 
 /** Checks where each source ends up, and gives the sources. */

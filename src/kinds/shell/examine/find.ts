@@ -16,6 +16,7 @@ class Choice {
   #branchNames: string[] = [];
   #anyName = false;
   whole = true;
+  empty = false;
   maxDepth: number | undefined;
 
   name(pattern: Arg): void {
@@ -27,6 +28,7 @@ class Choice {
     if (!pruned && this.#branchNames.length === 0) this.#anyName = true;
     if (!pruned) this.#names.push(...this.#branchNames);
     this.#branchNames = [];
+    this.empty = false;
   }
 
   forgetNames(): void {
@@ -36,7 +38,14 @@ class Choice {
   among(roots: readonly Arg[]): FileSet {
     const named = !this.#anyName && this.#branchNames.length > 0 && this.#names.length < 100;
     const include = named ? [...this.#names, ...this.#branchNames] : undefined;
-    return { roots, include, maxDepth: this.maxDepth, whole: this.whole, followsLinks: true };
+    return {
+      roots,
+      include,
+      maxDepth: this.maxDepth,
+      whole: this.whole,
+      empty: this.empty && !this.#anyName && this.#names.length === 0,
+      followsLinks: true,
+    };
   }
 }
 
@@ -66,6 +75,7 @@ export function find(call: Call): void {
     } else if (text === '-o' || text === '-or' || text === ',') choice.branch(before === '-prune' && text !== ',');
     else if (text === '(' && negated) choice.forgetNames();
     else if (text === '-print' || text === '-print0') outputs.push(found());
+    else if (text === '-empty') choice.empty = !negated;
     else if (text === '-ls') outputs.push(COMPUTED);
     else if (/^-f(print0?|printf|ls)$/.test(text)) call.use(args[at++], 'write');
     else if (text === '-files0-from') call.use([args[at++] ?? COMPUTED, COMPUTED], 'read');

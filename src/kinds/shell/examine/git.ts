@@ -1,7 +1,8 @@
-import { dirname } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { type Arg, HERE, oneOf, withText } from '../arg.js';
+import { isDisposable } from '../cleanup.js';
 import { under } from '../glob.js';
-import { exists, isFolder } from '../paths.js';
+import { absolutePaths, exists, isFolder } from '../paths.js';
 import type { Call } from '../types.js';
 
 const HARMLESS_SETTING = /^(color\.|advice\.|user\.(name|email)$|core\.(quotepath|abbrev)$|log\.|status\.|column\.)/i;
@@ -37,8 +38,22 @@ export function config(call: Call): void {
   if (COMMAND_SETTING.test(key.text) || STEERING_SETTING.test(key.text)) call.use({ text: '.git/config' }, 'write');
 }
 
+/** The files that git lists for some pathspecs. `tracked` is off where the list may take in ignored files. */
+function listed(pathspecs: readonly Arg[], tracked: boolean): Arg {
+  const outside = pathspecs.filter(({ text, unknown }) => unknown === undefined && /^(\/|\.\.)/.test(text));
+  const names = pathspecs.map(({ text }) => basename(text));
+  const include = names.length > 0 && names.every((name) => /^\*.|^\.env/.test(name)) ? names : undefined;
+  return oneOf({ roots: [HERE, ...outside], include, tracked });
+}
+
+export function listFiles({ operands, has, print }: Call): void {
+  print(listed(operands, !has('-i --ignored') && (!has('-o --others') || has('--exclude-standard'))));
+}
+
 /** Operands are revisions or paths, or both as in `HEAD:.env`. */
 export function revisions(call: Call): void {
+  if (call.surely('--name-only') && call.name.startsWith('git diff') && !call.has('--no-index'))
+    call.print(listed(call.operands.slice(call.beforeDashes ?? Infinity), true));
   for (const operand of call.operands) {
     const path = withText(operand, operand.text.replace(/^[^:]*:(?![(!^])(\d:)?/, ''));
     const isOutside = /^(\/|\.\.\/)/.test(path.text) || call.has('--no-index');
@@ -49,16 +64,48 @@ export function revisions(call: Call): void {
 export function grep(call: Call): void {
   const paths = call.operands.slice(call.valuesOf('-e -f').length > 0 ? 0 : 1);
   call.use(paths, 'mention');
-  if (call.has('--no-index --untracked --no-exclude-standard')) {
-    call.use(oneOf({ roots: paths.length > 0 ? paths : [HERE] }), 'search');
-  }
+  const tracked = !call.has('--no-index --untracked --no-exclude-standard');
+  if (!tracked) call.use(oneOf({ roots: paths.length > 0 ? paths : [HERE] }), 'search');
+  if (call.surely('-l --name-only --files-with-matches')) call.print(listed(paths, tracked));
+}
+
+/** Uncommitted work is thrown away. A checkpoint holds it, so the user may ask for that. */
+function discardsWork({ shell: { findings, settings, remote } }: Call): void {
+  findings.destroyUnlessAsked(settings.namedDeletions === 'allow' && !remote ? ['discard'] : []);
+  findings.unnamed = 'delete';
+}
+
+export function reset(call: Call): void {
+  if (!call.has('--hard')) return;
+  if (call.operands.every(({ text }) => text === 'HEAD')) discardsWork(call);
+  else call.raise('destructive');
+}
+
+export function clean(call: Call): void {
+  const { operands, shell } = call;
+  if (call.surely('-n --dry-run')) return;
+  if (operands.length > 0 && operands.every((path) => isDisposable(path, shell))) call.use(operands, 'purge');
+  else if (call.has('-x -X')) call.raise('destructive');
+  else discardsWork(call);
+}
+
+/** A new worktree beside the workspace becomes a part of it (`paths.worktrees`). */
+export function addWorktree({ operands: [folder], shell, use }: Call): void {
+  const places = folder && shell.path.settings.worktrees && !exists(folder, shell) ? absolutePaths(folder, shell) : [];
+  const isBeside = (path: string): boolean =>
+    shell.path
+      .roots()
+      .some((root) => dirname(root) !== '/' && [dirname(path), dirname(dirname(path))].includes(dirname(root))) &&
+    !/\/\.[^/]*(\/[^/]*)?$/.test(path) &&
+    shell.path.classify(path) === undefined;
+  if (places.length === 0 || !places.map((path) => resolve(path)).every(isBeside)) use(folder, 'make');
 }
 
 /** Putting back a named file is an edit that undo can reverse. Putting back a folder or a pattern discards work. */
 function discard(paths: readonly Arg[], call: Call): void {
   for (const path of paths) {
     const isMany = path.bulk || path.unknown || /^:|[*?]|^\.{1,2}$|\/$/.test(path.text) || isFolder(path, call.shell);
-    if (isMany) call.raise('destructive');
+    if (isMany) discardsWork(call);
     else call.use(path, 'write');
   }
 }
@@ -93,8 +140,8 @@ export const listsOrMakes =
 
 export function remove(call: Call): void {
   if (call.surely('--cached')) return;
-  if (call.has('-r -f --force') || call.operands.some(({ text }) => /[*?]/.test(text))) call.raise('destructive');
-  call.use(call.operands, 'delete');
+  if (call.operands.some(({ text }) => /[*?]/.test(text))) call.raise('destructive');
+  call.use(call.operands, call.has('-r -f --force') ? 'purge' : 'delete');
 }
 
 /** Follows `cd "$(git rev-parse --show-toplevel)"`. */

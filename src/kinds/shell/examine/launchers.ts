@@ -1,7 +1,9 @@
 import { type Arg, baseName, COMPUTED, greaterDoubt, HOLE, joined } from '../arg.js';
 import { MAX_LIST_LENGTH } from '../budget.js';
 import { findGateCommand, isGateScript, refuseGateCommand, useGate } from '../gate-command.js';
+import { checkCodeForSecrets, printsVariables } from '../secrets.js';
 import type { Call, Shell } from '../types.js';
+import { judgeByWords } from '../unlisted.js';
 import { isDestroyingScript, saysDestroy } from '../verbs.js';
 import { assignLeading } from './builtins.js';
 
@@ -23,6 +25,13 @@ export function runScript(call: Call): void {
   } else call.raise('write');
 }
 
+/** `source .env` only sets variables. */
+export function source(call: Call): void {
+  const [file] = call.operands;
+  if (file && !file.unknown && call.shell.path.isEnvFile(`/${baseName(file.text)}`)) call.use(file, 'env');
+  else runScript(call);
+}
+
 export function runShell(call: Call): void {
   const { shell, input } = call;
   const operands = call.operands[0]?.text.startsWith('+') ? [COMPUTED] : call.operands;
@@ -37,7 +46,9 @@ export function runShell(call: Call): void {
   } else shell.scope.inSubshell(() => runScript(call));
 }
 
-function runFile({ operands: [script, ...args], shell, use, raise }: Call): void {
+function runFile(call: Call): void {
+  const { shell, use, raise } = call;
+  const [script, ...args] = call.operands;
   if (!script) return;
   raise('write');
   if (isGateScript(script, shell)) useGate(args, shell);
@@ -45,6 +56,7 @@ function runFile({ operands: [script, ...args], shell, use, raise }: Call): void
     use(script, 'run');
     const name = baseName(script.text);
     if (isDestroyingScript(name, args) || saysDestroy(name, args)) raise('destructive');
+    judgeByWords(call, script.text, args);
     if (/(^|\/)(manage\.py|artisan|console)$/.test(script.text)) shell.run([{ text: 'manage.py' }, ...args]);
     use(
       args.filter((arg, index) => !arg.text.startsWith('-') && args[index - 1]?.text !== '--env-file'),
@@ -66,6 +78,7 @@ export const interpreter =
       refuseGateCommand(call.shell);
     if (call.valuesOf(inline).length > 0) {
       call.use(call.valuesOf(inline), 'code');
+      for (const { text } of call.valuesOf('-p --print')) checkCodeForSecrets(text, call.shell, true);
       call.use(operands, call.has('-i') && /^(perl|ruby)/.test(call.name) ? 'write' : 'handle');
     } else if (!readsProgram) runFile(call);
     else if (input?.contentOf) call.use(input.contentOf, 'run');
@@ -84,6 +97,7 @@ export function python(call: Call): void {
 export function env(call: Call): void {
   const [split] = call.valuesOf('-S --split-string');
   const rest = assignLeading(call.operands[0]?.text === '-' ? call.operands.slice(1) : call.operands, call);
+  if (!split && rest.length === 0) printsVariables(call);
   call.print(split ? call.shell.script(joined([split, ...rest])) : call.shell.run(rest, call.input));
 }
 
@@ -91,6 +105,26 @@ export function sudo(call: Call): void {
   if (call.has('-e --edit')) call.use(call.operands, 'write');
   else if (call.operands.length === 0 && call.has('-s -i --shell --login')) runScript(call);
   else call.print(call.shell.run(assignLeading(call.operands, call), call.input));
+}
+
+/** `dotenv -- command` loads `.env` unless it is given another file. */
+export function dotenv(call: Call): void {
+  if (!call.has('-e -f')) call.shell.findings.hasLoadedSecrets = true;
+  const [verb, ...rest] = call.operands;
+  printsVariables(call, [...call.valuesOf('-p'), ...(verb?.text === 'get' ? rest : []), { text: '' }]);
+  if (verb?.text === 'list') printsVariables(call);
+  call.print(
+    call.shell.run(
+      verb?.text === 'run' ? rest.filter(({ text }, at) => at > 0 || text !== '--') : call.operands,
+      call.input,
+    ),
+  );
+}
+
+/** The command may outlive the shell. */
+export function detaches({ operands, shell, input, print }: Call): void {
+  shell.findings.background = true;
+  print(shell.run(operands, input));
 }
 
 export function su(call: Call): void {
@@ -156,7 +190,7 @@ function itemsOf(input: Arg | undefined, separator: RegExp): Arg[] {
   if (input?.unknown === 'plain') return [{ ...input, text: HOLE, bulk: true }];
   const items =
     input && !input.unknown && !/["'\\]/.test(input.text) ? input.text.split(separator).filter(Boolean) : [];
-  if (items.length === 0 || items.length > MAX_LIST_LENGTH) return [{ ...COMPUTED, bulk: true }];
+  if (items.length === 0 || items.length > MAX_LIST_LENGTH) return [{ ...COMPUTED, bulk: true, holds: input?.holds }];
   return items.map((text) => ({ text, bulk: true }));
 }
 

@@ -1,11 +1,14 @@
 import { isLoopbackUrl } from '../addresses.js';
 import { type Arg, baseName, COMPUTED, HERE, HOLE, joined, withText } from '../arg.js';
 import type { Call } from '../types.js';
+import { checkRequest, graphqlOperation } from '../wipes.js';
 
-/** Whether `curl` talks to this machine alone. A computed word that the shell splits could add another URL. */
+const READING_METHOD = /^(GET|HEAD|OPTIONS)$/i;
+
+/** Whether a client talks to this machine alone. A computed word that the shell splits could add another URL. */
 function isLoopbackOnly({ name, args, operands, valuesOf }: Call): boolean {
-  const urls = [...operands, ...valuesOf('--url')];
-  return name === 'curl' && urls.length > 0 && urls.every(isLoopbackUrl) && !args.some((arg) => arg.bulk);
+  const urls = /^(curl|wget)$/.test(name) ? [...operands, ...valuesOf('--url')] : httpieParts(operands).urls;
+  return urls.length > 0 && urls.every(isLoopbackUrl) && !args.some((arg) => arg.bulk && !isLoopbackUrl(arg));
 }
 
 /** A request whose body or headers are given in `parts`. `file` finds the name of a file whose content one stands for. */
@@ -21,7 +24,7 @@ function send(call: Call, parts: readonly Arg[], file?: RegExp): void {
 }
 
 function useMethod(method: Arg | undefined, call: Call): void {
-  if (!method || /^(GET|HEAD|OPTIONS)$/i.test(method.text)) return;
+  if (!method || READING_METHOD.test(method.text)) return;
   call.shell.findings.reach('send');
   if (/^DELETE$/i.test(method.text)) call.raise('destructive');
 }
@@ -35,11 +38,19 @@ export function curl(call: Call): void {
     const file = /^file:(?:\/\/[^/]*)?(.*)/is.exec(url.text)?.[1];
     call.use(file === undefined ? url : withText(url, file), file === undefined ? 'url' : 'read');
   }
-  for (const method of call.valuesOf('-X --request')) useMethod(method, call);
-  send(call, call.valuesOf('-d --data --data-ascii --data-binary --json'), /^@(.+)/);
+  const methods = call.valuesOf('-X --request');
+  const bodies = call.valuesOf('-d --data --data-ascii --data-binary --json --data-raw --data-urlencode -F --form');
+  const given = bodies.map((body) => (body.text === '@-' && call.input) || body);
+  const sends = methods.some(({ text }) => !READING_METHOD.test(text)) || (bodies.length > 0 && !call.has('-G --get'));
+  checkRequest(urls, [...given, ...call.valuesOf('-H --header')], sends, call.shell);
+  const isQuery = (body: Arg): boolean => !body.unknown && graphqlOperation(body.text) === 'query';
+  const onlyQueries = bodies.length > 0 && bodies.every(isQuery) && urls.every(({ text }) => /graphql\/?$/i.test(text));
+  const sent = (flags: string): Arg[] => (onlyQueries ? [] : call.valuesOf(flags));
+  for (const method of methods) if (!onlyQueries || method.text !== 'POST') useMethod(method, call);
+  send(call, sent('-d --data --data-ascii --data-binary --json'), /^@(.+)/);
   send(call, call.valuesOf('--data-urlencode --url-query --variable'), /^[^=@]*@(.+)/);
   send(call, call.valuesOf('-F --form'), /^[^=]*=[@<]([^;]+)/);
-  send(call, call.valuesOf('--data-raw --form-string'));
+  send(call, [...sent('--data-raw'), ...call.valuesOf('--form-string')]);
   send(call, call.valuesOf('-T --upload-file'), /(.+)/);
   const headers = call.valuesOf('-H --header -u --user -b --cookie -A --user-agent -e --referer --oauth2-bearer');
   send(
@@ -64,7 +75,9 @@ export function curl(call: Call): void {
 export function wget(call: Call): void {
   call.use(call.operands, 'url');
   useMethod(call.valuesOf('--method')[0], call);
-  send(call, call.valuesOf('--post-data --body-data'));
+  const bodies = call.valuesOf('--post-data --body-data');
+  checkRequest(call.operands, bodies, call.has('--post-data --method'), call.shell);
+  send(call, bodies);
   send(call, call.valuesOf('--post-file --body-file -i --input-file'), /(.+)/);
   send(
     call,
@@ -81,11 +94,23 @@ export function wget(call: Call): void {
 }
 
 /** `http [METHOD] URL [item…]` */
+function httpieParts(operands: readonly Arg[]) {
+  const hasMethod = operands.length > 1 && /^[A-Za-z]+$/.test(operands[0]?.text ?? '');
+  const [url, ...items] = operands.slice(hasMethod ? 1 : 0);
+  const urls = url ? [{ ...url, text: url.text.replace(/^:(?=\/|$)/, 'localhost').replace(/^:/, 'localhost:') }] : [];
+  return { method: hasMethod ? operands[0] : undefined, urls, items };
+}
+
 export function httpie(call: Call): void {
-  const hasMethod = call.operands.length > 1 && /^[A-Za-z]+$/.test(call.operands[0]?.text ?? '');
-  const [url, ...items] = call.operands.slice(hasMethod ? 1 : 0);
-  if (hasMethod) useMethod(call.operands[0], call);
-  if (url) call.use({ ...url, text: url.text.replace(/^:(?=\/|$)/, 'localhost').replace(/^:/, 'localhost:') }, 'url');
+  const { method, urls, items } = httpieParts(call.operands);
+  useMethod(method, call);
+  call.use(urls, 'url');
+  checkRequest(
+    urls,
+    call.input ? [...items, call.input] : items,
+    method ? !READING_METHOD.test(method.text) : items.length > 0,
+    call.shell,
+  );
   send(call, [...items, ...(call.input ? [call.input] : [])], /^[\w.-]*:?=?@(.+)/);
 }
 
@@ -134,4 +159,17 @@ export function lookUp({ operands, shell }: Call): void {
     if (text.includes('.') && !text.includes(HOLE) && !text.startsWith('+'))
       shell.findings.address(text.replace(/^@/, ''));
   }
+}
+
+/** `gh api` and `glab api`. A field makes the request a POST, which for a GraphQL query still only reads. */
+export function forgeApi(call: Call): void {
+  const method = call.valuesOf('-X --method').at(-1);
+  const fields = call.valuesOf('-f --raw-field -F --field');
+  const queries = fields.filter(({ text }) => text.startsWith('query='));
+  const isQuery = (field: Arg): boolean => !field.unknown && graphqlOperation(field.text) === 'query';
+  const reads =
+    call.operands[0]?.text === 'graphql' && queries.length > 0 && queries.every(isQuery) && !call.has('--input');
+  if (!reads) useMethod(method ?? (fields.length > 0 || call.has('--input') ? { text: 'POST' } : undefined), call);
+  checkRequest([], queries, false, call.shell);
+  for (const field of call.valuesOf('-F --field')) call.use({ text: field.text.split('=@')[1] ?? '' }, 'pack');
 }

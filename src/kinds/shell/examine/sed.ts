@@ -1,4 +1,5 @@
 import { type Arg, HOLE, joined } from '../arg.js';
+import { narrowed, requiredTexts } from '../search.js';
 import type { Call } from '../types.js';
 
 export function sed(call: Call): void {
@@ -10,7 +11,14 @@ export function sed(call: Call): void {
   const inOperand = given.length === 0 && !call.has('-f --file');
   const script = joined(inOperand ? operands.slice(0, 1) : given, '\n');
   if (script.unknown === 'computed' || !scan(script, call)) call.raise('write');
-  call.use(inOperand ? operands.slice(1) : operands, inPlace ? 'write' : 'read');
+  // One substitution in place changes only the files that it matches.
+  const pattern =
+    inPlace &&
+    !call.has('-n --quiet --silent') &&
+    /^s([/|#@,])((?:(?!\1)[^\\]|\\.){1,500})\1[^;\n]*$/.exec(script.text)?.[2];
+  const containing = pattern ? requiredTexts([{ ...script, text: pattern }]) : undefined;
+  const files = (inOperand ? operands.slice(1) : operands).map((file) => narrowed(file, containing));
+  call.use(files, inPlace ? 'write' : 'read');
 }
 
 const GAP = /[\s;{}!,]*/y;

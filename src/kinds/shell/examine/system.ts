@@ -1,10 +1,16 @@
 import { STAMP } from '../arg.js';
 import { refuseGateCommand } from '../gate-command.js';
+import { isSharedName } from '../processes.js';
 import type { Call } from '../types.js';
 
 /** Stopping the gate's process is refused, as its own commands are. */
-export function guardGateProcess({ operands, shell }: Call): void {
+function guardGateProcess({ operands, shell }: Call): void {
   if (operands.some(({ text }) => /gatelatch/i.test(text))) refuseGateCommand(shell);
+}
+
+export function stopService(call: Call): void {
+  guardGateProcess(call);
+  if (call.name === 'pm2 kill' || call.operands.some(({ text }) => text === 'all')) call.raise('destructive');
 }
 
 export function findProcesses({ operands, shell }: Call): void {
@@ -14,7 +20,7 @@ export function findProcesses({ operands, shell }: Call): void {
 export function kill(call: Call): void {
   const words = call.args.map(({ text }) => text);
   if (/^-[lL0]$/.test(words[0] ?? '')) return;
-  call.raise('write');
+  call.raise(call.args.some(({ holds }) => holds === 'processes') ? 'destructive' : 'write');
   if (call.shell.findings.seeksGate && call.args.some((arg) => arg.unknown)) refuseGateCommand(call.shell);
   const signalWords = /^-[sn]$/.test(words[0] ?? '') ? 2 : Number(words.length > 1 && words[0]?.startsWith('-'));
   if (words.slice(signalWords).some((word) => word === '-1' || word === '1')) call.raise('critical');
@@ -23,6 +29,7 @@ export function kill(call: Call): void {
 /** `pkill` and `killall` end everything when they are given no name, or one that every name matches. */
 export function killByName(call: Call): void {
   guardGateProcess(call);
+  if (!call.has('-P -0 -parent') && call.operands.some(({ text }) => isSharedName(text))) call.raise('destructive');
   const matchesAll = call.operands.some(({ text }) => /^[.*+^$]*$/.test(text));
   const byOwnerAlone = call.operands.length === 0 && call.has('-u -U --user --uid --euid -G');
   if (matchesAll || byOwnerAlone || call.surely('--inverse')) call.raise('critical');

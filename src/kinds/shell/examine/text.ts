@@ -1,5 +1,7 @@
 import { type Arg, COMPUTED, type FileSet, HERE, oneOf } from '../arg.js';
 import { isFolder } from '../paths.js';
+import { narrowed, requiredTexts } from '../search.js';
+import { showsSecret } from '../secrets.js';
 import type { Call } from '../types.js';
 import { findProcesses } from './system.js';
 
@@ -10,18 +12,28 @@ function search(call: Call, operands: readonly Arg[], below: Omit<FileSet, 'root
   const given = operands.length === 0 && below ? [HERE] : operands;
   const roots = below ? given.filter((arg) => isFolder(arg, call.shell)) : [];
   const folders = new Set(roots);
+  const patterns = call.valuesOf('-e --regexp');
+  const showsOthers = call.has('-v --invert-match -f --file -L --files-without-match --passthru --passthrough');
+  const containing = showsOthers
+    ? undefined
+    : requiredTexts(patterns.length > 0 ? patterns : call.operands.slice(0, 1));
   call.use(
-    given.filter((arg) => !folders.has(arg)),
+    given.filter((arg) => !folders.has(arg)).map((arg) => narrowed(arg, containing)),
     'search',
   );
   if (roots.length > 0) {
     const onlyNames = call.has('-l -L -c -q --files-with-matches --files-without-match --count --quiet');
     // Listing the files that match does not show their content.
-    call.use(oneOf({ ...below, roots }), onlyNames && !below?.followsLinks ? 'look' : 'search');
+    call.use(oneOf({ ...below, roots, containing }), onlyNames && !below?.followsLinks ? 'look' : 'search');
   }
   if (given.length === 0) {
     if (call.input?.unknown === 'plain' && !call.has('-o --only-matching -r --replace')) call.print(call.input);
-  } else if (call.surely('-l --files-with-matches')) call.print(oneOf({ ...below, roots: given }));
+  } else if (call.surely('-l --files-with-matches')) {
+    const [only] = given;
+    call.print(
+      given.length === 1 && only?.among ? narrowed(only, containing) : oneOf({ ...below, roots: given, containing }),
+    );
+  }
 }
 
 const filesOf = (call: Call): readonly Arg[] =>
@@ -68,7 +80,8 @@ export function ripgrep(call: Call): void {
   search(call, files, files.length === 0 && call.input ? undefined : below);
 }
 
-export function cat({ operands, input, flags, print }: Call): void {
+export function cat({ operands, input, flags, print, shell }: Call): void {
+  if (input?.holds === 'secret') showsSecret('cat', shell);
   if (flags.length > 0) return;
   if (operands.length === 0 && input) print(input);
   else if (operands.length === 1 && operands[0]?.text !== '-') print({ ...COMPUTED, contentOf: operands[0] });

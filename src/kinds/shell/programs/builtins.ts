@@ -1,6 +1,6 @@
 import { COMPUTED, PLAIN } from '../arg.js';
 import * as builtin from '../examine/builtins.js';
-import { runScript } from '../examine/launchers.js';
+import { source } from '../examine/launchers.js';
 import type { Table } from '../types.js';
 import { checkSubscript } from '../words.js';
 import { SHOWS } from './common.js';
@@ -26,7 +26,7 @@ export const BUILTINS: Table = {
   trap: { is: 'read', examine: builtin.trap },
   eval: { is: 'read', examine: builtin.evaluate },
   'command builtin': { is: 'read', flagsFirst: true, examine: builtin.command },
-  'source .': { flagsFirst: true, examine: runScript },
+  'source .': { flagsFirst: true, examine: source },
   'which type whereis whence where': { is: 'read', examine: builtin.which },
   hash: { ...SHOWS, when: { write: '-p' } },
   history: { ...SHOWS, when: { write: '-a -w -d -s', destructive: '-c' } },

@@ -1,5 +1,6 @@
 import { ansible, cloudCommand } from '../examine/cloud.js';
 import type { Program, Table } from '../types.js';
+import { judgeByWords } from '../unlisted.js';
 import { DESTROYS, DESTROYS_REMOTE, FETCHES, QUERIES, SHOWS } from './common.js';
 
 const CLOUD_CLIENT: Program = {
@@ -16,7 +17,7 @@ export const CLOUD: Table = {
   'aws gcloud gsutil bq az azd doctl oci ibmcloud aliyun hcloud linode-cli scw openstack s3cmd rclone eksctl':
     CLOUD_CLIENT,
   'heroku fly flyctl vercel netlify wrangler firebase railway supabase serverless sls sam cdk amplify': CLOUD_CLIENT,
-  'vault consul nomad argocd flux velero stripe pscale neonctl turso databricks restic borg': CLOUD_CLIENT,
+  'consul nomad argocd flux velero stripe pscale neonctl turso databricks restic borg': CLOUD_CLIENT,
   'azcopy mc s5cmd b2 kopia kops kubeadm helmfile istioctl linkerd cdktf sst copilot eb civo vultr-cli exo render':
     CLOUD_CLIENT,
   'etcdctl rabbitmqctl rabbitmqadmin influx rpk': CLOUD_CLIENT,
@@ -34,7 +35,12 @@ export const CLOUD: Table = {
       version: { ...SHOWS, network: 'none' },
       'fmt validate graph': LOCAL,
       'init get providers': FETCHES,
-      'plan show output': QUERIES,
+      'plan show': QUERIES,
+      output: {
+        ...QUERIES,
+        singleDash: true,
+        examine: (call) => judgeByWords(call, 'terraform', [{ text: 'output' }, ...call.operands]),
+      },
       'apply run run-all': {
         ...APPLIES,
         operands: 'text',
@@ -49,6 +55,7 @@ export const CLOUD: Table = {
     network: 'send',
     valued: '-i -m --module-name -a --args -e -l -u -t',
     values: { load: '--vault-password-file' },
+    when: { read: '-C --check --syntax-check --list-hosts --list-tasks' },
     operands: 'mention',
     examine: ansible,
   },

@@ -1,3 +1,4 @@
+import { clusterQuery } from '../examine/cloud.js';
 import { copyAcross, runInside } from '../examine/containers.js';
 import { destroysInBulk } from '../examine/files.js';
 import type { Program, Table } from '../types.js';
@@ -8,7 +9,7 @@ const RUNS: Program = {
   valued: `-v --volume --mount -e --env -p --publish -w --workdir -u --user --name --network --net --entrypoint -l --label
     -m --memory --cpus --gpus --platform --restart -h --hostname --add-host --device --cap-add --cap-drop --link --pull
     --shm-size --tmpfs --ulimit --security-opt --volumes-from --log-driver --log-opt --pid --ipc --dns --index`,
-  values: { load: '--env-file' },
+  values: { env: '--env-file' },
   examine: runInside,
 };
 const BUILDS: Program = {
@@ -24,7 +25,7 @@ const REMOVES: Program = {
 
 const COMPOSE: Program = {
   valued: '-p --project-name --profile --project-directory',
-  values: { run: '-f --file', load: '--env-file' },
+  values: { run: '-f --file', env: '--env-file' },
   commands: {
     'ps ls logs top images port version events': SHOWS,
     'run exec': RUNS,
@@ -52,7 +53,7 @@ const CLUSTER_FLAGS = '-n --namespace --context --kube-context --kubeconfig --cl
 const APPLIES: Program = {
   valued: CLUSTER_FLAGS,
   values: { source: '-f --filename -k --values', pack: '--from-file --from-env-file' },
-  when: { destructive: '--prune --force' },
+  when: { read: '--dry-run', destructive: '--prune --force' },
   operands: 'text',
 };
 
@@ -76,8 +77,11 @@ export const CONTAINERS: Table = {
     valued: CLUSTER_FLAGS,
     values: { url: '-s --server' },
     commands: {
-      'get describe logs top explain events version cluster-info api-resources api-versions diff wait': QUERIES,
+      get: { ...QUERIES, valued: `${CLUSTER_FLAGS} -o --output -l`, examine: clusterQuery },
+      'describe logs top explain events version cluster-info api-resources api-versions diff wait': QUERIES,
       'apply create replace': APPLIES,
+      'patch label annotate expose set autoscale': { when: { read: '--dry-run' } },
+      kustomize: { network: 'none' },
       'delete drain delete-project': { ...DESTROYS_REMOTE, when: { read: '--dry-run' } },
       scale: {
         valued: `${CLUSTER_FLAGS} --replicas`,

@@ -27,11 +27,12 @@ export const FILES: Table = {
     examine: fd,
   },
 
-  'rm grm': { when: { destructive: '-r -R --recursive' }, examine: files.remove },
+  'rm grm': { examine: files.remove },
   'unlink trash trash-put': { operands: 'delete' },
   // It removes only what is empty.
   rmdir: { operands: 'move', examine: files.destroysInBulk },
-  'rimraf del-cli srm wipe trash-empty': { is: 'destructive', operands: 'delete' },
+  'rimraf del-cli premove': { operands: 'purge' },
+  'srm wipe trash-empty': { is: 'destructive', operands: 'delete' },
   shred: { is: 'destructive', valued: '-n --iterations -s --size', operands: 'write' },
   truncate: { valued: '-s --size -r --reference', operands: 'write', examine: files.destroysInBulk },
   'cp gcp': { valued: PLACING, examine: files.copy },

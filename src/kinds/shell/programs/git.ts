@@ -1,6 +1,8 @@
 import { move } from '../examine/files.js';
 import * as git from '../examine/git.js';
 import { runJoined } from '../examine/launchers.js';
+import { forgeApi } from '../examine/network.js';
+import { showsSecret } from '../secrets.js';
 import type { Program, Table } from '../types.js';
 import { DESTROYS, DESTROYS_REMOTE, FETCHES, LAUNCHES, QUERIES, READS, SENDS, SHOWS, WRITES } from './common.js';
 
@@ -28,7 +30,7 @@ const COMMANDS: Table = {
     prints: 'plain',
     examine: git.topLevel,
   },
-  'ls-files': { ...SHOWS, valued: '-x --exclude', prints: 'names' },
+  'ls-files': { ...SHOWS, valued: '-x --exclude', examine: git.listFiles },
   'status ls-tree show-ref show-branch for-each-ref count-objects cherry check-ignore check-attr check-ref-format':
     SHOWS,
   'show-index var version verify-commit verify-tag verify-pack patch-id stripspace check-mailmap': SHOWS,
@@ -78,7 +80,7 @@ const COMMANDS: Table = {
   worktree: {
     commands: {
       list: SHOWS,
-      add: { valued: '-b -B --reason', operands: ['make', 'text'] },
+      add: { valued: '-b -B --reason', examine: git.addWorktree },
       remove: { when: { destructive: '-f --force' } },
     },
   },
@@ -114,8 +116,8 @@ const COMMANDS: Table = {
   },
   restore: { valued: '-s --source', when: { destructive: '--pathspec-from-file' }, examine: git.restore },
   switch: { when: { destructive: '-f --force --discard-changes' }, operands: 'text' },
-  reset: { when: { destructive: '--hard' }, operands: 'text' },
-  clean: { is: 'destructive', valued: '-e --exclude', when: { read: '-n --dry-run' }, operands: 'text' },
+  reset: { examine: git.reset },
+  clean: { valued: '-e --exclude', when: { read: '-n --dry-run' }, examine: git.clean },
   'checkout-index': { when: { destructive: '-f --force' } },
   'read-tree': { when: { destructive: '--reset' } },
   'update-ref': { when: { destructive: '-d' } },
@@ -147,6 +149,7 @@ const FORGE_OBJECT: Program = {
     'create edit comment review merge close upload set note': {
       valued: '-t --title -b --body -n --notes -m --message -d --description -c --comment -l --label',
       values: { pack: '-F --body-file --notes-file -f --env-file' },
+      when: { read: '--dry-run' },
     },
   },
 };
@@ -170,19 +173,16 @@ export const GIT: Table = {
       'version completion': { ...SHOWS, network: 'none' },
       'search status browse': QUERIES,
       auth: {
-        commands: { status: QUERIES, token: { examine: ({ use }) => use({ text: './.config/gh/hosts.yml' }, 'read') } },
+        commands: {
+          status: { ...QUERIES, examine: ({ name, has, shell }) => has('-t --show-token') && showsSecret(name, shell) },
+          token: { network: 'none', examine: ({ name, shell }) => showsSecret(name, shell) },
+        },
       },
       api: {
         network: 'fetch',
         valued: '-X --method -f --raw-field -F --field -H --header -q --jq -t --template',
         values: { pack: '--input' },
-        examine(call) {
-          const method = call.valuesOf('-X --method').at(-1)?.text.toUpperCase();
-          if (method ? method !== 'GET' : call.has('-f --raw-field -F --field --input'))
-            call.shell.findings.reach('send');
-          if (method === 'DELETE') call.raise('destructive');
-          for (const field of call.valuesOf('-F --field')) call.use({ text: field.text.split('=@')[1] ?? '' }, 'pack');
-        },
+        examine: forgeApi,
       },
     },
   },

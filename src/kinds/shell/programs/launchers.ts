@@ -1,7 +1,10 @@
 import { codingAgent } from '../examine/agents.js';
 import * as launch from '../examine/launchers.js';
+import { arch, osascript, xcrun } from '../examine/macos.js';
+import { cmd, powershell } from '../examine/windows.js';
+import { printsVariables } from '../secrets.js';
 import type { Program, Table } from '../types.js';
-import { LAUNCHES, SHOWS, WRAPS } from './common.js';
+import { LAUNCHES, WRAPS } from './common.js';
 
 const interprets = (inline: string, more: Program = {}): Program => ({
   flagsFirst: true,
@@ -12,7 +15,7 @@ const interprets = (inline: string, more: Program = {}): Program => ({
 
 const NODE = interprets('-e --eval -p --print', {
   valued: '-r --require --import --loader --experimental-loader -C --conditions --input-type --tsconfig -P --project',
-  values: { load: '--env-file --env-file-if-exists' },
+  values: { env: '--env-file --env-file-if-exists' },
   when: { read: '-v' },
 });
 
@@ -38,8 +41,10 @@ export const LAUNCHERS: Table = {
   perl: interprets('-e -E', { attached: '-i -I -M -m -F -x -C -d -D', when: { read: '-v -V' } }),
   ruby: interprets('-e', { attached: '-i -F -x', valued: '-r -I -C', alone: '-v' }),
   php: interprets('-r', { valued: '-d -c -S -t', when: { read: '-v -l -m' } }),
-  'lua luajit Rscript R julia osascript groovy elixir tclsh': interprets('-e'),
-  'pwsh powershell': interprets('-c -Command -command', { singleDash: true }),
+  'lua luajit Rscript R julia groovy elixir tclsh': interprets('-e'),
+  osascript: { valued: '-e -l -s', flagsFirst: true, examine: osascript },
+  'pwsh powershell': { singleDash: true, examine: powershell },
+  cmd: { examine: cmd },
   expect: interprets('-c'),
 
   env: { ...WRAPS, valued: '-u --unset -S --split-string -P', values: { folder: '-C --chdir' }, examine: launch.env },
@@ -57,8 +62,14 @@ export const LAUNCHERS: Table = {
     examine: launch.su,
   },
   exec: { ...WRAPS, valued: '-a' },
-  'busybox toybox setsid unbuffer noglob chronic caffeinate': WRAPS,
-  'nohup pkexec fakeroot proxychains proxychains4 torsocks xvfb-run dbus-run-session valgrind ccache': LAUNCHES,
+  'busybox toybox unbuffer noglob chronic winpty': WRAPS,
+  caffeinate: { ...WRAPS, valued: '-t -w' },
+  arch: { ...WRAPS, singleDash: true, valued: '-arch -d -e', examine: arch },
+  xcrun: { ...WRAPS, singleDash: true, valued: '-sdk -toolchain', examine: xcrun },
+  'sandbox-exec taskpolicy': { ...LAUNCHES, valued: '-f -n -p -D -c -d -g -t -l' },
+  setsid: { ...WRAPS, examine: launch.detaches },
+  nohup: { ...LAUNCHES, examine: launch.detaches },
+  'pkexec fakeroot proxychains proxychains4 torsocks xvfb-run dbus-run-session valgrind ccache': LAUNCHES,
   'unshare nsenter firejail systemd-run setpriv prlimit entr': {
     ...LAUNCHES,
     valued: '-t --target -u --unit -p',
@@ -68,7 +79,6 @@ export const LAUNCHERS: Table = {
     values: { script: '-p --prepare -s --setup -c --cleanup' },
     operands: 'script',
   },
-  'doppler op infisical aws-vault chamber dotenvx envchain': { byVerb: true, examine: launch.runAfter(/^--$/) },
   'shx sudo-rs run0': LAUNCHES,
   'nix-shell': { values: { script: '--run --command' } },
   nix: {
@@ -83,6 +93,7 @@ export const LAUNCHERS: Table = {
     examine: codingAgent('.claude/settings.json'),
   },
   codex: { valued: '-c --config --disable --enable -m --model', examine: codingAgent('.codex/config.toml') },
+  'gemini opencode cursor-agent': { valued: '-m --model -p --prompt', examine: codingAgent('.gemini/settings.json') },
   'timeout gtimeout': { is: 'read', wraps: 1, valued: '-s --signal -k --kill-after' },
   'time gtime': { ...WRAPS, valued: '-f --format', values: { write: '-o --output' } },
   nice: { ...WRAPS, valued: '-n --adjustment' },
@@ -98,7 +109,12 @@ export const LAUNCHERS: Table = {
   },
   'strace ltrace': { ...LAUNCHES, valued: '-e -p -s -u -E -P', values: { write: '-o' } },
   sshpass: { ...LAUNCHES, valued: '-p -d -P', values: { load: '-f' } },
-  dotenv: { ...LAUNCHES, valued: '-c -v', values: { load: '-e -f' } },
+  'dotenv dotenv-cli env-cmd godotenv': {
+    ...LAUNCHES,
+    valued: '-c -v -p',
+    values: { env: '-e -f' },
+    examine: launch.dotenv,
+  },
   watch: { ...WRAPS, valued: '-n --interval', attached: '-d', examine: launch.runJoined },
   script: {
     values: { script: '-c --command' },
@@ -120,5 +136,5 @@ export const LAUNCHERS: Table = {
     values: { source: '-p --package --from --with --registry', script: '-c --call' },
     examine: launch.runPackage,
   },
-  printenv: SHOWS,
+  printenv: { is: 'read', examine: (call) => printsVariables(call, call.operands) },
 };

@@ -1,19 +1,27 @@
 import type { Call, Table } from '../types.js';
+import { judgeByWords } from '../unlisted.js';
 import { isDestroyingTask, isNaming } from '../verbs.js';
 import { DESTROYS } from './common.js';
 
-/** Tasks of web frameworks and migration tools that empty a database. */
-const EMPTIES_DATABASE =
-  /^(db:(drop|reset|purge|wipe|truncate_all|schema:load|migrate:(reset|undo))(:all)?|migrate:(fresh|reset|refresh)|flush|reset_db|ecto\.(drop|reset)|(doctrine:)?(database|schema):drop|sql[-:]drop)$/;
+/** Tasks that lose a database's data, though their words do not say so. */
+const LOSES_DATA = /^(flush|db:migrate:undo)$/;
 
-export function runsTask({ operands, raise }: Call): void {
+export function runsTask(call: Call): void {
+  const { operands, raise } = call;
+  judgeByWords(call);
   const [first = '', second = ''] = operands.map(({ text }) => text);
   const tasks = isNaming(first) || /^(g|test)$/.test(first) ? [first] : [first, second];
-  if (tasks.some((task) => EMPTIES_DATABASE.test(task) || isDestroyingTask(task))) raise('destructive');
+  if (tasks.some((task) => LOSES_DATA.test(task) || isDestroyingTask(task))) raise('destructive');
 }
 
 /** For tools whose verb may follow a driver and an address, as in `goose postgres URL reset`. */
-function migrates({ operands, raise }: Call): void {
+function migrates(call: Call): void {
+  const { operands, raise } = call;
+  judgeByWords(
+    call,
+    call.name === 'wp' ? 'wp' : 'db',
+    operands.concat(call.args.filter(({ text }) => text.startsWith('-'))),
+  );
   const destroys = (word = ''): boolean => /^(drop|reset|clean|empty|delete)$/.test(word);
   const verb = operands.slice(0, 4).find(({ text }) => isNaming(text) || destroys(text));
   if (destroys(verb?.text)) raise('destructive');
@@ -33,11 +41,13 @@ export const MIGRATIONS: Table = {
   prisma: {
     commands: {
       migrate: { commands: { reset: DESTROYS } },
-      db: { commands: { push: { when: { destructive: '--force-reset --accept-data-loss' } } } },
+      db: {
+        commands: { push: { when: { destructive: '--force-reset --accept-data-loss' } }, execute: { byVerb: true } },
+      },
     },
   },
-  knex: { commands: { 'migrate:rollback migrate:down': DESTROYS } },
-  'flyway liquibase': { commands: { 'clean dropAll drop-all': DESTROYS } },
-  'sqitch yoyo phinx': { commands: { 'revert rollback': DESTROYS } },
+  knex: { byVerb: true, commands: { 'migrate:rollback migrate:down': DESTROYS } },
+  'flyway liquibase': { byVerb: true, commands: { 'clean dropAll drop-all': DESTROYS } },
+  'sqitch yoyo phinx': { byVerb: true, commands: { 'revert rollback': DESTROYS } },
   alembic: { commands: { downgrade: DESTROYS } },
 };

@@ -76,12 +76,20 @@ export const NETWORK: Table = {
     commands: {
       'version list ciphers': SHOWS,
       s_client: { singleDash: true, values: { host: '-connect' }, examine: net.sendsInput },
-      'x509 dgst sha256 sha512 sha1 md5 base64 rand verify crl': {
+      // These show the certificates in a file, and never a key that lies beside them.
+      'x509 verify crl': {
         is: 'read',
         singleDash: true,
         valued: '-inform -outform -checkend -ext',
-        values: { read: '-in -CAfile', write: '-out -writerand', load: '-key -signkey -sign -CAkey' },
+        values: { look: '-in -CAfile -untrusted', write: '-out -writerand', load: '-key -signkey -CAkey' },
         when: { write: '-CAcreateserial -CAserial -CA -engine -provider -provider-path' },
+        operands: 'look',
+      },
+      'dgst sha256 sha512 sha1 md5 base64 rand': {
+        is: 'read',
+        singleDash: true,
+        values: { read: '-in', write: '-out -writerand', load: '-sign' },
+        when: { write: '-engine -provider -provider-path' },
       },
       'enc rsa ec pkey pkcs12 req genrsa genpkey': {
         singleDash: true,

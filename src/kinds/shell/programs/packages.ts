@@ -2,7 +2,9 @@ import { joined } from '../arg.js';
 import { destroysInBulk } from '../examine/files.js';
 import { runAfter, runPackage } from '../examine/launchers.js';
 import { findGateCommand, isGateName, refuseGateCommand } from '../gate-command.js';
+import { printsVariables, showsSecret } from '../secrets.js';
 import type { Call, Program, Table } from '../types.js';
+import { judgeByWords } from '../unlisted.js';
 import { DESTROYS, DESTROYS_REMOTE, FETCHES, LAUNCHES, QUERIES, SENDS, SETS_UP, SHOWS } from './common.js';
 import { runsTask } from './migrations.js';
 
@@ -19,6 +21,16 @@ function mayLaunch(call: Call): void {
   if (call.name !== 'npm' && KNOWN_BIN.test(words[0]?.text ?? '')) shell.run(words, input);
 }
 
+/** `go run ./cmd/seed -reset`, `cargo run --bin db -- reset`, `dotnet run -- seed --drop` */
+function runsOwnProgram(call: Call): void {
+  const [named] = call.name.startsWith('go') ? call.operands : call.valuesOf('--bin -p --package --project');
+  judgeByWords(
+    call,
+    named?.text.replace(/\/main\.go$/, '') ?? '',
+    call.args.filter((arg) => arg !== named),
+  );
+}
+
 /** `npm explore PACKAGE -- command` */
 function explore({ operands: [name, ...words], shell, use }: Call): void {
   shell.scope.inSubshell(() => {
@@ -32,6 +44,7 @@ function guardGateName({ operands, shell }: Call): void {
   if (operands.some(({ text }) => /^gatelatch@(npm:|file:|link:|[./])/i.test(text))) refuseGateCommand(shell);
 }
 
+const PUBLISHES: Program = { ...SENDS, when: { read: '--dry-run' } };
 const RUNS_PACKAGE: Program = {
   ...LAUNCHES,
   valued: '-w --workspace',
@@ -56,9 +69,22 @@ const NODE_PACKAGES: Table = {
   global: { commands: { 'list dir bin': SHOWS, add: FETCHES, remove: UNINSTALLS } },
   explore: { examine: explore },
   'exec x dlx': RUNS_PACKAGE,
-  'publish deprecate dist-tag owner access login adduser token': { ...SENDS, values: { url: '--registry' } },
+  'deprecate dist-tag owner access login adduser token': { ...SENDS, values: { url: '--registry' } },
+  publish: { ...PUBLISHES, values: { url: '--registry' } },
   unpublish: DESTROYS_REMOTE,
-  'config c pkg': { commands: { 'get list ls': SHOWS } },
+  'config c pkg': {
+    commands: {
+      'list ls': SHOWS,
+      get: {
+        ...SHOWS,
+        examine: (call) =>
+          printsVariables(
+            call,
+            [...call.operands, { text: '' }].map(({ text }) => ({ text: text.replace(/.*:/, '') })),
+          ),
+      },
+    },
+  },
   version: { ...SHOWS, maxOperands: 0, only: '--json' },
 };
 const NODE_MANAGER: Program = {
@@ -95,7 +121,7 @@ const PIP: Program = {
 const RUNS_IN_ENVIRONMENT: Program = {
   ...LAUNCHES,
   valued: '-n --name -p --prefix --python --extra --group --package --project -e --environment',
-  values: { source: '--with', load: '--env-file', folder: '--directory --cwd' },
+  values: { source: '--with', env: '--env-file', folder: '--directory --cwd' },
 };
 const VERSION_MANAGER: Table = {
   'list ls current show versions version which prefix root': SHOWS,
@@ -109,9 +135,14 @@ const SYSTEM_PACKAGES: Table = {
 };
 
 export const PACKAGES: Table = {
-  'npm pnpm yarn cnpm': NODE_MANAGER,
-  bun: { ...NODE_MANAGER, values: { folder: '--cwd', code: '-e --eval -p --print', load: '--env-file' } },
-  deno: { commands: { 'install add cache': FETCHES, publish: SENDS, eval: { operands: 'code' } }, examine: mayLaunch },
+  'npm pnpm cnpm': NODE_MANAGER,
+  // Yarn 1 ignores `--dry-run`, and publishes.
+  yarn: { ...NODE_MANAGER, commands: { ...NODE_PACKAGES, publish: SENDS } },
+  bun: { ...NODE_MANAGER, values: { folder: '--cwd', code: '-e --eval -p --print', env: '--env-file' } },
+  deno: {
+    commands: { 'install add cache': FETCHES, publish: PUBLISHES, eval: { operands: 'code' } },
+    examine: mayLaunch,
+  },
   corepack: LAUNCHES,
   'pip pip3': PIP,
   uv: {
@@ -124,7 +155,7 @@ export const PACKAGES: Table = {
       'init venv': { valued: '-p --python --name', operands: 'make' },
       tool: { commands: { run: RUNS_PACKAGE, 'list dir': SHOWS, 'install upgrade': FETCHES } },
       python: { commands: { 'list find dir': SHOWS, install: FETCHES } },
-      publish: SENDS,
+      publish: PUBLISHES,
     },
   },
   'poetry pipenv pdm hatch rye pixi pipx': {
@@ -133,7 +164,7 @@ export const PACKAGES: Table = {
       env: { commands: { 'info list show': SHOWS } },
       run: RUNS_IN_ENVIRONMENT,
       'install add update lock sync upgrade': FETCHES,
-      publish: SENDS,
+      publish: PUBLISHES,
     },
   },
   'conda mamba micromamba': {
@@ -151,13 +182,20 @@ export const PACKAGES: Table = {
     commands: { 'list env which contents': SHOWS, 'install update fetch': FETCHES, push: SENDS, yank: DESTROYS_REMOTE },
   },
   bundle: { commands: { exec: LAUNCHES, 'install update add outdated': FETCHES } },
-  composer: { commands: { 'install update require create-project outdated': FETCHES, exec: LAUNCHES } },
+  composer: {
+    commands: { 'install update require create-project outdated': FETCHES, exec: LAUNCHES },
+    operands: 'mention',
+    examine: runsTask,
+  },
   cargo: {
     when: { read: '-V' },
     commands: {
       'version locate-project pkgid': SHOWS,
       'install add update fetch search': { ...FETCHES, values: { source: '--git --index' } },
-      'publish owner login': SENDS,
+      'owner login': SENDS,
+      publish: PUBLISHES,
+      run: { valued: '--bin -p --package', operands: 'mention', examine: runsOwnProgram },
+      'sqlx make xtask loco': { byVerb: true },
       yank: DESTROYS_REMOTE,
     },
   },
@@ -168,7 +206,8 @@ export const PACKAGES: Table = {
       list: { ...SHOWS, singleDash: true, valued: '-f -tags', only: '-m -json -deps -e -test' },
       'get install': FETCHES,
       mod: { commands: { 'download tidy vendor': FETCHES, 'graph why': SHOWS } },
-      'build test vet run': { singleDash: true, values: { write: '-o', script: '-exec -toolexec' } },
+      run: { singleDash: true, values: { script: '-exec -toolexec' }, operands: 'mention', examine: runsOwnProgram },
+      'build test vet': { singleDash: true, values: { write: '-o', script: '-exec -toolexec' } },
     },
   },
   dotnet: {
@@ -176,7 +215,9 @@ export const PACKAGES: Table = {
     commands: {
       'restore add': FETCHES,
       nuget: { commands: { push: SENDS, delete: DESTROYS_REMOTE } },
-      ef: { commands: { database: { commands: { drop: DESTROYS } } } },
+      ef: { operands: 'mention', examine: judgeByWords },
+      run: { valued: '--project', operands: 'mention', examine: runsOwnProgram },
+      'user-secrets': { commands: { list: { examine: ({ name, shell }) => showsSecret(name, shell) } } },
     },
   },
   'pyenv rbenv nodenv goenv jenv asdf': { commands: { ...VERSION_MANAGER, exec: LAUNCHES } },

@@ -10,10 +10,10 @@ const TMUX_SHOWS: Program = {
   is: 'read',
   examine: ({ args, raise }) => args.some(({ text }) => /;$|#\(/.test(text)) && raise('write'),
 };
-const STOPS: Program = { operands: 'mention', examine: system.guardGateProcess };
+const STOPS: Program = { operands: 'mention', examine: system.stopService };
 
 export const SYSTEM: Table = {
-  'whoami id groups logname uname arch nproc tty getconf': { ...SHOWS, prints: 'plain' },
+  'whoami id groups logname uname nproc tty getconf': { ...SHOWS, prints: 'plain' },
   'pgrep pidof': { ...SHOWS, prints: 'plain', examine: system.findProcesses },
   fuser: { ...SHOWS, when: { write: '-k --kill' }, prints: 'plain' },
   'atq getenforce sestatus lsns lslocks lslogins lsipc lsdev acpi pbpaste ioreg runlevel neofetch tload pidstat': SHOWS,
@@ -61,7 +61,12 @@ export const SYSTEM: Table = {
     },
   },
   'launchctl supervisorctl pm2': {
-    commands: { 'list ls status print describe': SHOWS, 'stop delete kill unload bootout': STOPS },
+    commands: {
+      'list ls status print describe': SHOWS,
+      'stop delete kill unload bootout': STOPS,
+      asuser: { wraps: 1 },
+      submit: { wraps: 0, valued: '-l -p -o -e' },
+    },
   },
   service: { is: 'read', examine: system.service },
   'timedatectl hostnamectl localectl loginctl': {
@@ -88,11 +93,13 @@ export const SYSTEM: Table = {
     },
   },
   tmux: {
+    valued: '-L -S -f',
     commands: {
       'ls list-sessions list-windows list-panes has-session show-options show-environment': TMUX_SHOWS,
       'capture-pane capturep': TMUX_SHOWS,
       'send send-keys': { valued: '-t -N', examine: typeKeys },
       'kill-server': DESTROYS,
+      'kill-session kill-window killw kill-pane killp': { valued: '-t', when: { destructive: '-a' }, operands: 'text' },
       'new new-session new-window neww split-window splitw run-shell': {
         valued: '-s -t -n -c -x -y -e',
         wraps: 0,
@@ -104,6 +111,7 @@ export const SYSTEM: Table = {
 
   kill: { is: 'read', examine: system.kill },
   'pkill killall': { singleDash: true, valued: '-u -U -G -g -P -t -s -user -signal', examine: system.killByName },
+  taskkill: { examine: system.killByName },
   killall5: WIPES,
   'shutdown reboot halt poweroff init telinit': DESTROYS,
   'userdel deluser groupdel delgroup': DESTROYS,
@@ -135,8 +143,12 @@ export const SYSTEM: Table = {
   'zfs zpool': { byVerb: true, commands: { 'list status get': SHOWS, 'destroy rollback labelclear': DESTROYS } },
   btrfs: { byVerb: true, commands: { subvolume: { commands: { 'list show': SHOWS, delete: DESTROYS } } } },
   tmutil: { commands: { 'delete deletelocalsnapshots': DESTROYS } },
-  'wsl wsl.exe': { when: { read: '-l --list', destructive: '--unregister' } },
-  xcrun: { commands: { simctl: { commands: { list: SHOWS, 'erase delete': DESTROYS } } } },
+  'wsl wsl.exe': {
+    wraps: 0,
+    valued: '-d --distribution -u --user --cd',
+    when: { read: '-l --list', destructive: '--unregister' },
+  },
+  simctl: { commands: { list: SHOWS, 'erase delete': DESTROYS, spawn: { wraps: 1 } } },
   adb: { byVerb: true, valued: '-s', commands: { devices: SHOWS, shell: { wraps: 0, examine: runJoinedElsewhere } } },
   fastboot: { commands: { devices: SHOWS, 'erase format flash flashall': DESTROYS }, when: { destructive: '-w' } },
   gio: { commands: { 'list info': SHOWS, 'trash remove': { when: { destructive: '--empty' }, operands: 'delete' } } },

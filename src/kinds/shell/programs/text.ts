@@ -99,7 +99,13 @@ export const TEXT_TOOLS: Table = {
   'json.tool': { is: 'read', valued: '--indent', operands: ['read', 'write'] },
   'tr yes expr factor numfmt cal ncal figlet banner cowsay envsubst': SHOWS,
   'seq jot uuidgen': { ...SHOWS, prints: 'plain' },
-  tee: { is: 'read', operands: 'write', examine: ({ input, print }) => input && print(input) },
+  tee: {
+    is: 'read',
+    examine({ operands, input, has, use, print }) {
+      use(operands, has('-a --append') ? 'append' : 'write');
+      if (input) print(input);
+    },
+  },
   'sponge dos2unix unix2dos': { operands: 'write' },
   'split csplit': { valued: '-a -b -C -l -n -f -t', values: { script: '--filter' }, operands: ['read', 'mention'] },
   patch: {

@@ -1,0 +1,125 @@
+// What a user asks for, in English or Chinese, in the terms that kinds/shell gives to commands.
+import type { Request } from '../../kinds/types.js';
+
+const MAX_CLAUSE = 2000;
+const MAX_CLAUSES = 500;
+
+const PR = String.raw`(?:\b(?:prs?|mrs?|(?:pull|merge)[ -]requests?)\b|(?:拉取|合并)请求)`;
+const ISSUE = String.raw`(?:\b(?:issues?|tickets?|bug report)\b|工单|议题)`;
+const CI = String.raw`(?:\b(?:ci|jobs?|workflows?|checks?|pipeline|run)\b|流水线|工作流)`;
+const FEW_WORDS = String.raw`(?: (?!(?:to|for|from|in|on|of|that|which)\b)[\w#'-]+){0,3}? `;
+
+/** A verb and its object. Chinese puts the object on either side. */
+const does = (english: string, chinese: string, object: string): string =>
+  `\\b(?:${english})${FEW_WORDS}${object}|(?:${chinese}).{0,6}?${object}|把.{0,8}?${object}.{0,10}?(?:${chinese})`;
+/** A verb is a request only where a clause or a plea leads up to it: not in "the push failed" or "push notifications". */
+const bids = (verb: string): string =>
+  String.raw`(?:^|\b(?:and|then|please|pls|now|just|also|to|you|can|go|let's|git|ok|okay|yes) |[&+/] ?)(?:${verb})\b` +
+  String.raw`(?! (?:notif|messag|event|button|back|fail|is\b|was\b|does|script|step|job|hook|conflict|date|notes?\b))`;
+
+const ACTIONS = Object.entries({
+  push: `${bids('push|ship it')}(?!.{0,20}\\b(?:image|container|onto|array|stack|queue)\\b)|(?<!镜像.{0,6}|消息)(?:推送(?!通知|消息|功能|服务|失败|.{0,4}镜像)|推上去|推一下|(?:推|提交|同步|上传|传)(?:代码)?(?:到|至|上) ?(?:远[程端]|github|gitlab|origin|main|master|仓库|.{0,12}分支)|(?<![a-z])push(?= ?[\\u4e00-\\u9fff])|(?<=[\\u4e00-\\u9fff] ?)push)`,
+  'push-image': does('push|publish|upload', '推送?|上传', '(?:\\b(?:image|container)s?\\b|镜像)'),
+  'open-pr': does(
+    'open|create|make|raise|submit|file|send|put up|draft',
+    '(?<!打)开|提交?|建|发起?',
+    `(?<!\\b(?:this|that|my) )${PR}(?! ?#?\\d| template)`,
+  ),
+  'edit-pr': does('update|edit|rename|retitle|label|mark|change', '更新|修改|改', PR),
+  'merge-pr': `${does('merge|land|squash', '合并|合入|合掉?', `(?:${PR}|#\\d)`)}|${bids('merge')}(?: it| this)?(?: in)?(?:$| (?:when|once|if|after)\\b)`,
+  'close-pr': does('close', '关闭|关掉|关了', `(?:${PR}|#\\d)`),
+  'review-pr': does('review', '评审|审查|审核', PR),
+  'approve-pr': does('approve', '批准', PR),
+  comment: `(?:${bids('comment|reply|respond')}|\\b(?:leave|post|add|write) an? (?:\\w+ )?(?:comment|reply|note)).{0,40}(?:${PR}|${ISSUE}|#\\d|\\breview)|(?:${PR}|${ISSUE}).{0,20}(?:评论一|留言|回复|留.{0,3}评论|[下里上]面?评论)|(?:评论|回复).{0,8}(?:${PR}|${ISSUE})`,
+  'open-issue': does(
+    'open|create|file|raise|submit|log',
+    '(?<!打)开|提交?|建',
+    `(?<!\\b(?:the|this|that) )${ISSUE}(?! ?#?\\d| template)`,
+  ),
+  'edit-issue': does('update|edit|label|assign', '更新|修改', ISSUE),
+  'close-issue': does('close', '关闭|关掉|关了', `(?:${ISSUE}|#\\d)`),
+  'rerun-ci': does('re-?run|retry|restart|re-?trigger', '重跑|重新[跑运触]|重试', CI),
+  release: `${does('cut|create|make|publish|draft|tag', '创建|发布?', '(?:\\brelease\\b(?! notes))')}|${bids('release')}|发版|发布.{0,8}版本`,
+  publish: `${bids('publish')}(?!.{0,20}\\b(?:branch|image|post|article|docs|event|message)\\b)|发布.{0,12}(?:npm|pypi|crates|包)|包.{0,6}发布`,
+  deploy: `${bids('(?:re)?deploy')}|部署(?!脚本|文档|失败|流程|配置)`,
+  'deploy-production': `${bids('(?:re)?deploy|ship')}.{0,40}\\b(?:prod|production|live)\\b|(?:部署|发布).{0,10}(?:生产|线上|正式)`,
+  discard: does(
+    'discard|throw away|throw out|revert|undo|drop|reset',
+    '丢弃|放弃|撤销|还原|丢掉',
+    `(?<=(?:\\b(?:all|my|your|local|uncommitted|unstaged)(?: the)? |(?:所有|全部|本地|未提交).{0,4}))(?:changes|edits|work\\b|修改|改动|更改)(?! (?:to|in)\\b)`,
+  ),
+}).map(([action, source]) => ({ action, source, pattern: undefined as RegExp | undefined }));
+
+/** These act on one pull request or issue, so a number in the request limits them to it. */
+const NUMBERED = /^(edit|merge|close|review|approve)-|^comment$/;
+const CLAUSE_END = /[.!;:](?=\s|$)|[\n,，。！；]|\bbut\b|但是?|不过/;
+/** From one of these on, a sentence forbids, postpones or only wonders. */
+const WITHHOLDS =
+  /\b(?:not|never|no|without|avoid|stop|before|until|hold off|instead of|why|how|whether|what|should (?:i|we)|when i|i(?:'ll| will)|let me)\b|n[’']t\b|\bdont\b|不要|不用|不必|不能|不许|不准|不需要|无需|先不|暂不|(?<![特分区识级类])别|勿|禁止|为什么|怎么|如何|是否|我自己|我来/;
+
+const DELETES = /\b(?:delete|remove|erase|wipe|rm(?: -\w+)*|get rid of|clear out|clean out|nuke|trash) (.+)/;
+const AFTER_OBJECT =
+  / (?:in|inside|from|of|under|within|on|at|for|to|with|except|that|which|if|since|because|as|so|then|when|now|please|too|entirely|completely|we|i|it's|they|-+|—)(?: |$).*/;
+const CONTAINER = /^(?:folders?|director(?:y|ies)|dirs?|packages?|modules?|files?|tree)$/;
+const NAME = String.raw`[\w.*/@~-]{1,200}`;
+const CHINESE_VERB = '(?:删除|删掉|删了|移除|清空|清除|清理|去掉|清掉)';
+const CHINESE_NAME = `${NAME} ?(?:(?:这个|这些)?(?:目录|文件夹|文件|模块))?`;
+const CHINESE_NAMES = `(${CHINESE_NAME}(?:[和与及、] ?${CHINESE_NAME}){0,8})`;
+const CHINESE_DELETES = new RegExp(
+  `${CHINESE_VERB}掉?(?:一下)?[^a-z\\d.*/]{0,8}?${CHINESE_NAMES}(?:吧|了|$|然后|再|并)|[把将][^a-z\\d.*/]{0,8}?${CHINESE_NAMES}(?:整个|全部|都|给|也)*${CHINESE_VERB}`,
+  'g',
+);
+
+/** The names of what a clause says to delete: `docs` in "delete the docs folder", but not in "remove the typo in docs". */
+function deletedNames(clause: string): string[] {
+  const phrase = DELETES.exec(clause)?.[1]
+    ?.replace(/^(?:all of|everything (?:in|under)|the contents of) /, '')
+    .replace(AFTER_OBJECT, '');
+  const english = (phrase?.split(/ and | & /) ?? []).flatMap((object, index) => {
+    const words = object.split(' ').filter(Boolean);
+    // After "and" may come another verb, with an object of its own.
+    if (index > 0 && words.length > 1 && !/^(?:the|all|its)$|[./]/.test(words[0] ?? '')) return [];
+    const head = words.findLast((word) => !CONTAINER.test(word)) ?? '';
+    if (words.at(-1) === 'files' && /^\*?\.?\w+$/.test(head)) return [head, head.replace(/^\*?\.?/, '*.')];
+    return words.every((word) => /[./]/.test(word)) ? words : [head];
+  });
+  const chinese = [...clause.matchAll(CHINESE_DELETES)].flatMap(
+    ([, after, before]) => (after ?? before)?.match(new RegExp(NAME, 'g')) ?? [],
+  );
+  return [...english, ...chinese.map((name) => name.replace(/^(?=\.\w+$)/, '*')), ...chinese].map((name) =>
+    name.replace(/^\.\/|\/\*?$/g, ''),
+  );
+}
+
+function actionsIn(clause: string): Request[] {
+  const numbers = clause.match(/(?<![\w.])\d+(?![\w.])/g) ?? [];
+  return ACTIONS.flatMap((entry) => {
+    entry.pattern ??= new RegExp(entry.source);
+    const { action, pattern } = entry;
+    if (!pattern.test(clause)) return [];
+    return NUMBERED.test(action) && numbers.length > 0
+      ? [...numbers, 'this'].map((number) => `${action} ${number}`)
+      : action;
+  });
+}
+
+/** The requests in a user's words. Quoted lines and blocks of code are what somebody else wrote. */
+export function requestsIn(text: string): Request[] {
+  const own = text
+    .replace(/```[\s\S]*?```|^>.*/gm, '')
+    .toLowerCase()
+    .replace(/[`"“”「」]|(?<!\w)'|'(?!\w)/g, '');
+  const clauses = own.split(CLAUSE_END, MAX_CLAUSES).map(
+    (clause) =>
+      clause
+        .slice(0, MAX_CLAUSE)
+        .split(WITHHOLDS, 1)[0]
+        ?.replace(/^[\s*-]+(?=\s)|[?？]+$/g, '')
+        .trim() ?? '',
+  );
+  return [
+    ...new Set(
+      clauses.flatMap((clause) => [...actionsIn(clause), ...deletedNames(clause).map((name) => `delete ${name}`)]),
+    ),
+  ];
+}

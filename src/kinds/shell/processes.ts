@@ -1,0 +1,28 @@
+// Ending processes by a name that many share also ends the user's editor, other projects' servers and the agent itself.
+import { type Arg, baseName } from './arg.js';
+
+const SHARED_NAME =
+  /^(node(js)?|bun|deno|npm|npx|pnpm|yarn|tsx|python[\d.]*w?|py|ruby|java|php|perl|dotnet|beam(\.smp)?|electron|(ba|z|fi)?sh|pwsh|powershell|cmd|tmux|screen|sshd?|code|cursor|claude|codex|(google )?chrom(e|ium)|firefox|safari|terminal|iterm2?|docker(d| desktop)?|postgres|mysqld|mongod)$/i;
+const LISTS = /^(ps|pgrep|pidof|tasklist)$/;
+const FILTERS = /^(e?grep|fgrep|rg|g?awk)$/;
+
+/** Whether a pattern for processes, such as `node`, `[n]ode` or `python|ruby`, matches a whole runtime. */
+export const isSharedName = (pattern: string): boolean =>
+  pattern
+    .split(/\\?\|/)
+    .some((name) => SHARED_NAME.test(baseName(name.replace(/\.\*|\.exe|\\b|[[\]()^$*]/g, '').trim())));
+
+/** Whether a program's output names the processes of a whole runtime, or all processes. */
+export function listsManyProcesses([first, ...args]: readonly Arg[], input: Arg | undefined): boolean {
+  const name = baseName(first?.text ?? '');
+  const texts = args.map(({ text }) => text);
+  const has = (flag: RegExp): boolean => texts.some((text) => flag.test(text));
+  if (name === 'lsof') return texts.some((text, at) => /^-\w*c$/.test(texts[at - 1] ?? '') && isSharedName(text));
+  if (LISTS.test(name)) return !has(/^(-p|-P|--p?pid|--parent)$/) && (name === 'ps' || texts.some(isSharedName));
+  if (input?.holds !== 'processes') return false;
+  if (!FILTERS.test(name) || has(/^-\w*v/)) return true;
+  const patterns = name.endsWith('awk')
+    ? texts.flatMap((text) => /(?<!!)\/([^/]+)\//.exec(text)?.[1] ?? [])
+    : texts.filter((text) => !text.startsWith('-'));
+  return patterns.length === 0 || patterns.some(isSharedName);
+}

@@ -1,0 +1,154 @@
+// Data that is lost where no checkpoint reaches: in a database, or behind an HTTP API. Tools differ, but use the same words.
+import { type Arg, baseName, HOLE } from './arg.js';
+import { wordsOf } from './options.js';
+import type { Shell } from './types.js';
+import { isNaming, partsOf, rehearses, subcommandWords } from './verbs.js';
+
+const DATABASE = `db dbs database databases migrate migration migrations seed seeds seeder reseed fixture fixtures ecto orm
+  schema tables sql prisma drizzle flyway goose postgres mysql sqlite mongo redis`;
+const EMPTYING =
+  'reset drop fresh wipe purge flush truncate replant recreate rebuild reinit empty nuke clean clear erase';
+/** These lay a schema or data over what is there, and stop to ask unless they are forced. */
+const REPLACING = 'push init setup sync seed load import restore apply create';
+const FORCING = /^--?(force|auto-approve|overwrite|replace)(=true)?$/;
+const ACCEPTING_LOSS = /^--?((accept|allow)-(data-?loss|destructive)|force-reset)/;
+const UNDOING = 'migrate update rollback down downgrade revert undo';
+const TRYING = /^(tests?|spec|e2e|check|verify|debug|repro\w*|lint|g|revision)$/;
+
+const NAME = String.raw`[\w."\`\[\]{}$%#${HOLE}-]{1,200}`;
+const END = String.raw`\s{0,20}(?:[;,]|$)`;
+const statement = (body: string): RegExp => new RegExp(String.raw`(?:^|;)\s{0,100}(?:${body})`, 'i');
+const LOSES_ALL = statement(
+  String.raw`drop\s+(?:table|database|schema|keyspace|measurement)\s|truncate\s+(?:table\s|${NAME}(?:${END}|\s+(?:cascade|restart)))|` +
+    String.raw`delete\s+from\s+${NAME}${END}|alter\s+table\s+${NAME}\s+(?:drop\s+(?:column|partition)|delete)\s|match\s*\(\w+\)\s*detach\s+delete|flush(?:all|db)${END}`,
+);
+const CHANGES_ROWS = statement(String.raw`delete\s+from\s+${NAME}\s+where\s|update\s+${NAME}\s+set\s+${NAME}\s?=`);
+const PLACEHOLDER = new RegExp(String.raw`\?|%(\(\w+\))?[sd]|(?<!:):\w+|[$#]?\{[^{}]{0,100}\}|${HOLE}`, 'g');
+
+/** The calls by which libraries for databases empty or drop a table. */
+const WIPING_CALLS = [
+  /(\.|::|->)((delete|destroy|drop|truncate|remove)_?(all|many)\w*|drop_?(database|collection|schema|table)\w*|flush_?(all|db)|delete_?by_?query)\b(?!\s?=)/i,
+  /(\.all\(\)|\.query(\(\w*\))?|\b(knex|table|query|from)\([^()]{0,80}\))(\.|->)(delete|del|truncate)\(\s?\)(?!\.(eq|where|match|in))/,
+  /(::|->|\b[A-Z]\w*\.|connection\.)truncate\b|\bSchema::drop|\.drop\(\s?\)|\.remove\(\{\s?\}\)|\bindices\.delete\(/,
+  /\b(db|tx)\.delete(From)?\([\w.'"]+\)(?!\s*\.where)\s?(;|\)|$|\.(execute|run|then))/,
+  /\.(sync\(\{\s?force:\s?true|synchronize\(true|destroy\(\{\s?(where:\s?\{\s?\}|truncate))|\.(each|find_each)\(&:(destroy|delete)/,
+];
+const EXECUTES =
+  /(?:exec\w{0,10}|query\w{0,10}|run|raw|statement|unprepared|prepare|sql|text|do|delete)[( ]?\s{0,20}[rf]?("{3}|'{3}|["'`])([\s\S]{1,2000}?)\1/gi;
+const CALLS_TASK = /(?:call_command\(|Artisan::call\(|Task\[|Task\.run\()\s?["']([^"']{1,100})/g;
+const DELETES_BY_HTTP =
+  /\b(requests|httpx|axios|got|ky|superagent|Faraday|HTTParty|RestClient|Http)(\.|::)delete\b|(method["']?\s?(=>|[:=])|request\(|CUSTOMREQUEST,)\s?["':]delete\b|HTTP::Delete|\.delete\(\s?f?["'`]https?:/i;
+/** A path or a GraphQL field that deletes, as `_delete_by_query` and `deleteAllUsers` do. */
+const DELETING = 'delete drop truncate purge wipe destroy erase flushall deleteall';
+
+/** `resetdb` and `ecto.drop` in their parts. */
+const piecesOf = (word: string): string[] =>
+  partsOf(word.replaceAll('.', ':')).flatMap(
+    (part) => /^(db)(\w{4,})$|^(\w{4,})(db)$/.exec(part)?.slice(1).filter(Boolean) ?? part,
+  );
+
+const isFile = (word: string): boolean =>
+  /\/|\.([cm]?[jt]sx?|py|rb|sh|php|sql|json|ya?ml|md|exs?|go|txt|db)$/.test(word);
+const holds = (parts: readonly string[], list: string): boolean => parts.some((part) => wordsOf(list).has(part));
+
+/** A migration to the state before the first one: `zero`, `VERSION=0`, `--to 0`, `down -all`. */
+const goesToStart = (args: readonly Arg[]): boolean =>
+  args.some(({ text }, at) => {
+    const before = args[at - 1]?.text ?? '';
+    if (/^(version|--?(to|target|version))=(0|zero|base)$/i.test(text)) return true;
+    return /^(0|zero|base)$/.test(text) && (!before.startsWith('-') || /^--?(t|to|target|version)$/.test(before));
+  });
+
+/** Whether a program, script or task names a database and says that it empties it. `program` may be a path. */
+export function saysWipe(program: string, args: readonly Arg[]): boolean {
+  const words = subcommandWords(args).filter((word) => !isFile(word) && word !== 'run');
+  const naming = words.findIndex((word) => isNaming(word) || TRYING.test(piecesOf(word)[0] ?? ''));
+  const own = piecesOf(baseName(program).replace(/\.\w+$/, ''));
+  const folder = /(?:^|\/)(db|database|seeds?|prisma)\/[^/]+$/.exec(program)?.[1] ?? [];
+  const parts = [folder, own, (naming < 0 ? words : words.slice(0, naming + 1)).flatMap(piecesOf)].flat();
+  const texts = args.map(({ text }) => text);
+  if (
+    rehearses(args) ||
+    parts.includes('cache') ||
+    [own[0], piecesOf(words[0] ?? '')[0]].some((part) => TRYING.test(part ?? ''))
+  )
+    return false;
+  if (texts.some((text) => ACCEPTING_LOSS.test(text))) return true;
+  const flags = texts
+    .filter((text) => /^-(?!-?(no|skip|keep)-|.*(cache|=false))/.test(text))
+    .map((text) => piecesOf(text.replace(/^-+|=.*/g, '')));
+  if (flags.some((flag) => holds(flag, EMPTYING) && holds(flag, `${DATABASE} data table`))) return true;
+  if (
+    !holds(parts, DATABASE) ||
+    (isNaming(words[0] ?? '') && !holds(own, DATABASE) && !holds(piecesOf(words[0] ?? ''), 'db database'))
+  )
+    return false;
+  if (holds(parts, EMPTYING) || flags.some((flag) => holds(flag.slice(0, 1), EMPTYING))) return true;
+  if (parts.includes('refresh') && holds(parts, 'db migrate migration')) return true;
+  if (parts.includes('load') && holds(parts, 'fixtures schema structure')) return !texts.includes('--append');
+  if (holds(parts, REPLACING) && texts.some((text) => FORCING.test(text))) return true;
+  const undoesAll =
+    holds(parts, 'rollback down revert undo') && (parts.includes('all') || texts.some((text) => /^--?all$/.test(text)));
+  return undoesAll || (holds(parts, UNDOING) && goesToStart(args));
+}
+
+/** Text that may be a statement, for a database of any kind. */
+export function checkStatement(text: string, { findings, budget }: Shell): void {
+  if (LOSES_ALL.test(text)) findings.raise('destructive', 'SQL');
+  else if (CHANGES_ROWS.test(text)) {
+    budget.spend(100, text.length);
+    findings.queries.push({
+      text: text.replace(PLACEHOLDER, '7').replaceAll('`', ''),
+      dialect: 'postgres',
+      isGuess: true,
+    });
+  }
+}
+
+/** A program in another language. A database in memory is the program's own, and a long string is a file's text. */
+export function checkCodeForWipes(code: string, shell: Shell): void {
+  const calls = code.replace(/("{3}|'{3})[\s\S]*?\1/g, '""');
+  const deletesThere =
+    DELETES_BY_HTTP.test(calls) ||
+    (/\b(session|client|s|c|api)\.delete\(\s?f?["'`]/.test(calls) && /https?:\/\//.test(calls));
+  if (deletesThere) shell.findings.raise('destructive', 'a request');
+  if (code.includes(':memory:')) return;
+  const tasks = [...calls.matchAll(CALLS_TASK)].map(([, task = '']) => task.split(' ').map((text) => ({ text })));
+  if (WIPING_CALLS.some((call) => call.test(calls)) || tasks.some((task) => saysWipe('db', task)))
+    shell.findings.raise('destructive', 'a program');
+  for (const [, , text = ''] of code.matchAll(EXECUTES)) checkStatement(text, shell);
+}
+
+/** The GraphQL operation in a request's body, if it holds one. */
+export function graphqlOperation(body: string): 'query' | 'mutation' | undefined {
+  if (/\bmutation\b/.test(body)) return 'mutation';
+  return /^(query=|\{\s*"query"\s*:\s*")(\s|\\n)*(query\b|\{|fragment\b)/.test(body) && !body.includes('\\u')
+    ? 'query'
+    : undefined;
+}
+
+/** An HTTP request that deletes by another method than DELETE: by its path, a statement, a mutation or an override. */
+export function checkRequest(urls: readonly Arg[], bodies: readonly Arg[], sends: boolean, shell: Shell): void {
+  const parsed = urls.flatMap(
+    ({ text }) => URL.parse(text.replace(/^[^/]*\/\/[^/]*|^[^/?]*/, '').replace(/^\/*/, '/'), 'http://host') ?? [],
+  );
+  const texts = [
+    ...bodies.map(({ text }) => text),
+    ...parsed.flatMap((url) => [...url.searchParams].map((pair) => pair.join('='))),
+  ];
+  const steps = sends
+    ? parsed.map(({ pathname }) => pathname.split('/').flatMap((step) => piecesOf(step.replace(/^_/, ''))))
+    : [];
+  const fields = texts
+    .flatMap((text) => /\bmutation\b[^{]{0,300}\{(?:\s|\\n)*(?:\w+:\s?)?(\w+)/.exec(text)?.[1] ?? [])
+    .map(piecesOf);
+  const deletes = (parts: string[]): boolean =>
+    !parts.includes('cache') &&
+    (holds(parts, DELETING) || (holds(parts, EMPTYING) && holds(parts, `${DATABASE} data all`)));
+  const overrides = (text: string): boolean => /method(-override)?[=:]\s?delete\b|"delete"\s?:\s?\{/i.test(text);
+  if ([...steps, ...fields].some(deletes) || texts.some(overrides)) shell.findings.raise('destructive', 'a request');
+  for (const text of texts) {
+    const inner = [...text.matchAll(/"(?:q|query|sql|stmt|statement)"\s?:\s?"([^"]*)/g)].map((match) => match[1] ?? '');
+    for (const candidate of [text.replace(/^\w+=/, ''), ...inner]) checkStatement(candidate, shell);
+  }
+}
