@@ -1,6 +1,8 @@
 import type { Args, Principal } from '../base/types.js';
 import { recordKind, type Transaction } from '../store/types.js';
 import { missingFor, signoffsOf, withSignoff } from './approvers.js';
+import { publish, unsubscribe } from './notify/items.js';
+import type { Schedule } from './schedule.js';
 import type { Approval, ApprovalStatus } from './types.js';
 
 const KEPT_MS = 7 * 86_400_000;
@@ -12,13 +14,13 @@ export interface Correction {
   readonly by: string;
 }
 
-export interface StoredApproval {
+export interface StoredApproval extends Schedule {
   readonly approval: Approval;
   /** Redacted parts, which take the place of the whole ones once nothing can run any more. */
   readonly kept: Partial<Approval>;
   /** Of the files that the approver was shown. */
   readonly filesDigest?: string;
-  readonly timeoutMs: number;
+  readonly reminded?: boolean;
   /** Where the host resolves relative paths. */
   readonly cwd?: string;
   readonly correction?: Correction;
@@ -34,7 +36,14 @@ export const approvals = recordKind<StoredApproval>('approval', ({ approval }) =
   keepUntil: approval.expiresAt + KEPT_MS,
 }));
 
-/** When each open request runs out, by its id. Finding the overdue ones then reads no request. */
+const remindAt = ({ approval, remindMs = Infinity, reminded }: StoredApproval): number =>
+  approval.status === 'pending' && !reminded ? approval.createdAt + remindMs : Infinity;
+const escalateAt = ({ approval, escalateMs = Infinity }: StoredApproval): number =>
+  approval.status === 'pending' && !approval.escalatedAt ? approval.createdAt + escalateMs : Infinity;
+export const nextDeadline = (stored: StoredApproval): number =>
+  Math.min(stored.approval.expiresAt, remindAt(stored), escalateAt(stored));
+
+/** Each open request's `nextDeadline`, by its id. Finding the overdue ones then reads no request. */
 export const deadlines = recordKind<number>('approval-deadline', (at) => ({ at, keepUntil: at + KEPT_MS }));
 
 function announce(tx: Transaction, type: string, { id, callId, session, tool, status }: Approval): void {
@@ -43,7 +52,7 @@ function announce(tx: Transaction, type: string, { id, callId, session, tool, st
 
 export function fileRequest(tx: Transaction, stored: StoredApproval): void {
   tx.put(approvals, stored.approval.id, stored);
-  tx.put(deadlines, stored.approval.id, stored.approval.expiresAt);
+  tx.put(deadlines, stored.approval.id, nextDeadline(stored));
   announce(tx, 'interrupt', stored.approval);
 }
 
@@ -69,11 +78,21 @@ export function moveTo(
   tx.put(approvals, approval.id, moved);
   if (isOpen(approval)) tx.put(deadlines, approval.id, approval.expiresAt);
   else tx.delete(deadlines, approval.id);
+  publishOutcome(tx, approval);
   if (status === 'spent') return moved;
 
   announce(tx, 'interrupt.resolved', approval);
   logAnswer(tx, status, approval, by, logged);
   return moved;
+}
+
+function publishOutcome(tx: Transaction, approval: Approval): void {
+  const { id, status, standIns, decidedAt, decidedBy, replacedBy } = approval;
+  if (status !== 'pending' && status !== 'spent') {
+    const approvedBy = signoffsOf(approval).map(({ by }) => by.subject);
+    publish(tx, id, status, { standIns, decidedAt, decidedBy: decidedBy?.subject, approvedBy, replacedBy });
+  }
+  if (!isOpen(approval)) unsubscribe(tx, id);
 }
 
 /** Adds one person's approval. The request stays pending until all who are needed have given theirs. */
@@ -111,8 +130,24 @@ function logAnswer(tx: Transaction, what: string, approval: Approval, by?: Princ
   });
 }
 
-/** The approval as it stands now: one whose time has run out is closed first. */
+/** Sends the reminder or escalates, whichever is due. An escalation takes the place of a reminder that is late. */
+function followUp(tx: Transaction, stored: StoredApproval): StoredApproval {
+  const escalates = tx.now >= escalateAt(stored);
+  const approval = { ...stored.approval, ...(escalates && { escalatedAt: tx.now, standIns: stored.standIns }) };
+  const next = { ...stored, approval, reminded: stored.reminded || tx.now >= remindAt(stored) };
+  tx.put(approvals, approval.id, next);
+  tx.put(deadlines, approval.id, nextDeadline(next));
+  publish(tx, approval.id, escalates ? 'escalated' : 'reminder', { standIns: approval.standIns });
+  if (escalates) {
+    announce(tx, 'interrupt.updated', approval);
+    logAnswer(tx, 'escalated', approval, undefined, { standIns: approval.standIns });
+  }
+  return next;
+}
+
+/** The approval as it stands now: one whose time has run out is closed first, and one that is due is followed up. */
 export function currentApproval(tx: Transaction, id: string): StoredApproval | undefined {
   const stored = tx.get(approvals, id);
-  return stored && isOverdue(stored.approval, tx.now) ? moveTo(tx, stored, 'expired') : stored;
+  if (!stored || !isOpen(stored.approval) || tx.now < nextDeadline(stored)) return stored;
+  return isOverdue(stored.approval, tx.now) ? moveTo(tx, stored, 'expired') : followUp(tx, stored);
 }

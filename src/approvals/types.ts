@@ -1,6 +1,7 @@
 import type { Args, Effect, JsonSchema, Principal, Risk } from '../base/types.js';
 import type { Source } from '../decide/origin/types.js';
 import type { DecisionReason, Offer, Reach } from '../decide/types.js';
+import type { NoticeEvent } from '../policy/schema/notify.js';
 
 /** `spent`: the approved call has started. `withdrawn`: it was cancelled or overtaken, and a late answer runs nothing. */
 export const APPROVAL_STATUSES = ['pending', 'approved', 'rejected', 'expired', 'withdrawn', 'spent'] as const;
@@ -52,6 +53,8 @@ export interface Approval {
   readonly tenant: string;
   readonly session: string;
   readonly callId: string;
+  /** The MCP client's connection that made the call. */
+  readonly connection?: string;
   readonly agent?: string;
   readonly principal: Principal;
   readonly tool: string;
@@ -84,6 +87,10 @@ export interface Approval {
   readonly approvals?: readonly Signoff[];
   /** Present while it is pending. */
   readonly missing?: Missing;
+  /** When it was escalated, because nobody had answered. */
+  readonly escalatedAt?: number;
+  /** Once it is escalated, by role in `approverRoles`: the role whose holders may answer in its place. */
+  readonly standIns?: Readonly<Record<string, string>>;
   /** Present while an approver may change the arguments: their schema, and those that the gate sets. */
   readonly correctable?: { readonly input: JsonSchema; readonly fixed: readonly string[] };
   /** For a corrected call: what the model had proposed, redacted, and who changed it. */
@@ -105,6 +112,8 @@ export interface Approval {
 }
 
 export interface ApproveOptions {
+  /** The chat bridge that relayed the answer, for the log. */
+  readonly via?: string;
   /** With a `tenant`, only that tenant's requests are found. Without one, any tenant's. */
   readonly by: Principal;
   readonly comment?: string;
@@ -119,6 +128,7 @@ export interface ApproveOptions {
 }
 
 export interface RejectOptions {
+  readonly via?: string;
   readonly by: Principal;
   /** The model reads it. */
   readonly reason?: string;
@@ -126,8 +136,13 @@ export interface RejectOptions {
   readonly remember?: boolean;
 }
 
-/** What a notification says of a waiting request. Its arguments are redacted. */
-export interface Notice {
+/** What a notification says of a request. Its arguments are redacted. */
+export interface Notice extends Pick<Approval, 'standIns' | 'decidedAt' | 'replacedBy'> {
+  /** Default `requested`. */
+  readonly event?: NoticeEvent;
+  /** Subjects: who gave the last answer, and all who approved. */
+  readonly decidedBy?: string;
+  readonly approvedBy?: readonly string[];
   readonly approvalId: string;
   readonly tenant: string;
   readonly subject: string;

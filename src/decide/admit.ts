@@ -1,6 +1,7 @@
-import type { Principal } from '../base/types.js';
+import { DEFAULT_TENANT, type Principal } from '../base/types.js';
 import { wildcardMatcher } from '../base/wildcard.js';
 import type { PolicyDocument } from '../policy/schema/index.js';
+import { tenantSettings } from '../policy/tenants.js';
 
 /** The one test behind both listing and calling. Gives what hides the tool, in words for the operator alone. */
 export type Admission = (
@@ -24,13 +25,20 @@ function enabledGroups(document: PolicyDocument, agent: string | undefined): Rea
   return new Set(['core', ...shared, ...(document.agents?.[agent ?? '']?.groups ?? [])]);
 }
 
-export function compileAdmission(document: PolicyDocument, agent: string | undefined): Admission {
+export function compileAdmission(
+  document: PolicyDocument,
+  agent: string | undefined,
+  tenant = DEFAULT_TENANT,
+): Admission {
   const own = document.agents?.[agent ?? ''];
   const groups = enabledGroups(document, agent);
   const isListed = own?.tools?.length ? wildcardMatcher(own.tools) : () => true;
+  const ofTenant = tenantSettings(document, tenant).tools;
+  const isTenants = ofTenant ? wildcardMatcher(ofTenant) : () => true;
   return (tool, principal) => {
     if (!groups.has(tool.group)) return `its group \`${tool.group}\` is not in \`groups\``;
     if (!isListed(tool.name)) return `it is not in \`agents.${agent}.tools\``;
+    if (!isTenants(tool.name)) return `it is not in \`tenants.${tenant}.tools\``;
     const missing = tool.roles.find((role) => !principal.roles?.includes(role));
     return missing && `the caller lacks the role \`${missing}\``;
   };

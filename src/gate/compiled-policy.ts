@@ -1,13 +1,10 @@
-import { homedir } from 'node:os';
-import { isAbsolute, join, resolve } from 'node:path';
+import { isAbsolute } from 'node:path';
 import type { Notifier } from '../approvals/notify/index.js';
+import { scheduleOf, scheduleProblems } from '../approvals/schedule.js';
 import { fingerprintOf } from '../base/digest.js';
-import { distinct, listOf } from '../base/lists.js';
-import { compileGrant, type PolicyGrant } from '../decide/grants.js';
-import { Kinds } from '../kinds/index.js';
-import type { GatePaths } from '../kinds/types.js';
 import { overlayPolicy } from '../policy/overlay.js';
-import { compileRules } from '../policy/rules.js';
+import { compileRules, locatedError } from '../policy/rules.js';
+import { tenantProblems } from '../policy/tenants.js';
 import type { LoadedPolicy } from '../policy/types.js';
 import { createScreen } from '../screen/index.js';
 import type { Screen } from '../screen/types.js';
@@ -15,18 +12,18 @@ import type { Store } from '../store/types.js';
 import type { Snapshots } from '../undo/index.js';
 import type { DoorOptions } from './api.js';
 import { ToolRegistry } from './tool-registry.js';
+import { absoluteIn, compileWorkspace, gatePathsOf, type Workspace } from './workspaces.js';
 
-const APPROVAL_TIMEOUT_SECONDS = 300;
+const MOST_WORKSPACES_KEPT = 1000;
 
 /** One policy, compiled. A reload makes a new one, and a call that has started keeps the one that it started with. */
-export interface CompiledPolicy extends LoadedPolicy {
-  readonly gatePaths: GatePaths;
-  readonly kinds: Kinds;
+export interface CompiledPolicy extends LoadedPolicy, Workspace {
   readonly screen: Screen;
   readonly registry: ToolRegistry;
-  readonly grants: readonly PolicyGrant[];
   readonly approvalTimeoutMs: number;
   readonly notifier?: Notifier;
+  /** The same policy, confined to one tenant's workspace. Every call is made under such a one. */
+  forTenant(tenant: string): CompiledPolicy;
   snapshots(): Promise<Snapshots>;
   close(): Promise<void>;
 }
@@ -34,8 +31,10 @@ export interface CompiledPolicy extends LoadedPolicy {
 export async function compilePolicy(options: DoorOptions, home: string, store: Store): Promise<CompiledPolicy> {
   const policy = policyInForce(options);
   const { document, folder } = policy;
-  const gatePaths = gatePathsOf(policy, [home, ...(options.ownFiles ?? []), ...[store.location].filter(isAbsolute)]);
-  const kinds = new Kinds(document, gatePaths);
+  const problems = [...tenantProblems(document, (path) => absoluteIn(policy, path)), ...scheduleProblems(document)];
+  if (problems.length > 0) throw locatedError(policy, problems);
+  const guarded = [home, ...(options.ownFiles ?? []), ...[store.location].filter(isAbsolute)];
+  const { gatePaths, kinds, grants } = compileWorkspace(policy, gatePathsOf(policy, guarded));
   const screen = createScreen({
     settings: document.screen,
     scan: document.scan ?? 'observe',
@@ -54,22 +53,30 @@ export async function compilePolicy(options: DoorOptions, home: string, store: S
       consoleUrl: document.server?.url,
       ...document.notify,
     });
-  const realPattern = (pattern: string): string => {
-    const fixed = pattern.replace(/[^/]*\*.*/s, '');
-    const real = kinds.path.read(fixed || '.', 'read').paths?.[0]?.real ?? fixed;
-    return fixed === pattern ? real : join(real, pattern.slice(fixed.length));
-  };
+  const byWorkspace = new Map<string, CompiledPolicy>();
   let snapshots: Promise<Snapshots> | undefined;
 
-  return {
+  const compiled: CompiledPolicy = {
     ...policy,
     gatePaths,
     kinds,
     screen,
     registry,
     notifier,
-    grants: (document.grants ?? []).map((grant) => compileGrant(grant, realPattern, Date.parse)),
-    approvalTimeoutMs: Math.ceil((document.approvals?.timeout || APPROVAL_TIMEOUT_SECONDS) * 1000),
+    grants,
+    approvalTimeoutMs: scheduleOf(document.approvals, {}, []).timeoutMs,
+    forTenant(tenant) {
+      const paths = gatePathsOf(policy, guarded, tenant);
+      const key = JSON.stringify(paths.workspace);
+      if (key === JSON.stringify(gatePaths.workspace)) return compiled;
+      const kept = byWorkspace.get(key);
+      if (kept) return kept;
+      const own = compileWorkspace(policy, paths);
+      const made = { ...compiled, ...own, registry: registry.inWorkspace({ ...env, ...own, path: own.kinds.path }) };
+      if (byWorkspace.size >= MOST_WORKSPACES_KEPT) byWorkspace.clear();
+      byWorkspace.set(key, made);
+      return made;
+    },
     snapshots() {
       // A checkpoint does cover the policy files, so that a command's change to one is seen.
       const ownFiles = gatePaths.ownFiles
@@ -84,6 +91,7 @@ export async function compilePolicy(options: DoorOptions, home: string, store: S
       await Promise.allSettled([notifier?.close(), ...releases.map(async (release) => release())]);
     },
   };
+  return compiled;
 }
 
 function policyInForce({ policy, defaults }: DoorOptions): LoadedPolicy {
@@ -96,16 +104,6 @@ function policyInForce({ policy, defaults }: DoorOptions): LoadedPolicy {
     lines: {},
   };
   return defaults ? { ...given, document: overlayPolicy(defaults, given.document) } : given;
-}
-
-function gatePathsOf({ document, folder, file }: LoadedPolicy, ownFiles: readonly string[]): GatePaths {
-  const userHome = homedir();
-  const absolute = (path: string): string => resolve(folder, path.replace(/^~(?=$|\/)/, userHome));
-  return {
-    workspace: distinct(listOf(document.workspace).map(absolute)),
-    ownFiles: [...ownFiles, ...listOf(file), ...listOf(document.undo?.folder)].map(absolute),
-    userHome,
-  };
 }
 
 function storePassword(location = ''): string[] {

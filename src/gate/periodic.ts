@@ -25,6 +25,8 @@ async function claimIfDue({ store }: Runtime, job: string, everyMs: number): Pro
 
 async function closeOverdue(runtime: Runtime): Promise<void> {
   await expireOverdue(runtime.store);
+  // Also for the answers that another process has recorded.
+  runtime.policy.notifier?.wake();
   await closeCutOff(runtime);
 }
 

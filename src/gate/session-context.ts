@@ -12,6 +12,8 @@ import type { Definitions } from './tool-registry.js';
 
 /** The policy in force, with what it means for one session. */
 export interface SessionPolicy extends CompiledPolicy {
+  /** The gate's policy that it was made from. */
+  readonly source: CompiledPolicy;
   readonly limits: Limits;
   readonly hides: Admission;
   /** The tools that this handle has besides the gate's own. */
@@ -48,7 +50,7 @@ export class SessionContext {
 
   /** Follows a reload. */
   get policy(): SessionPolicy {
-    if (this.#policy?.registry !== this.runtime.policy.registry) this.#policy = this.#policyWith(this.#definitions);
+    if (this.#policy?.source !== this.runtime.policy) this.#policy = this.#policyWith(this.#definitions);
     return this.#policy;
   }
 
@@ -83,11 +85,12 @@ export class SessionContext {
   }
 
   #policyWith(definitions: Definitions): SessionPolicy {
-    const { policy } = this.runtime;
+    const policy = this.runtime.policy.forTenant(this.tenant);
     return {
       ...policy,
+      source: this.runtime.policy,
       limits: limitsFor(policy.document, this.record.agent, this.tenant, this.doorLimits),
-      hides: compileAdmission(policy.document, this.record.agent),
+      hides: compileAdmission(policy.document, this.record.agent, this.tenant),
       added: policy.registry.compile(definitions),
     };
   }

@@ -17,11 +17,16 @@ export type Definitions = Readonly<Record<string, ToolDefinition>>;
 /** An action ends itself at its own time-out, and knows best how it failed. The gate's comes a little later. */
 const ACTION_MARGIN_SECONDS = 5;
 
-const BUILT_IN_GROUPS: Record<string, (env: ToolEnvironment) => Promise<Definitions>> = {
-  files: async (env) => (await import('../tools/files/index.js')).fileTools(env),
-  net: async (env) => (await import('../tools/net/index.js')).netTools(env),
-  db: async (env) => (await import('../tools/db/index.js')).dbTools(env),
-  sys: async (env) => (await import('../tools/sys/index.js')).sysTools(env),
+type Group = (env: ToolEnvironment) => Definitions;
+
+/** The groups whose tools are made for one workspace. */
+const IN_WORKSPACE = ['files', 'sys'];
+
+const BUILT_IN_GROUPS: Record<string, () => Promise<Group>> = {
+  files: async () => (await import('../tools/files/index.js')).fileTools,
+  net: async () => (await import('../tools/net/index.js')).netTools,
+  db: async () => (await import('../tools/db/index.js')).dbTools,
+  sys: async () => (await import('../tools/sys/index.js')).sysTools,
 };
 
 const BUILT_IN_NAMES = {
@@ -41,6 +46,8 @@ export class ToolRegistry {
   own: ReadonlyMap<string, Tool> = new Map();
   readonly #entries: ReadonlyMap<string, ToolLabels>;
   readonly #patterns: readonly { matches(name: string): boolean; labels: ToolLabels }[];
+  readonly #inWorkspace: Group[] = [];
+  #given: Definitions = {};
   readonly #compiled = new WeakMap<ToolDefinition, Tool>();
 
   private constructor(
@@ -62,12 +69,15 @@ export class ToolRegistry {
   ): Promise<ToolRegistry> {
     const registry = new ToolRegistry(env.policy, rules);
     const { document } = env.policy;
+    registry.#given = given;
     const definitions = new Map<string, ToolDefinition>();
     // An entry that only labels a tool waits for its definition. One that describes a tool declares it.
     for (const [name, labels] of registry.#entries) if (labels.input || labels.http) definitions.set(name, {});
     for (const [group, load] of Object.entries(BUILT_IN_GROUPS)) {
       if (!namedGroups(document).includes(group) || Object.hasOwn(document.servers ?? {}, group)) continue;
-      for (const [name, definition] of Object.entries(await load(env))) definitions.set(name, definition);
+      const make = await load();
+      for (const [name, definition] of Object.entries(make(env))) definitions.set(name, definition);
+      if (IN_WORKSPACE.includes(group)) registry.#inWorkspace.push(make);
     }
     for (const [name, definition] of Object.entries(given)) definitions.set(name, definition);
 
@@ -80,6 +90,15 @@ export class ToolRegistry {
       definitions.set(name, { timeout, ...definition, ...action });
     }
     registry.own = registry.compile(Object.fromEntries(definitions));
+    return registry;
+  }
+
+  /** The same tools, with the built-in ones working in another workspace. */
+  inWorkspace(env: ToolEnvironment): ToolRegistry {
+    const registry = new ToolRegistry(this.policy, this.rules);
+    const made = this.#inWorkspace.flatMap((make) => Object.entries(make(env)));
+    const kept = made.filter(([name]) => !Object.hasOwn(this.#given, name) && !this.own.get(name)?.labels.http);
+    registry.own = new Map([...this.own, ...registry.compile(Object.fromEntries(kept))]);
     return registry;
   }
 

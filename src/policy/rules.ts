@@ -23,6 +23,7 @@ export interface Rule {
   readonly risk: Risk;
   readonly approverRoles: readonly string[];
   readonly quorum: number;
+  readonly approvals?: RuleSettings['approvals'];
   readonly message?: string;
 }
 
@@ -93,6 +94,7 @@ export async function compileRules(policy: LoadedPolicy): Promise<Rule[]> {
     return {
       ...{ name, path, tools: patterns, appliesTo: wildcardMatcher(patterns), when, condition, fields },
       ...{ risk: needsPeople && risk !== 'critical' ? 'high' : (risk ?? 'high'), approverRoles, quorum, message },
+      approvals: settings.approvals,
       usesFacts: reads('facts'),
       total: within ? { sum: isTokens ? 'tokens' : sum, per, windowMs: millisecondsIn(within), over } : undefined,
     };

@@ -26,18 +26,26 @@ const MAY = {
   agent: (name) => [...ANY_TOKEN, ...CALLING, ...HOSTING, 'GET /v1/events'].includes(name),
   auditor: (name) => isForPeople(name) && (name.startsWith('GET') || name === 'POST /auth/sign-out'),
   approver: isForPeople,
+  bridge: (name) => name === 'GET /v1/me' || name.includes('/v1/approvals/:id'),
 };
 
 /** A tenant with one of everything that a route can name. Each name holds the word `acme`. */
 async function furnished() {
   const lose = () => Promise.reject(new UncertainError('no answer'));
   const world = await testServer({
-    policy: { groups: ['files'], workspace: tempFolder(), tools: { pay: { remember: true } } },
+    policy: {
+      groups: ['files'],
+      workspace: tempFolder(),
+      shareBetweenTenants: ['workspace'],
+      tools: { pay: { remember: true } },
+    },
     tools: { ...shopTools(), post: { risk: 'low', input: { type: 'object' }, run: lose } },
   });
   const { gate, as } = world;
   const acme = { tenant: 'acme', subject: 'acme-user' };
-  const [agent, approver, auditor] = await Promise.all(['agent', 'approver', 'auditor'].map((role) => as(role, acme)));
+  const [agent, approver, auditor, bridge] = await Promise.all(
+    ['agent', 'approver', 'auditor', 'bridge'].map((role) => as(role, acme)),
+  );
   const path = await sessionOf(agent, { id: 'acme-session' });
   const call = async (tool, args, at = path) => (await agent(`POST ${at}/calls`, { tool, args })).body;
   const written = await call('file_write', { path: 'acme.txt', content: 'x' });
@@ -70,11 +78,12 @@ async function furnished() {
   };
   const ask = (caller, { method, path: pattern }) => {
     const steps = pattern.split('/');
-    const body = method === 'POST' ? bodies[steps.at(-1)] : undefined;
+    const named = caller === bridge ? { person: { subject: 'ana', roles: ['approver'] } } : undefined;
+    const body = method === 'POST' ? (named ?? bodies[steps.at(-1)]) : undefined;
     return caller(`${method} ${pattern.replace(':id', ids[steps[2]])}`, body);
   };
   const bound = client(world.url, (await agent(`POST ${path}/tokens`)).body.token);
-  return { ...world, ask, callers: { none: client(world.url, {}), bound, agent, auditor, approver } };
+  return { ...world, ask, callers: { none: client(world.url, {}), bound, agent, auditor, approver, bridge } };
 }
 
 const guarded = ROUTES.filter(({ name }) => !OPEN.includes(name));
@@ -97,7 +106,7 @@ test.each(Object.keys(MAY))('every route admits or refuses: %s', async (kind) =>
       expect(headers['content-type'], name).toBe('application/problem+json');
     } else if (path === '/mcp') {
       expect([400, 405], name).toContain(status);
-    } else if (kind === 'approver' && name.endsWith('reject')) {
+    } else if (name.endsWith('reject')) {
       // The route before it has answered the same item.
       expect(body.code).toBe('approval_closed');
     } else {

@@ -106,3 +106,60 @@ describe.runIf(hasPostgres)('postgres itself', () => {
     expect((await execute("INSERT INTO orders VALUES (4, 'lost')")).status).toBe('uncertain');
   });
 });
+
+describe('tenants', () => {
+  async function notesBy(policy) {
+    const gate = await createGate({ store: ':memory:', policy: { groups: ['db'], ...policy } });
+    onTestFinished(() => gate.close());
+    return async (tenant, sql = 'SELECT note FROM orders', tool = 'db_query') => {
+      const session = await gate.session({ principal: { subject: 'ana', tenant } });
+      const proposal = { tool, args: { sql } };
+      let outcome = await session.call(proposal);
+      if (outcome.status === 'pending') {
+        await gate.approvals.approve(outcome.approvalId, { by });
+        outcome = await session.call(proposal);
+      }
+      return outcome.status === 'ok' ? (outcome.value.rows?.map(({ note }) => note) ?? outcome.value) : outcome.text;
+    };
+  }
+
+  test("one database is the default tenant's alone, unless it is shared", async () => {
+    const db = { database: await ENGINES.sqlite.create() };
+    const [apart, shared] = [await notesBy({ db }), await notesBy({ db, shareBetweenTenants: ['db'] })];
+    expect(await apart('acme')).toContain('no database of its own');
+    expect([await apart('default'), await shared('acme')]).toEqual(Array(2).fill(['a', 'b', 'c']));
+    await expect(notesBy({ db, tenants: { acme: { db } } })).rejects.toThrow('also the database of tenant `default`');
+    await expect(notesBy({ db: { ...db, role: '{tenant}' } })).rejects.toThrow('need a `postgres://` database');
+  });
+
+  test('each tenant has its own file, and a name cannot lead to another', async () => {
+    const folder = tempFolder();
+    for (const name of ['acme', 'globex'])
+      new Sqlite(join(folder, `${name}.db`)).exec(`CREATE TABLE orders AS SELECT '${name}' AS note`).close();
+    const notes = await notesBy({ db: { database: join(folder, '{tenant}.db') } });
+    expect([await notes('acme'), await notes('globex')]).toEqual([['acme'], ['globex']]);
+    expect(await notes('x/../acme')).toContain('cannot be put in');
+  });
+
+  test.skipIf(!hasPostgres)('a role or a setting keeps rows apart, and no statement can leave it', async () => {
+    const owner = await ENGINES.postgres.create();
+    await sql(
+      owner,
+      `CREATE ROLE a; CREATE ROLE b; CREATE ROLE app LOGIN IN ROLE a, b; GRANT ALL ON orders TO a, b;
+      ALTER TABLE orders ENABLE ROW LEVEL SECURITY;
+      CREATE POLICY own ON orders USING (note IN (current_user, current_setting('app.tenant', true)))`,
+    );
+    const database = owner.replace('postgres@', 'app@');
+    const settings = { 'app.tenant': '{tenant}' };
+    for (const binding of [{ role: '{tenant}' }, { settings }]) {
+      const notes = await notesBy({ db: { database, ...binding } });
+      expect([await notes('a'), await notes('b'), await notes('a')]).toEqual([['a'], ['b'], ['a']]);
+      expect(await notes('a', 'DELETE FROM orders WHERE id = 2', 'db_execute')).toEqual({ changed: 0 });
+      for (const leaving of ["SELECT set_config('role', 'b', true)", 'DO $$ BEGIN RESET ROLE; END $$'])
+        expect(await notes('a', leaving, 'db_execute')).toContain("could leave this tenant's role");
+      expect(await notes('a', 'VACUUM orders', 'db_execute')).toContain('inside a transaction');
+    }
+    expect(await (await notesBy({ db: { database, role: '{tenant}' } }))('none')).toContain('no database role');
+    expect(await (await notesBy({ db: { database: owner, settings } }))('a')).toContain('bypasses row-level security');
+  });
+});

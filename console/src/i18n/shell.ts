@@ -18,6 +18,7 @@ export const shell = phrases({
   roles: ['Roles', '角色'],
   approver: ['Approver', '审批人'],
   auditor: ['Auditor (read only)', '审计员（只读）'],
+  bridge: ['Chat bridge', '聊天桥接'],
   agent: ['Agent', '智能体'],
   signOut: ['Sign out', '退出登录'],
   offline: ['The server cannot be reached. What you see may be out of date.', '无法连接服务器，所示内容可能已过时。'],

@@ -1,3 +1,4 @@
+import type { NoticeEvent } from '../../policy/schema/notify.js';
 import type { Notice } from '../types.js';
 
 /** Sends to one kind of destination. */
@@ -15,6 +16,8 @@ export interface Channel {
   readonly name: string;
   readonly type: string;
   readonly tenants?: readonly string[];
+  readonly roles?: readonly string[];
+  readonly events: readonly NoticeEvent[];
   /** Names the destination's rate limit, which all channels that point at it share. */
   readonly rateLimitKey: string;
   /** Names the channel's items. Another policy's channel of the same name, but another address, has another queue. */

@@ -1,4 +1,5 @@
 import { isRecord } from '../../base/json.js';
+import { distinct } from '../../base/lists.js';
 import { visible } from '../../base/visible.js';
 import type { Notice } from '../types.js';
 
@@ -12,7 +13,10 @@ export interface MessageStyle {
 
 const WORDS = {
   en: {
-    one: 'Approval needed',
+    requested: 'Approval needed',
+    reminder: 'Still waiting for approval',
+    escalated: 'Escalated, approval needed',
+    standIns: 'May stand in',
     many: (count: number) => `${count} requests need approval`,
     more: (count: number) => `and ${count} more`,
     minutes: (count: number) => `${count} min`,
@@ -26,7 +30,10 @@ const WORDS = {
     review: 'Review',
   },
   zh: {
-    one: '待审批',
+    requested: '待审批',
+    reminder: '仍待审批',
+    escalated: '已升级，待审批',
+    standIns: '可代审角色',
     many: (count: number) => `${count} 个请求待审批`,
     more: (count: number) => `另有 ${count} 个`,
     minutes: (count: number) => `${count} 分钟`,
@@ -94,13 +101,15 @@ const requester = ({ subject, tenant }: Notice): string =>
 
 function describe(notice: Notice, now: number, style: MessageStyle, maxBytes: number): string {
   const words = WORDS[style.language ?? 'en'];
+  const { event, standIns } = notice;
   const args = argumentLines(notice.args);
   const lines = [
-    `${words.one}: ${defang(notice.tool, NAME_BYTES)}`,
+    `${words[event === 'reminder' || event === 'escalated' ? event : 'requested']}: ${defang(notice.tool, NAME_BYTES)}`,
     `${words.requester}: ${requester(notice)}`,
     notice.agent && `${words.agent}: ${defang(notice.agent, NAME_BYTES)}`,
     `${words.risk}: ${notice.risk}`,
     notice.approverRoles.length > 0 && `${words.roles}: ${defang(notice.approverRoles.join(', '), NAME_BYTES)}`,
+    standIns && `${words.standIns}: ${defang(distinct(Object.values(standIns)).join(', '), NAME_BYTES)}`,
     `${words.expires}: ${words.minutes(Math.ceil((notice.expiresAt - now) / 60_000))}`,
     ...notice.reasons.slice(0, SHOWN_REASONS).map((reason) => `${words.reason}: ${defang(reason, VALUE_BYTES)}`),
     args.length > 0 && `${words.args}:`,

@@ -3,14 +3,7 @@ import { type Listed, recordKind, type Store, type Transaction } from '../../sto
 import { approvals } from '../lifecycle.js';
 import type { Notice } from '../types.js';
 import type { Channel, DeliveryError } from './channel.js';
-
-/** One request that one channel has yet to announce. It lives in the request's tenant. */
-interface Item {
-  readonly queue: string;
-  readonly notice: Notice;
-  readonly attempts: number;
-  readonly dueAt: number;
-}
+import { ITEMS, type Item, isAsking, staleAt } from './items.js';
 
 export type Items = readonly Listed<Item>[];
 
@@ -42,28 +35,22 @@ const DAY_MS = 86_400_000;
 const LONGEST_BACK_OFF_MS = 60_000;
 const MAX_STATUSES = 1000;
 
-const ITEMS = recordKind<Item>('notify_item', (item) => ({
-  at: item.dueAt,
-  status: item.queue,
-  keepUntil: item.notice.expiresAt,
-}));
 const HEALTH = recordKind<Health>('notify_health', ({ usedAt }) => ({ at: usedAt, keepUntil: usedAt + 7 * DAY_MS }));
 
-export function addItem(tx: Transaction, channel: Channel, notice: Notice): void {
-  const { queue } = channel;
-  tx.put(ITEMS, `${queue}:${notice.approvalId}`, { queue, notice, attempts: 0, dueAt: tx.now });
-  if (tx.get(HEALTH, channel.name)?.queue !== queue) tx.put(HEALTH, channel.name, healthOf(tx, channel));
+/** Makes the channel's status appear before its first attempt. */
+export function noteUse(tx: Transaction, channel: Channel): void {
+  if (tx.get(HEALTH, channel.name)?.queue !== channel.queue) tx.put(HEALTH, channel.name, healthOf(tx, channel));
 }
 
 /** Of every tenant, soonest due first. */
 export const nextItems = (store: Store, channel: Channel, limit: number): Promise<Items> =>
   store.list(ITEMS, { status: channel.queue, limit });
 
-/** Takes out the items whose request has expired or been answered, and gives the others. */
+/** Takes out the items that are too old, or that ask for an answer already given, and gives the others. */
 export async function dropStale(store: Store, channel: Channel, items: Items): Promise<Items> {
   const kept = await byTenant(store, items, (tx, own) => {
-    const unanswered = own.filter(({ value }) => !isAnswered(tx, value.notice));
-    const wanted = new Set(unanswered.filter(({ value }) => value.notice.expiresAt > tx.now));
+    const unanswered = own.filter(({ value }) => !(isAsking(value.notice) && isAnswered(tx, value.notice)));
+    const wanted = new Set(unanswered.filter(({ value }) => staleAt(value.notice) > tx.now));
     for (const item of own) if (!wanted.has(item)) tx.delete(ITEMS, item.key);
     if (unanswered.length > wanted.size) {
       const health = healthOf(tx, channel);

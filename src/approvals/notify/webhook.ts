@@ -5,7 +5,7 @@ import type { Sender } from './channel.js';
 import { approvalLink } from './message.js';
 import { post } from './post.js';
 
-/** Standard Webhooks 1.0.0: one event for each request, under an id that stays the same on retries. */
+/** Standard Webhooks 1.0.0: each event has an id that stays the same on retries. */
 export function webhookSender(name: string, settings: WebhookSettings, consoleUrl: string): Sender {
   const keys = [settings.secret].flat().map((secret) => decodeSecret(name, secret));
   return {
@@ -13,11 +13,11 @@ export function webhookSender(name: string, settings: WebhookSettings, consoleUr
     perMinute: 6000,
     batch: 1,
     async send(notices, now, signal) {
-      for (const notice of notices) {
-        const id = `msg_${notice.approvalId}`;
+      for (const { event = 'requested', ...notice } of notices) {
+        const id = `msg_${notice.approvalId}${event === 'requested' ? '' : `_${event}`}`;
         const timestamp = String(Math.floor(Date.now() / 1000));
         const body = JSON.stringify({
-          type: 'approval.requested',
+          type: `approval.${event}`,
           timestamp: new Date(now).toISOString(),
           data: { ...notice, url: approvalLink(consoleUrl, notice.approvalId) },
         });

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Store, Transaction } from '../../store/types.js';
-import type { Notice } from '../types.js';
 import type { Channel } from './channel.js';
 import { deliverNext, type QueueState } from './delivery.js';
-import { addItem } from './outbox.js';
+import { noteUse } from './outbox.js';
 
 /** Polling finds the items that another process left unsent. */
 const IDLE_POLL_MS = 15_000;
@@ -21,7 +20,7 @@ export class DeliveryWorker {
 
   constructor(
     private readonly store: Store,
-    private readonly channel: Channel,
+    readonly channel: Channel,
   ) {}
 
   wake(): void {
@@ -29,9 +28,9 @@ export class DeliveryWorker {
     if (!this.closing) this.running ??= this.work();
   }
 
-  enqueue(tx: Transaction, notice: Notice): void {
-    if (this.channel.tenants?.includes(notice.tenant) === false) return;
-    addItem(tx, this.channel, notice);
+  /** Notes that this process has filed a request which the channel is to hear of. */
+  expectItems(tx: Transaction): void {
+    noteUse(tx, this.channel);
     this.hasOwnItems = true;
   }
 

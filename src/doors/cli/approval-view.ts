@@ -53,12 +53,14 @@ const excerptLines = ({ excerpts = [] }: Approval): string[] =>
     ),
   );
 
-function describeMissing({ missing, approvals = [], otherApprover }: Approval): string[] {
+function describeMissing({ missing, approvals = [], otherApprover, standIns }: Approval): string[] {
   if (!missing) return [];
   const people = `${missing.people} ${approvals.length > 0 ? 'more ' : ''}${missing.people === 1 ? 'person' : 'people'}`;
   return [
     ...(missing.people > 1 || approvals.length > 0 ? [people] : []),
-    ...missing.roles.map((role) => `the role ${visible(role)}`),
+    ...missing.roles.map((role) =>
+      visible(`the role ${role}${standIns?.[role] ? `, or ${standIns[role]} since it was escalated` : ''}`),
+    ),
     ...(otherApprover ? ['someone other than the requester'] : []),
   ];
 }

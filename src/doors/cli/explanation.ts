@@ -21,7 +21,7 @@ function whyHidden(gate: OpenGate, session: Session, name: string): string {
   const tools = gate.definitions();
   const labels = Object.hasOwn(tools, name) ? tools[name] : undefined;
   const group = labels ? (labels.group ?? 'core') : builtInGroupOf(name);
-  const hides = compileAdmission(gate.policy.document, session.agent);
+  const hides = compileAdmission(gate.policy.document, session.agent, session.principal.tenant);
   const cause = group && hides({ name, group, roles: listOf(labels?.role) }, session.principal);
   if (cause) return `hidden from the model: ${cause}`;
   const names = Object.keys(tools);

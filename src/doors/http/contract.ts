@@ -37,7 +37,7 @@ export interface Me {
   readonly subject: string;
   readonly tenant: string;
   /** An auditor may only read. */
-  readonly access: 'agent' | 'approver' | 'auditor';
+  readonly access: 'agent' | 'approver' | 'auditor' | 'bridge';
   /** To hold against a request's `approverRoles`. */
   readonly roles: readonly string[];
   /** Belongs to the tenant that runs the server, and so may see and accept policy versions. */

@@ -5,8 +5,8 @@ import {
   currentApproval,
   deadlines,
   isOpen,
-  isOverdue,
   moveTo,
+  nextDeadline,
   type StoredApproval,
   signOff,
 } from '../../approvals/lifecycle.js';
@@ -17,7 +17,7 @@ import type { Args, Principal } from '../../base/types.js';
 import type { Grant } from '../../decide/types.js';
 import type { Store, Transaction } from '../../store/types.js';
 import type { ActorOptions, Gate } from '../api.js';
-import { checkedAmount, checkKeys, remark } from '../inputs.js';
+import { checkedAmount, checkKeys, optionalName, remark } from '../inputs.js';
 import type { Runtime } from '../runtime.js';
 import { notify } from '../steps/approve.js';
 import { type Corrected, checkCorrection, replaceRequest } from './correct.js';
@@ -25,14 +25,22 @@ import { actorOf, everyRecord, find, pageOf } from './find.js';
 
 const EXPIRY_PAGE = 50;
 /** A misspelt `args` would approve the call as it was proposed. */
-const APPROVE_OPTIONS: readonly (keyof ApproveOptions)[] = ['by', 'args', 'comment', 'remember', 'always', 'until'];
+const APPROVE_OPTIONS: readonly (keyof ApproveOptions)[] = [
+  'by',
+  'via',
+  'args',
+  'comment',
+  'remember',
+  'always',
+  'until',
+];
 
 function closeIfOverdue(tx: Transaction, id: string): void {
   const stored = currentApproval(tx, id);
   if (!stored || !isOpen(stored.approval)) tx.delete(deadlines, id);
 }
 
-/** Closes every request whose time has run out. It reads the earliest deadline first, since usually none is overdue. */
+/** Closes, reminds of or escalates every request whose time for it has come. It reads the earliest deadline first, since usually none is overdue. */
 export async function expireOverdue(store: Store, tenant?: string): Promise<void> {
   for (let limit = 1; ; limit = EXPIRY_PAGE) {
     const earliest = await store.list(deadlines, { tenant, limit });
@@ -60,6 +68,7 @@ export function approvalsApi(runtime: Runtime): Gate['approvals'] {
       tx.flush();
       return stored ? apply(tx, stored, by) : new GateError('not_found', `there is no request \`${id}\``);
     });
+    runtime.policy.notifier?.wake();
     if (result instanceof GateError) throw result;
     return structuredClone(result.approval);
   }
@@ -67,7 +76,7 @@ export function approvalsApi(runtime: Runtime): Gate['approvals'] {
   /** Records a person's answer to a pending request, if `faultOf` has nothing against them. */
   function answer(
     id: string,
-    options: ActorOptions,
+    options: ActorOptions & { readonly via?: string },
     text: string | undefined,
     faultOf: (approval: Approval, by: Principal) => GateError | undefined,
     apply: (
@@ -77,7 +86,10 @@ export function approvalsApi(runtime: Runtime): Gate['approvals'] {
     ) => StoredApproval,
   ): Promise<Approval> {
     const comment = remark(text);
-    const logged = { comment: comment && runtime.policy.screen.forLog(comment) };
+    const logged = {
+      comment: comment && runtime.policy.screen.forLog(comment),
+      via: optionalName('via', options?.via),
+    };
     return change(id, options, (tx, stored, by) => {
       const { approval } = stored;
       if (approval.status !== 'pending') return closed(approval);
@@ -110,18 +122,17 @@ export function approvalsApi(runtime: Runtime): Gate['approvals'] {
     const corrected = options?.args === undefined ? undefined : await correctionFor(id, options);
     const faultOf = (approval: Approval, by: Principal): GateError | undefined =>
       approverFault(approval, corrected ? [] : signoffsOf(approval), by);
-    const approval = await answer(id, options, options?.comment, faultOf, (tx, given, said) => {
+    return answer(id, options, options?.comment, faultOf, (tx, given, said) => {
       const stored = corrected ? replaceRequest(tx, runtime, given, corrected, said.by) : given;
       const keeps = keptByApproval(stored.approval, options);
+      // If this answer completes the request, its call to answer is dropped unsent, and only the answer is announced.
+      if (corrected) notify(tx, runtime.policy, stored);
       const signed = signOff(tx, stored, said);
       if (signed.approval.status === 'approved') keepAnswer(tx, signed.approval, said.by, keeps);
       else if (options.remember || options.always)
         throw new GateError('invalid_input', 'only the approval that completes a request can be remembered');
-      else if (corrected) notify(tx, runtime.policy, signed);
       return signed;
     });
-    runtime.policy.notifier?.wake();
-    return approval;
   }
 
   return {
@@ -138,7 +149,7 @@ export function approvalsApi(runtime: Runtime): Gate['approvals'] {
     },
     async get(id, { tenant } = {}) {
       const { tenant: owner, value } = await find(store, approvals, 'request', id, tenant);
-      const isDue = await store.read(owner, (view) => isOverdue(value.approval, view.now));
+      const isDue = await store.read(owner, (view) => isOpen(value.approval) && view.now >= nextDeadline(value));
       const current = isDue ? await store.transact(owner, (tx) => currentApproval(tx, id)) : value;
       return structuredClone((current ?? value).approval);
     },

@@ -1,5 +1,6 @@
 // An approver's change to a request's arguments. The corrected call gets a request of its own, under a new id.
 import { moveTo, type StoredApproval } from '../../approvals/lifecycle.js';
+import { inherit } from '../../approvals/notify/items.js';
 import type { Approval } from '../../approvals/types.js';
 import { canonicalJson, fingerprintOf, sha256 } from '../../base/digest.js';
 import { GateError, messageOf } from '../../base/errors.js';
@@ -127,6 +128,8 @@ export function replaceRequest(
     createdAt: tx.now,
     expiresAt: tx.now + stored.timeoutMs,
   };
+  const { risk, approverRoles, expiresAt } = approval;
+  inherit(tx, old.id, { approvalId: id, args: facts.args, risk, approverRoles, expiresAt });
   moveTo(tx, { ...stored, approval: { ...old, replacedBy: id } }, 'withdrawn', { by, logged: { replacedBy: id } });
   const { callId, session, subject, tool, args } = facts;
   const entry = { session, subject, tool, callId, approvalId: id, approver: by.subject, args, proposed };

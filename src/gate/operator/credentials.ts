@@ -10,7 +10,7 @@ import { inTenant } from './tenants.js';
 /** What a credential lets its holder do, and for how long. */
 export interface CredentialClaims {
   readonly principal: Required<Principal>;
-  readonly access: 'agent' | 'approver' | 'auditor';
+  readonly access: 'agent' | 'approver' | 'auditor' | 'bridge';
   readonly agent?: string;
   /** The only session that it may call in. */
   readonly session?: string;

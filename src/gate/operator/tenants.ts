@@ -1,4 +1,5 @@
 import { GateError } from '../../base/errors.js';
+import { distinct } from '../../base/lists.js';
 import { closestWord } from '../../base/suggest.js';
 import { DEFAULT_TENANT } from '../../base/types.js';
 import type { Runtime } from '../runtime.js';
@@ -7,7 +8,8 @@ export const inTenant = (tenant: string | undefined): string =>
   tenant === undefined ? '' : ` in tenant \`${tenant}\``;
 
 /** The tenants that exist before anything has happened in them. */
-export const declaredTenants = (_: Runtime): string[] => [DEFAULT_TENANT];
+export const declaredTenants = ({ policy }: Runtime): string[] =>
+  distinct([DEFAULT_TENANT, ...Object.keys(policy.document.tenants ?? {})]);
 
 /** Throws `not_found` unless the tenant is declared or has a log. */
 export async function checkTenant(runtime: Runtime, tenant: string): Promise<void> {

@@ -1,5 +1,6 @@
 import { missingFor, signoffsOf } from '../../approvals/approvers.js';
 import { currentApproval, fileRequest, moveTo, type StoredApproval } from '../../approvals/lifecycle.js';
+import { scheduleOf } from '../../approvals/schedule.js';
 import type { Approval } from '../../approvals/types.js';
 import { sha256 } from '../../base/digest.js';
 import type { RunningTotal } from '../../decide/totals.js';
@@ -86,7 +87,9 @@ function ask(
   const { callId, session, agent, tool, source } = facts;
   const { tenant, requester, runtime, exposure } = attempt.session;
   const { labels, visibleInput, serverOwned } = call.tool;
-  const timeoutMs = policy.approvalTimeoutMs;
+  const matching = call.tool.rules.filter(({ name }) => decision.reasons.some(({ rule }) => rule === name));
+  const rules = matching.map(({ approverRoles, approvals }) => ({ approver: approverRoles, approvals }));
+  const schedule = scheduleOf(policy.document.approvals, labels, rules);
   // Derived, since the transaction may be run again. It is short because people type it.
   const id = sha256(`${callId}:${tx.now}:${tx.get(calls, callId)?.approvalId}`).slice(0, 14);
   const approval: Approval = {
@@ -103,11 +106,11 @@ function ask(
         ? undefined
         : { input: visibleInput, fixed: serverOwned.map(([name]) => name) },
     createdAt: tx.now,
-    expiresAt: tx.now + timeoutMs,
+    expiresAt: tx.now + schedule.timeoutMs,
   };
   const { corrected } = attempt.submission;
   const correction = corrected && { id: corrected.id, args: corrected.args, by: corrected.by };
-  const request = { approval, filesDigest: plan.filesDigest, timeoutMs, cwd: options.cwd, correction };
+  const request = { approval, filesDigest: plan.filesDigest, ...schedule, cwd: options.cwd, correction };
   const stored = file(tx, policy, request, { facts, named }, totals);
   notify(tx, policy, stored);
   return stored.approval;
@@ -143,22 +146,28 @@ export function file(
   return stored;
 }
 
-export function notify(tx: Transaction, { notifier }: CompiledPolicy, { approval, kept }: StoredApproval): void {
+export function notify(tx: Transaction, { notifier }: CompiledPolicy, stored: StoredApproval): void {
+  const { approval, kept, standIns = {} } = stored;
   const { id, tenant, principal, agent, tool, risk, approverRoles, expiresAt } = approval;
-  notifier?.enqueue(tx, {
-    ...{
-      approvalId: id,
-      tenant,
-      subject: principal.subject,
-      agent,
-      tool,
-      args: kept.args,
-      risk,
-      approverRoles,
-      expiresAt,
+  notifier?.enqueue(
+    tx,
+    {
+      ...{
+        approvalId: id,
+        tenant,
+        subject: principal.subject,
+        agent,
+        tool,
+        args: kept.args,
+        risk,
+        approverRoles,
+        expiresAt,
+      },
+      reasons: kept.reasons?.map(({ message }) => message) ?? [],
+      standIns: approval.standIns,
     },
-    reasons: kept.reasons?.map(({ message }) => message) ?? [],
-  });
+    Object.values(standIns),
+  );
 }
 
 /** Lets the turn's clock run again. A rejection counts once as a failure, so that asking over and over trips the loop breaker. */

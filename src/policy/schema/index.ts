@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { actions } from './actions.js';
+import { approvals } from './approvals.js';
 import { audit } from './audit.js';
-import { count, name, names, oneOrMoreNames, seconds } from './common.js';
+import { count, name, names, oneOrMoreNames } from './common.js';
 import { db } from './db.js';
 import { files } from './files.js';
 import { limits } from './limits.js';
@@ -16,6 +17,7 @@ import { servers } from './servers.js';
 import { shell } from './shell.js';
 import { sql } from './sql.js';
 import { sys } from './sys.js';
+import { shareBetweenTenants, tenants } from './tenants.js';
 import { toolLabels } from './tool.js';
 import { undo } from './undo.js';
 import { urls } from './urls.js';
@@ -52,6 +54,8 @@ export const policySchema = z
     ),
     workspace: z.union([z.string(), z.array(z.string())]).describe('The folder or folders that paths are confined to.'),
     agents: z.record(name, agent).describe('Once set, a session must name one of them.'),
+    tenants,
+    shareBetweenTenants,
     tools: z.record(name, toolLabels).describe('Labels by tool name. A name with `*` labels all that it matches.'),
     rules: z.array(rule).describe('Each may raise the risk or add an approver role.'),
     totals: z
@@ -59,11 +63,7 @@ export const policySchema = z
       .describe('Like a rule, once the sum with this call is over the figure. Kept for each tenant.'),
     grants: z.array(grant).describe('Calls that run without asking, unless a rule or a check raised them.'),
     limits: limits.describe('0 or absent means the default, never "no limit".'),
-    approvals: z
-      .strictObject({
-        timeout: seconds.describe('Seconds until a request, or an unspent approval, expires. Default 300.'),
-      })
-      .partial(),
+    approvals,
     halts: z
       .strictObject({
         resumeRole: oneOrMoreNames.describe('Roles needed to lift a halt. Default: any approver may.'),

@@ -5,7 +5,12 @@ import { secureUrl } from './secure-url.js';
 const webUrl = z.url({ protocol: /^https?$/, error: 'expected an http or https URL' });
 const mailbox = z.string().includes('@', { error: 'expected an e-mail address' });
 
+export const ASKING_EVENTS = ['requested', 'reminder', 'escalated'] as const;
+export const NOTICE_EVENTS = [...ASKING_EVENTS, 'approved', 'rejected', 'expired', 'withdrawn'] as const;
+export type NoticeEvent = (typeof NOTICE_EVENTS)[number];
+
 const everyChannel = {
+  roles: names.min(1).optional().describe('Only requests that one of these roles may answer. Default: every request.'),
   tenants: names.min(1).optional().describe("Only these tenants' requests. Default: every tenant's."),
   perMinute: z
     .number()
@@ -15,6 +20,11 @@ const everyChannel = {
 };
 const readByPeople = {
   ...everyChannel,
+  events: z
+    .array(z.enum(ASKING_EVENTS))
+    .min(1)
+    .optional()
+    .describe('Of `requested`, `reminder` and `escalated`. Default: all.'),
   language: z.enum(['en', 'zh']).optional().describe('Default `en`.'),
   keyword: z.string().max(64).optional().describe('Starts each message, for a bot that demands one. Default: none.'),
 };
@@ -39,6 +49,7 @@ const webhook = z.strictObject({
   secret: z
     .union([z.string().min(1), z.array(z.string().min(1)).min(1)])
     .describe('`whsec_` and 24 to 64 bytes in base64. A list signs with each, for rotation.'),
+  events: z.array(z.enum(NOTICE_EVENTS)).min(1).optional().describe('Default: all, with the answer and the expiry.'),
   ...everyChannel,
 });
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { approvals } from './approvals.js';
 import { expression, name, names, oneOrMoreNames, quorum, risk } from './common.js';
 
 export const rule = z.strictObject({
@@ -10,6 +11,7 @@ export const rule = z.strictObject({
   risk: risk.optional().describe('The least risk of a matching call.'),
   approver: oneOrMoreNames.optional().describe('Roles that the approvers also need. A matching call always asks.'),
   quorum: quorum.optional().describe('How many different people must approve. A matching call always asks.'),
+  approvals: approvals.optional().describe('The same keys as `approvals`, for a matching call.'),
   message: z.string().optional().describe('Told to the model and the approver.'),
 });
 

@@ -37,9 +37,9 @@ export const server = z
       .partial()
       .describe("The names or dot paths of a provider's claims."),
     roles: z
-      .strictObject({ agent: name, approver: name, auditor: name })
+      .strictObject({ agent: name, approver: name, auditor: name, bridge: name })
       .partial()
-      .describe("The provider's names for the three kinds of access. Default: these same words."),
+      .describe("The provider's names for the kinds of access. Default: these same words, but none for `bridge`."),
     acceptPolicy: z.boolean().describe('A changed policy waits until an approver accepts it. Default false.'),
   })
   .partial()

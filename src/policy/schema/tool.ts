@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { approvals } from './approvals.js';
 import { effect, expression, jsonSchema, name, oneOrMoreNames, quorum, risk, seconds } from './common.js';
 import { httpAction } from './http-action.js';
 
@@ -53,6 +54,7 @@ export const toolLabels = z
     role: oneOrMoreNames.describe('Roles that the caller needs, all of them, to see and call the tool.'),
     approver: oneOrMoreNames.describe('Roles that the approvers must hold between them.'),
     quorum: quorum.describe('How many different people must approve a call that asks. Default 1.'),
+    approvals: approvals.describe('The same keys as `approvals`, for this tool.'),
     otherApprover: z.boolean().describe('The approver must be someone other than the requester.'),
     allowGrants: z
       .boolean()

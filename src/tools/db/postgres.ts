@@ -2,7 +2,7 @@ import pg from 'pg';
 import { messageOf, UncertainError } from '../../base/errors.js';
 import { Pool } from '../../store/postgres/pool.js';
 import { OWN_STORE, RowCollector, STORE_MARK } from './rows.js';
-import type { Caps, Database, Result, Statement } from './types.js';
+import { type Caps, type Database, isRestricted, type Result, type Statement, type Target } from './types.js';
 
 const MAX_CONNECTIONS = 4;
 /** How long past the server's own time-out we wait for it to say so. */
@@ -25,11 +25,30 @@ const STORE_IN_REACH = `
       AND relname IN ('${STORE_MARK.table}', 'records')
       AND pg_catalog.has_table_privilege(oid, 'SELECT, INSERT, UPDATE, DELETE, TRUNCATE'))`;
 
-async function prepare(client: pg.PoolClient, readOnly: boolean, caps: Caps): Promise<void> {
+const CURRENT_ROLE = `
+  SELECT rolname::text AS name, rolsuper OR rolbypassrls AS unconfined FROM pg_catalog.pg_roles WHERE rolname = current_user`;
+
+/** Gives the open transaction the tenant's role and settings. */
+async function restrict(client: pg.PoolClient, { settings = {} }: Target): Promise<void> {
+  const calls = Object.entries(settings).map(
+    ([key, value]) => `pg_catalog.set_config(${pg.escapeLiteral(key)}, ${pg.escapeLiteral(value)}, true)`,
+  );
+  const results = await client.query(`SELECT ${calls.join(', ')}; ${CURRENT_ROLE}`);
+  const { name, unconfined } = [results].flat().at(-1)?.rows[0] ?? {};
+  // The server cuts a long name short, and takes `none` for the role that logged in.
+  if (name !== (settings.role ?? name)) throw new Error(`There is no database role \`${settings.role}\`.`);
+  if (unconfined)
+    throw new Error(`The database role \`${name}\` bypasses row-level security, so it cannot keep tenants apart.`);
+}
+
+async function prepare(client: pg.PoolClient, statement: Statement, caps: Caps): Promise<void> {
   // Strings must end where the gate's parser took them to end. A setting that outlived the transaction would reach a
   // pooler's other clients.
   const settings = `SET LOCAL statement_timeout = ${caps.timeoutMs}; SET LOCAL standard_conforming_strings = on;`;
-  const results = await client.query(`BEGIN ${readOnly ? 'READ ONLY' : ''}; ${settings} ${STORE_IN_REACH}`);
+  const begin = `BEGIN ${statement.readOnly ? 'READ ONLY' : ''}; ${settings}`;
+  const restricted = isRestricted(statement);
+  if (restricted) await client.query(begin).then(() => restrict(client, statement));
+  const results = await client.query(restricted ? STORE_IN_REACH : `${begin} ${STORE_IN_REACH}`);
   if ([results].flat().at(-1)?.rowCount) throw new Error(`${OWN_STORE} Use another database, or a role without it.`);
 }
 
@@ -67,7 +86,8 @@ async function write(client: pg.PoolClient, statement: Statement, caps: Caps): P
     await client.query('COMMIT');
     return result;
   } catch (error) {
-    if (!NEEDS_OWN_TRANSACTION.has((error as pg.DatabaseError).code ?? '')) throw error;
+    // Outside the transaction, it would run without the tenant's role and settings.
+    if (isRestricted(statement) || !NEEDS_OWN_TRANSACTION.has((error as pg.DatabaseError).code ?? '')) throw error;
     const results = await client.query('ROLLBACK; SHOW standard_conforming_strings');
     if ([results].flat().at(-1)?.rows[0].standard_conforming_strings !== 'on') throw error;
     // Part of such a statement can commit before the rest fails.
@@ -79,12 +99,17 @@ async function write(client: pg.PoolClient, statement: Statement, caps: Caps): P
 const wasRolledBack = (error: unknown): boolean =>
   error instanceof pg.DatabaseError && error.severity !== 'FATAL' && !/^(08|57P|40003)/.test(error.code ?? '08');
 
-export function openPostgres(url: string, caps: Caps): Database {
-  const pool = new Pool(url, { max: MAX_CONNECTIONS, connectionTimeoutMillis: caps.timeoutMs });
+export function openPostgres(caps: Caps): Database {
+  const pools = new Map<string, Pool>();
+  function poolFor(url: string): Pool {
+    const pool = pools.get(url) ?? new Pool(url, { max: MAX_CONNECTIONS, connectionTimeoutMillis: caps.timeoutMs });
+    pools.set(url, pool);
+    return pool;
+  }
 
   return {
     async run(statement, signal) {
-      const client = await pool.connect();
+      const client = await poolFor(statement.database).connect();
       const hangUp = (): void => void client.connection.stream.destroy();
       const timer = setTimeout(hangUp, caps.timeoutMs + GRACE_MS);
       signal.addEventListener('abort', hangUp);
@@ -92,7 +117,7 @@ export function openPostgres(url: string, caps: Caps): Database {
       let reusable = false;
       try {
         signal.throwIfAborted();
-        await prepare(client, statement.readOnly, caps);
+        await prepare(client, statement, caps);
         sent = true;
         const result = await (statement.readOnly ? stream : write)(client, statement, caps);
         // A write may leave settings or a transaction behind, so only a finished read returns its connection to the pool.
@@ -107,6 +132,6 @@ export function openPostgres(url: string, caps: Caps): Database {
         client.release(!reusable);
       }
     },
-    close: () => pool.end(),
+    close: async () => void (await Promise.all([...pools.values()].map((pool) => pool.end()))),
   };
 }

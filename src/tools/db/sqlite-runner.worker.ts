@@ -6,7 +6,6 @@ import { OWN_STORE, RowCollector, STORE_MARK } from './rows.js';
 import type { Caps, Parameter, Result, Statement } from './types.js';
 
 export interface Job extends Statement {
-  readonly file: string;
   readonly caps: Caps;
 }
 export type Reply = { readonly result: Result } | { readonly error: string };
@@ -49,7 +48,7 @@ function answer(job: Job): Reply {
   let database: Sqlite.Database | undefined;
   try {
     const timeout = Math.ceil(job.caps.timeoutMs / 2);
-    database = new Sqlite(job.file, { readonly: job.readOnly, fileMustExist: true, timeout });
+    database = new Sqlite(job.database, { readonly: job.readOnly, fileMustExist: true, timeout });
     return { result: execute(database, job) };
   } catch (error) {
     return { error: messageOf(error) };

@@ -43,7 +43,7 @@ async function ask(runner: ChildProcess, job: Job, signal: AbortSignal): Promise
   }
 }
 
-export function openSqlite(file: string, caps: Caps): Database {
+export function openSqlite(caps: Caps): Database {
   // Each lane has one runner, and takes its jobs in turn.
   const lanes = Array.from({ length: MAX_RUNNERS }, () => ({
     runner: undefined as ChildProcess | undefined,
@@ -60,7 +60,7 @@ export function openSqlite(file: string, caps: Caps): Database {
         signal.throwIfAborted();
         if (closed) throw new Error('The gate has closed.');
         if (!lane.runner?.connected || lane.runner.killed) lane.runner = startRunner();
-        return ask(lane.runner, { ...statement, file, caps }, signal);
+        return ask(lane.runner, { ...statement, caps }, signal);
       });
       lane.last = turn.catch(() => {}).then(() => lane.waiting--);
       const reply = await turn;

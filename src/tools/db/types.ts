@@ -6,7 +6,17 @@ export interface Caps {
   readonly timeoutMs: number;
 }
 
-export interface Statement {
+/** Where one tenant's statements run. */
+export interface Target {
+  /** An absolute file, or a URL. */
+  readonly database: string;
+  /** PostgreSQL's settings for the statement. The role is the one named `role`. */
+  readonly settings?: Readonly<Record<string, string>>;
+}
+
+export const isRestricted = ({ settings = {} }: Target): boolean => Object.keys(settings).length > 0;
+
+export interface Statement extends Target {
   readonly sql: string;
   readonly params: readonly Parameter[];
   readonly readOnly: boolean;

@@ -43,7 +43,11 @@ export function addServeCommands(program: Command): void {
   const token = program
     .command('token')
     .description('print a bearer token for the service, or a one-time link to its console; list and revoke them')
-    .option('--role <name>', 'agent, approver or auditor; repeat it to add roles that the policy names', repeatable)
+    .option(
+      '--role <name>',
+      'agent, approver, auditor or bridge; repeat it to add roles that the policy names',
+      repeatable,
+    )
     .option('--subject <name>', 'who it acts for (default: this user)')
     .option('--tenant <name>', 'its tenant (default: `default`)')
     .option('--agent <name>', "which of the policy's agents holds it")

@@ -78,7 +78,7 @@ export class BearerTokens {
   }
 
   async #fromProvider(token: string, settings: ServerSettings = {}): Promise<Caller> {
-    const { jwt, claims, roles } = settings;
+    const { jwt, claims, roles = {} } = settings;
     if (!jwt) throw new BadCredential('the token is not from this service, and `server.jwt` names no provider');
     this.#keys ??= providerKeys(jwt.jwks);
     const { payload } = await jwtVerify(token, this.#keys, {

@@ -21,11 +21,20 @@ export interface Caller extends CredentialClaims {
 const personalAccess = (roles: readonly string[], names: ServerSettings['roles'] = {}): Access | undefined =>
   (['approver', 'auditor'] as const).find((access) => roles.includes(names[access] ?? access));
 
-/** A token has one kind of access, and whatever can make calls has no other. */
-export function tokenAccess(roles: readonly string[], agent?: string, names: ServerSettings['roles'] = {}): Access {
-  const access = agent !== undefined || roles.includes(names.agent ?? 'agent') ? 'agent' : personalAccess(roles, names);
+/**
+ * A token has one kind of access, and whatever can make calls has no other. A provider's token is a bridge's only by a
+ * role that the policy names, since a role there may happen to be called `bridge`.
+ */
+export function tokenAccess(
+  roles: readonly string[],
+  agent?: string,
+  names: ServerSettings['roles'] = { bridge: 'bridge' },
+): Access {
+  if (agent !== undefined || roles.includes(names.agent ?? 'agent')) return 'agent';
+  if (names.bridge !== undefined && roles.includes(names.bridge)) return 'bridge';
+  const access = personalAccess(roles, names);
   if (access) return access;
-  throw new NoRole('a token needs the role of an agent, an approver or an auditor');
+  throw new NoRole('a token needs the role of an agent, an approver, an auditor or a bridge');
 }
 
 /** The console makes no calls, so a person's right to run agents does not matter there. */

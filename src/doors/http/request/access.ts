@@ -11,6 +11,7 @@ const HOLDERS: Record<Holder, string> = {
   session: 'a token that is bound to a session',
   approver: 'an approver',
   auditor: 'an auditor',
+  bridge: "a bridge's token",
 };
 
 export async function authenticate(service: Service, http: HttpContext): Promise<Caller> {

@@ -13,6 +13,7 @@ export type Holder = Access | 'session';
 export const HOST = ['agent'] as const;
 export const CALLERS = ['agent', 'session'] as const;
 export const APPROVERS = ['approver'] as const;
+export const ANSWERERS = ['approver', 'bridge'] as const;
 export const PEOPLE = ['approver', 'auditor'] as const;
 export const EVERYONE = [...CALLERS, ...PEOPLE] as const;
 

@@ -1,11 +1,16 @@
 // What waits for a person: requests, uncertain calls and changed tools.
 import { z } from 'zod';
+import { answererOf } from '../identity/bridge.js';
 import { OPERATOR_TENANT } from '../identity/caller.js';
 import { pageOf, paging, sessionPaging, sliceOf } from '../request/paging.js';
-import { APPROVERS, PEOPLE, route } from '../request/route.js';
+import { ANSWERERS, APPROVERS, PEOPLE, route } from '../request/route.js';
 import * as shapes from './shapes.js';
 
 export const remark = z.string().max(4000).optional();
+const person = z
+  .strictObject({ subject: z.string(), roles: z.array(z.string()).max(1000) })
+  .optional()
+  .describe("With a bridge's token: who answered, under the name that they sign in with.");
 
 export const approvalRoutes = [
   route(
@@ -34,15 +39,16 @@ export const approvalRoutes = [
   ),
   route(
     'GET /v1/approvals/:id',
-    { summary: 'Get one request', who: PEOPLE, reply: shapes.approval },
+    { summary: 'Get one request', who: [...PEOPLE, 'bridge'], reply: shapes.approval },
     ({ gate, caller, id }) => gate.approvals.get(id, caller.principal),
   ),
   route(
     'POST /v1/approvals/:id/approve',
     {
       summary: "Approve a request, in the name of the token's subject",
-      who: APPROVERS,
+      who: ANSWERERS,
       input: z.strictObject({
+        person,
         comment: remark,
         args: shapes.anyObject
           .optional()
@@ -53,20 +59,23 @@ export const approvalRoutes = [
       }),
       reply: shapes.approval,
     },
-    ({ gate, caller, id, input }) => gate.approvals.approve(id, { ...input, by: caller.principal }),
+    async ({ gate, caller, id, input: { person, ...answer } }) =>
+      gate.approvals.approve(id, { ...answer, ...(await answererOf(gate, caller, person)) }),
   ),
   route(
     'POST /v1/approvals/:id/reject',
     {
       summary: 'Reject a request',
-      who: APPROVERS,
+      who: ANSWERERS,
       input: z.strictObject({
+        person,
         reason: remark.describe('The model reads it.'),
         remember: z.boolean().optional().describe('Refuses this tool for the rest of the session.'),
       }),
       reply: shapes.approval,
     },
-    ({ gate, caller, id, input }) => gate.approvals.reject(id, { ...input, by: caller.principal }),
+    async ({ gate, caller, id, input: { person, ...answer } }) =>
+      gate.approvals.reject(id, { ...answer, ...(await answererOf(gate, caller, person)) }),
   ),
   route(
     'GET /v1/grants',

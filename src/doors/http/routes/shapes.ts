@@ -29,7 +29,7 @@ export const problem = z.object({
 export const me = z.object({
   subject: text,
   tenant: text,
-  access: z.enum(['agent', 'approver', 'auditor']),
+  access: z.enum(['agent', 'approver', 'auditor', 'bridge']),
   roles: texts,
   operator: z.boolean(),
   expiresAt: time,

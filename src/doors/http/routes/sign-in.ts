@@ -34,8 +34,10 @@ async function oidcStep(
 const providerOf = (gate: AnonymousRequest['gate']) => gate.policy.document.server?.oidc;
 
 export const signInRoutes = [
-  route('GET /v1/me', { summary: 'See who the credential names', who: EVERYONE, reply: shapes.me }, ({ caller }) =>
-    describeCaller(caller),
+  route(
+    'GET /v1/me',
+    { summary: 'See who the credential names', who: [...EVERYONE, 'bridge'], reply: shapes.me },
+    ({ caller }) => describeCaller(caller),
   ),
   route(
     'GET /auth/methods',

@@ -1,0 +1,17 @@
+import { z } from 'zod';
+import { name, names } from './common.js';
+import { dbBinding } from './db.js';
+
+const tenant = z
+  .strictObject({
+    workspace: z.union([z.string(), z.array(z.string())]).describe("Takes the place of the gate's `workspace`."),
+    db: dbBinding.describe('Laid over `db`.'),
+    tools: names.describe('The only tools that its sessions get. `*` is a wildcard. Default: all.'),
+  })
+  .partial();
+
+export const tenants = z.record(name, tenant).describe("Each tenant's own settings. A tenant need not be listed.");
+
+export const shareBetweenTenants = z
+  .array(z.enum(['workspace', 'db']))
+  .describe("What every tenant may use. Default: what has no `{tenant}` in it is the tenant `default`'s alone.");
