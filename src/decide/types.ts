@@ -60,6 +60,8 @@ export interface Grant {
   readonly effect: Effect;
   readonly reach: Reach;
   readonly values: readonly string[];
+  /** Set for a yes to one question about one call, which covers nothing else. `values` then only describe the call. */
+  readonly question?: string;
   readonly by: Principal;
   readonly comment?: string;
   readonly createdAt: number;

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
+import { keepLastAnswer } from '../approvals/answers.js';
 import { openAuditLog } from '../audit/index.js';
 import { stateFolder } from '../base/state-folder.js';
 import { DEFAULT_TENANT } from '../base/types.js';
@@ -10,6 +11,7 @@ import { PathLocks } from './call/path-locks.js';
 import { type CompiledPolicy, compilePolicy } from './compiled-policy.js';
 import { CallWaiters, eventsAfter } from './events.js';
 import { createExposure } from './exposure.js';
+import { findHostedCall } from './hosted-call.js';
 import { approvalsApi, grantsApi } from './operator/approvals.js';
 import { Credentials } from './operator/credentials.js';
 import { haltsApi } from './operator/halts.js';
@@ -112,6 +114,9 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
       store.transact(tenant, (tx) => {
         for (const entry of entries) tx.append(entry);
       }),
+    hostedCall: (query) => findHostedCall(runtime, query),
+    keepLastAnswer: (project, { by }) =>
+      store.transact(by.tenant ?? DEFAULT_TENANT, (tx) => keepLastAnswer(tx, project, by)),
     watch: store.watch,
     checkTenant: (tenant) => checkTenant(runtime, tenant),
     ...haltsApi(runtime),

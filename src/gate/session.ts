@@ -12,7 +12,7 @@ import { notesOf } from './notes.js';
 import type { Runtime } from './runtime.js';
 import type { ListedTool, Observation, Session, SessionOptions } from './session-api.js';
 import { SessionContext } from './session-context.js';
-import { openSessionRecord } from './session-record.js';
+import { openSessionRecord, type SessionRecord, sessions } from './session-record.js';
 import { noteContent } from './steps/screen.js';
 import { addTokens, spentTokens } from './token-totals.js';
 
@@ -28,6 +28,7 @@ const OPTIONS: readonly (keyof SessionOptions)[] = [
   'credential',
   'limits',
   'mustExist',
+  'joins',
 ];
 const RANKED_CHARACTERS = 8000;
 
@@ -37,11 +38,19 @@ const counted = recordKind<{ session: string }>('counted', ownedBySession);
 /** The current turn's text, kept only for top-K. */
 const topics = recordKind<{ session: string; text: string }>('topic', ownedBySession);
 
+async function joinedRecord({ store }: Runtime, tenant: string, id: string, agent?: string): Promise<SessionRecord> {
+  const record = await store.read(tenant, (view) => view.get(sessions, checkedName('joins', id)));
+  if (!record) throw new GateError('not_found', `there is no session \`${id}\``);
+  return { ...record, agent: optionalName('agent', agent) };
+}
+
 export async function openSession(runtime: Runtime, options: SessionOptions): Promise<Session> {
   checkKeys('option', options, OPTIONS);
   const principal = checkedPrincipal('principal', options.principal ?? LOCAL_USER);
   const given = options.context && checkedContext(options.context);
-  const record = await openSessionRecord(runtime, principal, { ...options, context: given });
+  const record = await (options.joins === undefined
+    ? openSessionRecord(runtime, principal, { ...options, context: given })
+    : joinedRecord(runtime, principal.tenant, options.joins, options.agent));
   const credential = optionalName('credential', options.credential);
   const context = new SessionContext(runtime, record, principal, credential, options.limits, given);
   const { id, agent } = record;

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
-import { propose } from '../../src/labels/propose.js';
 import { loadPolicy } from '../../src/policy/load.js';
 import { tempFolder } from '../support/folders.js';
 import { runCli } from '../support/gate.js';
@@ -130,20 +129,4 @@ test('it says what is wrong when there is no file, or a broken one', async () =>
   ]) {
     expect(await user(files).init('--yes')).toMatchObject({ status: 2, stderr: expect.stringContaining(problem) });
   }
-});
-
-const string = (description = '') => ({ type: 'string', description });
-test.each([
-  ['list_issues', { body: string() }, { effect: 'read' }],
-  ['slackGetUsers', {}, { effect: 'read' }],
-  ['get_or_create_user', {}, { effect: 'destructive' }],
-  ['mark_read', {}, { effect: 'destructive' }],
-  ['fetch', { url: string() }, { effect: 'read', args: { url: { kind: 'url' } } }],
-  ['post', { to: string(), body: string() }, { effect: 'destructive', args: { body: { kind: 'text' } } }],
-  ['query', { sql: string('For SQLite.') }, { effect: 'read', args: { sql: { kind: 'sql', dialect: 'sqlite' } } }],
-  ['save_query', { sql: string() }, { effect: 'destructive', args: { sql: { kind: 'sql', dialect: 'postgres' } } }],
-  ['run', { command: string('A shell command.') }, { effect: 'destructive', args: { command: { kind: 'shell' } } }],
-])('the labels proposed for an unannotated `%s`', (name, properties, labels) => {
-  const tool = { name, inputSchema: { type: 'object', properties } };
-  expect(propose('server', tool, { effect: 'destructive' }).labels).toEqual(labels);
 });

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { GateError, messageOf } from '../../base/errors.js';
 import { VERSION } from '../../base/version.js';
 import { visibleLines } from '../../base/visible.js';
+import { addAllowCommand } from './commands/allow.js';
 import { addApprovalCommands } from './commands/approvals.js';
 import { addAuditCommands } from './commands/audit.js';
 import { addCheckCommand } from './commands/check.js';
@@ -23,7 +24,7 @@ const NEXT_STEPS: Readonly<Record<string, string>> = {
 };
 const GROUPS = {
   'Guard:': [addMcpCommands, addServeCommands, addHookCommands],
-  'Decide:': [addApprovalCommands],
+  'Decide:': [addApprovalCommands, addAllowCommand],
   'Stop and recover:': [addControlCommands, addRecoveryCommands, addAuditCommands],
   'Set up:': [addSetupCommands, addCheckCommand, addPolicyCommands, addStoreCommands],
 };

@@ -102,8 +102,7 @@ export async function inspect(attempt: Attempt, standing: Standing, assessed: De
 
 /** The host's own prompt will do, unless the policy wants particular approvers. */
 const hostMayAsk = ({ options, call }: Attempt, decision: Decision): boolean =>
-  options.hosted &&
-  options.hostAsks === true &&
+  (options.hosted ? options.hostAsks : options.hostAsked) === true &&
   !needsNamedPeople({ ...decision, otherApprover: call.tool.labels.otherApprover });
 
 /** The state of the files that the call changes and of the scripts that it runs. */

@@ -1,4 +1,5 @@
 import { grantsOf } from '../../approvals/grants.js';
+import { withAnswers } from '../../decide/answers.js';
 import { decide } from '../../decide/assess.js';
 import type { PreparedCall } from '../../decide/compile.js';
 import type { Decision } from '../../decide/types.js';
@@ -17,7 +18,8 @@ export function assess(
   { twin, totals = runningTotals(view, call.shares) }: Partial<Standing> = {},
 ): Decision {
   const { policy, requester } = session;
-  return decide(call, {
+  const grants = grantsOf(view, session.id, requester.principal.subject, requester.agent);
+  const decision = decide(call, {
     requester,
     now: view.now,
     policyHash: policy.hash,
@@ -28,8 +30,14 @@ export function assess(
     halt: haltReason(view, requester.agent, session.lineage),
     origin: session.runtime.exposure.state(view, session.exposure),
     policyGrants: policy.grants,
-    grants: grantsOf(view, session.id, requester.principal.subject, requester.agent),
+    grants: grants.filter(({ question }) => !question),
     holdsSecret: policy.screen.holdsSecret,
     grantTargetsOf: (objections) => grantTargetsOf(call, objections, policy.kinds.path),
   });
+  return withAnswers(
+    call,
+    decision,
+    grants.filter(({ question }) => question),
+    policy.gatePaths.workspace[0],
+  );
 }

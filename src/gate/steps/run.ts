@@ -10,6 +10,7 @@ import { addShares } from '../../limits/totals.js';
 import type { Transaction } from '../../store/types.js';
 import type { Manifest } from '../../undo/index.js';
 import { openAction } from '../call/actions.js';
+import { noteQuestion, rememberYes } from '../call/answer.js';
 import type { Attempt } from '../call/attempt.js';
 import { callEntry, loggedReasons, pending, withNotice } from '../call/outcomes.js';
 import { callIdOf, calls, idempotencyKeyOf, type Run, type RunningRecord, undoRecords } from '../call/records.js';
@@ -86,6 +87,8 @@ export function recordIntent(
   tx.put(calls, callId, record);
   tx.append(callEntry('started', facts, decision, { reasons, approver: approval && approver, approvers, approvalId }));
   if (isAtHostPrompt) updateMeter(tx, session, ({ budget }) => ({ budget: waitFor(budget, callId, deadline) }));
+  noteQuestion(tx, attempt, given);
+  if (hosted && options.mayDrop) exposeToUnseen(tx, attempt);
   if (effect === 'read') return { is: 'started', attempt, record };
 
   if (!mayDrop) openAction(tx, facts);
@@ -93,6 +96,12 @@ export function recordIntent(
   attempt.session.runtime.exposure.noteWrite(tx, attempt.session.exposure, args);
   tx.flush();
   return { is: 'started', attempt, record, manifest: snapshot?.manifest, warning };
+}
+
+/** A host that may never report a call can still give its output to the model. */
+function exposeToUnseen(tx: Transaction, { session, call, facts: { callId, tool } }: Attempt): void {
+  const unseen = { source: { callId, tool }, parts: [], isError: true, suspicious: false };
+  session.runtime.exposure.noteResult(tx, session.exposure, call.tool.origin, unseen);
 }
 
 /** Step 6, second half, where the gate runs the tool. */
@@ -136,6 +145,7 @@ export async function reported(session: SessionContext, report: Report): Promise
   if (!record || !run?.call || run.runner)
     throw new GateError('not_found', 'no such call was cleared in this session and is still open');
 
+  await rememberYes(session, record);
   const Failure = report.uncertain ? UncertainError : Error;
   const hasFailed = report.error !== undefined || report.uncertain;
   const ending = hasFailed ? { error: new Failure(report.error ?? 'the host cannot tell') } : { result: report.result };

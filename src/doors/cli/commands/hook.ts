@@ -4,7 +4,7 @@ import { visibleLines } from '../../../base/visible.js';
 import { HOST_NAMES, type HostName } from '../../hooks/hosts/names.js';
 import type { AcceptFlags } from '../../hooks/setup/accept.js';
 import type { InstallFlags } from '../../hooks/setup/install.js';
-import type { HookStatus } from '../../hooks/status.js';
+import type { HookStatus } from '../../hooks/setup/status.js';
 import { STORE_HELP } from '../flags.js';
 import { operator, withGate } from '../open.js';
 import { print, timeOf } from '../output.js';
@@ -48,7 +48,7 @@ export function addHookCommands(program: Command): void {
     .description('tell whether each hook is installed and sound, and when it last saw an event')
     .option('--json', 'print JSON')
     .action(async (flags: { json?: boolean }) => {
-      const statuses = (await import('../../hooks/status.js')).hookStatus();
+      const statuses = (await import('../../hooks/setup/status.js')).hookStatus();
       print(flags, statuses, () => statuses.map(describe).join('\n'));
       if (statuses.some(({ problems }) => problems.length > 0)) process.exitCode = 1;
     });

@@ -6,7 +6,8 @@ import { messageOf } from '../../../base/errors.js';
 import { namedGroups } from '../../../decide/admit.js';
 import type { OpenGate } from '../../../gate/api.js';
 import { openGate } from '../../../gate/open.js';
-import { hookStatus } from '../../hooks/status.js';
+import { hookStatus } from '../../hooks/setup/status.js';
+import { brokenGateways } from '../init/index.js';
 import { counted, megabytes, progressLine } from '../output.js';
 
 export interface CheckResult {
@@ -139,6 +140,8 @@ const hooks: Check = () =>
     return [ok([`${title} is guarded through ${files.join(' and ')}`, ...notes].join('\n'))];
   });
 
+const clients: Check = () => brokenGateways().map((problem) => fault(problem, 'run `gatelatch init`'));
+
 const calls: Check = async (gate) =>
   (await gate.uncertain.list({ limit: 1 })).length > 0
     ? [warning('the result of a write is not known', 'see `gatelatch uncertain`, and settle it')]
@@ -158,6 +161,7 @@ export const CHECKS: Readonly<Record<string, Check>> = {
   sandbox,
   upstreams,
   hooks,
+  clients,
   calls,
   channels,
 };

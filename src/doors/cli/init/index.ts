@@ -5,7 +5,7 @@ import { readSettings, type Settings } from '../../common/settings-edit.js';
 import { HOSTS } from '../../hooks/hosts.js';
 import { foundHosts, installIn } from '../../hooks/setup/install.js';
 import { offerSandbox } from '../../hooks/setup/sandbox.js';
-import { installedFlags } from '../../hooks/status.js';
+import { installedFlags } from '../../hooks/setup/status.js';
 import { clientFiles, entriesIn } from './clients.js';
 import { guardServers, type ServerFlags, secretsIn } from './servers.js';
 import { gatewayIn } from './wrap.js';

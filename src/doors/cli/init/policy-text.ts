@@ -11,11 +11,12 @@ export const SCHEMA_FILE = 'gatelatch.schema.json';
 
 const PREAMBLE = ` yaml-language-server: $schema=${SCHEMA_FILE}
 
- A read runs at once. Anything else waits for you: in the client's dialog, or in \`gatelatch approvals\`.
- The labels are proposals, from what each server says of itself, so read them once. To change a tool, add:
-   risk: medium     it runs unasked, unless text from outside may have chosen its target
+ A read runs at once. A tool of \`risk: medium\` runs unasked, unless text from outside may have chosen its target.
+ Anything else waits for you: in the client's dialog, or in \`gatelatch approvals\`.
+ The labels are proposals, from what each server says of itself, so read them once. To change a tool, set:
+   risk: high       it always asks
    risk: critical   it never runs
- Restart the client after an edit.`;
+ Restart the client after an edit. \`gatelatch policy suggest\` proposes labels from your answers.`;
 
 const SECTIONS = {
   workspace: " Arguments of `kind: path`, and the client's roots, are confined to these folders.",

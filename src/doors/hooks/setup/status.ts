@@ -1,20 +1,20 @@
 import { join } from 'node:path';
-import { messageOf } from '../../base/errors.js';
-import { parsedJson } from '../../base/json.js';
-import { distinct } from '../../base/lists.js';
-import { stateFolder } from '../../base/state-folder.js';
-import { loadPolicy } from '../../policy/load.js';
-import { projectPolicy, untrustedFile } from '../../policy/project/file.js';
-import { readUntrusted } from '../../policy/project/read.js';
-import { tighten } from '../../policy/project/tighten.js';
-import { startProblem } from '../common/launcher.js';
-import { readSettings, readText } from '../common/settings-edit.js';
-import type { HookList, Host, InstalledHandler } from './host.js';
-import { HOSTS } from './hosts.js';
-import { lastEventAt } from './last-event.js';
-import { hookPreset } from './preset.js';
-import { projectOf } from './project.js';
-import { handlerFor, handlersIn, hookFileOf } from './setup/entries.js';
+import { messageOf } from '../../../base/errors.js';
+import { parsedJson } from '../../../base/json.js';
+import { distinct } from '../../../base/lists.js';
+import { stateFolder } from '../../../base/state-folder.js';
+import { loadPolicy } from '../../../policy/load.js';
+import { projectPolicy, untrustedFile } from '../../../policy/project/file.js';
+import { readUntrusted } from '../../../policy/project/read.js';
+import { tighten } from '../../../policy/project/tighten.js';
+import { startProblem } from '../../common/launcher.js';
+import { readSettings, readText } from '../../common/settings-edit.js';
+import type { HookList, Host, InstalledHandler } from '../host.js';
+import { HOSTS } from '../hosts.js';
+import { lastEventAt } from '../last-event.js';
+import { hookPreset } from '../preset.js';
+import { projectOf } from '../project.js';
+import { handlerFor, handlersIn, hookFileOf } from './entries.js';
 
 const NOT_ACCEPTED = "this project's policy can only tighten the rules until you run `gatelatch hook accept`";
 
