@@ -154,9 +154,13 @@ export interface Session {
   useTools(tools: Readonly<Record<string, ToolDefinition>>): Promise<void>;
   /**
    * Changes nothing and opens no connection, so it runs no business check and counts against no limit.
-   * With `hosted` it judges as `before` does, for a host that runs the tool itself.
+   * With `hosted` it judges as `before` does, for a host that runs the tool itself. A rule over `facts` asks, unless
+   * they are given here.
    */
-  check(proposal: Proposal, options?: CheckOptions & { readonly hosted?: boolean }): Promise<Decision>;
+  check(
+    proposal: Proposal,
+    options?: CheckOptions & { readonly hosted?: boolean; readonly facts?: Args },
+  ): Promise<Decision>;
   call(proposal: Proposal, options?: CallOptions): Promise<Outcome>;
   /** Files the call's request if it needs one, and returns its approval in whatever state. Runs nothing; safe to repeat. */
   request(proposal: Proposal, options?: CheckOptions): Promise<Approval | undefined>;

@@ -28,7 +28,7 @@ describe.each(useBackends())('$name', (backend) => {
     const journal = new Journal();
     const { note } = journal;
     const { tools, policy } = gateOptions(note);
-    const gate = await testGate({ store: await backend.create(), tools, policy: { limits: policy.limits } });
+    const gate = await testGate({ store: await backend.create(), tools, policy: { ...policy, audit: undefined } });
     const plan = { done: 0, failAt: 0 };
     sabotage(await openStore.mock.results.at(-1).value, plan, when);
 

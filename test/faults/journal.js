@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { BUDGET } from './workload.js';
+import { BUDGET, MOST_NOTES } from './workload.js';
 
 /** The entries that can stand behind each thing that a caller was told. */
 const EVIDENCE = {
@@ -28,14 +28,16 @@ export class Journal {
   async check(gate) {
     const verification = await gate.audit.verify();
     assert.equal(verification.problem, undefined);
-    const logged = new Map();
+    const [logged, approvers] = [new Map(), new Map()];
     for await (const line of gate.audit.export({ format: 'jsonl' })) {
       const { entry } = JSON.parse(line);
       if (entry) countIn(logged, `${entry.event} ${entry.callId}`);
+      if (/^approval\.(partial|approved)$/.test(entry?.event))
+        approvers.set(entry.callId, [...(approvers.get(entry.callId) ?? []), entry.approver]);
     }
     const times = (event, callId) => logged.get(`${event} ${callId}`) ?? 0;
 
-    const [ran, spent, seen] = [new Map(), new Map(), new Map()];
+    const [ran, spent, seen, notes] = [new Map(), new Map(), new Map(), new Map()];
     for (const { ran: tool, callId, session } of this.runs) {
       assert(countIn(spent, session).get(session) <= BUDGET, `${session} overspent its budget`);
       countIn(ran, callId);
@@ -45,7 +47,10 @@ export class Journal {
       }
       assert.equal(ran.get(callId), 1, `${callId} ran twice`);
       assert.equal(times('call.started', callId), 1, `${callId} ran without its record`);
-      if (tool === 'pay') assert.equal(times('approval.approved', callId), 1, `${callId} ran without one approval`);
+      if (tool === 'note') assert(countIn(notes, session).get(session) <= MOST_NOTES, `${session} overspent its total`);
+      if (tool !== 'pay') continue;
+      assert.equal(times('approval.approved', callId), 1, `${callId} ran without one approval`);
+      assert.deepEqual(approvers.get(callId).toSorted(), ['first', 'second'], `${callId} ran without two people`);
     }
     for (const { told, callId } of this.told) {
       const isRecorded = EVIDENCE[told].some((event) => times(event, callId) > 0);

@@ -2,10 +2,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 export const BUDGET = 10;
-/** More calls than the budget allows: `look` reads, `note` writes at once, and `pay` needs a person. */
+/** More calls than the budget allows: `look` reads, `note` writes at once, and `pay` needs two people. */
 export const CALLS = ['pay', 'note', 'look', 'note', 'pay', 'note', 'look', 'pay', 'note', 'note', 'pay', 'note'];
 
-const by = { subject: 'operator' };
+/** Fewer than a session tries to write. */
+export const MOST_NOTES = 5;
+const NOTES = { name: 'notes', tools: ['note'], per: 'args.session', within: '1d', over: MOST_NOTES, risk: 'critical' };
 
 export function gateOptions(note) {
   const tool = (name, labels) => ({
@@ -18,8 +20,12 @@ export function gateOptions(note) {
     },
   });
   return {
-    tools: { look: tool('look', { effect: 'read' }), note: tool('note', { risk: 'low' }), pay: tool('pay', {}) },
-    policy: { limits: { turn: { calls: BUDGET, seconds: 3600 } }, audit: { interval: 0.1 } },
+    tools: {
+      look: tool('look', { effect: 'read' }),
+      note: tool('note', { risk: 'low' }),
+      pay: tool('pay', { quorum: 2 }),
+    },
+    policy: { totals: [NOTES], limits: { turn: { calls: BUDGET, seconds: 3600 } }, audit: { interval: 0.1 } },
   };
 }
 
@@ -35,11 +41,14 @@ export async function makeCall(gate, session, index, note) {
   };
   const { status, approvalId, callId } = await call();
   if (status !== 'pending' || !approvalId) return;
-  try {
-    await gate.approvals.approve(approvalId, { by });
-    note({ told: 'approved', callId });
-  } catch (error) {
-    if (error.code !== 'approval_closed') note({ fault: error.code, text: error.message });
+  for (const subject of ['first', 'first', 'second']) {
+    try {
+      const approval = await gate.approvals.approve(approvalId, { by: { subject } });
+      if (approval.status === 'approved') note({ told: 'approved', callId });
+    } catch (error) {
+      if (!['approval_closed', 'already_approved'].includes(error.code))
+        note({ fault: error.code, text: error.message });
+    }
   }
   await call();
 }
