@@ -47,6 +47,8 @@ export interface DoorOptions extends Omit<GateOptions, 'policy'> {
   readonly ownFiles?: readonly string[];
   /** The process handles one event and ends: start no timers, and leave housekeeping for when it is due. */
   readonly shortLived?: boolean;
+  /** Throws `no_store` instead of creating one. */
+  readonly mustExist?: boolean;
 }
 
 export interface PageQuery {

@@ -32,8 +32,8 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
   const home = given.home ? resolve(given.home) : stateFolder();
   const location = storeLocation(given.store, home);
   const options = { ...given, store: location };
-  const { shortLived } = options;
-  const store = await openStore(location, { shortLived });
+  const { shortLived, mustExist } = options;
+  const store = await openStore(location, { shortLived, mustExist });
   const first = await compilePolicy(options, home, store).catch(async (error: unknown) => {
     await store.close();
     throw error;
@@ -67,7 +67,8 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
     shortLived,
   });
   first.notifier?.wake();
-  if (!shortLived) startPeriodicJobs(runtime);
+  // A hook that waits for an answer may be the only process there to send the reminder.
+  if (!shortLived || first.notifier) startPeriodicJobs(runtime);
 
   /** Calls that began under an old policy may still use its connections. */
   function retire(policy: CompiledPolicy): void {

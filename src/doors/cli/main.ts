@@ -20,6 +20,8 @@ const USAGE_CODES = new Set(['policy_invalid', 'invalid_input', 'unknown_agent',
 const NEXT_STEPS: Readonly<Record<string, string>> = {
   unknown_agent: 'Name the agent with --agent.',
   unknown_subject: "Check the spelling. For a provider's token that has never been used here, add --force.",
+  no_store:
+    'Check --store, $GATELATCH_STORE and $GATELATCH_HOME. A gate makes its store when it first runs, as does `gatelatch migrate`.',
   listen_failed: 'Set the address with --port or --host. With --port 0, any free port is taken.',
 };
 const GROUPS = {

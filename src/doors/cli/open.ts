@@ -35,9 +35,23 @@ export async function openFromFlags(flags: GateFlags, options: DoorOptions = {})
   return openGate({ policy: await policyOf(flags), store: flags.store, ...options });
 }
 
+interface StoreUse {
+  /**
+   * Which store the command creates if it is missing: the state folder's, or also one that was named. Most create none,
+   * since they would succeed on an empty one and do nothing.
+   */
+  readonly makes?: 'none' | 'default' | 'any';
+}
+
 /** Runs one short command on the gate, and closes it. A `tenant` that it names must exist. */
-export async function withGate<T>(flags: GateFlags, use: (gate: OpenGate) => Promise<T>): Promise<T> {
-  const gate = await openFromFlags(flags, { shortLived: true });
+export async function withGate<T>(
+  flags: GateFlags,
+  use: (gate: OpenGate) => Promise<T>,
+  { makes = 'default' }: StoreUse = {},
+): Promise<T> {
+  const isNamed = Boolean(flags.store || process.env.GATELATCH_STORE);
+  const mustExist = makes === 'none' || (makes === 'default' && isNamed);
+  const gate = await openFromFlags(flags, { shortLived: true, mustExist });
   try {
     if (flags.tenant !== undefined) await gate.checkTenant(flags.tenant);
     return await use(gate);

@@ -2,10 +2,10 @@ import type { Verdict } from '../../base/types.js';
 import { visible } from '../../base/visible.js';
 import { createReplayer, type Gap } from '../../gate/dry-run/replay.js';
 import type { RecordedCall } from '../../gate/operator/history.js';
-import { checkStoreExists } from '../../gate/operator/maintenance.js';
 import { styled } from '../common/styled.js';
 import { HOSTS } from '../hooks/hosts.js';
 import { labelsOf } from '../hooks/tools.js';
+import { checkNamed } from './audit-verify.js';
 import { type DryRunFlags, withDryRunGate } from './dry-run.js';
 import type { StoreFlags } from './flags.js';
 import { withGate } from './open.js';
@@ -53,9 +53,9 @@ function describe({ tool, before, after, gap, changes, count, examples }: Group)
 
 /** `gatelatch policy replay`: counts the changes by tool, and keeps a few examples of each. */
 export async function replay(policy: string, flags: ReplayFlags): Promise<void> {
-  checkStoreExists(flags.store);
   return withDryRunGate({ ...flags, policy }, {}, ({ gate, onlyLabelled }) =>
-    withGate({ store: flags.store }, async ({ history }) => {
+    withGate({ store: flags.store }, async ({ audit, history }) => {
+      await checkNamed(audit, flags);
       const decide = createReplayer(gate, history, onlyLabelled, flags.coding ? labelsOf : undefined);
       const { tenant, session, tool, since, limit = Number.POSITIVE_INFINITY } = flags;
       const totals = { calls: 0, unchanged: 0, changed: 0, unjudged: 0 };

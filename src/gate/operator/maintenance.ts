@@ -1,22 +1,13 @@
 // Work on a store with no gate around it, so that nothing is logged, cleared or signed unasked.
-import { existsSync } from 'node:fs';
 import { type AuditLog, type OpenAuditLog, openAuditLog } from '../../audit/index.js';
 import type { Moved, MoveOptions } from '../../audit/move.js';
 import { checkPermitted } from '../../audit/replaced-rows.js';
-import { GateError } from '../../base/errors.js';
 import { stateFolder } from '../../base/state-folder.js';
 import type { LoadedPolicy } from '../../policy/types.js';
 import { namedStore, openStore, storeLocation } from '../../store/open.js';
 import type { Store } from '../../store/types.js';
 
 export { migrateStore } from '../../store/open.js';
-
-/** Opening a misspelt file would make a new store, whose empty log passes every check. */
-export function checkStoreExists(given: string | undefined): void {
-  const location = storeLocation(given, stateFolder());
-  if (!location.includes('://') && !existsSync(location))
-    throw new GateError('invalid_input', `there is no store \`${location}\``);
-}
 
 export async function withStore<T>(
   given: string | undefined,

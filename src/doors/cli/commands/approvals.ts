@@ -32,18 +32,21 @@ export function addApprovalCommands(program: Command): void {
     .option('--list', 'print the queue and leave, even in a terminal')
     .option('--limit <count>', 'at most this many (default 100)', positiveNumber)
     .option(...ROLE)
-    .action((flags: DeciderFlags & { status?: ApprovalStatus; list?: boolean; limit?: number }) =>
-      withGate(flags, async (gate) => {
+    .action((flags: DeciderFlags & { status?: ApprovalStatus; list?: boolean; limit?: number }) => {
+      if (process.stdin.isTTY && process.stdout.isTTY && !flags.json && !flags.list && !flags.status) {
+        // The prompt may be opened before the agent's first start.
+        return withGate(flags, async (gate) => (await import('../live-prompt.js')).promptLive(gate, operator(flags)), {
+          makes: 'default',
+        });
+      }
+      return withGate(flags, async (gate) => {
         const { tenant, limit, status = 'pending' } = flags;
-        if (process.stdin.isTTY && process.stdout.isTTY && !flags.json && !flags.list && !flags.status) {
-          return (await import('../live-prompt.js')).promptLive(gate, operator(flags));
-        }
         const approvals = await gate.approvals.list({ status, tenant, limit });
         const more = (await gate.approvals.count({ status, tenant })) - approvals.length;
         const blocks = [...approvals.map(describeApproval), ...(more > 0 ? [`and ${more} more`] : [])];
         print(flags, approvals, () => blocks.join('\n\n') || `No ${status} requests.`);
-      }),
-    );
+      });
+    });
 
   storeCommand(program, 'approve <id>', 'let a waiting call run, once')
     .option('--comment <text>', 'kept in the log')

@@ -41,21 +41,25 @@ export function addControlCommands(program: Command): void {
   targetCommand(program, 'halt', 'stop a session, an agent or a tenant at once; with none, list the halts')
     .option('--reason <text>', 'the model reads it')
     .action((flags: HaltFlags) =>
-      withGate(flags, async (gate) => {
-        if (namesTarget(flags)) await gate.halt(flags, { by: operator(flags), reason: flags.reason });
-        const halts = await gate.halts({ tenant: flags.tenant });
-        const rows = halts.map((halt) => [
-          halt.tenant,
-          halt.agent,
-          halt.session,
-          timeOf(halt.at),
-          halt.by,
-          halt.reason,
-        ]);
-        const none =
-          'Nothing is halted. Name a target with --session, --agent or --tenant (the usual tenant is `default`).';
-        print(flags, halts, () => table(['TENANT', 'AGENT', 'SESSION', 'HALTED', 'BY', 'REASON'], rows, none));
-      }),
+      withGate(
+        flags,
+        async (gate) => {
+          if (namesTarget(flags)) await gate.halt(flags, { by: operator(flags), reason: flags.reason });
+          const halts = await gate.halts({ tenant: flags.tenant });
+          const rows = halts.map((halt) => [
+            halt.tenant,
+            halt.agent,
+            halt.session,
+            timeOf(halt.at),
+            halt.by,
+            halt.reason,
+          ]);
+          const none =
+            'Nothing is halted. Name a target with --session, --agent or --tenant (the usual tenant is `default`).';
+          print(flags, halts, () => table(['TENANT', 'AGENT', 'SESSION', 'HALTED', 'BY', 'REASON'], rows, none));
+        },
+        { makes: namesTarget(flags) ? 'default' : 'none' },
+      ),
     );
 
   targetCommand(program, 'resume', 'lift a halt')

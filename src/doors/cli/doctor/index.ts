@@ -38,7 +38,7 @@ function describe({ part, state, detail, mend }: Finding): string {
 }
 
 export async function doctor(flags: StoreFlags): Promise<void> {
-  const findings = await withGate(flags, runChecks).catch(failedToOpen);
+  const findings = await withGate(flags, runChecks, { makes: 'default' }).catch(failedToOpen);
   print(flags, findings, () => findings.map(describe).join('\n'));
   noteUnreadPolicy(flags);
   if (findings.some(({ state }) => state === 'fault')) process.exitCode = 1;

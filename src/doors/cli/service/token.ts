@@ -21,18 +21,24 @@ export interface TokenFlags extends StoreFlags {
 export function issue(flags: TokenFlags, roles: readonly string[]): Promise<void> {
   const by = operator().subject;
   const person = { subject: flags.subject ?? by, tenant: flags.tenant, roles };
-  // A tenant's first token brings it into being.
-  return withGate({ ...flags, tenant: undefined }, async (gate) => {
-    if (flags.link) {
-      const url = flags.url ?? gate.policy.document.server?.url ?? `http://127.0.0.1:${DEFAULT_PORT}`;
-      const link = await signInLink(gate, new URL(url).origin, person, { by });
-      return print(flags, { link }, () => link);
-    }
-    const issued = await new OwnTokens(gate).issue({ ...person, agent: flags.agent, seconds: flags.expires }, by);
-    print(flags, issued, () => issued.token);
-    if (process.stderr.isTTY && !flags.json)
-      console.error(`It expires at ${timeOf(issued.expiresAt)}. To end it sooner: gatelatch token revoke ${issued.id}`);
-  });
+  // A tenant's first token brings it into being, and may be issued before the service has made its store.
+  return withGate(
+    { ...flags, tenant: undefined },
+    async (gate) => {
+      if (flags.link) {
+        const url = flags.url ?? gate.policy.document.server?.url ?? `http://127.0.0.1:${DEFAULT_PORT}`;
+        const link = await signInLink(gate, new URL(url).origin, person, { by });
+        return print(flags, { link }, () => link);
+      }
+      const issued = await new OwnTokens(gate).issue({ ...person, agent: flags.agent, seconds: flags.expires }, by);
+      print(flags, issued, () => issued.token);
+      if (process.stderr.isTTY && !flags.json)
+        console.error(
+          `It expires at ${timeOf(issued.expiresAt)}. To end it sooner: gatelatch token revoke ${issued.id}`,
+        );
+    },
+    { makes: 'any' },
+  );
 }
 
 export function list(flags: TokenFlags): Promise<void> {
