@@ -1,6 +1,7 @@
 // What an erasure finds in a JSON value, and what it leaves. It knows fields by their names and no kind of record or
 // entry, so it also reaches those that are added later.
 import { isRecord, mapStrings } from '../base/json.js';
+import { redactionMarker } from '../screen/markers.js';
 import type { NewEntry } from '../store/types.js';
 
 export const ERASED = '[erased]';
@@ -10,11 +11,11 @@ const names = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));
 /** Who did what, when, and the verdict. Every other field of an erased entry goes. */
 const KEPT = names(`category event session parent subject roles agent approver approvers by settledBy credential type
   access tool source server channel callId approvalId verdict effect risk layer code observed as policyHash previousHash
-  durationMs waitedMs tokens`);
+  approverRoles rule grantId answer reach until expiresAt corrected replacedBy durationMs waitedMs tokens`);
 /** What else a record needs in order to work. */
-const STRUCTURE = names('id tenant state status fingerprint ancestors exposure scope epoch queue reach approverRoles');
+const STRUCTURE = names('id tenant state status fingerprint ancestors exposure scope epoch queue');
 /** What came from a user, a model or a tool. One such field is about the same person as the next, so all of them go. */
-const CONTENT = names('args proposed value text context comment rationale message diff cause result notice');
+const CONTENT = names('args argDigests value text excerpts context comment rationale message diff cause result notice');
 
 /** A shorter text turns up by chance in hashes and ids. */
 const DISTINCTIVE = 10;
@@ -106,7 +107,8 @@ export function residueOf(entry: NewEntry): NewEntry {
   const reasons = Array.isArray(entry.reasons)
     ? entry.reasons.filter(isRecord).map((reason) => ({ ...keptFields(reason), message: ERASED }))
     : undefined;
-  return { ...keptFields(entry), category: entry.category, event: entry.event, reasons, erased: true };
+  const args = entry.args === undefined ? undefined : redactionMarker('erased');
+  return { ...keptFields(entry), category: entry.category, event: entry.event, args, reasons, erased: true };
 }
 
 export const hasErasable = (entry: NewEntry): boolean =>

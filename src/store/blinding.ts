@@ -14,18 +14,26 @@ export function keyedDigest(tx: Transaction, sha256: string): string {
   return createHmac('sha256', key).update(sha256).digest('hex');
 }
 
-/**
- * The entry with its `fingerprint` and each field's `sha256` keyed, and with a salt. Erasure removes the salt, so the
- * hash that stays cannot confirm a guess at what was erased.
- */
-export function blinded(tx: Transaction, entry: NewEntry): NewEntry {
-  const result: Record<string, unknown> = { ...entry, salt: randomUUID().slice(-22) };
-  for (const name in entry) {
-    const field = entry[name];
-    if (name === 'fingerprint' && typeof field === 'string') result[name] = keyedDigest(tx, field);
-    else if (name !== 'args' && isRecord(field) && typeof field.sha256 === 'string') {
-      result[name] = { ...field, sha256: keyedDigest(tx, field.sha256) };
+/** Arguments and a kept result are somebody else's JSON, in which these names mean nothing. */
+function keyed(tx: Transaction, fields: Readonly<Record<string, unknown>>, areLabels = false): Record<string, unknown> {
+  const result = { ...fields };
+  for (const name in fields) {
+    const field = fields[name];
+    if (typeof field === 'string') {
+      if (name === 'fingerprint' || name === 'sha256') result[name] = keyedDigest(tx, field);
+    } else if (isRecord(field) && (areLabels || (name !== 'args' && name !== 'value'))) {
+      result[name] = keyed(tx, field, name === 'argDigests');
     }
   }
+  return result;
+}
+
+/**
+ * The entry with each `fingerprint` and `sha256` keyed, and with a salt. Erasure removes the salt, so the hash that
+ * stays cannot confirm a guess at what was erased.
+ */
+export function blinded(tx: Transaction, entry: NewEntry): NewEntry {
+  const result = keyed(tx, entry);
+  result.salt = randomUUID().slice(-22);
   return result as NewEntry;
 }

@@ -71,7 +71,7 @@ export interface Transaction extends View {
   /** Stores the value's JSON as it is now: later changes to the object have no effect. */
   put<T>(kind: RecordKind<T>, key: string, value: T): void;
   delete<T>(kind: RecordKind<T>, key: string): void;
-  /** The entry's `fingerprint` and its fields' `sha256` are stored keyed: see blinding.ts. */
+  /** Each `fingerprint` and `sha256` in it is stored keyed: see blinding.ts. */
   append(entry: NewEntry): void;
   /** Publishes an event to this tenant's listeners in every process, once the transaction commits. */
   emit(type: string, data: Readonly<Record<string, unknown>>): void;

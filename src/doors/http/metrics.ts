@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { AggregatorRegistry, Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import type { OpenGate } from '../../gate/api.js';
 import { OPERATOR_TENANT } from './identity/caller.js';
 
@@ -51,14 +51,20 @@ export class Metrics {
     this.#tenants.memo(tenant ?? OPERATOR_TENANT).requests.observe({ route, status }, ms / 1000);
   }
 
-  /** In Prometheus's text format. */
-  async text(tenant: string): Promise<string> {
-    const own = await this.#tenants.memo(tenant).registry.metrics();
-    if (tenant !== OPERATOR_TENANT) return own;
+  /** In Prometheus's text format. With no `tenant`, for every tenant that this node has served. */
+  async text(tenant: string | undefined): Promise<string> {
+    const own = await (tenant === undefined ? await this.#ofAll() : this.#tenants.memo(tenant).registry).metrics();
+    if ((tenant ?? OPERATOR_TENANT) !== OPERATOR_TENANT) return own;
     if (!ofProcess) {
       ofProcess = new Registry();
       collectDefaultMetrics({ register: ofProcess });
     }
     return `${own}\n${await ofProcess.metrics()}`;
+  }
+
+  async #ofAll(): Promise<Registry> {
+    const all: object[] = [];
+    for (const { registry } of [...this.#tenants.values()]) all.push(await registry.getMetricsAsJSON());
+    return AggregatorRegistry.aggregate(all);
   }
 }

@@ -11,6 +11,7 @@ import { redacted } from './content.js';
 import { type Exchange, legacyExchange } from './exchange.js';
 import type { Gateway } from './gateway.js';
 import { atMost, type Fields, IDENTITY, ignore, type Message } from './protocol.js';
+import { inServerSpan } from './spans.js';
 import { relay } from './upstream/relay.js';
 
 type Work = (params: Fields, exchange: Exchange) => Promise<Fields>;
@@ -26,7 +27,13 @@ export function serverFor(gateway: Gateway): Server {
 
   // The SDK has validated each request by its method. The cast only spares this file a type for each.
   const handle = (method: string, handler: (request: Message, context: ServerContext) => Promise<Fields>): void =>
-    server.setRequestHandler(method as 'ping', (request, context) => gateway.track(handler(request, context)));
+    server.setRequestHandler(method as 'ping', (request: Message, context) => {
+      const { _meta: meta, id: requestId } = context.mcpReq;
+      const name = method === 'tools/call' ? String(request.params?.name) : undefined;
+      const tool = name && catalog.find(catalog.nameInGate(name)) ? name : undefined;
+      const operation = { method, tool, meta, requestId, sessionId: context.sessionId };
+      return gateway.track(inServerSpan(operation, () => handler(request, context)));
+    });
   const answer = (method: string, work: Work): void =>
     handle(method, ({ params = {} }, { mcpReq }) => work(params, legacyExchange(mcpReq)));
   /** For the requests in which a server or the gate may ask the client for input. */

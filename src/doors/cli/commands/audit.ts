@@ -33,7 +33,7 @@ function filtersOf({ tenant, session, tool, subject, event, category, since, unt
 
 function detailOf({ event, reasons, approver, args, erased }: AuditEntry): string {
   const why = event === 'call.denied' && Array.isArray(reasons) ? reasons[0]?.code : undefined;
-  const detail = [why, approver && `by ${approver}`, args && safeJson(args), erased && '[erased]']
+  const detail = [why, approver && `by ${approver}`, erased ? '[erased]' : args && safeJson(args)]
     .filter(Boolean)
     .join(' ');
   return detail.length > DETAIL_WIDTH ? `${detail.slice(0, DETAIL_WIDTH - 1)}…` : detail;

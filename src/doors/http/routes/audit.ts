@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { type AuditEntry, type AuditQuery, CATEGORIES } from '../../../audit/types.js';
 import type { Page } from '../contract.js';
+import { tenantsInput, tenantToRead } from '../identity/all-tenants.js';
 import { name, numberAfter, pageFrom, paging, wholeNumber } from '../request/paging.js';
 import { requestAbort, streamed } from '../request/replies.js';
 import { PEOPLE, type RouteRequest, route } from '../request/route.js';
@@ -33,7 +34,28 @@ function search(
   );
 }
 
+const feed = {
+  who: PEOPLE,
+  input: filters.extend({
+    after: z.string().optional().describe('The `cursor` of the page before, or `now`. Default: the start of the log.'),
+    limit: paging.shape.limit,
+    tenants: tenantsInput,
+  }),
+  reply: z.object({ items: z.array(shapes.entry), cursor: z.string(), more: z.boolean() }),
+};
+
+async function readFeed({ gate, caller, input: { tenants, ...query } }: RouteRequest<z.infer<typeof feed.input>>) {
+  const { entries, ...page } = await gate.audit.feed({ ...query, tenant: tenantToRead(caller, tenants) });
+  return { items: entries, ...page };
+}
+
 export const auditRoutes = [
+  route('GET /v1/audit/feed', { ...feed, summary: 'Read the log forwards, missing nothing' }, readFeed),
+  route(
+    'POST /v1/audit/feed',
+    { ...feed, summary: 'The same, for a cursor too long for a URL', large: true },
+    readFeed,
+  ),
   route(
     'GET /v1/audit',
     {

@@ -2,6 +2,7 @@
 import { Registry } from 'prom-client';
 import { z } from 'zod';
 import { GateError } from '../../../base/errors.js';
+import { tenantsInput, tenantToRead } from '../identity/all-tenants.js';
 import { OPERATOR_TENANT } from '../identity/caller.js';
 import { name } from '../request/paging.js';
 import { PRIVATE } from '../request/replies.js';
@@ -34,9 +35,14 @@ export const operationRoutes = [
   ),
   route(
     'GET /metrics',
-    { summary: "Get the tenant's Prometheus metrics on this node", who: PEOPLE, reply: 'text/plain' },
-    async ({ service, caller }) =>
-      new Response(await service.metrics.text(caller.principal.tenant), {
+    {
+      summary: "Get the tenant's Prometheus metrics on this node",
+      who: PEOPLE,
+      input: z.object({ tenants: tenantsInput }),
+      reply: 'text/plain',
+    },
+    async ({ service, caller, input }) =>
+      new Response(await service.metrics.text(tenantToRead(caller, input.tenants)), {
         headers: { ...PRIVATE, 'content-type': Registry.PROMETHEUS_CONTENT_TYPE },
       }),
   ),

@@ -12,6 +12,7 @@ import {
 import { messageOf, UncertainError } from '../../../base/errors.js';
 import type { Exchange } from '../exchange.js';
 import { AS_SENT, type Fields, ignore, type Message, NO_TIMEOUT } from '../protocol.js';
+import { inClientSpan } from '../spans.js';
 import { needsSignIn, STREAM_CUT, scopeAdvice, statusOf, wasRejectedUnread } from './remote.js';
 import type { Upstream } from './upstream.js';
 
@@ -65,10 +66,12 @@ async function sendOnce(
   const client = await upstream.connected();
   request.stillValid?.();
   const level = client.getProtocolEra() === 'modern' && (exchange.logLevel ?? upstream.logLevel);
-  const _meta = level ? { ...exchange.meta, [LOG_LEVEL_META_KEY]: level } : exchange.meta;
+  const meta = level ? { ...exchange.meta, [LOG_LEVEL_META_KEY]: level } : exchange.meta;
   const options = { signal, timeout: NO_TIMEOUT, onprogress: exchange.progress, allowInputRequired: true };
   try {
-    return await send(client, { ...request, params: _meta ? { ...request.params, _meta } : request.params }, options);
+    return await inClientSpan({ method: request.method, tool: request.tool?.name, meta }, (_meta) =>
+      send(client, { ...request, params: _meta ? { ...request.params, _meta } : request.params }, options),
+    );
   } catch (error) {
     if (error instanceof ProtocolError && error.code !== STREAM_CUT) throw error;
     const server = `The server \`${upstream.spec.name}\``;
