@@ -95,7 +95,7 @@ test("only an operator's credential with `all-tenants` reads other tenants' log 
   const siem = await as(['auditor', 'all-tenants']);
   const page = await siem('GET /v1/audit/feed?tenants=all&event=call.ok');
   expect(tenantsIn(page)).toEqual(['acme', 'zenith']);
-  const next = await siem('POST /v1/audit/feed', { tenants: 'all', after: page.body.cursor });
+  const next = await siem(`GET /v1/audit/feed?tenants=all&after=${page.body.cursor}`);
   expect(next.body).toMatchObject({ items: [], more: false });
   const metrics = (await siem('GET /metrics?tenants=all')).body;
   expect(metrics.match(/^gatelatch_calls_total.*tenant="(acme|zenith)".* 1$/gm)).toHaveLength(2);
@@ -103,7 +103,8 @@ test("only an operator's credential with `all-tenants` reads other tenants' log 
 
   const outsider = await as(['auditor', 'all-tenants'], { tenant: 'acme' });
   for (const caller of [outsider, await as('auditor'), await as(['agent', 'all-tenants'])]) {
-    for (const path of ['/v1/audit/feed', '/metrics']) expect((await caller(`GET ${path}?tenants=all`)).status).toBe(403);
+    for (const path of ['/v1/audit/feed', '/metrics'])
+      expect((await caller(`GET ${path}?tenants=all`)).status).toBe(403);
   }
   expect(tenantsIn(await outsider('GET /v1/audit/feed?event=call.ok'))).toEqual(['acme']);
 });
@@ -111,7 +112,8 @@ test("only an operator's credential with `all-tenants` reads other tenants' log 
 test('`audit list --follow` prints new entries, and with --cursor goes on after a restart', async () => {
   const { append, location, home } = await openLog(sqlite);
   const file = join(home, 'place');
-  const follow = (...more) => started(process.execPath, [CLI, 'audit', 'list', '-f', '--json', '--store', location, ...more]);
+  const follow = (...more) =>
+    started(process.execPath, [CLI, 'audit', 'list', '-f', '--json', '--store', location, ...more]);
   const printed = ({ output }) => placesOf(output.stdout.trim().split('\n').map(JSON.parse));
   await append(2);
   const first = follow('--cursor', file);

@@ -14,18 +14,22 @@ test.each(['legacy', 'modern'])("a %s client's trace goes on through the gateway
   const { client, call, names } = await endpoint.connect({ sdk });
   await names();
   exporter.reset();
-  const result = await client.callTool({ name: 'echo', arguments: {}, _meta: { traceparent: `00-${TRACE}-${PARENT}-01` } });
+  const result = await client.callTool({
+    name: 'whoami',
+    arguments: {},
+    _meta: { traceparent: `00-${TRACE}-${PARENT}-01` },
+  });
   await call('made_up');
 
   const spans = exporter.getFinishedSpans();
   const [served, sent] = [SpanKind.SERVER, SpanKind.CLIENT].map((kind) =>
-    spans.find((span) => span.kind === kind && span.name === 'tools/call echo'),
+    spans.find((span) => span.kind === kind && span.name === 'tools/call whoami'),
   );
   expect(served.parentSpanContext).toMatchObject({ traceId: TRACE, spanId: PARENT });
   expect(served.attributes).toMatchObject({
     'mcp.method.name': 'tools/call',
     'gen_ai.operation.name': 'execute_tool',
-    'gen_ai.tool.name': 'echo',
+    'gen_ai.tool.name': 'whoami',
     'jsonrpc.request.id': expect.any(String),
   });
   expect(sent.parentSpanContext.spanId).toBe(served.spanContext().spanId);
