@@ -49,10 +49,11 @@ async function evaluate(attempt: Attempt): Promise<{ attempt: Attempt; standing:
 function advance(tx: Transaction, given: Attempt, { decision, plan }: Inspection): Progress | Started {
   const { attempt, standing } = currentStanding(tx, given);
   const { state } = standing;
+  const { callId } = attempt.facts;
   const next = nextAction(standing, decision);
   if (next.action === 'replay') return { is: 'over', outcome: next.outcome };
-  if (next.action === 'restart') return { is: 'stale', corrected: next.corrected };
-  if (next.action === 'wait') return waiting(attempt.facts.callId, next.on, tx.now, next.onTwin);
+  if (next.action === 'restart') return { is: 'corrected', callId, corrected: next.corrected };
+  if (next.action === 'wait') return waiting(callId, next.on, tx.now, next.onTwin);
   if (next.action === 'refuse') {
     if (!next.heldBy) closeRequest(tx, attempt, state);
     if (next.decision.reasons[0] === ALREADY_DONE) markTold(tx, attempt.facts);
@@ -63,7 +64,7 @@ function advance(tx: Transaction, given: Attempt, { decision, plan }: Inspection
   const refusal = limit(tx, attempt, state, decision); // 4
   if (refusal) return recordRefusal(tx, attempt, refusal);
   const approval = approve(tx, attempt, standing, decision, plan); // 5
-  if (approval?.status === 'pending') return waiting(approval.callId, approval, tx.now);
+  if (approval?.status === 'pending') return waiting(callId, approval, tx.now);
   return recordIntent(tx, attempt, decision, plan.snapshot, approval); // 6
 }
 

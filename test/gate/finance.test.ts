@@ -227,6 +227,13 @@ describe.each(useBackends())('$name', (backend) => {
       },
     );
 
+    test('retries that race for a corrected call run it once', async () => {
+      const { session, approvals, paid } = await shop({ policy });
+      await approvals.approve((await session.call(refundOf(500))).approvalId, { ...first, ...args(100) });
+      await Promise.all([1, 2, 3, 4, 5].map(() => session.call(refundOf(500))));
+      expect(paid).toEqual([100]);
+    });
+
     test('earlier approvals do not carry over, and the old id approves nothing', async () => {
       const { session, approvals, paid } = await shop({ policy });
       let announce;

@@ -19,8 +19,10 @@ export type Progress =
       readonly forMs?: number;
       readonly onTwin?: boolean;
     }
-  /** The store changed since the inspection, or a person corrected the call. Another attempt follows at once. */
-  | { readonly is: 'stale'; readonly corrected?: Corrected };
+  /** A person corrected the call, so it is attempted again with their arguments. */
+  | { readonly is: 'corrected'; readonly callId: string; readonly corrected: Corrected }
+  /** The store changed since the inspection, which must be made again. */
+  | { readonly is: 'stale' };
 
 const MOST_TOLD = 5;
 

@@ -22,7 +22,9 @@ export async function repeat(submission: Submission, attempt: () => Promise<Prog
     const progress = await attempt();
     if (progress.is === 'stale') {
       stale++;
-      submission.corrected = progress.corrected ?? submission.corrected;
+    } else if (progress.is === 'corrected') {
+      // It keeps this call's id, so that it cannot run the person's arguments as a new call.
+      Object.assign(submission, { callId: progress.callId, identified: true, corrected: progress.corrected });
     } else if (progress.is === 'over') {
       const { outcome, heldBy } = progress;
       if (!heldBy || lookedUp) return outcome;
