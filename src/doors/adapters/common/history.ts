@@ -80,6 +80,10 @@ export interface StepInfo {
   readonly asking?: boolean;
   /** User messages for which a turn has already been started. */
   readonly told?: readonly string[];
+  /** With `false`, a user message starts a turn and is outside text. */
+  readonly vouches?: boolean;
+  /** Picks the new user messages that the user did not write. They start no turn, and are outside text. */
+  readonly notByUser?: (texts: readonly string[]) => Promise<readonly string[]>;
 }
 
 export interface ReadOptions extends StepInfo {
@@ -98,7 +102,7 @@ export class History {
 
   async read(
     entries: readonly HistoryEntry[],
-    { turns, asking, told = [], onUnguardedResults }: ReadOptions,
+    { turns, asking, told = [], vouches = true, notByUser, onUnguardedResults }: ReadOptions,
   ): Promise<CallLocator> {
     const { items, place } = keyed(entries);
     const notes = await this.#loadNotes(items.map(({ key }) => key));
@@ -109,9 +113,15 @@ export class History {
     if (unseen.length === 0) return place;
 
     const said = unseen.flatMap(({ entry }) => (entry.is === 'user' && !told.includes(entry.text) ? entry.text : []));
+    const foreign = said.length > 0 ? ((await notByUser?.(said)) ?? []) : [];
     // Newest first, since top-K ranks tools by the start of the text.
-    if (turns && said.length > 0) await this.session.turn(said.reverse().join('\n'));
-    await Promise.all(unseen.map((item) => this.#observe(item)));
+    const own = said.filter((text) => !foreign.includes(text)).reverse();
+    if (turns && own.length > 0) await this.session.turn(own.join('\n'), { fromUser: vouches });
+    const source = 'a user message that the user may not have written';
+    await Promise.all([
+      ...unseen.map((item) => this.#observe(item)),
+      ...(vouches ? foreign : said).map((value) => this.session.observe({ source, value })),
+    ]);
     await onUnguardedResults(unseen.flatMap(({ call }) => call ?? []));
     await this.#saveNotes(unseen.map(({ key }) => [key, SEEN]));
     return place;
