@@ -2,6 +2,7 @@
 //   call(tool, args) gives what the model is told; names() gives what it is shown, where the door lists tools.
 import { onTestFinished } from 'vitest';
 import { z } from 'zod';
+import { startServer } from '../../src/doors/http/index.js';
 import { serveGate, UncertainError } from '../../src/index.js';
 import { drivers as ai } from '../adapters/drivers/ai.js';
 import { drivers as langchain } from '../adapters/drivers/langchain.js';
@@ -9,6 +10,7 @@ import { drivers as modelApis } from '../adapters/drivers/model-apis.js';
 import { drivers as agents } from '../adapters/drivers/openai-agents.js';
 import { mapValues, script } from '../adapters/script.js';
 import { connectTo, textOf } from '../mcp/support.js';
+import { APIS, agentOn, script as modelScript, testUpstream } from '../proxy/support.js';
 import { client, sessionOf } from '../server/support.js';
 import { runCli } from '../support/gate.js';
 
@@ -97,6 +99,24 @@ const adapter = (open) => async (world) => {
   };
 };
 
+/** One conversation, which the proxy follows by its history alone. */
+const proxy = (api, how) => async ({ gate, tools, principal }) => {
+  const model = modelScript();
+  const upstreams = { model: { url: (await testUpstream(model)).url } };
+  const server = await startServer(gate, { port: 0, logLevel: 'silent' }, { upstreams });
+  onTestFinished(() => server.close());
+  const { token } = await server.token({ ...principal, roles: ['agent'] });
+  const own = mapValues(tools, ({ input, run }) => [input, run]);
+  const agent = agentOn({ url: `${server.url}/proxy/model`, token }, own, { api, how });
+  return {
+    call(tool, args) {
+      model.steps.push([tool, args]);
+      return agent.send(WORDS).then(() => model.told, (error) => error.message);
+    },
+    names: () => agent.send(WORDS).then(() => Object.keys(model.seen.at(-1).tools)),
+  };
+};
+
 const hook = (host) => async (world) => {
   const { home, policy, project } = world;
   let count = 0;
@@ -135,4 +155,9 @@ export const REPORTING_DOORS = {
   Anthropic: adapter(Object.values(modelApis).at(-1)),
 };
 
-export const DOORS = { ...REPORTING_DOORS, 'Claude Code hook': hook('claude-code'), 'Codex hook': hook('codex') };
+export const DOORS = {
+  ...REPORTING_DOORS,
+  'proxy, Chat Completions': proxy(APIS['Chat Completions'], 'create'),
+  'proxy, Responses, streamed': proxy(APIS.Responses, 'stream'),
+  'proxy, Messages, streamed': proxy(APIS.Messages, 'stream'),
+ 'Claude Code hook': hook('claude-code'), 'Codex hook': hook('codex') };

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Agent, type FunctionTool, type Handoff, type RunContext, type Tool, type Usage } from '@openai/agents';
 import { sha256 } from '../../../base/digest.js';
+import { UncertainError } from '../../../base/errors.js';
 import { parsedJson } from '../../../base/json.js';
 import type { ListedTool } from '../../../gate/session-api.js';
 import type { Call } from '../common/call.js';
@@ -19,6 +20,7 @@ type Original = Omit<FunctionTool, 'invoke'> & Partial<Pick<FunctionTool, 'invok
 
 /** The SDK catches what a tool throws, and returns these words instead. */
 const CAUGHT = 'An error occurred while running the tool. Please try again.';
+const CAUGHT_UNCERTAIN = `${CAUGHT} Error: UncertainError: `;
 
 const hostTool = (tool: Tool): HostTool =>
   tool.type === 'function'
@@ -131,7 +133,8 @@ export class AgentGuard {
           if (!signal.aborted) thrown = { error };
           throw error;
         });
-        if (typeof result === 'string' && result.startsWith(CAUGHT)) throw new Error(result);
+        if (typeof result === 'string' && result.startsWith(CAUGHT))
+          throw result.startsWith(CAUGHT_UNCERTAIN) ? new UncertainError(result.slice(CAUGHT_UNCERTAIN.length)) : new Error(result);
         const blocks = [result].flat();
         const parts = splitMedia(blocks);
         media = parts.media;
