@@ -12,6 +12,7 @@ import type { LoadedPolicy } from '../policy/types.js';
 import type { Detector, Screen } from '../screen/types.js';
 import type { NewEntry, StoredEvent } from '../store/types.js';
 import type { TokenProvider } from '../tools/actions/index.js';
+import type { WithDoorRecords } from './door-records.js';
 import type { HostedCall, HostedCallQuery } from './hosted-call.js';
 import type { Credentials } from './operator/credentials.js';
 import type { History } from './operator/history.js';
@@ -244,6 +245,7 @@ export interface OpenGate extends Gate {
   hostedCall(query: HostedCallQuery): Promise<HostedCall | undefined>;
   /** Turns the latest yes to a hook's question in this project into a standing grant. Throws `not_found`. */
   keepLastAnswer(project: string, options: ActorOptions): Promise<Grant>;
+  doorRecords(principal: Required<Principal>, agent?: string): WithDoorRecords;
   /** Appends a door's own entries, already redacted, to a tenant's log. */
   log(tenant: string, ...entries: NewEntry[]): Promise<void>;
   /** Calls `listener` soon after any process has emitted an event for the tenant. Returns the function that stops it. */

@@ -1,7 +1,7 @@
 import { sha256 } from '../base/digest.js';
 import type { Principal } from '../base/types.js';
 import { recordKind, type Store, type Transaction } from '../store/types.js';
-import { isIdle, sessions } from './session-record.js';
+import { sessions } from './session-record.js';
 
 /** JSON that a door keeps by name between requests, to find a session again. The gate never reads it. */
 export interface DoorRecords {
@@ -23,7 +23,7 @@ const doorRecords = recordKind<{ session: string; since: number; data: unknown }
 /** When the session's present life began. One that starts afresh has forgotten its exposure, and so loses its records. */
 function lifeOf(tx: Transaction, id: string): number | undefined {
   const session = tx.get(sessions, id);
-  return session && !isIdle(session, tx.now) ? session.createdAt : undefined;
+  return session && tx.now - session.lastAt <= session.idleMs ? session.createdAt : undefined;
 }
 
 /** The records of one principal and agent. */

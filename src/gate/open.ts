@@ -9,6 +9,7 @@ import { openStore, storeLocation } from '../store/open.js';
 import type { DoorOptions, OpenGate } from './api.js';
 import { PathLocks } from './call/path-locks.js';
 import { type CompiledPolicy, compilePolicy } from './compiled-policy.js';
+import { doorRecordsOf } from './door-records.js';
 import { CallWaiters, eventsAfter } from './events.js';
 import { createExposure } from './exposure.js';
 import { findHostedCall } from './hosted-call.js';
@@ -118,6 +119,7 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
     hostedCall: (query) => findHostedCall(runtime, query),
     keepLastAnswer: (project, { by }) =>
       store.transact(by.tenant ?? DEFAULT_TENANT, (tx) => keepLastAnswer(tx, project, by)),
+    doorRecords: (principal, agent) => doorRecordsOf(store, principal, agent),
     watch: store.watch,
     checkTenant: (tenant) => checkTenant(runtime, tenant),
     ...haltsApi(runtime),

@@ -100,22 +100,27 @@ const adapter = (open) => async (world) => {
 };
 
 /** One conversation, which the proxy follows by its history alone. */
-const proxy = (api, how) => async ({ gate, tools, principal }) => {
-  const model = modelScript();
-  const upstreams = { model: { url: (await testUpstream(model)).url } };
-  const server = await startServer(gate, { port: 0, logLevel: 'silent' }, { upstreams });
-  onTestFinished(() => server.close());
-  const { token } = await server.token({ ...principal, roles: ['agent'] });
-  const own = mapValues(tools, ({ input, run }) => [input, run]);
-  const agent = agentOn({ url: `${server.url}/proxy/model`, token }, own, { api, how });
-  return {
-    call(tool, args) {
-      model.steps.push([tool, args]);
-      return agent.send(WORDS).then(() => model.told, (error) => error.message);
-    },
-    names: () => agent.send(WORDS).then(() => Object.keys(model.seen.at(-1).tools)),
+const proxy =
+  (api, how) =>
+  async ({ gate, tools, principal }) => {
+    const model = modelScript();
+    const upstreams = { model: { url: (await testUpstream(model)).url } };
+    const server = await startServer(gate, { port: 0, logLevel: 'silent' }, { upstreams });
+    onTestFinished(() => server.close());
+    const { token } = await server.token({ ...principal, roles: ['agent'] });
+    const own = mapValues(tools, ({ input, run }) => [input, run]);
+    const agent = agentOn({ url: `${server.url}/proxy/model`, token }, own, { api, how });
+    return {
+      call(tool, args) {
+        model.steps.push([tool, args]);
+        return agent.send(WORDS).then(
+          () => model.told,
+          (error) => error.message,
+        );
+      },
+      names: () => agent.send(WORDS).then(() => Object.keys(model.seen.at(-1).tools)),
+    };
   };
-};
 
 const hook = (host) => async (world) => {
   const { home, policy, project } = world;
@@ -160,4 +165,6 @@ export const DOORS = {
   'proxy, Chat Completions': proxy(APIS['Chat Completions'], 'create'),
   'proxy, Responses, streamed': proxy(APIS.Responses, 'stream'),
   'proxy, Messages, streamed': proxy(APIS.Messages, 'stream'),
- 'Claude Code hook': hook('claude-code'), 'Codex hook': hook('codex') };
+  'Claude Code hook': hook('claude-code'),
+  'Codex hook': hook('codex'),
+};

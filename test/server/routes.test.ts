@@ -12,7 +12,7 @@ const OPEN = words(`GET /, GET /assets/:id, GET /healthz, GET /auth/methods, POS
   GET /.well-known/oauth-protected-resource/mcp`);
 const ANY_TOKEN = words('GET /v1/me, GET /openapi.json, GET /v1/sessions/:id/limits');
 const CALLING = words(`GET /v1/sessions/:id/tools, POST /v1/sessions/:id/check, POST /v1/sessions/:id/calls,
-  POST /mcp, GET /mcp, DELETE /mcp`);
+  POST /mcp, GET /mcp, DELETE /mcp, POST /proxy/*, GET /proxy/*, DELETE /proxy/*`);
 const HOSTING = [
   'POST /v1/sessions',
   ...words('tokens, turns, usage, before, after, observe').map((step) => `POST /v1/sessions/:id/${step}`),
@@ -106,6 +106,8 @@ test.each(Object.keys(MAY))('every route admits or refuses: %s', async (kind) =>
       expect(headers['content-type'], name).toBe('application/problem+json');
     } else if (path === '/mcp') {
       expect([400, 405], name).toContain(status);
+    } else if (path === '/proxy/*') {
+      expect(body.error.message, name).toContain('proxy.upstreams');
     } else if (name.endsWith('reject')) {
       // The route before it has answered the same item.
       expect(body.code).toBe('approval_closed');

@@ -11,6 +11,7 @@ import { addHookCommands } from './commands/hook.js';
 import { addMcpCommands } from './commands/mcp.js';
 import { addPolicyCommands } from './commands/policy.js';
 import { addRecoveryCommands } from './commands/recovery.js';
+import { addRunCommand } from './commands/run.js';
 import { addServeCommands } from './commands/serve.js';
 import { addSetupCommands } from './commands/setup.js';
 import { addStoreCommands } from './commands/store.js';
@@ -25,7 +26,7 @@ const NEXT_STEPS: Readonly<Record<string, string>> = {
   listen_failed: 'Set the address with --port or --host. With --port 0, any free port is taken.',
 };
 const GROUPS = {
-  'Guard:': [addMcpCommands, addServeCommands, addHookCommands],
+  'Guard:': [addRunCommand, addMcpCommands, addServeCommands, addHookCommands],
   'Decide:': [addApprovalCommands, addAllowCommand],
   'Stop and recover:': [addControlCommands, addRecoveryCommands, addAuditCommands],
   'Set up:': [addSetupCommands, addCheckCommand, addPolicyCommands, addStoreCommands],

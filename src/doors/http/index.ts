@@ -6,6 +6,7 @@ import pino from 'pino';
 import { GateError, messageOf } from '../../base/errors.js';
 import type { Principal } from '../../base/types.js';
 import type { OpenGate } from '../../gate/api.js';
+import type { ProxyOptions } from '../proxy/index.js';
 import { DEFAULT_PORT } from './defaults.js';
 import { BearerTokens } from './identity/bearer.js';
 import { signInLink } from './identity/console-sessions.js';
@@ -64,8 +65,12 @@ async function drain(server: Server): Promise<void> {
   clearTimeout(deadline);
 }
 
-/** Serves a gate: the HTTP API, `/mcp` and the console. It also follows changes to the gate's policy file. */
-export async function startServer(gate: OpenGate, options: ServeOptions = {}): Promise<RunningServer> {
+/** Serves a gate: the HTTP API, `/mcp`, `/proxy` and the console. It also follows changes to the gate's policy file. */
+export async function startServer(
+  gate: OpenGate,
+  options: ServeOptions = {},
+  proxyOptions?: ProxyOptions,
+): Promise<RunningServer & { proxyWasUsed(): boolean }> {
   const { host = '127.0.0.1', port = DEFAULT_PORT, logLevel = 'warn' } = options;
   const log = pino({ level: logLevel }, process.stderr);
   const stop = new AbortController();
@@ -80,6 +85,7 @@ export async function startServer(gate: OpenGate, options: ServeOptions = {}): P
     metrics: new Metrics(gate),
     policy: await gate.policyWatcher(log),
     stopping: stop.signal,
+    proxyOptions,
   };
   const errorHandler = (): Response =>
     problem(new GateError('invalid_input', "the request's host or path is malformed"));
@@ -89,6 +95,7 @@ export async function startServer(gate: OpenGate, options: ServeOptions = {}): P
   async function close(): Promise<void> {
     stop.abort();
     await Promise.all([drain(server), service.mcp?.then((endpoint) => endpoint.close()), service.policy.close()]);
+    await (await service.proxy)?.close();
     log.info('stopped');
   }
 
@@ -107,6 +114,7 @@ export async function startServer(gate: OpenGate, options: ServeOptions = {}): P
   let closing: Promise<void> | undefined;
   return {
     url,
+    proxyWasUsed: () => service.proxy !== undefined,
     token: (tokenOptions) => tokens.issue(tokenOptions),
     signInLink: (person) => signInLink(gate, new URL(gate.policy.document.server?.url ?? url).origin, person),
     close() {

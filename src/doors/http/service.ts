@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import type { OpenGate } from '../../gate/api.js';
 import type { PolicyWatcher } from '../../gate/operator/policy-watcher.js';
 import type { McpEndpoint } from '../mcp/http.js';
+import type { ModelProxy, ProxyOptions } from '../proxy/index.js';
 import type { BearerTokens } from './identity/bearer.js';
 import type { SignInFailures } from './identity/failures.js';
 import type { OwnTokens } from './identity/own-tokens.js';
@@ -20,4 +21,6 @@ export interface Service {
   readonly stopping: AbortSignal;
   /** Loaded at first use. */
   mcp?: Promise<McpEndpoint>;
+  proxy?: Promise<ModelProxy>;
+  readonly proxyOptions?: ProxyOptions;
 }

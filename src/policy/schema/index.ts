@@ -10,6 +10,7 @@ import { mcp } from './mcp.js';
 import { net } from './net.js';
 import { notify } from './notify.js';
 import { paths } from './paths.js';
+import { proxy } from './proxy.js';
 import { rule, total } from './rules.js';
 import { screen } from './screen.js';
 import { server } from './server.js';
@@ -27,6 +28,7 @@ const agent = z
     groups: names.describe('Groups enabled for this agent, besides those of the whole gate.'),
     tools: names.describe('Narrows the enabled groups to these tools. `*` is a wildcard. Empty means all.'),
     limits: limits.describe('The same keys as `limits`, for this agent.'),
+    vouch: z.boolean().describe('The same as `proxy.vouch`, for this agent.'),
   })
   .partial();
 
@@ -92,6 +94,7 @@ export const policySchema = z
     server,
     servers,
     mcp,
+    proxy,
   })
   .partial();
 

@@ -134,7 +134,9 @@ export class AgentGuard {
           throw error;
         });
         if (typeof result === 'string' && result.startsWith(CAUGHT))
-          throw result.startsWith(CAUGHT_UNCERTAIN) ? new UncertainError(result.slice(CAUGHT_UNCERTAIN.length)) : new Error(result);
+          throw result.startsWith(CAUGHT_UNCERTAIN)
+            ? new UncertainError(result.slice(CAUGHT_UNCERTAIN.length))
+            : new Error(result);
         const blocks = [result].flat();
         const parts = splitMedia(blocks);
         media = parts.media;

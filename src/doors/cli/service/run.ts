@@ -4,8 +4,8 @@ import { constants } from 'node:os';
 import type { Approval } from '../../../approvals/types.js';
 import { GateError, messageOf } from '../../../base/errors.js';
 import { visible } from '../../../base/visible.js';
+import { isKnownAgent } from '../../../decide/admit.js';
 import { NO_EFFECT } from '../../../decide/assess.js';
-import { checkAgent } from '../../../gate/session-record.js';
 import { startServer } from '../../http/index.js';
 import { environmentFor, upstreamsIn } from '../../proxy/environment.js';
 import { type GateFlags, noteUnreadPolicy, openFromFlags, operator } from '../open.js';
@@ -52,14 +52,16 @@ export async function run([program = '', ...args]: readonly string[], flags: Run
   const found = upstreamsIn(process.env);
   const gate = await openFromFlags(flags);
   try {
-    checkAgent(gate.policy.document, flags.agent);
+    const { document } = gate.policy;
+    if (!isKnownAgent(document, flags.agent))
+      throw new GateError('unknown_agent', `the policy's agents are ${Object.keys(document.agents ?? {}).join(', ')}`);
     const proxy = { upstreams: found, onPending: (approval: Approval) => announce(approval, flags) };
     const server = await startServer(gate, { port: 0, logLevel: 'warn' }, proxy);
     try {
       const by = operator();
       const roles = ['agent', ...(flags.role ?? [])];
       const { id, token } = await server.token({ ...by, roles, agent: flags.agent, seconds: TOKEN_SECONDS });
-      const named = gate.policy.document.proxy?.upstreams;
+      const named = document.proxy?.upstreams;
       const env = environmentFor(process.env, { ...found, ...named }, server.url, token);
       try {
         process.exitCode = await statusOf(spawn(program, args, { env, stdio: 'inherit' }));

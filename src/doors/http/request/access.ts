@@ -14,9 +14,10 @@ const HOLDERS: Record<Holder, string> = {
   bridge: "a bridge's token",
 };
 
-export async function authenticate(service: Service, http: HttpContext): Promise<Caller> {
+export async function authenticate(service: Service, http: HttpContext, { raw }: Route): Promise<Caller> {
   const { headers, socket } = http.env.incoming;
-  const { authorization } = headers;
+  const key = raw && (headers['x-api-key'] ?? headers['api-key']);
+  const authorization = headers.authorization ?? (key ? `Bearer ${key}` : undefined);
   if (authorization === undefined) return byCookie(service, http);
   try {
     if (!/^bearer /i.test(authorization)) throw new BadCredential('`Authorization` must be `Bearer` and a token');

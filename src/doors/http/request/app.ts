@@ -13,7 +13,7 @@ import type { HttpContext, Route } from './route.js';
 import { checkSite, originOf } from './site.js';
 
 /** An unexpected error's message may quote an argument, so only its name and stack are logged. */
-function faultOf(error: unknown): object {
+export function faultOf(error: unknown): object {
   if (error instanceof GateError) return { code: error.code };
   if (!(error instanceof Error)) return {};
   const header = error.message.split('\n').length;
@@ -45,7 +45,7 @@ export function createApp(service: Service, routes: readonly Route[]): Hono<{ Bi
       checkSite(http.env.incoming.headers, gate.policy.document.server);
       const id = http.req.param('id') ?? '';
       if (route.who !== 'anyone') {
-        caller = await authenticate(service, http);
+        caller = await authenticate(service, http, route);
         authorize(route, caller, id);
         rates.get(route)?.(caller.credential);
         slot = (route.longRunning ? longRunning : requests).enter(caller.credential);

@@ -7,6 +7,7 @@ import { eventRoute } from './events.js';
 import { mcpRoutes } from './mcp.js';
 import { describeApi } from './openapi.js';
 import { operationRoutes } from './operations.js';
+import { proxyRoutes } from './proxy.js';
 import { sessionRoutes } from './sessions.js';
 import * as shapes from './shapes.js';
 import { signInRoutes } from './sign-in.js';
@@ -23,6 +24,7 @@ export const ROUTES: readonly Route[] = [
   ...suggestionRoutes,
   ...signInRoutes,
   ...mcpRoutes,
+  ...proxyRoutes,
   ...consoleRoutes,
   route('GET /openapi.json', { summary: 'Get this description', who: EVERYONE, reply: shapes.anyObject }, () =>
     describeApi(ROUTES),

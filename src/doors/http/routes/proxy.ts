@@ -27,7 +27,7 @@ async function forward(request: RouteRequest<Buffer>): Promise<Response> {
 export const proxyRoutes = (['POST', 'GET', 'DELETE'] as const).map((method) =>
   route<`${typeof method} /proxy/*`, typeof CALLERS, Buffer>(
     `${method} /proxy/*`,
-    { summary: "A model's API, behind the gate", who: CALLERS, raw: true, large: true, reply: '*/*' },
+    { summary: "A model's API, behind the gate", who: CALLERS, raw: true, reply: '*/*' },
     forward,
   ),
 );
