@@ -64,7 +64,13 @@ export function keepAnswer(tx: Transaction, approval: Approval, by: Principal, k
   for (const [index, { standing, ...keep }] of keeps.entries()) {
     const session = standing ? undefined : approval.session;
     const id = sha256(`${approval.id}:${index}`).slice(0, 12);
-    const holder = { tenant, session, subject: principal.subject, agent };
+    const holder = {
+      tenant,
+      session,
+      subject: principal.subject,
+      agent,
+      connection: standing ? undefined : approval.connection,
+    };
     addGrant(tx, { id, ...holder, answer, tool, source, effect, ...keep, by, comment, createdAt: tx.now });
   }
 }

@@ -5,6 +5,7 @@ import type { Decision } from '../decide/types.js';
 import type { LimitStatus } from '../limits/types.js';
 import type { LimitSettings } from '../policy/schema/limits.js';
 import type { Presenter } from '../screen/types.js';
+import type { Door } from './other-door.js';
 
 export interface SessionOptions {
   /** A known id resumes its session, for its own principal and agent only. */
@@ -23,6 +24,10 @@ export interface SessionOptions {
   readonly credential?: string;
   /** This handle's default limits, under the policy's. For a door whose work needs looser ones. */
   readonly limits?: LimitSettings;
+  /** Names an MCP client's connection. Answers that are remembered through this handle hold for it alone. */
+  readonly connection?: string;
+  /** The service's door that this handle serves. Outside text that came through the other one exposes it too. */
+  readonly door?: Door;
   /** Throws `not_found` where it would open a new session. */
   readonly mustExist?: boolean;
   /** Acts in this session of a coding agent's hook, under the handle's own principal and agent. For the gateway. */
@@ -177,6 +182,11 @@ export interface Session {
   /** Adds to the turn's and the run's tokens. A repeated `id` is ignored. */
   usage(usage: { readonly tokens: number; readonly id?: string }): Promise<void>;
   limits(): Promise<LimitStatus>;
+  /**
+   * Opens the handle's `connection`, until the returned function is called. The exposure ends first if no connection
+   * was open for `idle` seconds, unless this one `resumes` a conversation.
+   */
+  connect(options: { readonly idle: number; readonly resumes?: boolean }): Promise<() => Promise<void>>;
   /** Short texts that a door keeps by name between requests, as long as the session lives. The gate never reads them. */
   readonly notes: {
     get(names: readonly string[]): Promise<(string | undefined)[]>;

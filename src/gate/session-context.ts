@@ -7,7 +7,8 @@ import type { LimitSettings } from '../policy/schema/limits.js';
 import type { Transaction, View } from '../store/types.js';
 import type { CompiledPolicy } from './compiled-policy.js';
 import type { Runtime } from './runtime.js';
-import { keepAlive, type SessionRecord } from './session-record.js';
+import type { SessionOptions } from './session-api.js';
+import { defaultIdleSeconds, keepAlive, type SessionRecord } from './session-record.js';
 import type { Definitions } from './tool-registry.js';
 
 /** The policy in force, with what it means for one session. */
@@ -29,6 +30,9 @@ export class SessionContext {
   readonly exposure: { readonly key: string; readonly idleMs: number };
   /** The session and its ancestors. */
   readonly lineage: readonly string[];
+  readonly doorLimits?: LimitSettings;
+  readonly connection?: string;
+  readonly door?: SessionOptions['door'];
   #definitions: Definitions = {};
   #policy?: SessionPolicy;
 
@@ -37,15 +41,23 @@ export class SessionContext {
     readonly record: SessionRecord,
     principal: Required<Principal>,
     readonly credential?: string,
-    readonly doorLimits?: LimitSettings,
+    { limits, connection, door }: Pick<SessionOptions, 'limits' | 'connection' | 'door'> = {},
     /** As the host gave it to this handle. A handle that resumes without one has the stored, redacted copy. */
     context = record.context,
   ) {
     this.id = record.id;
     this.tenant = principal.tenant;
     this.requester = { principal, agent: record.agent, session: record.id, context };
-    this.exposure = { key: record.exposure, idleMs: record.idleMs };
+    this.doorLimits = limits;
+    this.connection = connection;
+    this.door = door;
+    // A silent client may still be connected, so `connect` decides when its exposure ends.
+    this.exposure = { key: record.exposure, idleMs: connection ? this.longestIdleMs : record.idleMs };
     this.lineage = [record.id, ...record.ancestors];
+  }
+
+  get longestIdleMs(): number {
+    return Math.max(this.record.idleMs, defaultIdleSeconds(this.runtime.policy.document) * 1000);
   }
 
   /** Follows a reload. */

@@ -38,6 +38,8 @@ export const sessions = recordKind<SessionRecord>('session', ({ id, createdAt, l
   keepUntil: lastAt + idleMs + TOUCH_MS,
 }));
 
+export const defaultIdleSeconds = ({ sessions }: PolicyDocument): number => (sessions?.idleDays || IDLE_DAYS) * 86_400;
+
 const isIdle = (record: SessionRecord, now: number): boolean => now - record.lastAt > record.idleMs + TOUCH_MS;
 
 /** Notes that the session is in use. One that was cleared, or has lain idle, starts afresh. */
@@ -69,7 +71,7 @@ export function openSessionRecord(
   const parentId = optionalName('parent', options.parent);
   const shared = optionalName('exposure', options.exposure);
   const context = options.context && withoutSecrets(options.context, policy.screen);
-  const idleSeconds = checkedAmount('idle', options.idle ?? 0) || (document.sessions?.idleDays || IDLE_DAYS) * 86_400;
+  const idleSeconds = checkedAmount('idle', options.idle ?? 0) || defaultIdleSeconds(document);
 
   const resumable = (view: View): SessionRecord | undefined => {
     const stored = view.get(sessions, id);

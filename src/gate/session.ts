@@ -6,6 +6,7 @@ import { limitStatus, NO_LOOPS, updateMeter } from '../limits/meter.js';
 import { recordKind, type Transaction } from '../store/types.js';
 import { closeSilent } from './call/cut-off.js';
 import { callIdOf, calls, newCallId } from './call/records.js';
+import { connectOf } from './connections.js';
 import { entryPoints } from './entry-points.js';
 import { checkedAmount, checkedContext, checkedName, checkedPrincipal, checkKeys, optionalName } from './inputs.js';
 import { notesOf } from './notes.js';
@@ -27,6 +28,8 @@ const OPTIONS: readonly (keyof SessionOptions)[] = [
   'idle',
   'credential',
   'limits',
+  'connection',
+  'door',
   'mustExist',
   'joins',
 ];
@@ -52,7 +55,7 @@ export async function openSession(runtime: Runtime, options: SessionOptions): Pr
     ? openSessionRecord(runtime, principal, { ...options, context: given })
     : joinedRecord(runtime, principal.tenant, options.joins, options.agent));
   const credential = optionalName('credential', options.credential);
-  const context = new SessionContext(runtime, record, principal, credential, options.limits, given);
+  const context = new SessionContext(runtime, record, principal, credential, options, given);
   const { id, agent } = record;
   return {
     id,
@@ -67,6 +70,7 @@ export async function openSession(runtime: Runtime, options: SessionOptions): Pr
     ...entryPoints(context),
     observe: (observation) => runtime.track(observe(context, observation)),
     usage: ({ tokens, id: usageId }) => addUsage(context, tokens, usageId),
+    connect: connectOf(context),
     notes: notesOf(context),
     limits: () =>
       context.read((view) => {

@@ -94,7 +94,7 @@ class OneProcess extends StdioClientTransport {}
 export function machine(files = {}) {
   const folder = tempFolder(files);
   const home = tempFolder();
-  const env = { HOME: process.env.HOME, PATH: process.env.PATH, GATELATCH_HOME: home };
+  const env = { HOME: process.env.HOME, PATH: process.env.PATH, GATELATCH_HOME: home, GATELATCH_DESKTOP: 'off' };
   const JOURNAL = join(tempFolder({ journal: '' }), 'journal');
   const policyFile = (policy) => {
     const file = join(tempFolder(), 'gatelatch.json');

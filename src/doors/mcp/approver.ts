@@ -3,9 +3,11 @@ import type { ElicitResult } from '@modelcontextprotocol/server';
 import type { Approval } from '../../approvals/types.js';
 import { needsNamedPeople } from '../../decide/assess.js';
 import type { CallOptions, Outcome, Proposal } from '../../gate/session-api.js';
+import { showDesktopNotice } from '../common/desktop-notice.js';
 import { approvalForm } from './approval-form.js';
 import type { GatewayContext } from './context.js';
 import type { Exchange } from './exchange.js';
+import type { Joined } from './host-session.js';
 import { CODEX_TURN, type Fields, ignore, type Message } from './protocol.js';
 
 /** Most clients give up on a call after 60 seconds. */
@@ -30,20 +32,21 @@ export class Approver {
     this.#mayElicit = local && settings.elicit !== false && supportsFormMode;
   }
 
-  async call(proposal: Proposal, exchange: Exchange, run?: Run): Promise<Outcome> {
-    const { session, era, gate } = this.context;
-    if (era === 'legacy' || !this.#mayElicit) return this.#hold(proposal, exchange, run);
+  async call(proposal: Proposal, exchange: Exchange, run?: Run, joined: Joined = this.context): Promise<Outcome> {
+    const { era, gate } = this.context;
+    const { session, hostAsked } = joined;
+    if (era === 'legacy' || !this.#mayElicit) return this.#hold(proposal, exchange, joined, run);
     // A modern client's time-out is paused while the user answers, so the hold starts only afterwards.
-    const outcome = await session.call(proposal, { signal: exchange.signal, run });
+    const outcome = await session.call(proposal, { signal: exchange.signal, run, hostAsked });
     if (outcome.status !== 'pending' || !outcome.approvalId) return outcome;
     const approval = await gate.approvals.get(outcome.approvalId);
     const form = this.#formFor(approval);
     if (form) await this.#decide(approval, exchange.ask({ approval: form }), exchange).catch(ignore);
-    return this.#hold(proposal, exchange, run);
+    return this.#hold(proposal, exchange, joined, run);
   }
 
-  async #hold(proposal: Proposal, exchange: Exchange, run?: Run): Promise<Outcome> {
-    const { session, settings, leaving } = this.context;
+  async #hold(proposal: Proposal, exchange: Exchange, { session, hostAsked }: Joined, run?: Run): Promise<Outcome> {
+    const { settings, leaving } = this.context;
     let waitingFor: string | undefined;
     let ticker: NodeJS.Timeout | undefined;
     const stopWaiting = (): void => {
@@ -55,6 +58,7 @@ export class Approver {
         wait: (settings.hold ?? HOLD_SECONDS) * 1000,
         signal: exchange.signal,
         leave: leaving,
+        hostAsked,
         onPending: (approval) => {
           stopWaiting();
           waitingFor = approval.id;
@@ -75,12 +79,13 @@ export class Approver {
 
   #tell(approval: Approval, exchange: Exchange): void {
     const { id, tool, expiresAt } = approval;
-    const { peer, warn } = this.context;
+    const { peer, warn, local, gate } = this.context;
     warn(
       `\`${tool}\` waits for approval. See it with \`gatelatch approvals\`, then run \`gatelatch approve ${id}\`.`,
       exchange,
     );
     const form = this.#formFor(approval);
+    if (!form && local) void showDesktopNotice(approval, gate.screen);
     if (!form || !peer.ask || this.#dialogs.has(id)) return;
     const dialog = new AbortController();
     const expiry = setTimeout(() => dialog.abort(), expiresAt - Date.now()).unref();
@@ -98,7 +103,8 @@ export class Approver {
   }
 
   /** Without an answer that a person must have given, the request stays in the queue. */
-  async #decide({ id, offers }: Approval, asked: Promise<Fields>, exchange: Exchange): Promise<void> {
+  async #decide(approval: Approval, asked: Promise<Fields>, exchange: Exchange): Promise<void> {
+    const { id, offers } = approval;
     const shownAt = performance.now();
     const { action, content } = (await asked).approval as ElicitResult;
     const { approvals } = this.context.gate;
@@ -112,6 +118,8 @@ export class Approver {
     } else if (answer === 'no' || (action === 'decline' && wasRead)) {
       // A refusal also stops a call that was approved elsewhere meanwhile, if it has not started.
       await approvals.reject(id, { by }).catch(() => approvals.withdraw(id, { by }));
+    } else {
+      await showDesktopNotice(approval, this.context.gate.screen);
     }
   }
 }

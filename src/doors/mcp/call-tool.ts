@@ -10,6 +10,7 @@ import { redacted } from './content.js';
 import type { Exchange } from './exchange.js';
 import { withFullPaths } from './file-server.js';
 import type { Gateway } from './gateway.js';
+import type { Joined } from './host-session.js';
 import { type Fields, ignore } from './protocol.js';
 import { sendCall } from './send-call.js';
 import { withoutTags } from './structured.js';
@@ -42,7 +43,8 @@ export async function callTool(gateway: Gateway, name: string, args: unknown, ex
       return sendCall(served, checked, exchange, signal);
     });
 
-  const outcome = await callUpstream(approver, { tool: name, args: placed ?? given }, exchange, run);
+  const joined = await gateway.hostSession.of(catalog.nameForClient(name), args ?? {}, exchange.meta);
+  const outcome = await callUpstream(approver, { tool: name, args: placed ?? given }, exchange, run, joined);
   const [cause] = outcome.decision.reasons;
   if (cause?.code === 'invalid_schema') context.warn(`${cause.message}. Give it an \`input\` in the policy.`, exchange);
   if (!served || outcome.value === undefined) return plainAnswer(outcome, served !== undefined);
@@ -67,13 +69,19 @@ export async function callUpstream(
   proposal: Proposal,
   exchange: Exchange,
   run?: (args: Args, context: RunContext) => Promise<unknown>,
+  joined?: Joined,
 ): Promise<Outcome> {
   let failure: unknown;
   const keep = (error: unknown): never => {
     failure = error;
     throw error;
   };
-  const outcome = await approver.call(proposal, exchange, run && ((args, context) => run(args, context).catch(keep)));
+  const outcome = await approver.call(
+    proposal,
+    exchange,
+    run && ((args, context) => run(args, context).catch(keep)),
+    joined,
+  );
   if (outcome.status !== 'failed' || !(failure instanceof ProtocolError)) return outcome;
   const { code, data } = failure;
   const details = code === URL_ELICITATION_REQUIRED ? data : await redacted(approver.context.gate, data);

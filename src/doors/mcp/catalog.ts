@@ -60,6 +60,9 @@ export class Catalog {
     return sole?.keepsToolNames ? qualifiedName(sole.name, name) : name;
   }
 
+  nameForClient = (name: string): string =>
+    (this.context.specs[0]?.keepsToolNames && this.find(name)?.tool.name) || name;
+
   find = (name: string): ServedTool | undefined => this.#served.get(name);
 
   serves = (upstream: Upstream, digest: string): boolean =>

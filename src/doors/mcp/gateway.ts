@@ -1,10 +1,12 @@
+import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import type { ClientCapabilities, LoggingLevel } from '@modelcontextprotocol/client';
 import { fingerprintOf } from '../../base/digest.js';
 import { DEFAULT_TENANT, type Principal } from '../../base/types.js';
 import { visibleLines } from '../../base/visible.js';
 import type { OpenGate } from '../../gate/api.js';
-import type { Session, SessionOptions } from '../../gate/session-api.js';
+import { MCP_IDLE_HOURS } from '../../gate/other-door.js';
+import type { Session } from '../../gate/session-api.js';
 import type { LimitSettings } from '../../policy/schema/limits.js';
 import type { McpSettings } from '../../policy/schema/mcp.js';
 import { UNTRUSTED_NOTICE } from '../../screen/wrap.js';
@@ -15,6 +17,7 @@ import { ClientInput } from './client-input.js';
 import { redacted } from './content.js';
 import type { GatewayContext } from './context.js';
 import type { Exchange } from './exchange.js';
+import { HostSession } from './host-session.js';
 import { Prompts } from './prompts.js';
 import { atMost, ignore, type Message } from './protocol.js';
 import { Readables } from './readables.js';
@@ -25,7 +28,8 @@ import { Upstream } from './upstream/upstream.js';
 
 /** MCP marks no turns, and one session serves all of a principal's clients. */
 const MCP_LIMITS: LimitSettings = { rate: { perTool: 600, total: 1200 }, loop: 10 };
-const IDLE_HOURS = 12;
+/** The hook keeps the budgets of a coding agent's turns, so the gateway's stay out of their way. */
+const JOINED_LIMITS: LimitSettings = { ...MCP_LIMITS, turn: { calls: 1e6, seconds: 1e8 }, run: { seconds: 1e8 } };
 const START_WAIT_SECONDS = 10;
 /** With one server there is nothing to offer without it. Clients give up after a minute. */
 const SOLE_START_WAIT_SECONDS = 50;
@@ -43,16 +47,33 @@ export interface McpCaller {
 export interface GatewayOptions
   extends Pick<GatewayContext, 'gate' | 'specs' | 'era' | 'capabilities' | 'local' | 'peer'> {
   readonly caller: McpCaller;
+  /** The client did not open with a handshake, so its conversation began earlier. */
+  readonly resumes?: boolean;
   /** Laid over the policy's `mcp`. */
   readonly settings?: McpSettings;
 }
 
+const idleSeconds = (gate: OpenGate): number => (gate.policy.document.mcp?.idleHours ?? MCP_IDLE_HOURS) * 3600;
+
 /** The protocol has no conversation id. The id comes from the caller's identity, so a client cannot reset its exposure. */
-export function sessionFor(gate: OpenGate, { principal, agent, credential, session }: McpCaller): Promise<Session> {
-  const id = session ?? `mcp-${fingerprintOf([principal.subject, agent ?? null]).slice(0, 16)}`;
-  const idle = (gate.policy.document.mcp?.idleHours ?? IDLE_HOURS) * 3600;
-  const options: SessionOptions = { id, principal, agent, credential, exposure: 'mcp', idle, limits: MCP_LIMITS };
-  return gate.session(options);
+export function sessionFor(gate: OpenGate, caller: McpCaller, connection?: string): Promise<Session> {
+  const { principal, agent, credential, session } = caller;
+  const own = { principal, agent, credential, limits: MCP_LIMITS };
+  if (session !== undefined) return gate.session({ ...own, id: session, door: 'api' });
+  const id = `mcp-${fingerprintOf([principal.subject, agent ?? null]).slice(0, 16)}`;
+  const door = credential === undefined ? undefined : 'mcp';
+  return gate.session({ ...own, id, exposure: 'mcp', idle: idleSeconds(gate), connection, door });
+}
+
+/** Notes that a client has come, and gives the function that notes its leaving. A named session needs neither. */
+export async function connectClient(
+  gate: OpenGate,
+  caller: McpCaller,
+  connection: string,
+  resumes?: boolean,
+): Promise<(() => Promise<void>) | undefined> {
+  if (caller.session !== undefined) return undefined;
+  return (await sessionFor(gate, caller, connection)).connect({ idle: idleSeconds(gate), resumes });
 }
 
 /** One client's side of the gate: its session, and its own connections to the servers. */
@@ -61,6 +82,7 @@ export class Gateway {
   readonly upstreams: readonly Upstream[];
   readonly catalog: Catalog;
   readonly approver: Approver;
+  readonly hostSession: HostSession;
   readonly input: ClientInput;
   readonly readables: Readables;
   readonly resources: Resources;
@@ -73,7 +95,12 @@ export class Gateway {
   readonly #requests = new Set<Promise<unknown>>();
   #closed?: Promise<void>;
 
-  private constructor(options: GatewayOptions, session: Session) {
+  private constructor(
+    options: GatewayOptions,
+    session: Session,
+    connection: string,
+    private readonly disconnect?: () => Promise<void>,
+  ) {
     const { gate, specs, era, capabilities, local, peer } = options;
     const settings = { ...gate.policy.document.mcp, ...options.settings };
     const tenant = session.principal.tenant ?? DEFAULT_TENANT;
@@ -82,16 +109,23 @@ export class Gateway {
     this.context = { gate, session, tenant, settings, specs, era, capabilities, local, peer, leaving, warn: this.warn };
     this.catalog = new Catalog(this.context);
     this.approver = new Approver(this.context);
+    const { principal, agent } = options.caller;
+    const join = (joins: string) => gate.session({ principal, agent, joins, connection, limits: JOINED_LIMITS });
+    this.hostSession = new HostSession(this.context, this.catalog, join);
     this.input = new ClientInput(this.context);
     this.upstreams = specs.filter(({ settings }) => !settings.disabled).map((spec) => new Upstream(spec, this));
-    this.readables = new Readables(this.context, this.upstreams, () => sessionFor(gate, options.caller));
+    this.readables = new Readables(this.context, this.upstreams, () => sessionFor(gate, options.caller, connection));
     this.resources = new Resources(this.readables);
     this.prompts = new Prompts(this.readables);
   }
 
   /** Starts the servers. It answers at once: await `started` before serving. */
-  static async open(options: GatewayOptions): Promise<Gateway> {
-    return new Gateway(options, await sessionFor(options.gate, options.caller));
+  static async open(options: GatewayOptions, { hasClient = true } = {}): Promise<Gateway> {
+    const { gate, caller, resumes } = options;
+    const connection = randomUUID();
+    const session = await sessionFor(gate, caller, connection);
+    const disconnect = hasClient ? await connectClient(gate, caller, connection, resumes) : undefined;
+    return new Gateway(options, session, connection, disconnect);
   }
 
   /** Waits for the servers, but not long for a slow one among several: its tools are announced when they come. */
@@ -156,7 +190,7 @@ export class Gateway {
   async #release(): Promise<void> {
     this.rounds.close();
     this.catalog.close();
-    await Promise.allSettled(this.upstreams.map((upstream) => upstream.close()));
+    await Promise.allSettled([this.disconnect?.(), ...this.upstreams.map((upstream) => upstream.close())]);
     await atMost(1000, Promise.allSettled(this.#requests));
   }
 

@@ -4,7 +4,7 @@ import type { Peer } from './context.js';
 import { Gateway, type GatewayOptions } from './gateway.js';
 import { subscribeFor } from './peek.js';
 import { connectedPeer } from './peer.js';
-import type { Message } from './protocol.js';
+import { ignore, type Message } from './protocol.js';
 import { serverFor } from './server.js';
 import { SessionTransport } from './session-transport.js';
 import { outgoing } from './wire.js';
@@ -83,4 +83,11 @@ export async function openModern(options: Options): Promise<HttpClient> {
     }
     return outgoing(await handler.fetch(request, { parsedBody: body }));
   });
+}
+
+/** Servers with no MCP client, whose tools the HTTP API calls. */
+export async function openForApi(options: Options): Promise<HttpClient> {
+  const opened = await Gateway.open({ ...options, era: 'legacy', peer: { notify: ignore } }, { hasClient: false });
+  const gateway = await opened.started();
+  return httpClient(gateway, { close: async () => {} }, async () => new Response(null, { status: 404 }));
 }

@@ -8,11 +8,12 @@ import {
   Server,
 } from '@modelcontextprotocol/server';
 import { GateError } from '../../base/errors.js';
+import type { ToolDefinition } from '../../decide/definition.js';
 import type { OpenGate } from '../../gate/api.js';
 import { audienceOf } from './capabilities.js';
-import type { McpCaller } from './gateway.js';
+import { connectClient, type McpCaller } from './gateway.js';
 import { HttpClients } from './http-clients.js';
-import { openLegacy, openModern } from './http-eras.js';
+import { openForApi, openLegacy, openModern } from './http-eras.js';
 import { capabilitiesIn } from './peek.js';
 import { type Era, IDENTITY, MAX_MESSAGE_BYTES, type Message } from './protocol.js';
 import { policyUpstreams } from './upstream/spec.js';
@@ -21,6 +22,8 @@ import { parseMessage } from './wire.js';
 export type McpEndpoint = Awaited<ReturnType<typeof createMcpEndpoint>>;
 
 const SESSION_NOT_FOUND = -32_001;
+
+const ownerOf = ({ principal }: McpCaller): string => JSON.stringify([principal.tenant, principal.subject]);
 
 const refusal = (status: number, code: number, message: string): Response =>
   Response.json({ jsonrpc: '2.0', id: null, error: { code, message } }, { status });
@@ -31,26 +34,32 @@ export async function createMcpEndpoint(gate: OpenGate) {
   // Lets the SDK refuse a malformed request without starting any server.
   const refuser = createMcpHandler(() => new Server(IDENTITY), { legacy: 'reject' });
 
+  const options = (caller: McpCaller, capabilities: ReturnType<typeof capabilitiesIn>, resumes = false) =>
+    ({ gate, caller, capabilities, resumes, specs: policyUpstreams(gate.policy), local: false }) as const;
+
   async function route(request: Request, caller: McpCaller, body: unknown): Promise<Response> {
     const { principal, agent, credential, session } = caller;
-    const owner = JSON.stringify([principal.tenant, principal.subject]);
+    const owner = ownerOf(caller);
     // A token with fewer roles, or for another agent, must not take over a client that this one opened.
     const holder = JSON.stringify([owner, principal.roles, agent, session]);
-    const options = (capabilities: ReturnType<typeof capabilitiesIn>) =>
-      ({ gate, caller, capabilities, specs: policyUpstreams(gate.policy), local: false }) as const;
 
     const sessionId = request.headers.get('mcp-session-id');
     const era = eraOf(request, body);
     if (era === 'reject') return refuser.fetch(request, { parsedBody: body });
     if (sessionId !== null && era === 'legacy') {
       const client = clients.find(`${holder} ${sessionId}`);
-      return client ? (await client).handle(request, body) : refusal(404, SESSION_NOT_FOUND, 'Session not found');
+      if (client) return (await client).handle(request, body);
+      // The client will start a new session, but its conversation goes on.
+      if (request.method !== 'DELETE') await (await connectClient(gate, caller, crypto.randomUUID(), true))?.();
+      return refusal(404, SESSION_NOT_FOUND, 'Session not found');
     }
     if (request.method !== 'POST') return new Response(null, { status: 405, headers: { allow: 'POST' } });
     if (era === 'modern') {
       const capabilities = capabilitiesIn(body as Message);
       const key = `${holder} ${credential} ${audienceOf(capabilities)}`;
-      const client = clients.find(key) ?? clients.add(key, owner, () => openModern(options(capabilities)));
+      const resumes = (body as Message).method !== 'server/discover';
+      const client =
+        clients.find(key) ?? clients.add(key, owner, () => openModern(options(caller, capabilities, resumes)));
       return (await client).handle(request, body);
     }
     if (!isInitializeRequest(body))
@@ -58,7 +67,7 @@ export async function createMcpEndpoint(gate: OpenGate) {
     const id = crypto.randomUUID();
     const key = `${holder} ${id}`;
     const client = await clients.add(key, owner, () =>
-      openLegacy(options(capabilitiesIn(body)), id, () => clients.remove(key)),
+      openLegacy(options(caller, capabilitiesIn(body)), id, () => clients.remove(key)),
     );
     const response = await client.handle(request, body);
     if (!response.ok) void clients.remove(key);
@@ -86,6 +95,14 @@ export async function createMcpEndpoint(gate: OpenGate) {
         const status = { too_many_clients: 429, store_unavailable: 503, closed: 503 }[error.code] ?? 403;
         return refusal(status, INVALID_REQUEST, error.message);
       }
+    },
+    /** The servers' tools, for a session of this caller's that has no MCP client. */
+    async toolsFor({ principal, agent }: McpCaller): Promise<Record<string, ToolDefinition>> {
+      await clients.followPolicy();
+      const caller = { principal, agent };
+      const owner = ownerOf(caller);
+      const client = clients.find(owner) ?? clients.add(owner, owner, () => openForApi(options(caller, {})));
+      return (await client).gateway.catalog.definitions;
     },
     /** Held calls answer "pending" and keep their requests; running calls get a few seconds. Call it before the gate's. */
     close: () => clients.close(),

@@ -17,6 +17,7 @@ import type { Args, Principal } from '../../base/types.js';
 import type { Grant } from '../../decide/types.js';
 import type { Store, Transaction } from '../../store/types.js';
 import type { ActorOptions, Gate } from '../api.js';
+import { isConnected } from '../connections.js';
 import { checkedAmount, checkKeys, optionalName, remark } from '../inputs.js';
 import type { Runtime } from '../runtime.js';
 import { notify } from '../steps/approve.js';
@@ -181,8 +182,9 @@ export function grantsApi({ store }: Runtime): Gate['grants'] {
   return {
     async list({ tenant, session } = {}) {
       const grants: Grant[] = [];
-      for await (const { value } of everyRecord(store, grantLists, { tenant, session })) {
-        grants.push(...value.filter(({ until }) => until === undefined || Date.now() < until));
+      for await (const list of everyRecord(store, grantLists, { tenant, session })) {
+        const live = list.value.filter(({ until }) => until === undefined || Date.now() < until);
+        grants.push(...(await store.read(list.tenant, (view) => live.filter((grant) => isConnected(view, grant)))));
       }
       return grants;
     },

@@ -94,6 +94,7 @@ function ask(
   const id = sha256(`${callId}:${tx.now}:${tx.get(calls, callId)?.approvalId}`).slice(0, 14);
   const approval: Approval = {
     ...{ id, status: 'pending', tenant, session, callId, agent, principal: requester.principal, tool, source },
+    connection: attempt.session.connection,
     ...assessedParts(attempt, decision, plan, totals),
     rationale: call.rationale,
     excerpts: runtime.exposure.excerpts(tx, exposure, decision.reasons, (text) => String(policy.screen.forLog(text))),

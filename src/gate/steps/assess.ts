@@ -8,6 +8,7 @@ import type { View } from '../../store/types.js';
 import { grantTargetsOf } from '../call/grant-targets.js';
 import { repeatReason, type Standing } from '../call/state.js';
 import { haltReason } from '../halts.js';
+import { withOtherDoor } from '../other-door.js';
 import type { SessionContext } from '../session-context.js';
 
 /** Step 3: gathers the facts from the store, and hands them to the pure decision. */
@@ -18,7 +19,9 @@ export function assess(
   { twin, totals = runningTotals(view, call.shares) }: Partial<Standing> = {},
 ): Decision {
   const { policy, requester } = session;
-  const grants = grantsOf(view, session.id, requester.principal.subject, requester.agent);
+  const grants = grantsOf(view, session.id, requester.principal.subject, requester.agent).filter(
+    ({ connection }) => !connection || connection === session.connection,
+  );
   const decision = decide(call, {
     requester,
     now: view.now,
@@ -28,7 +31,7 @@ export function assess(
     repeats: repeatReason(twin),
     totals,
     halt: haltReason(view, requester.agent, session.lineage),
-    origin: session.runtime.exposure.state(view, session.exposure),
+    origin: withOtherDoor(view, session, session.runtime.exposure.state(view, session.exposure)),
     policyGrants: policy.grants,
     grants: grants.filter(({ question }) => !question),
     holdsSecret: policy.screen.holdsSecret,

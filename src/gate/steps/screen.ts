@@ -7,6 +7,7 @@ import type { Presenter, Screened } from '../../screen/types.js';
 import type { Transaction } from '../../store/types.js';
 import { DO_NOT_REPEAT } from '../call/outcomes.js';
 import { Interruption } from '../call/supervise.js';
+import { noteExposedDoor } from '../other-door.js';
 import type { Outcome } from '../session-api.js';
 import type { SessionContext } from '../session-context.js';
 import type { Ended } from './run.js';
@@ -75,11 +76,13 @@ function faultIn({ message, error, code, status }: Record<string, unknown>): str
 /** Notes what the model is about to read: for the origin check, and in the log if it looks like an injection. */
 export function noteContent(
   tx: Transaction,
-  { runtime, exposure, record }: SessionContext,
+  session: SessionContext,
   { parts, suspicious, findings, withheld }: Screened,
   source: Source,
   { tool, args = {}, isError = false }: { tool?: Tool; args?: OriginCall['args']; isError?: boolean } = {},
 ): void {
+  const { runtime, exposure, record } = session;
+  if (!tool?.origin.trustedOutput) noteExposedDoor(tx, session);
   runtime.exposure.noteResult(tx, exposure, tool?.origin, { source, args, parts, isError, suspicious });
   if (!suspicious) return;
   const entry = { session: record.id, subject: record.subject, ...source, withheld };

@@ -9,7 +9,10 @@ export const mcp = z
     review: z
       .enum(['changes', 'all'])
       .describe('`all` also hides tools at first sight, until a person accepts them. Default `changes`.'),
-    idleHours: z.number().positive().describe("Hours without use until a principal's exposure ends. Default 12."),
+    idleHours: z
+      .number()
+      .positive()
+      .describe("Hours with no client connected until a principal's exposure ends. Default 12."),
     startWait: seconds.describe('Seconds that a client waits for the slowest of several upstreams. Default 10.'),
     maxClients: count.describe('Clients that one principal may keep open over HTTP. Default 16.'),
   })

@@ -24,7 +24,7 @@ const upstream = z
     command: z.string().min(1).describe('The program to start. Give this or `url`.'),
     args: z.array(z.string()).describe('Default: none.'),
     env: variables.describe(
-      'Default: only `HOME`, `LOGNAME`, `PATH`, `SHELL`, `TERM` and `USER`, which it always gets.',
+      'Default: only `HOME`, `LOGNAME`, `PATH`, `SHELL`, `TERM`, `USER` and the proxy variables, which it always gets.',
     ),
     cwd: z.string().describe("Default: the policy's folder."),
     url: z.url({ protocol: /^https?$/ }).describe('The address of a remote server. Give this or `command`.'),

@@ -131,17 +131,19 @@ function acceptChanges(ids: string[], flags: StoreFlags & { readonly server?: st
     const ofServer = flags.server
       ? (await allWaiting(gate, flags.tenant)).filter(({ server }) => server === flags.server)
       : [];
+    if (flags.server && ofServer.length === 0)
+      throw new GateError('not_found', `no tool of the server \`${flags.server}\` is waiting`);
     const accepted: Awaited<ReturnType<typeof gate.pins.accept>>[] = [];
     for (const id of new Set([...ids, ...ofServer.map((change) => change.id)])) {
       accepted.push(await gate.pins.accept(id, { by: operator(flags) }));
     }
     const lines = accepted.map(({ tool, server }) => visible(`Accepted ${tool} of ${server}.`));
-    print(flags, accepted, () => lines.join('\n') || 'No tool of that server is waiting.');
+    print(flags, accepted, () => lines.join('\n'));
   });
 }
 
 function signInTo(server: string, flags: GateFlags): Promise<void> {
-  return withGate(flags, async ({ policy, home }) => {
+  return withGate({ ...flags, store: ':memory:' }, async ({ policy, home }) => {
     const settings = /^https?:\/\//.test(server) ? { url: server } : policy.document.servers?.[server];
     if (!settings?.url)
       throw new GateError(

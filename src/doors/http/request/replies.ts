@@ -22,7 +22,7 @@ const CODES_BY_STATUS = {
   409: ['approval_closed', 'undo_conflict', 'policy_invalid', 'policy_changed'],
   410: ['undo_expired'],
   413: ['too_large'],
-  429: ['too_many_failures', 'too_many_requests'],
+  429: ['too_many_failures', 'too_many_requests', 'too_many_clients'],
   503: ['store_unavailable', 'provider_unavailable', 'closed'],
 };
 const STATUSES = new Map(

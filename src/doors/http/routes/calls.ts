@@ -6,6 +6,7 @@ import { stringifyExact } from '../../../base/long-integers.js';
 import type { OpenGate } from '../../../gate/api.js';
 import type { Session, SessionOptions, WaitOptions } from '../../../gate/session-api.js';
 import type { Caller } from '../identity/caller.js';
+import { withServerTools } from '../request/mcp.js';
 import { name } from '../request/paging.js';
 import { json, requestAbort } from '../request/replies.js';
 import { CALLERS, HOST, type RouteRequest, route } from '../request/route.js';
@@ -30,7 +31,7 @@ const cwd = z.string().max(4096).optional().describe('Where the host resolves re
 
 async function open(gate: OpenGate, caller: Caller, options: SessionOptions): Promise<Session> {
   const { principal, agent, credential } = caller;
-  const session = await gate.session({ principal, agent, credential, ...options });
+  const session = await gate.session({ principal, agent, credential, door: 'api', ...options });
   // The library lets a caller that names no agent resume any agent's session. A token must not.
   if (session.agent === agent) return session;
   throw new GateError('session_forbidden', `session \`${session.id}\` belongs to another agent`);
@@ -39,6 +40,9 @@ async function open(gate: OpenGate, caller: Caller, options: SessionOptions): Pr
 /** The caller's own session of this id. */
 export const sessionOf = ({ gate, caller, id }: Pick<RouteRequest, 'gate' | 'caller' | 'id'>): Promise<Session> =>
   open(gate, caller, { id, mustExist: true });
+
+const withTools = async (request: RouteRequest<unknown>): Promise<Session> =>
+  withServerTools(request, await sessionOf(request));
 
 /** A client that leaves, like a shutdown, ends only the wait: the request stays, and the call can be made again. */
 const waiting = (request: RouteRequest<{ wait?: number }>): WaitOptions =>
@@ -112,7 +116,7 @@ export const callRoutes = [
       input: z.strictObject({ all: z.stringbool().optional().describe('`true` skips top-K.') }),
       reply: z.object({ items: z.array(shapes.tool) }),
     },
-    async (request) => ({ items: await (await sessionOf(request)).tools(request.input) }),
+    async (request) => ({ items: await (await withTools(request)).tools(request.input) }),
   ),
   route(
     'POST /v1/sessions/:id/check',
@@ -123,7 +127,7 @@ export const callRoutes = [
       input: proposal.extend({ cwd }),
       reply: shapes.decision,
     },
-    async (request) => (await sessionOf(request)).check(request.input, { cwd: request.input.cwd }),
+    async (request) => (await withTools(request)).check(request.input, { cwd: request.input.cwd }),
   ),
   route(
     'POST /v1/sessions/:id/calls',
@@ -134,7 +138,7 @@ export const callRoutes = [
       input: waitingProposal,
       reply: shapes.outcome,
     },
-    async (request) => traced(await sessionOf(request)).call(request.input, waiting(request)),
+    async (request) => traced(await withTools(request)).call(request.input, waiting(request)),
   ),
   route(
     'POST /v1/sessions/:id/before',
@@ -147,7 +151,7 @@ export const callRoutes = [
     },
     async (request) => {
       const options = { ...waiting(request), cwd: request.input.cwd };
-      return json(await traced(await sessionOf(request)).before(request.input, options), {}, stringifyExact);
+      return json(await traced(await withTools(request)).before(request.input, options), {}, stringifyExact);
     },
   ),
   route(
@@ -165,7 +169,7 @@ export const callRoutes = [
       }),
       reply: shapes.outcome,
     },
-    async (request) => (await sessionOf(request)).after(request.input),
+    async (request) => (await withTools(request)).after(request.input),
   ),
   route(
     'POST /v1/sessions/:id/observe',

@@ -1,19 +1,19 @@
 import { GateError } from '../../../base/errors.js';
-import type { OpenGate } from '../../../gate/api.js';
+import { mcpEndpoint } from '../request/mcp.js';
 import { CALLERS, type RouteRequest, route } from '../request/route.js';
 import { originOf } from '../request/site.js';
-import { traced } from '../spans.js';
+import { sessionOf } from './calls.js';
 import * as shapes from './shapes.js';
 
-function tracing(gate: OpenGate): OpenGate {
-  const session: OpenGate['session'] = async (options) => traced(await gate.session(options));
-  return Object.create(gate, { session: { value: session } });
-}
-
+/** A client that names its conversation's session acts in that one. */
 async function forward({ service, gate, http, caller }: RouteRequest): Promise<Response> {
-  if (service.stopping.aborted) throw new GateError('closed', 'the service is stopping');
-  service.mcp ??= import('../../mcp/http.js').then(({ createMcpEndpoint }) => createMcpEndpoint(tracing(gate)));
-  return (await service.mcp).handle(http.req.raw, caller);
+  const endpoint = await mcpEndpoint(service);
+  const id = http.req.header('gatelatch-session');
+  if (id === undefined) return endpoint.handle(http.req.raw, caller);
+  if (caller.session !== undefined && caller.session !== id)
+    throw new GateError('session_forbidden', 'this token is bound to another session');
+  const { principal } = await sessionOf({ gate, caller, id });
+  return endpoint.handle(http.req.raw, { ...caller, principal, session: id });
 }
 
 /** RFC 9728. With no provider there is no authorization server: tokens then come from `gatelatch token`. */
