@@ -34,16 +34,19 @@ export function scheduleOf(general: ApprovalSettings = {}, tool: Source, rules: 
     return seconds ? inMs(seconds) : undefined;
   }
   const offered = [tool, ...rules].flatMap(({ approver, approvals }) => {
-    const standIn = (approvals?.escalate ?? tool.approvals?.escalate ?? general.escalate)?.role;
-    return listOf(approver).map((role) => ({ role, standIn }));
+    const escalate = approvals?.escalate ?? tool.approvals?.escalate ?? general.escalate;
+    return listOf(approver).map((role) => ({ role, standIn: escalate?.role, after: escalate?.after ?? 0 }));
   });
+  // No rule may bring forward the time from which another's role has a stand-in.
+  const earliestMs = offered.flatMap(({ standIn, after }) => (standIn ? inMs(after) : []));
+  const escalateMs = time(({ escalate }) => escalate?.after, Math.max);
   const agreed = offered.flatMap(({ role, standIn }) =>
     standIn && offered.every((other) => other.role !== role || other.standIn === standIn) ? [[role, standIn]] : [],
   );
   return {
     timeoutMs: time(({ timeout }) => timeout) ?? inMs(TIMEOUT_SECONDS),
     remindMs: time(({ remindAfter }) => remindAfter),
-    escalateMs: time(({ escalate }) => escalate?.after, Math.max),
+    escalateMs: escalateMs && Math.max(escalateMs, ...earliestMs),
     standIns: agreed.length > 0 ? Object.fromEntries(agreed) : undefined,
   };
 }

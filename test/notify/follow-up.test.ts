@@ -20,6 +20,12 @@ test('a rule comes before its tool, and names a stand-in for its own roles only'
   expect(scheduleOf(general, tool, [finance, legal])).toMatchObject({ timeoutMs: 60_000, escalateMs: 30_000 });
   expect(scheduleOf(general, tool, [finance, legal]).standIns).toEqual({ FINANCE: 'CFO' });
   expect(scheduleOf(general, tool, [finance, { approver: 'FINANCE' }]).standIns).toBeUndefined();
+  expect(scheduleOf(general, finance, [{ approvals: { escalate: { after: 1 } } }]).escalateMs).toBe(30_000);
+});
+
+test('a reminder that could only come after the expiry stops the load', async () => {
+  await expect(testGate({ policy: { approvals: { remindAfter: 600 } } })).rejects.toThrow('raise `timeout`');
+  await testGate({ policy: { approvals: { remindAfter: 600 }, tools: { pay: { approvals: { timeout: 900 } } } } });
 });
 
 describe.each(useBackends())('on $name', (backend) => {
