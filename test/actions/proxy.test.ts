@@ -4,6 +4,16 @@ import { useProxy } from '../support/proxy.js';
 import { loopback } from './loopback.js';
 import { action, errorOf } from './support.js';
 
+test('a write over plain http is forwarded', async () => {
+  const server = await loopback(() => ({ done: true }));
+  const proxy = await useProxy(Number(new URL(server.url).port));
+  expect(await action({ effect: 'write', http: { url: 'http://billing.test/refunds' } }).run()).toEqual({ done: true });
+  expect([proxy.asked, server.requests[0].headers.host]).toEqual([
+    ['POST http://billing.test/refunds'],
+    'billing.test',
+  ]);
+});
+
 test('a write whose tunnel is refused was not sent', async () => {
   const proxy = await useProxy(undefined, 'me:p%40ss@');
   const error = await errorOf(action({ effect: 'write', http: { url: 'https://billing.test/refunds' } }).run());
