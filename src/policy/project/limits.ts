@@ -66,8 +66,8 @@ export function withinLimits({ tools = {}, rules = [], paths, urls, ...rest }: P
     if (risk && !level) leftOut.push(`${name.slice(0, 60)}.risk: only one level, above \`low\`, is taken`);
     return level || approver?.length ? [{ name, tools: [tool], risk: level, approver }] : [];
   });
-  // A message would reach the model as the gate's own words.
-  const taken = take('rules', [...labels, ...rules], ruleProblem).map(({ message: _, ...rule }) => ({
+  // A message would reach the model as the gate's own words, and `approvals` could send a request elsewhere.
+  const taken = take('rules', [...labels, ...rules], ruleProblem).map(({ message: _, approvals: __, ...rule }) => ({
     ...rule,
     name: rule.name.slice(0, 60),
   }));

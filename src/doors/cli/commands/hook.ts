@@ -39,7 +39,7 @@ export function addHookCommands(program: Command): void {
       const { accept } = await import('../../hooks/setup/accept.js');
       const { subject } = operator();
       await accept(flags, (entry) =>
-        withGate({}, (gate) => gate.log(DEFAULT_TENANT, { category: 'security', subject, ...entry })),
+        withGate({}, (gate) => gate.log(DEFAULT_TENANT, { category: 'security', subject, ...entry }), { makes: 'any' }),
       );
     });
 

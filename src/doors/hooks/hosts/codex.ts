@@ -65,6 +65,7 @@ export const codex: Host = {
     Bash: runs(PATCHED),
     apply_patch: edits(PATCHED),
     view_image: reads({ path: path('read') }),
+    read_mcp_resource: fetches({}),
     list_mcp_resources: fetches({}),
     list_mcp_resource_templates: fetches({}),
     ...stateTools(`update_plan tool_search wait list_agent_models clocksleep clockcurr_time create_goal get_goal update_goal
