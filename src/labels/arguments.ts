@@ -19,7 +19,8 @@ const CHINESE_TEXT = /(?:内容|正文|标题|主题|描述|备注|留言|评论
 const SEARCH = /(^|_)(q|query|querie|pattern|regex|glob|search|keyword|term|filter)s?$|关键词|关键字/;
 const PAYLOAD =
   /(^|_)(body|data|payload|params|parameters|form|json|fields|variables|arguments|args|input|patch|properties)$/;
-const MAIL_BODIES = ['body', 'text', 'html', 'content', 'message'];
+/** Beside one of these, a `subject` says what a mail or a payment is about. */
+const BESIDE_SUBJECT = ['body', 'text', 'html', 'content', 'message', 'amount'];
 
 const snakeCase = (name: string): string => wordsOf(name).join('_');
 
@@ -34,12 +35,12 @@ export const mayBePathName = (name: string): boolean => PATH_WORD.test(snakeCase
 
 /**
  * The value is free text, which picks nothing to act on.
- * @param hasSibling Whether the same object declares another argument: `subject` is text beside a body, else a party.
+ * @param hasSibling Whether the same object declares another argument: `subject` is text beside a body or an amount, else a party.
  */
 export function isTextName(name: string, hasSibling: (name: string) => boolean = () => false): boolean {
   const words = snakeCase(name);
   return words === 'subject'
-    ? MAIL_BODIES.some(hasSibling)
+    ? BESIDE_SUBJECT.some(hasSibling)
     : (TEXT.test(words) || CHINESE_TEXT.test(words)) && !SELECTOR.test(words);
 }
 

@@ -205,6 +205,24 @@ describe('policy replay', () => {
     ]);
     expect((await run('policy', 'replay', 'strict.yaml')).status).toBe(3);
   });
+
+  test('shows changes of trust and of approver, and counts what they put in doubt', async () => {
+    const { run } = await recorded({
+      'loose.yaml': POLICY.replace('effect: read', 'effect: read\n    output: trusted').replace(
+        'approver: FINANCE',
+        'risk: high',
+      ),
+      'fields.yaml': POLICY.replace('effect: read', 'effect: read\n    trustedFields: [id]'),
+    });
+    const loose = await run('policy', 'replay', 'loose.yaml');
+    expect(loose.status).toBe(3);
+    expect(loose.stdout).toContain('output: untrusted -> trusted  1 call of look_up');
+    expect(loose.stdout).toContain('approver: FINANCE -> anyone  1 call of refund');
+    expect(loose.stdout).toContain('ask -> allow  1 call of refund');
+    expect((await run('policy', 'replay', 'fields.yaml')).stdout).toMatch(
+      /Cannot judge 3 calls of refund: the answer depends/,
+    );
+  });
 });
 
 describe('doctor', () => {
