@@ -44,7 +44,7 @@ export function* stringsIn(
   yield* stringsIn(schema.items, path, siblings, depth + 1);
   const properties = propertiesOf(schema);
   for (const [name, child] of Object.entries(properties)) {
-    if (/^[\w-]+$/.test(name)) yield* stringsIn(child, [...path, name], properties, depth + 1);
+    if (/^[\p{L}\d_-]+$/u.test(name)) yield* stringsIn(child, [...path, name], properties, depth + 1);
   }
 }
 

@@ -175,6 +175,14 @@ export function nameFindings(
     ...Object.keys(document.tools ?? {}).flatMap((name) =>
       unmatched('unmatched_labels', ['tools', name], 'this entry', true)(name),
     ),
+    ...Object.entries(document.tools ?? {}).flatMap(([name, { args = {} }]) =>
+      Object.entries(args).flatMap(([argument, { sources = [] }]) =>
+        sources
+          .filter((source) => !names.some((tool) => `${source}.`.startsWith(`${tool}.`)))
+          .map((source) => source.split('.')[0] ?? '')
+          .flatMap(unmatched('unmatched_source', ['tools', name, 'args', argument], 'this source')),
+      ),
+    ),
   ];
 }
 

@@ -96,7 +96,8 @@ function readValues(rules: OriginRules, call: OriginCall): Value[] {
     const required = position.holder.requires(position.name);
     const value = { argument: position.path.join('.'), text: String(leaf), role, required, trusted, sources, reading };
     const body = bodyOf(value, position);
-    if (body === undefined || role === 'text') values.push(value);
+    // A body's own text is still searched for secrets, which may be known only by their keys.
+    values.push(body === undefined ? value : { ...value, role: 'closed' });
     if (body === UNREADABLE || (body !== undefined && bodies === MOST_BODIES)) values.push({ ...value, role: 'name' });
     else if (body !== undefined) {
       bodies++;

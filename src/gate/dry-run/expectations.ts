@@ -18,6 +18,7 @@ const circumstances = z
     agent: name,
     principal: z.strictObject({ subject: name, tenant: name.optional(), roles: names.optional() }),
     context: record,
+    facts: record,
     user: z.string(),
     read: z.union([z.string(), z.array(z.string())]),
   })
@@ -51,7 +52,7 @@ export async function tryExpectation(
   test: Expectation,
 ): Promise<{ decision?: Decision; mismatches: string[] }> {
   try {
-    const decision = await (await openScenarioSession(gate, test)).check(test);
+    const decision = await (await openScenarioSession(gate, test)).check(test, { facts: test.facts });
     const exists = Object.hasOwn(gate.definitions(), test.tool) || builtInGroupOf(test.tool) !== undefined;
     return { decision, mismatches: mismatchesOf(test, decision, exists) };
   } catch (error) {
