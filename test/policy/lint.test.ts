@@ -50,13 +50,14 @@ test('finds each name that matches no tool', async () => {
     rules: [{ name: 'rule', tools: [name], risk: 'high' }],
     grants: [{ tools: [name] }],
     agents: { one: { tools: [name] } },
-    tools: { [name]: {} },
+    tools: { [name]: { args: { to: { sources: [name === 'a*' ? 'act.*.id' : 'akt.*.id'] } } } },
   });
   expect(await codesFor({}, naming('b*'))).toEqual([
     'unmatched_rule',
     'unmatched_grant',
     'unmatched_agent_tool',
     'unmatched_labels',
+    'unmatched_source',
   ]);
   expect(await codesFor({}, naming('a*'))).toEqual([]);
 });
