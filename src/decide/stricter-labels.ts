@@ -8,13 +8,19 @@ import type { LabelledTool } from './tool.js';
 
 const JOINED = ['role', 'approver', 'sensitiveFields'] as const;
 
-function guardsOf({ kind, access, dialect, from }: ArgumentLabels): ArgumentLabels {
-  return { kind: kind === 'text' ? undefined : kind, access: access === 'read' ? undefined : access, dialect, from };
+function guardsOf({ kind, access, dialect, from, log }: ArgumentLabels): ArgumentLabels {
+  return {
+    kind: kind === 'text' ? undefined : kind,
+    access: access === 'read' ? undefined : access,
+    dialect,
+    from,
+    log,
+  };
 }
 
 /** Lays over a tool those labels that make it stricter. They may have been written for another tool of its name. */
 export function withStricterLabels(tool: LabelledTool, offered: ToolLabels): LabelledTool {
-  const { description, output, trustedFields, remember, timeout, http, group, args = {}, ...rest } = offered;
+  const { description, output, trustedFields, remember, timeout, http, group, logResult, args = {}, ...rest } = offered;
   const guards = Object.fromEntries(Object.entries(args).map(([name, labels]) => [name, guardsOf(labels)]));
   const both = overlayLabels<LabelledTool>(tool, { ...rest, args: guards });
   const riskOf = (effect: Effect): Risk =>

@@ -6,6 +6,7 @@ import { optionalName } from '../inputs.js';
 import type { BeforeOptions, CallOptions, Proposal } from '../session-api.js';
 import type { SessionContext, SessionPolicy } from '../session-context.js';
 import { marksOf } from './label-marks.js';
+import { loggedArgs } from './logged-args.js';
 import { type CallFacts, type CallRecord, callIdOf, newCallId } from './records.js';
 
 /** Who runs the tool: the gate, the host, or nobody yet, because the host only wants the request filed. */
@@ -57,10 +58,13 @@ export const proposalOf = ({ proposal, corrected }: Submission): Proposal =>
   corrected ? { ...proposal, args: corrected.args } : proposal;
 
 export function factsOf({ session, callId }: Submission, tool: string, args: unknown): CallFacts {
+  const { added, registry } = session.policy;
+  // Also for a tool that is hidden from the session, since its refused calls are logged too.
+  const labels = (added.get(tool) ?? registry.own.get(tool))?.labels;
   const { principal, agent } = session.requester;
   const roles = principal.roles.length > 0 ? principal.roles : undefined;
-  const logged = session.policy.screen.forLog(args);
-  return { callId, session: session.id, subject: principal.subject, roles, agent, tool, args: logged };
+  const logged = loggedArgs(session.policy.screen, labels, args);
+  return { callId, session: session.id, subject: principal.subject, roles, agent, tool, ...logged };
 }
 
 export function attemptOf(submission: Submission, call: PreparedCall): Attempt {

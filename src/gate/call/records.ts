@@ -9,12 +9,13 @@ import type { Manifest } from '../../undo/index.js';
 import type { Outcome } from '../session-api.js';
 import type { SessionContext } from '../session-context.js';
 import type { LabelMarks } from './label-marks.js';
+import type { LoggedArgs } from './logged-args.js';
 import type { Runner } from './runner.js';
 
 const DAY_MS = 86_400_000;
 
 /** What every log entry of a call says. Everything in it is redacted. */
-export interface CallFacts {
+export interface CallFacts extends LoggedArgs {
   readonly callId: string;
   readonly session: string;
   readonly subject: string;
@@ -22,7 +23,6 @@ export interface CallFacts {
   readonly agent?: string;
   readonly tool: string;
   readonly source?: string;
-  readonly args: unknown;
   readonly fingerprint?: string;
   /** For a call whose arguments a person corrected: what the model had proposed. */
   readonly proposed?: { readonly args: unknown; readonly fingerprint: string };

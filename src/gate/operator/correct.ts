@@ -14,6 +14,7 @@ import type { Transaction } from '../../store/types.js';
 import { attemptOf, submissionOf } from '../call/attempt.js';
 import { lookUpFacts } from '../call/facts.js';
 import { inspect } from '../call/inspect.js';
+import { loggedArgs } from '../call/logged-args.js';
 import { calls } from '../call/records.js';
 import type { Runtime } from '../runtime.js';
 import { SessionContext } from '../session-context.js';
@@ -118,7 +119,9 @@ export function replaceRequest(
   if (!record) throw new GateError('not_found', `the call of request \`${old.id}\` has been cleared`);
   const id = sha256(`${old.id}:${parts.fingerprint}`).slice(0, old.id.length);
   const proposed = record.facts.proposed ?? { args: record.facts.args, fingerprint: record.facts.fingerprint };
-  const facts = { ...record.facts, args: policy.screen.forLog(parts.args), fingerprint: parts.fingerprint, proposed };
+  // This process may lack the tool's labels, so if anything was left out of the log before, everything is now.
+  const logged = loggedArgs(policy.screen, record.facts.argDigests && { log: 'digest' }, parts.args);
+  const facts = { ...record.facts, ...logged, fingerprint: parts.fingerprint, proposed };
   const approval = {
     ...old,
     ...parts,

@@ -1,14 +1,15 @@
-import { sha256 } from '../../base/digest.js';
 import { messageOf } from '../../base/errors.js';
 import { parsedJson } from '../../base/json.js';
 import { refused } from '../../decide/assess.js';
 import type { Decision } from '../../decide/types.js';
 import { countOutcome, countRefusal } from '../../limits/meter.js';
 import { giveBack } from '../../limits/totals.js';
+import type { Screen } from '../../screen/types.js';
 import type { Transaction } from '../../store/types.js';
 import { forgetDone, markDone, releaseAction } from '../call/actions.js';
 import { factsOf, type Submission } from '../call/attempt.js';
 import { announceUncertain } from '../call/cut-off.js';
+import { digestOf } from '../call/logged-args.js';
 import { callEntry, denied, loggedReasons, type Progress, toolNameOf, withNotice } from '../call/outcomes.js';
 import { type CallFacts, calls } from '../call/records.js';
 import { redactDecision } from '../call/redact.js';
@@ -30,7 +31,7 @@ export async function record(ended: Ended, { content, ...screened }: ScreenedOut
   const sealed = await sealSnapshot(policy, ended);
   const outcome = withWarnings(withNotice(screened.outcome, facts), ended.warning, sealed);
   const { status } = outcome;
-  const result = content && digestOf(content.parts);
+  const result = content && loggedResult(content.parts, tool?.labels.logResult ? policy.screen : undefined);
   const findings = outcome.findings.length > 0 ? outcome.findings.map(({ code }) => code) : undefined;
   const isError = 'error' in ending;
   const cause =
@@ -57,14 +58,15 @@ export async function record(ended: Ended, { content, ...screened }: ScreenedOut
     countOutcome(tx, facts, policy.limits, { ok: status === 'ok', wrote, durationMs, waited: approver !== undefined });
     const details = { reasons: run.reasons, approver, approvers, approvalId, durationMs, result, findings };
     tx.append(callEntry(status, facts, run.decision, details));
-    if (content) noteContent(tx, session, content, { callId, tool: facts.tool }, { tool, args: call.args, isError });
+    if (content) noteContent(tx, session, content, { callId, tool: facts.tool }, { ...call, tool, isError });
     return outcome;
   });
 }
 
-function digestOf(parts: readonly unknown[]): { sha256: string; bytes: number } {
+/** With a `screen`, the result itself is kept too. */
+function loggedResult(parts: readonly unknown[], screen: Screen | undefined): object {
   const text = parts.map((part) => (typeof part === 'string' ? part : JSON.stringify(part))).join('\n');
-  return { sha256: sha256(text), bytes: Buffer.byteLength(text) };
+  return { ...digestOf(text), value: screen?.forLog(parts.length === 1 ? parts[0] : parts) };
 }
 
 function storeOutcome(tx: Transaction, { record, call }: Ended, outcome: Outcome, cause: string | undefined): void {

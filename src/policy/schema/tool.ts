@@ -21,6 +21,7 @@ const argumentLabels = z
       .enum(['read', 'write', 'delete'])
       .describe("For `kind: path`: what the tool does there. Default: by the tool's effect."),
     trusted: z.array(z.string()).describe('Values that are always vouched for. `*` is any run of characters.'),
+    log: z.literal('digest').describe('The log, notifications and closed requests get only a digest of the value.'),
     sources: z
       .array(
         name.regex(
@@ -68,6 +69,10 @@ export const toolLabels = z
     trustedFields: dotPaths.describe('Dot paths to single result values that vouch. `*` is any one key or index.'),
     sensitiveFields: dotPaths.describe('Dot paths to result values that must not be sent out unasked.'),
     timeout: seconds.describe('Seconds that one run may take. Default 120.'),
+    log: z.literal('digest').describe('The log, notifications and closed requests get only digests of the arguments.'),
+    logResult: z
+      .boolean()
+      .describe('The log keeps the screened result, redacted and cut like arguments. Default false.'),
     args: z.record(name, argumentLabels).describe('Labels by argument name or dot path.'),
     input: jsonSchema.describe('JSON Schema of the arguments.'),
     result: jsonSchema.describe('JSON Schema of what may reach the model.'),
