@@ -5,7 +5,7 @@ import { isFolder } from './paths.js';
 import type { Shell } from './types.js';
 
 const NAME = /^(npm:)?gatelatch([@#].*|\.(cmd|exe|c?js|git))?$/i;
-const ENTRY_FILE = /\/(dist\/(cli|hook|gatelatch)[\w.-]*|src\/cli\/(bin|main)\.ts)$/;
+const ENTRY_FILE = /\/(dist\/(cli|hook|gatelatch)[\w.-]*|src\/doors\/cli\/(bin|main)\.ts)$/;
 /** `approvals` without `--json` takes decisions from a terminal. */
 const READ_ONLY =
   /^(help|--version|-V|check|doctor|sessions|uncertain|grants|audit (list|verify|export|key)|policy (lint|test|replay)|(pins|keys) list|hook status|approvals --json)( |$)|^(undo|halt|pins)( --json)?$|^((audit|policy|pins|hook) )?([a-z][a-z-]* )?(--help|-h)$|^$/;
