@@ -6,6 +6,7 @@ import type { PolicyDocument } from '../policy/schema/index.js';
 import { exactArguments, type PreparedCall, type Requester } from './compile.js';
 import { applyGrants, type GrantTarget, type PolicyGrant, rememberedRejection } from './grants.js';
 import { checkOrigin, needsOriginCheck } from './origin/check.js';
+import { isExpectedDeletion } from './origin/requested.js';
 import { isExternalCall } from './origin/targets.js';
 import type { OriginObjection, OriginState } from './origin/types.js';
 import { isOver, plus, type RunningTotal, ruleError, ruleInput } from './totals.js';
@@ -32,6 +33,8 @@ type Mode = PolicyDocument['mode'];
 export interface Facts {
   readonly requester: Requester;
   readonly now: number;
+  /** When the session began. */
+  readonly startedAt?: number;
   readonly policyHash: string;
   /** The policy says `scan: ask`. */
   readonly asksAfterInjection: boolean;
@@ -63,7 +66,8 @@ interface Assessment {
 }
 
 /** The decision: effect, then risk, rules, the origin of values and grants, then allow, ask or deny. */
-export function decide(call: PreparedCall, facts: Facts): Decision {
+export function decide(given: PreparedCall, facts: Facts): Decision {
+  const call = asExpected(given, facts);
   const { effect } = call;
   const assessment = applyRules(call, facts);
   const { base, raised, approverRoles, quorum } = assessment;
@@ -107,6 +111,12 @@ export const needsNamedPeople = (needs: {
   quorum?: number;
   otherApprover?: boolean;
 }): boolean => needs.approverRoles.length > 0 || (needs.quorum ?? 1) > 1 || needs.otherApprover === true;
+
+/** A deletion of what the user named or the agent made, which can be undone, is a write, as removing one named file is. */
+function asExpected(call: PreparedCall, { origin, startedAt }: Facts): PreparedCall {
+  const mayPass = call.effect === 'destructive' && !call.tool.labels.effect && baseRisk(call) !== 'critical';
+  return mayPass && isExpectedDeletion(origin, call, startedAt) ? { ...call, effect: 'write' } : call;
+}
 
 function withGrants(
   call: PreparedCall,

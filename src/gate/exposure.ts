@@ -1,5 +1,6 @@
 import type { Args } from '../base/types.js';
 import { fieldHashes } from '../decide/origin/fields.js';
+import { fetchedHashes, linksOfResult } from '../decide/origin/following.js';
 import {
   recordsIn,
   sensitiveTexts,
@@ -16,6 +17,7 @@ import type { OriginRules } from '../decide/origin/rules.js';
 import { sensitivePieces } from '../decide/origin/sensitive.js';
 import type { OriginState, Source } from '../decide/origin/types.js';
 import type { DecisionReason } from '../decide/types.js';
+import type { ArgumentReading } from '../kinds/types.js';
 import type { Transaction, View } from '../store/types.js';
 import { createExcerpts } from './exposure/excerpts.js';
 import { append, LAYOUT, noteCount, openPage } from './exposure/pages.js';
@@ -26,6 +28,7 @@ import { type ExposureScope, liveSummary, newSummary, type ScopeState, SUMMARY }
 export interface Received {
   readonly source: Source;
   readonly args?: Args;
+  readonly readings?: readonly ArgumentReading[];
   /** The screened texts and values. */
   readonly parts: readonly unknown[];
   readonly isError: boolean;
@@ -85,6 +88,17 @@ function noteFields(state: Update, { parts, args = {}, source, isError }: Receiv
   append(state, 'fields', { ...note, source, supplied, writesBefore: noteCount(openPage(state, 'written')) });
 }
 
+function noteLinks(state: Update, { args = {}, readings = [] }: Received, text: string): void {
+  const { lostWrites, key } = state.summary;
+  const sites = packed(fetchedHashes(key, readings));
+  if (sites !== '' && !append(state, 'fetched', { tokens: sites })) setFlag(state, 'full');
+  const { hashes, isLocal } = linksOfResult(key, text, args, readings);
+  if (lostWrites || hashes.length === 0) return;
+  const supplied = packed(suppliedHashes(key, args, [text]));
+  const writesBefore = noteCount(openPage(state, 'written'));
+  append(state, 'links', { tokens: packed(hashes), supplied, writesBefore, isLocal });
+}
+
 function noteSensitive(state: Update, rules: OriginRules | undefined, { parts, source }: Received): void {
   const tokens = packed(sensitiveTexts(rules, parts).flatMap((text) => sensitivePieces(state.summary.key, text)));
   if (tokens !== '' && !append(state, 'sensitive', { tokens, source })) setFlag(state, 'full');
@@ -127,6 +141,7 @@ export function createExposure() {
         if (rules?.trustedOutput) return;
         const text = textOfResult(result.parts);
         if (rules) noteFields(state, result, text);
+        noteLinks(state, result, text);
         noteUntrusted(state, result, text);
         excerpts.keep(state.summary.epoch, result.source, text);
       }),

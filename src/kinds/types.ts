@@ -24,6 +24,14 @@ export interface PathUse {
  */
 export type Request = string;
 
+/** Something in the workspace that a command destroys, and that a checkpoint can bring back. */
+export interface Loss {
+  /** Any one of these asks for it. */
+  readonly requests: readonly Request[];
+  /** For what git does not track: its name, and when the oldest thing in it was made. */
+  readonly untracked?: { readonly name: string; readonly madeAt: number };
+}
+
 /** What one value of a `path`, `url`, `shell` or `sql` argument means. Plain data: the decision takes it as a fact. */
 export interface Reading {
   /** What a command or statement does. Paths and URLs leave the effect to their tool. */
@@ -50,11 +58,8 @@ export interface Reading {
   readonly unnamed?: 'write' | 'delete';
   /** The `.env` files that a command loads without showing them. */
   readonly loads?: readonly string[];
-  /**
-   * Set if all that a command destroys lies in the workspace, where it can be restored. For each such part, the
-   * requests of which the user must have made one.
-   */
-  readonly passesIfAsked?: readonly (readonly Request[])[];
+  /** Set if these are all that a command destroys. */
+  readonly losses?: readonly Loss[];
   /** The string literals of an SQL write. */
   readonly literals?: readonly string[];
 }

@@ -36,6 +36,7 @@ export function codingPreset(workspace: readonly string[], readOnly: string[]): 
     },
     urls: { allowLoopback: true, privateNetwork: 'ask', denyHosts: [`localhost:${GATE_PORT}`] },
     shell: {
+      unknownReads: 'allow',
       wildcardWrites: 'allow',
       listedFiles: 'allow',
       cleanUp: 'allow',

@@ -1,6 +1,8 @@
 import { traitsOf } from '../../kinds/registry.js';
+import { isFollowedLink } from './following.js';
 import { linksIn } from './links.js';
 import { explainAll, type Fault, objection, quoted, resultOf, traced } from './objections.js';
+import { isRequested } from './requested.js';
 import type { OriginRules } from './rules.js';
 import { isTime } from './schema.js';
 import { sensitiveSource } from './sensitive.js';
@@ -17,6 +19,12 @@ const codeOf = ({ role }: Value) => traitsOf(role)?.code;
 
 const unvouched = (state: OriginState, code: Fault['code'], targets: readonly Target[]): Fault[] =>
   targets.filter((target) => !isVouched(state, target)).map((target) => ({ code, target }));
+
+/** The targets of a call that only fetches, without the links that it follows. */
+const unfollowed = (state: OriginState, values: readonly Value[], targetsOf: (value: Value) => Target[]): Target[] =>
+  values.flatMap((value) =>
+    targetsOf(value).filter((target) => target.listed || !isFollowedLink(state, target, value)),
+  );
 
 /** False when `checkOrigin` could not object whatever the session has seen, so that its state need not be loaded. */
 export function needsOriginCheck(rules: OriginRules, call: OriginCall): boolean {
@@ -85,6 +93,15 @@ function foreignText(state: OriginState, values: readonly Value[]): OriginObject
 const unaddressedSends = (values: readonly Value[]): Value[] =>
   values.flatMap((value) => (value.reading?.unaddressed ?? []).map((text) => ({ ...value, text })));
 
+/** A send whose action is known needs the user to have asked for it. Any other must be in their words. */
+function unaskedSend(state: OriginState, send: Value): OriginObjection[] {
+  const { argument, text, reading } = send;
+  if (!reading?.actions?.[text]) return foreignText(state, [send]);
+  if (isGivenWhole(state, text)) return [];
+  const message = `The user did not ask for ${quoted(text)}.`;
+  return [{ ...traced(state, 'origin_text', { ...textTarget(text), argument }, message), value: text }];
+}
+
 function destructiveObjections(
   rules: OriginRules,
   call: OriginCall,
@@ -116,7 +133,8 @@ function writeObjections(
   state: OriginState,
   values: readonly Value[],
 ): OriginObjection[] {
-  const targets = values.flatMap((value) => targetsIn(value, false));
+  const targetsOf = (value: Value): Target[] => targetsIn(value, false);
+  const targets = isFileWork(rules, call) ? unfollowed(state, values, targetsOf) : values.flatMap(targetsOf);
   const faults = unvouched(state, 'origin_target', targets);
   if (isFileWork(rules, call)) {
     // A place that the operator or an approver accepts counts as part of the workspace. One merely mentioned does not.
@@ -127,9 +145,10 @@ function writeObjections(
     return explainAll(state, mentioned && isEdit ? [...faults, ...linkFaults(rules, state, values)] : faults);
   }
   const sends = unaddressedSends(values);
-  const links = linkFaults(rules, state, [...values, ...sends.map((send): Value => ({ ...send, role: 'text' }))]);
+  const unasked = sends.filter(({ text, reading }) => !isRequested(state, reading?.actions?.[text] ?? []));
+  const links = linkFaults(rules, state, [...values, ...unasked.map((send): Value => ({ ...send, role: 'text' }))]);
   if (targets.length > 0 || sends.length > 0)
-    return [...explainAll(state, [...links, ...faults]), ...sends.flatMap((send) => foreignText(state, [send]))];
+    return [...explainAll(state, [...links, ...faults]), ...unasked.flatMap((send) => unaskedSend(state, send))];
   return [...explainAll(state, [...links, ...numberFaults(state, values)]), ...foreignText(state, values)];
 }
 
@@ -158,7 +177,7 @@ export function checkOrigin(
   if (values.length < all.length && !mayHaveTargets) return objections;
   objections.push(...hiddenAddresses(values));
   if (call.effect === 'read')
-    return [...objections, ...explainAll(state, unvouched(state, 'origin_target', values.flatMap(urlsOf)))];
+    return [...objections, ...explainAll(state, unvouched(state, 'origin_target', unfollowed(state, values, urlsOf)))];
   const judge = call.effect === 'destructive' ? destructiveObjections : writeObjections;
   return [...objections, ...judge(rules, call, state, values)];
 }

@@ -6,6 +6,7 @@ import { findPersonalData } from '../../screen/redact/personal.js';
 import type { Span } from '../../screen/redact/span.js';
 import { type HashKey, hashOf } from './hash.js';
 import { GAP } from './phrases.js';
+import { requestHashes } from './requested.js';
 import type { OriginRules } from './rules.js';
 import { isTime } from './schema.js';
 import { aliasesOf, percentDecoded } from './spellings.js';
@@ -103,7 +104,8 @@ export const stemHash = (key: HashKey, stem: string): number => hashOf(key, ` ${
 
 export function userTextHashes(key: HashKey, text: string): number[] {
   const texts = leading([text], VOUCHING);
-  return trustedHashes(key, texts).concat([...new Set(texts.flatMap(stemsOf))].map((stem) => stemHash(key, stem)));
+  const stems = [...new Set(texts.flatMap(stemsOf))].map((stem) => stemHash(key, stem));
+  return trustedHashes(key, texts).concat(stems, requestHashes(key, text));
 }
 
 /** A text as runs of letters and digits in order, in each way that a tool might read it. A short one also stands joined up. */

@@ -1,6 +1,7 @@
-import type { Request } from '../../kinds/types.js';
+import type { Loss, Request } from '../../kinds/types.js';
 import { type HashKey, hashOf } from './hash.js';
 import { requestsIn } from './requests.js';
+import { atomsOf } from './tokens.js';
 import type { OriginCall, OriginState } from './types.js';
 
 /** The two spaces keep a request apart from every token and stem. */
@@ -14,11 +15,15 @@ export const requestHashes = (key: HashKey, text: string): number[] =>
 export const isRequested = (state: OriginState, requests: readonly Request[]): boolean =>
   requests.some((request) => state.notes('heard')?.first([requestHash(state.key, request)]) !== undefined);
 
-/** Whether the user asked for all that a call destroys, all of which can be restored. */
-export function isRequestedDeletion(state: OriginState, { readings }: OriginCall): boolean {
+/** The agent's own: it appeared during the session, and an earlier write of the agent's named it. */
+function isAgentsOwn(state: OriginState, { untracked }: Loss, startedAt: number): boolean {
+  if (!untracked || untracked.madeAt < startedAt) return false;
+  return state.notes('written')?.first(atomsOf(untracked.name).map((atom) => hashOf(state.key, atom))) !== undefined;
+}
+
+/** Whether all that a call destroys can be restored, and was asked for or made since the session `startedAt`. */
+export function isExpectedDeletion(state: OriginState, { readings }: OriginCall, startedAt = Infinity): boolean {
   const destructive = readings.filter(({ effect }) => effect === 'destructive');
-  return (
-    destructive.length > 0 &&
-    destructive.every(({ passesIfAsked }) => passesIfAsked?.every((requests) => isRequested(state, requests)))
-  );
+  const isExpected = (loss: Loss): boolean => isRequested(state, loss.requests) || isAgentsOwn(state, loss, startedAt);
+  return destructive.length > 0 && destructive.every(({ losses }) => losses?.every(isExpected));
 }

@@ -36,6 +36,10 @@ export interface Notes {
   results: { readonly tokens: string; readonly supplied: string; readonly writesBefore: number };
   /** The whole values in the latest untrusted results. `fields` has each field's path and its number of values. */
   fields: Notes['results'] & { readonly source: Source; readonly fields: readonly (readonly [string, number])[] };
+  /** The links in the latest untrusted results. `isLocal`: the result may hold the text of a file. */
+  links: Notes['results'] & { readonly isLocal: boolean };
+  /** The sites that calls have read, one note for each call. */
+  fetched: { readonly tokens: string };
   /** The arguments of writes, counted from 0. */
   written: { readonly tokens: string; readonly position: number };
   sensitive: { readonly tokens: string; readonly source: Source };

@@ -41,7 +41,7 @@ function writtenAt(state: OriginState, phrases: readonly (readonly string[])[]):
 }
 
 /** Tells whether a result holds the value only because the model had supplied it, to that call or to an earlier write. */
-function echoTest(state: OriginState, { value, path }: Target): (note: Notes['results']) => boolean {
+export function echoTest(state: OriginState, { value, path }: Target): (note: Notes['results']) => boolean {
   const texts = [value, ...(path ? [path.given] : [])].map((text) => text.replace(/^(?:\w+:\/\/)?(?:www\.)?/i, ''));
   const spellings = texts.map(atomsOf).flatMap((atoms) => (atoms.length > 1 ? [atoms, [atoms.join('')]] : [atoms]));
   const codes = spellings.map((atoms) => hashed(state, atoms).map((hash) => packed([hash])));

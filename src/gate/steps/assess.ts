@@ -25,6 +25,7 @@ export function assess(
   const decision = decide(call, {
     requester,
     now: view.now,
+    startedAt: session.record.createdAt,
     policyHash: policy.hash,
     asksAfterInjection: policy.document.scan === 'ask',
     mode: policy.document.mode,

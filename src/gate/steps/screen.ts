@@ -79,11 +79,11 @@ export function noteContent(
   session: SessionContext,
   { parts, suspicious, findings, withheld }: Screened,
   source: Source,
-  { tool, args = {}, isError = false }: { tool?: Tool; args?: OriginCall['args']; isError?: boolean } = {},
+  { tool, args = {}, readings, isError = false }: Partial<OriginCall> & { tool?: Tool; isError?: boolean } = {},
 ): void {
   const { runtime, exposure, record } = session;
   if (!tool?.origin.trustedOutput) noteExposedDoor(tx, session);
-  runtime.exposure.noteResult(tx, exposure, tool?.origin, { source, args, parts, isError, suspicious });
+  runtime.exposure.noteResult(tx, exposure, tool?.origin, { source, args, readings, parts, isError, suspicious });
   if (!suspicious) return;
   const entry = { session: record.id, subject: record.subject, ...source, withheld };
   tx.append({

@@ -43,8 +43,8 @@ export interface Arg {
   readonly among?: FileSet;
   /** It is the content of this file. */
   readonly contentOf?: Arg;
-  /** A secret's value, or the ids of all the processes of a runtime. */
-  readonly holds?: 'secret' | 'processes';
+  /** A secret's value, a secret file's path, or the ids of all the processes of a runtime. */
+  readonly holds?: 'secret' | 'secret-file' | 'processes';
 }
 
 export const COMPUTED: Arg = { text: HOLE, unknown: 'computed' };

@@ -5,12 +5,13 @@ import { entryAt, realLocation } from '../path/locate.js';
 import { within } from '../path/patterns.js';
 import { rebuildable, rebuildableName } from '../path/rebuildable.js';
 import { checkoutOf, isIgnored, isUntracked } from '../path/repository.js';
-import type { Request } from '../types.js';
+import type { Loss } from '../types.js';
 import { type Arg, baseName, type FileSet, HOLE } from './arg.js';
+import { entriesOf } from './glob.js';
 import type { Shell } from './types.js';
 
 /** Left by tools and trials. They cannot be rebuilt, so a checkpoint keeps them, but nobody misses them. */
-const SCRATCH = /^\.?(te?mp|scratch)([-_.].*)?$|\.(log|te?mp|orig|rej|swp|pid|prof)$|~$/i;
+const SCRATCH = /^\.?(te?mp|scratch|repro(duce|duction)?)([-_.].*)?$|\.(log|te?mp|orig|rej|swp|pid|prof)$|~$/i;
 const MAX_GIT_QUERIES = 50;
 const MAX_NAMED_DEPTH = 12;
 
@@ -106,12 +107,34 @@ function namesOf(arg: Arg, shell: Shell): string[] {
   return [real, ...parts];
 }
 
-/** The requests that would each cover deleting this. There are none for what lies outside the workspace. */
-export function deletionRequests(arg: Arg, shell: Shell): Request[] {
-  if (shell.settings.namedDeletions !== 'allow') return [];
+/** When the oldest entry at or below a path was made. 0 if the disk does not say, or there are too many to look at. */
+function oldestIn(real: string, { budget }: Shell): number {
+  let oldest = Infinity;
+  const queue = [real];
+  for (const path of queue) {
+    const entry = entryAt(path);
+    if (!entry || budget.entries < 0) return 0;
+    oldest = Math.min(oldest, entry.birthtimeMs);
+    if (entry.isDirectory()) for (const { name } of entriesOf(path, budget)) queue.push(join(path, name));
+  }
+  return oldest;
+}
+
+function untrackedAt(arg: Arg, shell: Shell): Loss['untracked'] {
+  const real = placesOf(arg, shell)[0]?.real ?? '';
+  const checkout = entryAt(real) && checkoutOf(dirname(real));
+  if (!checkout || !gitSays(isUntracked, checkout, real, shell)) return undefined;
+  return { name: basename(real), madeAt: oldestIn(real, shell) };
+}
+
+/** What deleting this loses (`shell.namedDeletions`). Undefined for what lies outside the workspace, or is not known. */
+export function lossOf(arg: Arg, shell: Shell): Loss | undefined {
+  if (shell.settings.namedDeletions !== 'allow') return undefined;
   const [root, ...others] = arg.among?.roots ?? [arg];
   const names = root && others.length === 0 && (!arg.among || arg.text === HOLE) ? namesOf(root, shell) : [];
+  if (names.length === 0) return undefined;
   const patterns = arg.among?.include ?? (arg.wildcard ? [baseName(arg.wildcard)] : []);
   const picked = patterns.length === 1 && patterns[0] !== '*' ? patterns : [];
-  return names.length > 0 ? [...names, ...picked].map((name) => `delete ${name.toLowerCase()}`) : [];
+  const requests = [...names, ...picked].map((name) => `delete ${name.toLowerCase()}`);
+  return { requests, untracked: shell.findings.movesWork ? undefined : untrackedAt(arg, shell) };
 }

@@ -4,7 +4,7 @@ import { entryAt } from '../path/locate.js';
 import type { Access, Reading } from '../types.js';
 import { ACCESS, changes, isUnsure } from './access.js';
 import { type Arg, baseName, type FileSet, HOLE, quoted } from './arg.js';
-import { deletionRequests, isDisposable } from './cleanup.js';
+import { isDisposable, lossOf } from './cleanup.js';
 import { under } from './glob.js';
 import { exists, isFolder } from './paths.js';
 import { findProtected } from './search.js';
@@ -91,7 +91,7 @@ function noteChange(arg: Arg, role: FileRole, shell: Shell): void {
   const what = `Changing ${quoted(arg.text)}`;
   findings.raise('write', what);
   if (role === 'purge' || (role === 'delete' && (arg.bulk || (arg.unknown && !isStamped(arg)))))
-    findings.destroyUnlessAsked(deletionRequests(arg, shell));
+    findings.destroy(lossOf(arg, shell));
   if (role === 'move' && !isDisposable(arg, shell)) findings.movesWork = true;
   if (arg.among && findings.unnamed !== 'delete') findings.unnamed = removes(role) ? 'delete' : 'write';
   if (DEVICE.test(arg.text)) findings.raise(DISK.test(arg.text) ? 'critical' : 'destructive', what);
@@ -160,7 +160,7 @@ function adjustedForRole(
   return objection;
 }
 
-function useUnknown({ text, bulk }: Arg, role: FileRole, shell: Shell): void {
+function useUnknown({ text, holds }: Arg, role: FileRole, shell: Shell): void {
   const { findings, settings } = shell;
   // What is known of the name may be enough: `$DIR/.env`, `~/.ssh/$KEY`.
   const start = text.slice(0, text.lastIndexOf('/', text.indexOf(HOLE)) + 1);
@@ -171,8 +171,7 @@ function useUnknown({ text, bulk }: Arg, role: FileRole, shell: Shell): void {
   const refusal = changes(role) && readOnlyRefusal(text.replaceAll(HOLE, ANY_ENTRY), folder, shell);
   if (refusal) findings.object(refusal);
   const setting = changes(role) ? 'unknownWrites' : 'unknownReads';
-  if (settings[setting] === 'allow' || (bulk && !changes(role) && role !== 'pack' && settings.listedFiles === 'allow'))
-    return;
+  if (settings[setting] === 'allow' && (role === 'look' || !holds?.startsWith('secret'))) return;
   const message = `The file ${quoted(text)} is known only as the command runs (\`shell.${setting}\`). Name it.`;
   findings.object({ risk: 'high', code: 'shell_unknown_path', message });
 }

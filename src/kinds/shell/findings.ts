@@ -2,7 +2,7 @@ import { strongerEffect } from '../../base/levels.js';
 import { isLoopback } from '../../base/loopback.js';
 import type { Effect, Objection } from '../../base/types.js';
 import { within } from '../path/patterns.js';
-import type { Dialect, PathUse, Reading, Request } from '../types.js';
+import type { Dialect, Loss, PathUse, Reading, Request } from '../types.js';
 import { type Arg, HOLE, joined, quoted } from './arg.js';
 
 /** An effect, or `critical` for what no approval should allow. */
@@ -44,8 +44,8 @@ export class Findings {
   #effect: Effect = 'read';
   #network: Network | undefined;
   #opaqueAddress = false;
-  /** Undefined once it destroys something that a user's request does not excuse. */
-  #passesIfAsked: (readonly Request[])[] | undefined = [];
+  /** Undefined once it destroys something that cannot be brought back. */
+  #losses: Loss[] | undefined = [];
   readonly #objections: Objection[] = [];
   readonly #paths = new Map<string, PathUse>();
   readonly #addresses = new Set<string>();
@@ -58,17 +58,17 @@ export class Findings {
   /** `what` names the part of the command, for a message. */
   raise(level: Level, what: string): void {
     this.#effect = strongerEffect(this.#effect, level === 'critical' ? 'destructive' : level);
-    if (level === 'critical' || level === 'destructive') this.#passesIfAsked = undefined;
+    if (level === 'critical' || level === 'destructive') this.#losses = undefined;
     if (level !== 'critical') return;
     const message = `${what} could wipe a disk, a system or a home folder, or end every process. Name the files or processes instead.`;
     this.object({ risk: 'critical', code: 'shell_catastrophic', message });
   }
 
-  /** Destroys something that can be restored, unless the user made one of these requests. */
-  destroyUnlessAsked(requests: readonly Request[]): void {
+  /** Destroys something. Without a `loss`, nothing can bring it back. */
+  destroy(loss: Loss | undefined): void {
     this.#effect = 'destructive';
-    if (requests.length > 0) this.#passesIfAsked?.push(requests);
-    else this.#passesIfAsked = undefined;
+    if (loss) this.#losses?.push(loss);
+    else this.#losses = undefined;
   }
 
   /** A part that cannot be understood may do anything. */
@@ -150,7 +150,7 @@ export class Findings {
       ...(this.#literals.length > 0 && { literals: this.#literals }),
       ...(this.#unaddressed.size > 0 && { unaddressed: [...this.#unaddressed] }),
       ...(this.#actions.size > 0 && { actions: Object.fromEntries(this.#actions) }),
-      ...(this.#passesIfAsked?.length && { passesIfAsked: this.#passesIfAsked }),
+      ...(this.#losses?.length && { losses: this.#losses }),
       ...(this.#network && { external: true, network: this.#network, opaqueAddress: this.#opaqueAddress }),
       ...(this.loads.size > 0 && { loads: [...this.loads] }),
       ...(this.background && { background: true }),

@@ -100,7 +100,7 @@ function located(path: string): string {
 
 function giveUp(role: FileRole, { settings, findings }: Shell): void {
   const setting = changes(role) ? 'unknownWrites' : 'unknownReads';
-  if (settings[setting] === 'allow' || (settings.listedFiles === 'allow' && role !== 'pack')) return;
+  if (settings[setting] === 'allow' || (changes(role) && settings.listedFiles === 'allow')) return;
   const message = `The command reaches over ${MAX_FOLDER_ENTRIES} files, too many to check (\`shell.${setting}\`). Narrow it.`;
   findings.object({ risk: 'high', code: 'shell_unknown_path', message });
 }

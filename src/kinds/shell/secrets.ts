@@ -10,6 +10,8 @@ import { partsOf, subcommandWords } from './verbs.js';
 /** A password in an address, or a long run of letters and digits. */
 const SECRET_VALUE = /:\/\/[^/\s:]*:[^/\s]+@|^(?=.*\d)(?=.*[a-z])[\w+=-]{20,}$/i;
 const CONNECTION = /^\w*(DATABASE|DB|POSTGRES|MYSQL|MONGO(DB)?|REDIS|AMQP)_(URL|URI|DSN)$|CONNECTION_?STRING$/i;
+/** These hold the path of a secret file. */
+const SECRET_FILE = /^(KUBECONFIG|\w*(KEY|TOKEN|SECRETS?|PASSWORD|CREDENTIALS|ENV)_(FILE|PATH))$/;
 const READS_VARIABLE = /(?:\benv(?:iron)?(?:\.get\(|\.fetch\(|[.[{])|getenv\()\s?['"]?(\w{1,100})/gi;
 const READS_ENVIRONMENT =
   /\b(process\.env|os\.environ|ENV|getenv\(\))(?![.[{\w])|\b(environ|ENV)\.(items|to_h|inspect)/;
@@ -32,8 +34,10 @@ const isSecretName = (name: string, { findings }: Shell): boolean =>
   findings.secretVariables.has(name) || (name !== 'PWD' && secrecyOf(name) !== undefined);
 
 /** A variable that the command did not set. */
-export const inherited = (name: string, shell: Shell): Arg =>
-  isSecretName(name, shell) ? { ...INHERITED, holds: 'secret' } : INHERITED;
+export function inherited(name: string, shell: Shell): Arg {
+  if (isSecretName(name, shell)) return { ...INHERITED, holds: 'secret' };
+  return SECRET_FILE.test(name) ? { ...INHERITED, holds: 'secret-file' } : INHERITED;
+}
 
 /** Takes in a project's `.env` file (`shell.loadEnv`). A program would not load the production one by itself. */
 export function loadEnvFile(real: string, shell: Shell): boolean {

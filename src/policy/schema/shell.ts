@@ -46,14 +46,16 @@ export const shell = z.strictObject({
   listedFiles: askOrAllow
     .optional()
     .describe(
-      'Reading the files of a list that the command makes, and editing those that a search finds (`grep -l … | xargs sed -i`). Default: as `unknownReads` and `unknownWrites`.',
+      'Editing the files that a search or git lists (`grep -l … | xargs sed -i`). Default: as `unknownWrites`.',
     ),
   cleanUp: askOrAllow
     .optional()
     .describe('Deleting build output, caches, dependencies and temporary files in the workspace. Default: `ask`.'),
   namedDeletions: askOrAllow
     .optional()
-    .describe('Deleting or discarding what the user asked to, in the workspace, if it can be undone. Default: `ask`.'),
+    .describe(
+      'Deleting what the user asked to, or what the agent made in this session, if it can be undone. Default: `ask`.',
+    ),
   loadEnv: askOrAllow
     .optional()
     .describe("Loading a workspace's `.env` file into a program (`source .env`, `--env-file`). Default: `ask`."),

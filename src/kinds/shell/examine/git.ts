@@ -71,7 +71,7 @@ export function grep(call: Call): void {
 
 /** Uncommitted work is thrown away. A checkpoint holds it, so the user may ask for that. */
 function discardsWork({ shell: { findings, settings, remote } }: Call): void {
-  findings.destroyUnlessAsked(settings.namedDeletions === 'allow' && !remote ? ['discard'] : []);
+  findings.destroy(settings.namedDeletions === 'allow' && !remote ? { requests: ['discard'] } : undefined);
   findings.unnamed = 'delete';
 }
 
