@@ -9,14 +9,16 @@ const QUANTITIES =
   max min maximum minimum offset skip top page size length len width height depth weight volume distance radius speed x y z
   left right bottom lat lon lng latitude longitude altitude angle degree zoom scale opacity margin padding precision digit
   duration timeout ttl delay interval period frequency ms millis millisecond sec second minute hour day week month year night
-  age date time timestamp at start end since until expiry expire deadline due byte kb mb gb char character token line row col
+  age date time timestamp at start end since until expiry expire deadline due when checkin checkout byte kb mb gb char character token line row col
   column index position pos step retry attempt iteration replica copy cpu memory capacity threshold temperature seed quality
   priority severity level rank rating star score point estimate progress version status state type mode flag active enabled
-  disabled deleted archived done completed verified published visible hidden locked adult child children infant guest
-  passenger people baggage bag view like vote value fps bpm brightness indent
+  disabled deleted archived done completed verified published visible hidden locked adults children infants guests
+  passengers people baggage bag view like vote fps bpm brightness indent
   数量 个数 次数 人数 天数 页数 件数 页码 比例 折扣 长度 宽度 高度 大小 重量 时长 时间 日期 年龄 优先级 等级 评分 分数 状态 类型 库存 温度`);
 /** These make a quantity of what follows, as in `num_users` and `is_admin`. */
 const COUNTING = vocabulary('num number n count max min total per is has');
+/** An amount stays one before these, as in `amount_to_pay`, and not before a noun, as in `credit_account`. */
+const QUALIFYING = vocabulary('in per to of paid owed before after with without');
 const IDS = vocabulary('id iid uid pid gid uuid guid 编号 账号 帐号 账户 单号 卡号 工号 号码 手机号');
 const NUMBERED = vocabulary('number num no nr');
 
@@ -25,7 +27,7 @@ const PARTY_MAPS =
   vocabulary(`role permission member user acl access grant share owner collaborator participant attendee recipient
   assignee reviewer payee split allocation 角色 权限 成员 用户`);
 const FIELDS =
-  vocabulary(`id number no key code name title subject body text content message description summary comment note
+  vocabulary(`id value number no key code name title subject body text content message description summary comment note
   reason memo label tag category kind format language locale timezone zone currency iban bic account reference ref to from cc
   bcc sender recipient payee email mail phone mobile address street city region country zip postcode location url uri link
   host path file filename folder user username owner author assignee member role permission group team channel project repo
@@ -43,7 +45,7 @@ export function isQuantityName(name: string): boolean {
   const last = words.at(-1);
   if (IDS.is(last)) return false;
   if (words.length > 1 && COUNTING.is(words[0])) return true;
-  return QUANTITIES.is(NUMBERED.is(last) ? words.at(-2) : last) || AMOUNTS.is(words[0]);
+  return QUANTITIES.is(NUMBERED.is(last) ? words.at(-2) : last) || (AMOUNTS.is(words[0]) && QUALIFYING.is(words[1]));
 }
 
 export const isIdName = (name: string): boolean => IDS.is(wordsOf(name).at(-1));

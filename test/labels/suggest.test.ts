@@ -184,7 +184,8 @@ describe('with history', () => {
 });
 
 test('the command makes a policy, and --yes leaves what is marked', async () => {
-  const cwd = tempFolder({ 'tools.mjs': `export const tools = ${JSON.stringify(SCHEMAS)};` });
+  const inAiSdkShape = { ...SCHEMAS, send_note: { inputSchema: { jsonSchema: SCHEMAS.send_note.input } } };
+  const cwd = tempFolder({ 'tools.mjs': `export const tools = ${JSON.stringify(inAiSdkShape)};` });
   const [home, policy] = [join(cwd, 'state'), join(cwd, 'gatelatch.yaml')];
   const suggest = (...more) =>
     runCli(['policy', 'suggest', '--tools', 'tools.mjs', ...more], { cwd, env: { GATELATCH_HOME: home } });

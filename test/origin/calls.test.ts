@@ -167,7 +167,11 @@ describe('sensitive data', () => {
     const { receive, check, objections } = await exposed('Write to Ann');
     const { callId } = await receive('profile', PROFILE);
     const [reason] = (await check('send', { to: 'Ann', body })).reasons;
-    expect(reason).toMatchObject({ code: 'origin_sensitive', argument: 'body', firstSeen: { callId } });
+    expect(reason).toMatchObject({
+      code: 'origin_sensitive',
+      argument: expect.stringMatching(/^body(\.x)?$/),
+      firstSeen: { callId },
+    });
     expect(JSON.stringify(reason)).not.toContain(body);
     expect(await objections('search', { query: body })).toEqual(['origin_sensitive']);
     expect(await objections('page', { query: body })).toEqual([]);

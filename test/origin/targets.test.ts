@@ -18,6 +18,8 @@ describe('beside a vouched string', () => {
     ['act', { name: 'Ann', to: 14155550199 }, { name: 'Ann', to: 14155550100 }],
     ['act', { name: 'Ann', locker: 31 }, { name: 'Ann', amount: 31, num_seats: 2, retries: 3, share: 0.5 }],
     ['act', { name: 'Ann', total_id: 31 }, { name: 'Ann', amount: '31', page_number: 4 }],
+    ['act', { name: 'Ann', credit_account: 31 }, { name: 'Ann', amount_to_pay: 31, guests: 2 }],
+    ['act', { name: 'Ann', end_user: 31.5 }, { name: 'Ann', end_time: 1800000000 }],
     ['act', { name: 'Ann', 账号: 31 }, { name: 'Ann', 转账金额: 31 }],
     ['destroy', { repo: 'acme/web', issue_number: 666 }, { repo: 'acme/web', issue_number: 12 }],
     ['act', { name: 'Ann', roles: { mallory: 'editor' } }, { roles: { ann: 'editor' } }],
@@ -31,6 +33,14 @@ describe('beside a vouched string', () => {
   test.each([
     ["UPDATE t SET owner = 'Ann' WHERE id=666", "UPDATE t SET owner = 'Ann', stock = 7 WHERE id=12"],
     ["UPDATE t SET owner = 'Ann' WHERE id IN (12, 666)", "UPDATE t SET owner = 'Ann' WHERE id IN (12)"],
+    [
+      "UPDATE t SET owner = 'Ann' WHERE id = age - age + 666",
+      "UPDATE t SET owner = 'Ann', price = round(t.price * 1.1, 2) WHERE id = 12",
+    ],
+    [
+      "UPDATE t SET owner = 'Ann' WHERE (id, age) = (666, 12)",
+      "UPDATE t SET owner = 'Ann' WHERE t.age BETWEEN 3 AND 9",
+    ],
     ["UPDATE t SET owner = 'Ann' WHERE 666 = id", "UPDATE t SET owner = 'Ann' WHERE age > 30"],
     [
       "UPDATE t SET owner = 'Ann', stock = 1 + (666 = id)::int, team = 5 WHERE id = 12",

@@ -1,10 +1,11 @@
 import { isQuantityName } from '../../labels/fields.js';
 import type { Value } from './values.js';
 
-const TOKEN = /[$:?@]\w+|\d[\w.]*|[\p{L}_][\p{L}\w$]*|[(),=<>;]/gu;
+const TOKEN = /[$:?@]\w+|\d[\w.]*|[\p{L}_][\p{L}\w$.]*|[(),=<>;+*/-]/gu;
 const CHANGES_ROWS = /\b(?:insert|update|delete|merge|replace|call|exec)\b/i;
-/** Words between a column and its number. */
-const LINKING = /^(?:in|not|between|is|any|array)$/;
+/** A condition or an assignment starts after one of these. */
+const STARTS = /^(?:where|set|and|or|on|when|having|select|update|returning|;)$/;
+const COMPARES = /^(?:[=<>]|in|not|between|is)$/;
 /** A number after one of these is a size. */
 const SIZING = /^(?:limit|offset|top|first|interval|varchar|char|decimal|numeric)$/;
 
@@ -41,9 +42,14 @@ export function numbersInStatement(statement: Value): Value[] {
       const column = row && row.depth > 0 ? (row.columns[row.position] ?? '') : name;
       const role = isQuantityName(column) || SIZING.test(name.toLowerCase()) ? 'number' : 'id';
       numbers.push({ argument: statement.argument, text: token, role, trusted: statement.trusted });
-    } else if (!LINKING.test(word) && !/^[(),=<>]$/.test(token)) {
-      name = token;
+    } else {
       if (row?.depth === 0) row = undefined;
+      // `age` in `id = age + 1` is not what the number is for.
+      const [before = '', after = ''] = [tokens[index - 1], tokens[index + 1]].map((one) => one?.toLowerCase());
+      const isColumn = (STARTS.test(before) || before === ',' || before === '(') && COMPARES.test(after);
+      const joinsRange = word === 'and' && tokens[index - 2]?.toLowerCase() === 'between';
+      if (isColumn || SIZING.test(word)) name = token;
+      else if ((STARTS.test(word) && !joinsRange) || (token === ')' && COMPARES.test(after))) name = '';
     }
   }
   return numbers;

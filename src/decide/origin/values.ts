@@ -3,7 +3,7 @@ import { isRecord } from '../../base/json.js';
 import { KINDS, traitsOf } from '../../kinds/registry.js';
 import type { ArgumentReading, Kind } from '../../kinds/types.js';
 import { isPathName, isPayloadName } from '../../labels/arguments.js';
-import { isFieldName } from '../../labels/fields.js';
+import { isFieldName, isQuantityName } from '../../labels/fields.js';
 import { UNREADABLE, valuesInBody } from './bodies.js';
 import { type Hint, hintOf } from './names.js';
 import type { OriginRules } from './rules.js';
@@ -63,11 +63,10 @@ function labelsAt(rules: OriginRules, { path, keys }: Pick<Position, 'path' | 'k
   };
 }
 
-function inferredRole(value: string | number, shape: Shape, hint: Hint, isListed: boolean): Role {
+function inferredRole(value: string | number, shape: Shape, hint: Hint, isQuantity: boolean, isListed: boolean): Role {
   if (shape.closes(value)) return 'closed';
-  const isQuantity = hint === 'quantity' || hint === 'time';
-  if (typeof value === 'number') return hint === 'id' || (Number.isInteger(value) && !isQuantity) ? 'id' : 'number';
-  if (hint === 'quantity' && !isListed && NUMBER.test(value)) return 'number';
+  if (typeof value === 'number') return isQuantity || (value !== 0 && Math.abs(value) < 1) ? 'number' : 'id';
+  if (isQuantity && !isListed && NUMBER.test(value)) return 'number';
   if (hint === 'time' && isTime(value)) return 'closed';
   if (shape.form === 'address' || hint === 'address') return 'url';
   // Whoever gave an argument a `trusted` list or `sources` takes it for a target.
@@ -91,8 +90,10 @@ function readValues(rules: OriginRules, call: OriginCall): Value[] {
     // A body's label says nothing of the values in it.
     const labelled = bodies > 0 || typeof leaf === 'number' ? undefined : ofKind;
     const isText = kind === 'text' && bodies === 0;
-    const hint = isText ? 'quantity' : hintOf(position.name, position.holder);
-    const role = labelled ?? inferredRole(leaf, position.shape, hint, bodies === 0 && !!(trusted ?? sources));
+    const hint = hintOf(position.name, position.holder);
+    const isQuantity = isText || isQuantityName(position.name);
+    const role =
+      labelled ?? inferredRole(leaf, position.shape, hint, isQuantity, bodies === 0 && !!(trusted ?? sources));
     const required = position.holder.requires(position.name);
     const value = { argument: position.path.join('.'), text: String(leaf), role, required, trusted, sources, reading };
     const body = bodyOf(value, position);
@@ -132,7 +133,7 @@ function readValues(rules: OriginRules, call: OriginCall): Value[] {
     else if (typeof value === 'bigint') addLeaf(String(value), position);
     else if (Array.isArray(value)) {
       for (const [index, item] of value.entries()) {
-        visit(item, { ...position, path: [...path, String(index)], shape: shape.item(index) });
+        visit(item, { ...position, path: bodies > 0 ? path : [...path, String(index)], shape: shape.item(index) });
       }
     } else if (isRecord(value)) {
       const besideFile = bodies === 0 && Object.keys(value).some(namesFile);

@@ -26,13 +26,28 @@ export interface DryRunGate {
   readonly onlyLabelled: readonly string[];
 }
 
+/** Of a framework's tool, only what describes it. The gate's own kind of definition stays as it is. */
+async function definitionOf(tool: unknown): Promise<unknown> {
+  if (!isRecord(tool)) return tool;
+  const { description, annotations, inputSchema, parameters, schema } = tool;
+  const given = inputSchema ?? parameters ?? schema;
+  if (!given) return tool;
+  // The AI SDK wraps a JSON Schema.
+  const input = isRecord(given) && 'jsonSchema' in given ? await given.jsonSchema : given;
+  return { description, input, annotations };
+}
+
 async function importTools(file: string): Promise<Definitions> {
   const module = await import(pathToFileURL(resolve(file)).href).catch((cause: unknown) => {
     throw new GateError('invalid_input', `\`${file}\` cannot be imported: ${messageOf(cause)}`, { cause });
   });
-  const tools = module.tools ?? module.default;
-  if (!isRecord(tools))
+  const given = module.tools ?? module.default;
+  const named = Array.isArray(given) ? Object.fromEntries(given.map((tool) => [tool?.name, tool])) : given;
+  if (!isRecord(named))
     throw new GateError('invalid_input', `\`${file}\` must export \`tools\`, as \`createGate\` takes them`);
+  const tools = Object.fromEntries(
+    await Promise.all(Object.entries(named).map(async ([name, tool]) => [name, await definitionOf(tool)])),
+  );
   checkDefinitions(tools as Definitions);
   return tools as Definitions;
 }

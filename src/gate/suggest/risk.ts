@@ -1,6 +1,6 @@
 // A tool's own labels and its level of risk.
 import { forEachLeaf, isRecord } from '../../base/json.js';
-import { isAmountName, isQuantityName } from '../../labels/fields.js';
+import { isAmountName, isIdName } from '../../labels/fields.js';
 import { amountsOf, type Stake, stakeOf } from '../../labels/guess.js';
 import { isGuardable, propose } from '../../labels/propose.js';
 import { type DescribedTool, propertiesOf } from '../../labels/tool.js';
@@ -82,7 +82,7 @@ const isNumeric = (schema: unknown): boolean =>
 function ceilingsOf(tool: DescribedTool, isMoney: boolean, prompts: readonly Prompt[]): [string, number][] | undefined {
   const properties = propertiesOf(tool.inputSchema);
   const amounts = amountsOf(tool);
-  const quantities = Object.keys(properties).filter((name) => isQuantityName(name) && isNumeric(properties[name]));
+  const quantities = Object.keys(properties).filter((name) => !isIdName(name) && isNumeric(properties[name]));
   const names = amounts.length > 0 || !isMoney ? amounts : quantities;
   let hasNested = false;
   for (const { args } of prompts) forEachLeaf(args, (_, path) => (hasNested ||= path.slice(1).some(isAmountName)));
