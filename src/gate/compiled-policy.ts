@@ -7,6 +7,7 @@ import { compileRules, locatedError } from '../policy/rules.js';
 import { tenantProblems } from '../policy/tenants.js';
 import type { LoadedPolicy } from '../policy/types.js';
 import { createScreen } from '../screen/index.js';
+import { secretValues } from '../screen/redact/variables.js';
 import type { Screen } from '../screen/types.js';
 import type { Store } from '../store/types.js';
 import type { Snapshots } from '../undo/index.js';
@@ -38,7 +39,7 @@ export async function compilePolicy(options: DoorOptions, home: string, store: S
   const screen = createScreen({
     settings: document.screen,
     scan: document.scan ?? 'observe',
-    secrets: policy.secrets,
+    secrets: [...policy.secrets, ...secretValues(Object.entries(process.env), 'process')],
     credentials: [...policy.credentials, ...storePassword(options.store)],
     detectors: options.detectors,
   });

@@ -10,6 +10,7 @@ import { connectOf } from './connections.js';
 import { entryPoints } from './entry-points.js';
 import { checkedAmount, checkedContext, checkedName, checkedPrincipal, checkKeys, optionalName } from './inputs.js';
 import { notesOf } from './notes.js';
+import { learnProjectSecrets } from './project-secrets.js';
 import type { Runtime } from './runtime.js';
 import type { ListedTool, Observation, Session, SessionOptions } from './session-api.js';
 import { SessionContext } from './session-context.js';
@@ -140,6 +141,7 @@ async function observe(
   { source, value, id, present }: Observation,
 ): ReturnType<Session['observe']> {
   const { screen } = context.policy;
+  learnProjectSecrets(context.policy, []);
   const screened = await screen.screen(value, { trusted: false }, present);
   const callId = id === undefined ? newCallId() : callIdOf(context, checkedName('id', id));
   const tool = String(screen.forLog(String(source).slice(0, 200)));

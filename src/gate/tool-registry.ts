@@ -30,7 +30,7 @@ const BUILT_IN_GROUPS: Record<string, () => Promise<Group>> = {
 };
 
 const BUILT_IN_NAMES = {
-  files: ['file_read', 'file_list', 'file_write', 'file_move', 'file_delete'],
+  files: ['file_read', 'file_list', 'file_write', 'file_edit', 'file_move', 'file_delete'],
   net: ['http_get'],
   db: ['db_query', 'db_execute'],
   sys: ['shell_exec', 'process_list', 'process_restart'],

@@ -1,4 +1,5 @@
 import { cutMarker } from './markers.js';
+import { nameOfField } from './redact/fields.js';
 import type { Shape } from './shape.js';
 
 export interface Caps {
@@ -160,7 +161,7 @@ export class Copier {
       const cleaned = this.#key(key);
       // Two keys may be redacted to the same marker.
       const name = cleaned !== key && Object.hasOwn(copy, cleaned) ? `${cleaned}#${seen}` : cleaned;
-      const value = this.#member(record, key, fieldShape, isCovered ? above : nameOfValue(record, key, above));
+      const value = this.#member(record, key, fieldShape, isCovered ? above : nameOfField(record, key, above));
       if (value !== undefined) setField(copy, name, value);
     }
     return copy;
@@ -171,14 +172,6 @@ export class Copier {
     this.#bytesLeft -= key.length + PUNCTUATION_BYTES;
     return this.#sanitizer.key(key);
   }
-}
-
-/** The name to judge a field by. For `value` it is the sibling `name`, as in `{ name: 'DB_PASSWORD', value: … }`, or the parent key. */
-function nameOfValue(record: Fields, key: string, above: string): string {
-  if (key === 'pass' && ('user' in record || 'username' in record)) return 'password';
-  if (key !== 'value' && key !== 'Value') return key;
-  const name = record.name ?? record.key ?? record.Name ?? record.Key;
-  return typeof name === 'string' ? name : above;
 }
 
 /** Assigns an own field, also one named `__proto__`. */

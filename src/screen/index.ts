@@ -3,6 +3,7 @@ import type { ScreenSettings } from '../policy/schema/screen.js';
 import { logCopier, redactorFor } from './log.js';
 import { cutMarker, holdsMarker } from './markers.js';
 import { Redactor } from './redact/index.js';
+import { sourceOf } from './redact/source.js';
 import { detect } from './scan/detector.js';
 import { scanText } from './scan/index.js';
 import { Screening, type Setup } from './screening.js';
@@ -30,7 +31,8 @@ export const presentPlainly: Presenter = (result, screener) => {
 export function createScreen(config: ScreenConfig): Screen {
   const { settings = {}, scan, secrets, credentials = [], detectors = [] } = config;
   const bytes = settings.maxBytes || 32 * 1024 * 1024;
-  const redactor = new Redactor(secrets, credentials);
+  const redactor = new Redactor();
+  redactor.add(secrets, credentials);
   const setup: Setup = {
     caps: { bytes, stringBytes: bytes, items: settings.maxItems || 1_000_000, depth: settings.maxDepth || 100 },
     redactor,
@@ -63,6 +65,8 @@ export function createScreen(config: ScreenConfig): Screen {
     forLog: logCopier(redactor),
     redactorFor: (value) => redactorFor(redactor, value),
     holdsSecret: (text) => redactor.holdsSecret(text),
+    secretsIn: (text, file) => redactor.find(text, { source: sourceOf(file), personal: false }),
+    addSecrets: (values) => redactor.add(values),
     holdsMarker,
   };
 }

@@ -1,7 +1,7 @@
 import type { Finding } from '../base/types.js';
 import { type Caps, Copier, type Sanitizer } from './copy.js';
 import { redactionMarker } from './markers.js';
-import { personalNumber, secretInResult } from './redact/fields.js';
+import { personalNumber, SECRET_DATA, secretInResult } from './redact/fields.js';
 import type { RedactOptions, Redactor } from './redact/index.js';
 import { sourceOf } from './redact/source.js';
 import type { Kind, Source } from './redact/span.js';
@@ -60,6 +60,10 @@ export class Screening implements Sanitizer, RedactOptions {
     const redacted = this.#redactor.redact(key.toWellFormed(), key.length, this);
     this.#keys.add(redacted);
     return redacted;
+  }
+
+  covers(key: string): boolean {
+    return key === SECRET_DATA;
   }
 
   redactField(key: string, value: string | number): string | undefined {

@@ -54,6 +54,10 @@ export interface Screen {
   redactorFor(args: unknown): (text: string) => string;
   /** Whether a text holds a secret, as when a call is about to send one out. */
   holdsSecret(text: string): boolean;
+  /** The stretches of a file's text that a model would not be shown. */
+  secretsIn(text: string, file?: string): readonly { readonly start: number; readonly end: number }[];
+  /** From now on, redacts those of these values that are not ordinary text, wherever they appear. */
+  addSecrets(values: readonly string[]): void;
   /** Whether a text holds a marker that redaction put in a secret's place. Writing it back would lose the secret. */
   holdsMarker(text: string): boolean;
 }

@@ -124,6 +124,37 @@ describe.runIf(findProgram('bwrap'))('the sandbox', { timeout: 30_000 }, () => {
     expect(stdout).toBe('.keep\n.npmrc\n');
   });
 
+  test("git works in a linked worktree, and cannot change the repository's hooks or its other checkouts", async () => {
+    const { sh, work, userHome } = setUp({ 'main/a': '1', '.gitconfig': '[user]\nname=t\nemail=t@example.com' });
+    const env = { PATH: process.env.PATH, HOME: userHome };
+    const git = (line) => execFileSync('git', line.split(' '), { cwd: join(userHome, 'main'), env, encoding: 'utf8' });
+    fs.rmSync(work, { recursive: true });
+    for (const line of ['init -q', 'add a', 'commit -qm one', `worktree add -q -b fix ${work}`]) git(line);
+    const done = await sh(
+      'echo 2 > a && git commit -qam two && git tag old && git tag -d old >/dev/null && git status -s',
+    );
+    expect(done).toEqual({ exitCode: 0, stdout: '', stderr: '' });
+    expect(git('log -1 --format=%s fix')).toBe('two\n');
+    const closed = [
+      'a',
+      ...['hooks/x', 'config', 'HEAD', 'index', 'worktrees/work/gitdir'].map((name) => `.git/${name}`),
+    ];
+    const { stdout } = await sh(
+      closed
+        .map((name) => `test -e ~/main/${name} -o ${name} != a && echo >> ~/main/${name} && echo ${name}`)
+        .join('\n'),
+    );
+    expect(stdout).toBe('');
+  });
+
+  test('a `.git` file does not open a repository that does not list the workspace', async () => {
+    const { sh } = setUp({
+      'main/.git/worktrees/x/gitdir': '/elsewhere/.git',
+      'work/.git': 'gitdir: ../main/.git/worktrees/x',
+    });
+    expect((await sh('test -e ~/main/.git')).exitCode).toBe(1);
+  });
+
   test('sets aside new files that would run later, and leaves a new repository alone', async () => {
     const { sh, at } = setUp({ 'work/.git/HEAD': '' });
     const { notes } = await sh(`mkdir .vscode .git/hooks; git init -q fresh

@@ -26,7 +26,7 @@ async function project(files = {}, undo = {}) {
   let count = 0;
   const before = (command = `sh task.sh ${count++}`) =>
     session.before({ tool: 'sh', args: { command } }, { mayDrop: true, hostAsks: true });
-  const after = ({ callId }, more = {}) => session.after({ callId, result: '', ...more });
+  const after = ({ callId }) => session.after({ callId, result: '' });
   const run = async (script, command?) => {
     const cleared = await before(command);
     sh(script);
@@ -121,7 +121,7 @@ describe('a checkpoint', () => {
 
   test('follows a background command, whose later changes need force', async () => {
     const { gate, sh, before, after, at, read } = await project({ a: '1', b: '1' });
-    const { callId } = await after(await before(), { running: true });
+    const { callId } = await after(await before('sh task.sh &'));
     expect(await gate.undoable()).toEqual([]);
     sh('printf 2 > a; printf mine > b');
     expect(await gate.undoable()).toMatchObject([{ callId, paths: [at('a'), at('b')] }]);
@@ -177,6 +177,7 @@ describe('a checkpoint', () => {
     const cleared = await before('echo 2 > f1');
     expect(cleared).toMatchObject({ status: 'ok', warning: expect.stringContaining('more than 20 files') });
     expect(codesOf(await before('touch f1 f2 f3'))).toContain('cannot_undo');
+    expect(codesOf(await before('git ls-files | xargs sed -i s/1/2/'))).toContain('cannot_undo');
   });
 
   test('stays within the size of the store, and copies again what was evicted', async () => {

@@ -1,6 +1,6 @@
 // A call's snapshot in the pipeline: taken before the call, sealed after it, and what people are told of both.
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { sha256 } from '../../base/digest.js';
 import { distinct } from '../../base/lists.js';
 import { visible } from '../../base/visible.js';
@@ -8,9 +8,9 @@ import { pathsWith } from '../../decide/compile.js';
 import type { OriginCall } from '../../decide/origin/types.js';
 import { entryAt, realLocation } from '../../kinds/path/locate.js';
 import { within } from '../../kinds/path/patterns.js';
+import { checkoutOf } from '../../kinds/path/repository.js';
 import { KINDS } from '../../kinds/registry.js';
 import { recordKind, type Transaction } from '../../store/types.js';
-import { ancestors } from '../../tools/files/walk.js';
 import type { Change, Coverage, Manifest } from '../../undo/index.js';
 import type { CompiledPolicy } from '../compiled-policy.js';
 import type { Outcome } from '../session-api.js';
@@ -66,10 +66,9 @@ function rootsOf({ call, policy, options }: Attempt): string[] {
   const workspace = policy.gatePaths.workspace.map((root) => realLocation(root));
   const lasting = workspace.filter((root) => !temporary.includes(root) && entryAt(root));
   const places = [...(options.cwd ? [realLocation(options.cwd)] : []), ...pathsWith(commands, ['write', 'delete'])];
-  const holders = places.filter(policy.kinds.path.inside).flatMap((place) => {
-    const isCheckout = (folder: string) => entryAt(join(folder, '.git')) && policy.kinds.path.inside(folder);
-    return lasting.find((root) => within(root, place)) ?? [place, ...ancestors(place)].find(isCheckout) ?? [];
-  });
+  const holders = places
+    .flatMap((place) => lasting.find((root) => within(root, place)) ?? checkoutOf(place) ?? [])
+    .filter((root) => policy.kinds.path.inside(root) && !temporary.includes(root));
   const roots = distinct([...lasting.filter((root) => root === workspace[0]), ...holders]);
   return roots.filter((root) => !roots.some((outer) => outer !== root && within(outer, root)));
 }
@@ -88,10 +87,12 @@ export async function takeSnapshot(attempt: Attempt): Promise<{ snapshot?: Snaps
   );
   const failures = [...captured.coverage.failures, ...tooWide.map((root) => `\`${root}\` is no project's folder`)];
   const gaps = inWords({ ...captured.coverage, failures });
+  // Such a command passed only because it can be taken back.
+  const dependsOnIt = call.readings.some(({ unnamed }) => unnamed === 'delete' || (unnamed && failures.length > 0));
   const isWanted = policy.document.undo?.enabled !== false;
   return {
     snapshot: { manifest: captured.manifest, maxAgeMs: snapshots.maxAgeMs, gaps: isWanted ? gaps : undefined },
-    obstacle: captured.obstacle,
+    obstacle: captured.obstacle ?? (dependsOnIt ? gaps : undefined),
   };
 }
 

@@ -10,7 +10,9 @@ import type { Validator } from '../../decide/validator.js';
 import type { ArgumentReading } from '../../kinds/types.js';
 import type { Screen } from '../../screen/types.js';
 import { refusal } from '../call/outcomes.js';
+import { droppedSecrets } from '../call/unseen-secrets.js';
 import { remark } from '../inputs.js';
+import { learnProjectSecrets } from '../project-secrets.js';
 import type { Proposal } from '../session-api.js';
 import type { SessionContext } from '../session-context.js';
 
@@ -31,11 +33,12 @@ export interface CompileOptions {
 
 /** Step 2: checks the arguments against the schema, and gathers what the typed ones mean. */
 export async function compile(
-  { policy, requester }: SessionContext,
+  session: SessionContext,
   tool: Tool,
   proposal: Proposal,
   { cwd, hosted, needsCode, facts }: CompileOptions,
 ): Promise<PreparedCall | Decision> {
+  const { policy, requester } = session;
   const { kinds, screen } = policy;
   const refuse = (code: string, message: string, layer: DecisionReason['layer'] = 'compile'): Decision =>
     refusal(policy, { layer, code, message: message.toWellFormed() }, tool.labels.effect);
@@ -64,6 +67,7 @@ export async function compile(
     cwd,
     redacted: !hosted,
   });
+  learnProjectSecrets(policy, readings);
   // An argument with a kind has had the full check, which the operator's settings may have relaxed.
   const untyped = withoutTyped(args, readings);
   const objections: PreparedCall['objections'][number][] = [];
@@ -80,6 +84,7 @@ export async function compile(
 
   const named = tool.labels.onFiles && effect !== 'read' ? kinds.path.locatePlain(untyped) : [];
   const changes = distinct([...pathsWith(readings, ['write', 'delete']), ...named]);
+  for (const objection of await droppedSecrets(session, { args, readings, changes })) object(objection);
   const creates = tool.labels.overwrites && changes.length > 0 && !changes.some((path) => existsSync(path));
   const call: PreparedCall = {
     tool,

@@ -18,7 +18,9 @@ import { redactDecision } from '../call/redact.js';
 import { thisRunner } from '../call/runner.js';
 import { recordSnapshot, type Snapshot } from '../call/snapshot.js';
 import { supervise } from '../call/supervise.js';
+import { noteWrittenSecrets } from '../call/unseen-secrets.js';
 import { checkedName } from '../inputs.js';
+import { learnProjectSecrets } from '../project-secrets.js';
 import type { Clearance, Outcome, Report } from '../session-api.js';
 import type { SessionContext } from '../session-context.js';
 
@@ -92,6 +94,7 @@ export function recordIntent(
   if (effect === 'read') return { is: 'started', attempt, record };
 
   if (!mayDrop) openAction(tx, facts);
+  noteWrittenSecrets(tx, attempt.session, call);
   const warning = snapshot && recordSnapshot(tx, attempt, snapshot, mayDrop);
   attempt.session.runtime.exposure.noteWrite(tx, attempt.session.exposure, args);
   tx.flush();
@@ -114,6 +117,7 @@ export async function run({ attempt, record, manifest, warning }: Started): Prom
     (result) => ({ result }),
     (error: unknown) => ({ error }),
   );
+  if (call.effect !== 'read') learnProjectSecrets(session.policy, call.readings);
   return { session, record, tool, call, manifest, warning, ending };
 }
 
@@ -150,6 +154,7 @@ export async function reported(session: SessionContext, report: Report): Promise
   const hasFailed = report.error !== undefined || report.uncertain;
   const ending = hasFailed ? { error: new Failure(report.error ?? 'the host cannot tell') } : { result: report.result };
   const tool = session.admitted(record.facts.tool);
-  const { running } = report;
+  const running = report.running || run.call.readings.some(({ background }) => background);
+  learnProjectSecrets(session.policy, run.call.readings);
   return { session, record: { ...record, run }, tool, call: run.call, manifest: undo?.manifest, running, ending };
 }

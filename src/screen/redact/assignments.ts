@@ -1,16 +1,20 @@
 // Finds `name = value` where the name is a secret's, in the forms that configuration takes, and leaves code alone.
 import { matchAt } from '../keywords.js';
-import { NAME_KEYWORDS, type Secrecy, secrecyOf, snakeCase } from './names.js';
+import { isReference, NAME_KEYWORDS, type Secrecy, secrecyOf, snakeCase } from './names.js';
 import type { SecretRule, Source, Span } from './span.js';
-import { isPlaceholder, isProse, isSecretValue, kindOf, LONG_VALUE, looksRandom } from './values.js';
+import { isPasswordLike, isPlaceholder, isProse, isSecretValue, kindOf, LONG_VALUE, looksRandom } from './values.js';
 
 /** The rest of the name, then what leads to its value. The text may itself be inside a JSON string. */
 const NAME_END =
-  /([\w-]{0,24})(?![\w-])((?:\\?["'])?,?\s{1,40}\\?"?value\\?"?: ?|\\?",\\?"value\\?":|" value=|(?:\\?["'])?[ \t]{0,40}(?:: [|>]-?\r?\n {1,40}|=>|[:=：](?![:=]))[ \t]{0,40}|>|(?<=--[\w-]{1,40}) (?!-)|(?<=\bENV \w{1,64}) )/iy;
+  /([\w-]{0,40})(?![\w-])((?:\\?["'])?[ \t]{0,40}(?::\r?\n {1,40}value: ?|: [|>]-?\r?\n {1,40}|=>|[:=：](?![:=]))[ \t]{0,40}|>|(?<=--[\w-]{1,40}) (?!-)|(?<=\bENV \w{1,64}) )/iy;
 const NAME_START = /(?<=([\w.-]{0,64}))/y;
 /** What may precede a setting on its line: a line number or file name from a tool, a diff's sign, a keyword. */
 const LINE_START =
   /(?<=(?:^|\n|\\n|: ?")(?:[\w./-]{1,200}:(?:\d{1,7}:)?| {0,8}\d{1,7}[\t→:|])?[-+#]?([ \t]{0,64})(?:- |export |set |ENV |ARG )?["']?)/y;
+const IN_TAG = /(?<=<[\w:.-]{1,40}\s(?:[^<>]{0,400}\s)?)/y;
+const IN_PLAN = /(?<= {2}[-+~] "?)/y;
+/** Terraform's plan shows a changed value as `"old" -> "new"`. */
+const CHANGED_TO = / -> "(?:[^"\\\n]|\\.){1,4096}(?=")/y;
 const LINE_END = /[ \t]{0,200}(?:$|[\r\n]|\\[rn]|"[,}\r\n]|(?<=\s)[#;])/y;
 
 const QUOTED = /"((?:[^"\\\n]|\\.){0,16384})"|'([^'\n]{0,16384})'|\\"((?:[^"\\\n]|\\[^"\n]){0,16384})\\"/y;
@@ -45,8 +49,11 @@ function quotedIsSecret(assignment: Assignment, value: string, end: number): boo
   const { text, source, name, nameStart, separator } = assignment;
   if (looksRandom(value)) return true;
   if (source !== 'unknown') return source === 'configuration';
-  if (isEnvironmentVariable(assignment) || name.startsWith('--') || /^\\?"|^':|value/i.test(separator)) return true;
+  if (isEnvironmentVariable(assignment) || name.startsWith('--') || /^\\?"|^':|value/.test(separator)) return true;
   if (/^(?:self|this)\./.test(name) || isVariable(value)) return false;
+  // An XML attribute, or a line of HCL: its signs are aligned, and a plan marks what it changes.
+  if (separator === '=' && matchAt(IN_TAG, text, nameStart)) return true;
+  if (/ {2}=/.test(separator) || matchAt(IN_PLAN, text, nameStart) || isPasswordLike(value)) return true;
   const indent = matchAt(LINE_START, text, nameStart)?.[1];
   // With `=`, settings start at the margin, and statements are indented.
   return indent !== undefined && (indent === '' || separator.includes(':')) && matchAt(LINE_END, text, end) !== null;
@@ -86,7 +93,7 @@ function bareValue(assignment: Assignment): string | undefined {
   const { text, source, name, nameStart, separator, valueStart } = assignment;
   if (source === 'code') return undefined;
   if (separator === '>') return text[nameStart - 1] === '<' ? matchAt(ELEMENT_TEXT, text, valueStart)?.[0] : undefined;
-  if (separator.includes('"') && !/value/i.test(separator)) {
+  if (separator.includes('"')) {
     return /^\d+$/.exec(matchAt(INLINE_WORD, text, valueStart)?.[0] ?? '')?.[0];
   }
   if (/value/i.test(separator)) return matchAt(REST_OF_WORD, text, valueStart)?.[0];
@@ -95,13 +102,14 @@ function bareValue(assignment: Assignment): string | undefined {
 }
 
 function isSecret({ source, name, secrecy }: Assignment, value: string): boolean {
+  if (isReference(name, value)) return false;
   if (isSecretValue(secrecy, value)) return true;
   // Among settings, a password that reads like a label is still a password.
   if (source === 'configuration' && secrecy === 'password' && /\d/.test(value))
     return !isPlaceholder(value) && !/(?:\S+ ){3}|[^ -~]/.test(value);
   // Among settings, a token need not look random.
   const isSetting = source === 'configuration' || ENVIRONMENT_NAME.test(name);
-  const isToken = secrecy === 'maybe' && /(?:token|_pass)$/i.test(name) && value.length >= 8;
+  const isToken = secrecy === 'maybe' && /(?:token|_pass|_pat)$/i.test(name) && value.length >= 8;
   return isSetting && isToken && !isPlaceholder(value) && !isProse(value);
 }
 
@@ -114,7 +122,8 @@ function secretOf(assignment: Assignment): Span | undefined {
   if ((quoted || value.length < LONG_VALUE) && !isSecret(assignment, value)) return undefined;
   if (quoted && !quotedIsSecret(assignment, value, valueStart + quoted[0].length)) return undefined;
   const start = valueStart + (quoted ? (quoted[0].length - value.length) / 2 : 0);
-  return { start, end: start + value.length, kind: kindOf(secrecy) };
+  const changed = quoted && matchAt(CHANGED_TO, text, valueStart + quoted[0].length)?.[0];
+  return { start, end: start + value.length + (changed ? changed.length + 1 : 0), kind: kindOf(secrecy) };
 }
 
 export const ASSIGNMENT_RULE: SecretRule = {

@@ -1,40 +1,88 @@
-/** What a key's name says of its value. A plain `token` is only `maybe`: parsers and currencies use the word too. */
-export type Secrecy = 'password' | 'secret' | 'maybe';
+/**
+ * What a key's name says of its value. A plain `token` is only `maybe`: parsers and currencies use the word too.
+ * `qualified` is a secret's name with more words after it, as in `API_KEY_OPENAI`, which may also name a setting.
+ */
+export type Secrecy = 'password' | 'secret' | 'maybe' | 'qualified';
 
 /** Every secret name holds one of these. */
-export const NAME_KEYWORDS = 'pass pwd secret token key credential auth cookie 密码 密钥 秘钥 私钥 口令 令牌'.split(
-  ' ',
-);
+export const NAME_KEYWORDS =
+  'pass pw secret token key cred auth cookie _pat -pat psk salt pepper mnemonic 密码 密钥 秘钥 私钥 口令 令牌'.split(
+    ' ',
+  );
+
+/** The fields of a record such as `{ name: 'DB_PASSWORD', value: … }`. */
+export const NAME_FIELD =
+  /^(?:\w*_|parameter|option|secret|variable|setting|property)?(?:name|key)$|^(?:id|label|variable|field|path)$/i;
+export const VALUE_FIELD = /^(?:\w*_|parameter|option|secret|string|plain|current)?value$|^(?:val|default|string)$/i;
+/** The fields that mark a record's value as secret whatever its name: a flag that is true, or a type. */
+export const SECRET_FLAG = /^(?:is_?)?(?:secret|secured?|sensitive|masked)$/i;
+export const SECRET_TYPE = /^(?:secure_?string|secret(?:_text)?|sensitive|encrypted|concealed)$/i;
 
 const HOLDS_KEYWORD = new RegExp(NAME_KEYWORDS.join('|'), 'i');
 const MAX_NAME = 128;
 
 const VARIANT =
-  /(?:_?\d{1,4}|_(?:base|value|prod|production|dev|staging|test|live|old|new|b64|base64|hash|confirmation)){1,2}$/;
+  /(?:_?\d{1,4}|_(?:base|value|prod|production|dev|staging|test|live|old|new|b64|base64|hash|confirmation|string|binary|text|plain|plaintext)){1,2}$/;
 /** Switches, and tokens that an agent must pass on to do its work. */
 const HARMLESS =
   /^(?:is|has|use|show|hide|require|allow|enable|forgot|reset|change|existing|max|min|no)_|(?:^|_)(?:public|publishable)_|(?:cache|idempotency|partition|sort|primary|foreign|object|project|issue|gpg)_key$|(?:page|paging|pagination|next|prev|previous|continuation|cursor|sync|delta|resume|progress|idempotency|cancel|cancellation|csrf|xsrf|bos|eos|pad|unk|sep|cls|mask|start|end|id)_token$/;
 const PASSWORD =
-  /(?:pass(?:word|wd|phrase|code)s?|_pwd|(?:db|user|admin|root|smtp|mail|redis|auth|ftp)_?pass|密码|口令)$/;
+  /(?:pass(?:word|wd|phrase|code)s?|_pwd?|(?:db|root|admin|bind)pw|(?:db|user|admin|root|smtp|mail|redis|auth|ftp)_?pass|密码|口令)$/;
 const SECRET =
-  /(?:(?:^|_|client|app|api|jwt)secrets?|(?:^|_)(?:api|app|secret|private|access|account|auth|client|signing|encryption|master|license|service_role|subscription)_?keys?(?:_data)?|(?:access|refresh|auth|api|bearer|session|bot|private|security|vault)_?token|[密秘私]钥)$/;
-const MAYBE = /(?:^|_)(?:token|pass|pwd|auth|authorization|credentials?|cookie)$|令牌$/;
+  /(?:(?:^|_|client|app|api|jwt)secrets?|(?:^|_)(?:api|app|secret|private|access|account|auth|client|signing|encryption|master|license|service_role|subscription)_?keys?(?:_data)?|(?:access|refresh|auth|api|bearer|session|bot|private|security|vault)_?token|(?:^|_)(?:psk|mnemonic|pepper)|[密秘私]钥)$/;
+const MAYBE = /(?:^|_)(?:token|pass|pwd|auth|authorization|credentials?|creds?|cookie|pw|salt)$|_pat$|令牌$/;
+/** Words that make a name one of a secret's properties. */
+const PROPERTY =
+  /_(?:ids?|names?|arn|ref|ur[il]|endpoint|host|path|file|dir|env|var|header|field|param|label|hint|prefix|suffix|type|kind|format|regex|pattern|policy|mode|version|len|length|size|count|limit|min|max|ttl|age|time|timeout|at|date|expir\w+|algo\w*|encoder|hasher|digest|sha\w*|fingerprint|checksum|address|contract|mint|provider|manager|store|class|error|message|text|title)(?:_|$)/;
 
 /** `dbPassword`, `DB_PASSWORD` and `db.password` all give `db_password`. */
 export const snakeCase = (name: string): string =>
   name
     .replace(/([a-z\d])([A-Z])/g, '$1_$2')
-    .replace(/[-. ]/g, '_')
+    .replace(/[-. /:]/g, '_')
     .toLowerCase();
 
-export function secrecyOf(name: string): Secrecy | undefined {
-  if (name.length > MAX_NAME || !HOLDS_KEYWORD.test(name)) return undefined;
-  const whole = snakeCase(name);
-  const words = whole.replace(VARIANT, '');
+function secrecyOfWords(words: string): Secrecy | undefined {
   if (words === 'id_token') return 'secret';
   if (HARMLESS.test(words)) return undefined;
   if (PASSWORD.test(words)) return 'password';
   if (SECRET.test(words)) return 'secret';
-  // In the environment, `STRIPE_KEY` is far more often a credential than a key of a table.
-  return MAYBE.test(words) || /^[A-Z\d_]+_(?:KEY|PASS)$/.test(name) ? 'maybe' : undefined;
+  return MAYBE.test(words) ? 'maybe' : undefined;
 }
+
+/** Whether a secret's name is followed by up to three words that say whose it is. */
+function isQualified(words: string, isVariable: boolean): boolean {
+  for (
+    let end = words.lastIndexOf('_'), count = 0;
+    end > 0 && count < 3;
+    end = words.lastIndexOf('_', end - 1), count++
+  ) {
+    if (PROPERTY.test(words.slice(end))) return false;
+    const start = words.slice(0, end);
+    const secrecy = secrecyOfWords(start);
+    if (secrecy && (secrecy !== 'maybe' || (isVariable && /token$|_pat$/.test(start)))) return true;
+  }
+  return false;
+}
+
+export function secrecyOf(name: string): Secrecy | undefined {
+  if (name.length > MAX_NAME || !HOLDS_KEYWORD.test(name)) return undefined;
+  const words = snakeCase(name).replace(VARIANT, '');
+  const secrecy = secrecyOfWords(words);
+  if (secrecy || HARMLESS.test(words)) return secrecy;
+  // In the environment, `STRIPE_KEY` is far more often a credential than a key of a table.
+  if (/^[A-Z\d_]+_(?:KEY|PASS)(?:_?\d+)?$/.test(name)) return 'maybe';
+  return isQualified(words, name === name.toUpperCase()) ? 'qualified' : undefined;
+}
+
+const RESOURCE_NAME = /^[a-z]+\d?(?:[-._][a-z]+\d?)+$/;
+const SAYS_WHAT_IT_HOLDS =
+  /(?:^|[-._])(?:cred(?:ential)?s?|secrets?|password|token|key|tls|certs?|auth|db|registry|config)(?:$|[-._])/;
+const HOLDS_ITSELF = /^(?:client|app|api|jwt|session|cookie|webhook|signing|shared)_/;
+
+/** `secret: db-credentials` says where a secret is kept. */
+export const isReference = (name: string, value: string): boolean =>
+  /(?:[sS]ecrets?|secretKey|secret_key_ref)$/.test(name) &&
+  !HOLDS_ITSELF.test(snakeCase(name)) &&
+  RESOURCE_NAME.test(value) &&
+  SAYS_WHAT_IT_HOLDS.test(value);

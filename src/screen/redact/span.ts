@@ -31,3 +31,8 @@ export interface SecretRule extends KeywordRule {
   /** The secret that the keyword from `start` to `end` belongs to, if any. */
   find(text: string, start: number, end: number, source: Source): Span | undefined;
 }
+
+/** A rule for a layout that spans lines. It runs once on a text, given where its keywords stand. */
+export interface LayoutRule extends KeywordRule {
+  findAll(text: string, hits: readonly number[]): Span[];
+}

@@ -7,6 +7,18 @@ const SAMPLE = /x{8}|X{8}|0{16}|EXAMPLE|(?:your|YOUR)[-_]/;
 /** Words joined by dashes, as in the class name `sk-fading-circle-container`. */
 const WORDS = /^(?:[a-z]{1,14}\d{0,4}[-_]|\d{1,8}[-_]){1,24}(?:[a-z]{0,14}\d{0,4}|\d{1,8})$/;
 
+/** Some issuers join parts with dots. A file's ending or the next sentence is no such part. */
+const DOTTED_PARTS = /(?:\.(?=[\w-]{0,15}\d|[\w-]{16})[\w-]{6,4096}){0,4}/y;
+const BASE64_BEFORE = /(?<=([A-Za-z\d+/]{0,64}))/y;
+const BASE64_RUN = /[A-Za-z\d+/]{0,128}/y;
+
+/** In an image or an archive in base64, a short prefix such as `AKIA` occurs by chance. */
+function isWithinBase64(text: string, start: number, token: string): boolean {
+  if (!/^[A-Za-z\d]+$/.test(token)) return false;
+  const [before = '', from = ''] = [matchAt(BASE64_BEFORE, text, start)?.[1], matchAt(BASE64_RUN, text, start)?.[0]];
+  return before.length + from.length >= 64 && before.length + from.length - token.length > 41;
+}
+
 /** A credential that its issuer marks with a prefix. The pattern starts at the keyword. */
 function prefixed(kind: Kind, keywords: string, pattern: RegExp): SecretRule {
   return {
@@ -14,7 +26,9 @@ function prefixed(kind: Kind, keywords: string, pattern: RegExp): SecretRule {
     find(text, start) {
       const token = matchAt(WORD_START, text, start) && matchAt(pattern, text, start)?.[0];
       if (!token || (token.length < 200 && (SAMPLE.test(token) || WORDS.test(token)))) return undefined;
-      return { start, end: start + token.length, kind };
+      if (isWithinBase64(text, start, token)) return undefined;
+      const end = start + token.length;
+      return { start, end: end + (matchAt(DOTTED_PARTS, text, end)?.[0].length ?? 0), kind };
     },
   };
 }

@@ -30,11 +30,20 @@ export function looksRandom(value: string): boolean {
   return switches >= Math.max(3, sample.length / 10);
 }
 
-export const kindOf = (secrecy: Secrecy): Kind => (secrecy === 'maybe' ? 'token' : secrecy);
+/** Random, or a word of letters and digits that no version, date, address or identifier would be. */
+export const isPasswordLike = (value: string): boolean =>
+  looksRandom(value) ||
+  (/^(?=.*\d)(?=.*[A-Za-z])[!-~]{8,256}$/.test(value) &&
+    /[A-Za-z]\d+[A-Za-z]|[!#$%^&*+?~]|[A-Z][a-z]+[-_@]?\d\d/.test(value) &&
+    !/^\d{4}-\d\d-|[([<]|:\/\//.test(value));
+
+export const kindOf = (secrecy: Secrecy): Kind =>
+  secrecy === 'maybe' ? 'token' : secrecy === 'qualified' ? 'secret' : secrecy;
 
 /** Whether a literal value under a secret name is a secret. */
 export function isSecretValue(secrecy: Secrecy, value: string): boolean {
   if (isPlaceholder(value) || isProse(value)) return false;
+  if (secrecy === 'qualified') return isPasswordLike(value);
   // `0x` and 40 digits is the public address of a cryptocurrency wallet.
   return secrecy !== 'maybe' || (looksRandom(value) && !/^0x[\da-f]{40}$/i.test(value));
 }

@@ -2,14 +2,15 @@ import type { JsonSchema } from '../../base/types.js';
 import type { ToolDefinition } from '../../decide/definition.js';
 import type { ToolEnvironment } from '../environment.js';
 import { move, remove, writeText } from './change.js';
+import { applyEdit, type Edit } from './edit.js';
 import { previewWrite } from './preview.js';
 import { listFolder, readText, tooLarge } from './read.js';
 
 const PATH = { type: 'string', minLength: 1, description: 'Absolute, or relative to the workspace.' };
 
-const input = (properties: Record<string, JsonSchema>): JsonSchema => ({
+const input = (properties: Record<string, JsonSchema>, optional = {}): JsonSchema => ({
   type: 'object',
-  properties,
+  properties: { ...properties, ...optional },
   required: Object.keys(properties),
   additionalProperties: false,
 });
@@ -55,6 +56,26 @@ export function fileTools(env: ToolEnvironment): Record<string, ToolDefinition> 
     run: ({ path, content }, { signal }) => writeText(path, content, signal),
   };
 
+  const edited = async (args: Edit) => applyEdit(await readText(args.path, maxBytes), args, env.screen, maxBytes);
+  const edit: ToolDefinition<Edit> = {
+    group: 'files',
+    description:
+      'Replace a piece of text in a file, and keep the rest. `old` must occur exactly once, unless `all` is set.',
+    effect: 'write',
+    risk: 'medium',
+    input: input(
+      { path: PATH, old: { type: 'string', minLength: 1 }, new: { type: 'string' } },
+      { all: { type: 'boolean' } },
+    ),
+    args: { path: { kind: 'path', access: 'write' }, old: { kind: 'text' }, new: { kind: 'text' } },
+    preview: async (args) => previewWrite(args.path, (await edited(args)).content, maxBytes),
+    async run(args, { signal }) {
+      const { content, replaced } = await edited(args);
+      await writeText(args.path, content, signal);
+      return { replaced };
+    },
+  };
+
   const rename: ToolDefinition<{ from: string; to: string }> = {
     group: 'files',
     description: 'Move or rename a file or folder. `to` is the full new path, and must not exist.',
@@ -75,5 +96,12 @@ export function fileTools(env: ToolEnvironment): Record<string, ToolDefinition> 
     run: ({ path }, { signal }) => remove(path, signal),
   };
 
-  return { file_read: read, file_list: list, file_write: write, file_move: rename, file_delete: erase };
+  return {
+    file_read: read,
+    file_list: list,
+    file_write: write,
+    file_edit: edit,
+    file_move: rename,
+    file_delete: erase,
+  };
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { GateError, messageOf } from '../../base/errors.js';
 import { createPathClassifier, type PathClassifier } from '../../kinds/path/classifier.js';
+import { holdsNoSecret } from '../../kinds/path/content.js';
 import { absolute } from '../../kinds/path/locate.js';
 import { within } from '../../kinds/path/patterns.js';
 import type { Reading } from '../../kinds/types.js';
@@ -11,7 +12,8 @@ import { type MountPlan, Mounts } from './mounts.js';
 import { type Finished, runProgram } from './program.js';
 import { identity, quarantine } from './quarantine.js';
 import { MAX_SCANNED_ENTRIES, type ScanResult, scan } from './scan.js';
-import { gitIdentity, gitIgnoring, isPlainNpmrc } from './tool-settings.js';
+import { gitIdentity, gitIgnoring } from './tool-settings.js';
+import { linkedRepositories } from './worktrees.js';
 
 export interface Sandboxed extends Finished {
   /** What the sandbox did after the command. */
@@ -63,38 +65,42 @@ export class Sandbox {
   async run(command: string, readings: readonly Reading[], signal: AbortSignal): Promise<Sandboxed> {
     const { gatePaths, policy } = this.#env;
     const lists = this.#lists;
-    const writable = realPaths(lists.roots());
-    if (writable.length === 0) throw new GateError('not_found', `the workspace \`${lists.roots()[0]}\` does not exist`);
+    const roots = realPaths(lists.roots());
+    if (roots.length === 0) throw new GateError('not_found', `the workspace \`${lists.roots()[0]}\` does not exist`);
+    const repositories = linkedRepositories(roots);
+    const writable = [...roots, ...repositories.folders];
+    const isWritable = (path: string) => writable.some((root) => within(root, path));
     const home = realPaths([gatePaths.userHome]).find((path) => path !== '/') ?? '/home';
     const outside = this.#hostFolders().filter((folder) => !inSystem(folder) && !within(folder, home));
     const named = policy.document.sys?.sandbox?.readable ?? [];
     const extra = realPaths(named.map((path) => resolve(absolute(path, policy.folder, gatePaths.userHome))));
     const readable = [...toolchainPaths(outside, home), ...extra].filter((path) => !this.#env.path.inside(path));
 
-    const before = await scan([...writable, ...extra], outside, lists);
+    const before = await scan([...roots, ...extra], outside, lists, repositories.folders);
     if (!before.complete) {
       const problem = `the workspace has more than ${MAX_SCANNED_ENTRIES} entries to check for secrets`;
       throw new GateError('sandbox_too_large', `${problem}. Choose a smaller \`workspace\``);
     }
     const opened = this.#approvedChanges(readings);
     const guardedIn = ({ guarded }: ScanResult) =>
-      guarded.filter((path) => this.#env.path.inside(path) && (lists.readOnly(path) || !opened(path)));
+      guarded.filter((path) => isWritable(path) && (lists.readOnly(path) || !opened(path)));
     const known = new Set(before.guarded.map(identity));
     const inView = (path: string) => inSystem(path) || [...writable, ...readable].some((root) => within(root, path));
-    const plain = await Promise.all(before.hidden.map(isPlainNpmrc));
-    const shown = before.hidden.filter((_, index) => plain[index]);
-    const secret = before.hidden.filter((_, index) => !plain[index]);
+    const loaded = readings.flatMap(({ loads = [] }) => loads);
+    const shown = before.hidden.filter((path) => loaded.includes(path) || holdsNoSecret(path));
+    const secret = before.hidden.filter((path) => !shown.includes(path));
     const view = {
       home,
       writable,
       readable,
       // For a protected link, its target is protected.
-      guarded: realPaths([...guardedIn(before), ...shown]).filter((path) => this.#env.path.inside(path)),
+      guarded: realPaths([...guardedIn(before), ...shown, ...repositories.guarded]).filter(isWritable),
       hidden: realPaths([...secret, ...gatePaths.ownFiles]).filter(inView),
+      covered: realPaths(gatePaths.otherTenants ?? []).filter(inSystem),
     };
-    const finished = await this.#launch(command, view, signal, await this.#gitFiles(view));
+    const finished = await this.#launch(command, view, signal, await this.#gitFiles(view, loaded));
 
-    const after = await scan(writable, [], lists);
+    const after = await scan(roots, [], lists, repositories.folders);
     const created = guardedIn(after).filter((path) => !known.has(identity(path)));
     const notes = quarantine(created, before, after);
     return notes.length > 0 ? { ...finished, notes } : finished;
@@ -123,12 +129,12 @@ export class Sandbox {
     return found;
   }
 
-  async #gitFiles({ home, hidden, writable }: MountPlan): Promise<Record<string, string>> {
+  async #gitFiles({ home, hidden, writable }: MountPlan, loaded: readonly string[]): Promise<Record<string, string>> {
     // With no git, or no identity, commands run all the same.
     this.#gitIdentity ??= (async () => gitIdentity(this.#hostProgram('git'), home))().catch(() => '');
     return {
       [join(home, '.gitconfig')]: await this.#gitIdentity,
-      [join(home, '.config/git/ignore')]: gitIgnoring(hidden, writable),
+      [join(home, '.config/git/ignore')]: gitIgnoring([...hidden, ...loaded], writable),
     };
   }
 

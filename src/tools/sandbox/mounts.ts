@@ -13,6 +13,8 @@ export interface MountPlan {
   /** Read-only places in the writable ones. */
   readonly guarded: readonly string[];
   readonly hidden: readonly string[];
+  /** Other tenants' folders that the system's mounts would show. */
+  readonly covered?: readonly string[];
 }
 
 const SCRATCH_BYTES = String(2 * 1024 ** 3);
@@ -73,6 +75,7 @@ export class Mounts {
 
     for (const path of systemPaths()) this.args.push('--ro-bind', path, path);
     for (const path of realPaths(PRIVATE_IN_SYSTEM)) this.args.push('--tmpfs', path);
+    for (const path of outermost(view.covered ?? [])) this.args.push('--tmpfs', path);
     this.args.push('--proc', '/proc', '--dev', '/dev');
     for (const path of ['/dev/shm', '/tmp', '/var/tmp', view.home]) this.#scratch(path);
     for (const [path, text] of Object.entries(files)) this.args.push('--file', this.#pass(text), path);

@@ -50,12 +50,18 @@ function inspect(path: string, entry: Dirent, zone: Zone, lists: PathClassifier,
   return DEPENDENCY_FOLDERS.has(entry.name) ? 'shallow' : below;
 }
 
-/** Finds what a command must not see or change, below `roots` and directly in `shallowRoots`. */
-export async function scan(roots: readonly string[], shallowRoots: readonly string[], lists: PathClassifier) {
+/** Finds what a command must not see or change, below `roots` and `gitRoots`, and directly in `shallowRoots`. */
+export async function scan(
+  roots: readonly string[],
+  shallowRoots: readonly string[],
+  lists: PathClassifier,
+  gitRoots: readonly string[],
+) {
   const found: ScanResult = { hidden: [], guarded: [], gitFolders: new Set(), complete: true };
   const folders = new Map<string, Zone>();
   for (const root of shallowRoots) folders.set(root, 'shallow');
   for (const root of roots) folders.set(root, 'ordinary');
+  for (const root of gitRoots) folders.set(root, 'git');
   let seen = 0;
   for (const [folder, zone] of folders) {
     if (zone === 'git') found.gitFolders.add(folder);
