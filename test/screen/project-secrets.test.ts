@@ -16,7 +16,7 @@ async function setUp(files) {
   const workspace = tempFolder(files);
   const tools = { echo: { effect: 'read', run: ({ text }) => text } };
   const gate = await testGate({
-    policy: { groups: ['files', 'sys'], workspace, paths: { writeConfig: 'allow' } },
+    policy: { groups: ['files', 'sys'], workspace, paths: { writeConfig: 'allow' }, shell: { loadEnv: 'allow' } },
     tools,
     home: tempFolder(),
   });
@@ -65,9 +65,8 @@ test("a hook knows the values of a package's own .env", async () => {
 }, 30_000);
 
 test.runIf(findProgram('bwrap'))('a sandboxed command can load .env, and its output does not show it', async () => {
-  const { gate, call } = await setUp({ '.env': `DB_PASSWORD=${SECRET}`, 'run.sh': 'echo "using $DB_PASSWORD"' });
+  const { call } = await setUp({ '.env': `DB_PASSWORD=${SECRET}`, 'run.sh': 'echo "using $DB_PASSWORD"' });
   const args = { command: 'set -a; source .env && sh run.sh' };
-  await gate.approvals.approve((await call('shell_exec', args)).approvalId, { by });
   const loaded = await call('shell_exec', args);
   expect(loaded.value.stdout).toBe(`using ${marker('secret')}\n`);
 });
