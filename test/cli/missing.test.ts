@@ -26,6 +26,7 @@ test('before the first start, a halt holds for what the policy knows, and other 
   const home = tempFolder();
   const policy = join(tempFolder({ 'p.yaml': 'agents: { billing: {} }\nhalts: { resumeRole: SEC }' }), 'p.yaml');
   const cli = (line) => runCli(line.split(' '), { env: { GATELATCH_HOME: home, GATELATCH_POLICY: policy } });
+  expect([(await cli('uncertain')).status, readdirSync(home)]).toEqual([2, []]);
   expect((await cli('halt --agent billing')).stdout).toMatch(/default +billing/);
   const refused = {
     'halt --agent Billing': 'did you mean `billing`?',

@@ -47,7 +47,7 @@ interface StoreUse {
 export async function withGate<T>(
   flags: GateFlags,
   use: (gate: OpenGate) => Promise<T>,
-  { makes = 'default' }: StoreUse = {},
+  { makes = 'none' }: StoreUse = {},
 ): Promise<T> {
   const isNamed = Boolean(flags.store || process.env.GATELATCH_STORE);
   const mustExist = makes === 'none' || (makes === 'default' && isNamed);

@@ -35,23 +35,27 @@ export function suggest(flags: SuggestFlags): Promise<void> {
   const file = policyFile(flags) ?? 'gatelatch.yaml';
   const policy = existsSync(file) ? file : undefined;
   return withDryRunGate({ ...flags, policy }, {}, ({ gate: trial }) =>
-    withGate({ ...flags, policy }, async (gate) => {
-      const all = await listSuggestions(trial.policy, trial.definitions(), gate.history, flags.tenant);
-      const chosen = new Set(pickSuggestions(all, flags.accept ?? []));
-      const accepted = all.filter((one) => chosen.has(one) || (flags.yes && one.cautions.length === 0));
-      if (accepted.length > 0) await acceptSuggestions(gate, file, accepted, operator(flags));
+    withGate(
+      { ...flags, policy },
+      async (gate) => {
+        const all = await listSuggestions(trial.policy, trial.definitions(), gate.history, flags.tenant);
+        const chosen = new Set(pickSuggestions(all, flags.accept ?? []));
+        const accepted = all.filter((one) => chosen.has(one) || (flags.yes && one.cautions.length === 0));
+        if (accepted.length > 0) await acceptSuggestions(gate, file, accepted, operator(flags));
 
-      const open = all.filter((one) => !accepted.includes(one));
-      const blocks = [
-        ...accepted.map(describe),
-        accepted.length > 0 && `Wrote ${counted(accepted.length, 'suggestion')} into ${visible(file)}.`,
-        ...open.map(describe),
-        open.length > 0 &&
-          `${counted(open.length, 'suggestion')} not taken. --accept ID takes one${open.some(({ cautions }) => cautions.length === 0) ? ', and --yes all that carry no warning' : ''}.`,
-        all.length === 0 &&
-          `Nothing to suggest.${flags.tools ? '' : ' --tools FILE adds the tools that are defined in code.'}`,
-      ];
-      print(flags, { file, accepted, open }, () => blocks.filter(Boolean).join('\n\n'));
-    }),
+        const open = all.filter((one) => !accepted.includes(one));
+        const blocks = [
+          ...accepted.map(describe),
+          accepted.length > 0 && `Wrote ${counted(accepted.length, 'suggestion')} into ${visible(file)}.`,
+          ...open.map(describe),
+          open.length > 0 &&
+            `${counted(open.length, 'suggestion')} not taken. --accept ID takes one${open.some(({ cautions }) => cautions.length === 0) ? ', and --yes all that carry no warning' : ''}.`,
+          all.length === 0 &&
+            `Nothing to suggest.${flags.tools ? '' : ' --tools FILE adds the tools that are defined in code.'}`,
+        ];
+        print(flags, { file, accepted, open }, () => blocks.filter(Boolean).join('\n\n'));
+      },
+      { makes: 'default' },
+    ),
   );
 }
