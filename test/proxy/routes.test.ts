@@ -141,3 +141,9 @@ test('an upstream that is down, or answers nonsense, is a 502', async () => {
   shop.upstream.close();
   expect((await raw(shop, 'POST /chat/completions', HELLO)).body.error.message).toContain('cannot be reached');
 });
+
+test.each(['x-api-key', 'api-key'])('a token in `%s` is replaced there by the real key', async (header) => {
+  const shop = await startShop([]);
+  await send(shop.url, 'POST /messages', { body: HELLO, headers: { [header]: shop.token } });
+  expect(shop.upstream.requests).toMatchObject([{ headers: { [header]: REAL_KEY } }]);
+});

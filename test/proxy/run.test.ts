@@ -25,7 +25,7 @@ test('the program reaches its model through the gate, never holds the real key, 
   expect([status, stderr]).toEqual([7, '']);
   expect(stdout).toMatch(/^Hello\. /);
   expect(stdout).not.toContain(REAL_KEY);
-  expect(upstream.requests).toMatchObject([{ url: '/v1/messages', headers: { 'x-api-key': REAL_KEY } }]);
+  expect(upstream.requests).toMatchObject([{ url: '/v1/messages', headers: { authorization: `Bearer ${REAL_KEY}` } }]);
 });
 
 test('a program that never used the gate is named, and so is one that cannot start', async () => {

@@ -70,7 +70,7 @@ export function claimSession(records: DoorRecords, { history, named, isRetry, ke
   const anchor = kept ? kept.anchor : history.anchor;
   if (kept === null || anchor === undefined) return { session: named, knowsMore: kept === null, hasGap: kept === null };
 
-  const exact = kept ? [kept.session] : sessionsAt(records, `seen:${anchor}`);
+  const exact = kept ? [kept.session] : sessionsAt(records, `anchor:${anchor}`);
   const replies = exact.length > 0 ? [] : history.steps.flatMap(({ reply }) => reply ?? []).slice(-MOST_TRACED);
   const traces = replies
     .reverse()
@@ -106,7 +106,7 @@ export function noteReply(
   marks: ReplyMarks & { readonly anchor: string },
 ): void {
   records.set(`head:${session}`, { ...head, anchor: marks.anchor, tag: marks.tag }, session);
-  for (const name of [`seen:${marks.anchor}`, ...namesOf(marks)]) addSession(records, name, session);
+  for (const name of [`anchor:${marks.anchor}`, ...namesOf(marks)]) addSession(records, name, session);
 }
 
 /** The request got no reply, so the program may try again from the same point. */
