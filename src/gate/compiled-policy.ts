@@ -34,7 +34,12 @@ export async function compilePolicy(options: DoorOptions, home: string, store: S
   const { document, folder } = policy;
   const problems = [...tenantProblems(document, (path) => absoluteIn(policy, path)), ...scheduleProblems(document)];
   if (problems.length > 0) throw locatedError(policy, problems);
-  const guarded = [home, ...(options.ownFiles ?? []), ...[store.location].filter(isAbsolute)];
+  const guarded = [
+    home,
+    ...(options.ownFiles ?? []),
+    ...(policy.included ?? []),
+    ...[store.location].filter(isAbsolute),
+  ];
   const { gatePaths, kinds, grants } = compileWorkspace(policy, gatePathsOf(policy, guarded));
   const screen = createScreen({
     settings: document.screen,

@@ -4,6 +4,7 @@ import { messageOf } from '../base/errors.js';
 import { isRecord } from '../base/json.js';
 import { plainJson } from '../base/plain-json.js';
 import { fillEnvironment } from './environment.js';
+import { withIncludes } from './include.js';
 import { type PolicyProblem, policyError } from './problems.js';
 import { type PolicyDocument, policySchema } from './schema/index.js';
 import { schemaTypos } from './schema-typos.js';
@@ -23,9 +24,11 @@ export function loadPolicy(given: string | PolicyDocument): LoadedPolicy {
       problems.map((problem) => ({ ...problem, line: source.lineOf(problem.path) })),
     );
 
+  const folder = file ? dirname(file) : process.cwd();
+  const { value: whole, included } = withIncludes(source, file, folder);
   let written: unknown;
   try {
-    written = withoutBlankSections(plainJson(source.value ?? {}, POLICY_LIMITS));
+    written = withoutBlankSections(plainJson(whole ?? {}, POLICY_LIMITS));
   } catch (error) {
     throw refuse([{ path: [], message: `the policy ${messageOf(error)}` }]);
   }
@@ -35,12 +38,12 @@ export function loadPolicy(given: string | PolicyDocument): LoadedPolicy {
   if (problems.length > 0) throw refuse(problems);
 
   const document = value as PolicyDocument;
-  const folder = file ? dirname(file) : process.cwd();
   return {
     document,
     hash: fingerprintOf(written),
     file,
     folder,
+    included,
     secrets,
     credentials,
     lines: file ? linesOf(document, source) : {},

@@ -7,6 +7,8 @@ export interface LoadedPolicy {
   /** SHA-256 of the document as written, before `${ENV}` is filled in. */
   readonly hash: string;
   readonly file?: string;
+  /** The files of its `include`, whose tools are in `document`. */
+  readonly included?: readonly string[];
   /** The file's folder, or the current one for a policy given as an object. */
   readonly folder: string;
   /** The values that `${ENV}` supplied. They are redacted wherever they appear. */

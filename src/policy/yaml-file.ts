@@ -3,7 +3,7 @@ import { type Document, isNode, isScalar, isSeq, LineCounter, type Pair, parseDo
 import { messageOf } from '../base/errors.js';
 import { policyError } from './problems.js';
 
-const MOST_BYTES = 2 * 1024 * 1024;
+export const MOST_BYTES = 2 * 1024 * 1024;
 const MOST_ALIASES = 10_000;
 
 const REWORDED: Record<string, string> = {

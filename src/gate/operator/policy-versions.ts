@@ -3,6 +3,7 @@ import { sha256 } from '../../base/digest.js';
 import { GateError } from '../../base/errors.js';
 import { mapStrings } from '../../base/json.js';
 import { DEFAULT_TENANT } from '../../base/types.js';
+import { withIncludes } from '../../policy/include.js';
 import { loadPolicy } from '../../policy/load.js';
 import type { PolicyDocument } from '../../policy/schema/index.js';
 import type { LoadedPolicy } from '../../policy/types.js';
@@ -17,6 +18,7 @@ const DIFF_MS = 1000;
 export interface Version {
   readonly hash: string;
   readonly written: unknown;
+  readonly included?: readonly string[];
 }
 
 export interface Acceptance {
@@ -33,16 +35,19 @@ export const acceptances = recordKind<Acceptance>('policy-acceptance');
 export const acceptanceOf = (store: Store, file: string): Promise<Acceptance | undefined> =>
   store.read(DEFAULT_TENANT, (view) => view.get(acceptances, file));
 
-export const loadVersion = ({ written }: Pick<Version, 'written'>, file: string): LoadedPolicy => ({
+export const loadVersion = ({ written, included }: Omit<Version, 'hash'>, file: string): LoadedPolicy => ({
   ...loadPolicy(written as PolicyDocument),
   file,
+  included,
   folder: dirname(file),
 });
 
 export function readVersion(file: string): { policy: LoadedPolicy; version: Version } {
   const policy = loadPolicy(file);
-  const written = readYamlFile(file).value ?? {};
-  if (loadVersion({ written }, file).hash === policy.hash) return { policy, version: { hash: policy.hash, written } };
+  const { value, included } = withIncludes(readYamlFile(file), file, dirname(file));
+  const written = value ?? {};
+  if (loadVersion({ written }, file).hash === policy.hash)
+    return { policy, version: { hash: policy.hash, written, included } };
   throw new GateError('policy_invalid', `${file} changed while it was being read`);
 }
 

@@ -44,6 +44,8 @@ export class PolicyWatcher {
   #queue: Promise<unknown> = Promise.resolve();
   #timer?: NodeJS.Timeout;
   #stopWatching?: () => void;
+  readonly #watched = new Set<string>();
+  readonly #changed = (): void => this.#readAfter(SETTLE_MS);
 
   constructor(
     private readonly gate: OpenGate,
@@ -55,11 +57,10 @@ export class PolicyWatcher {
 
   async start(): Promise<void> {
     if (!this.#file) return;
-    const changed = (): void => this.#readAfter(SETTLE_MS);
-    watchFile(this.#file, { interval: POLL_MS, persistent: false }, changed);
+    this.#watch([this.#file, ...(this.gate.policy.included ?? [])]);
     const stopFollowing = this.store.watch(DEFAULT_TENANT, () => this.#followSoon());
     this.#stopWatching = () => {
-      unwatchFile(this.#file, changed);
+      for (const file of this.#watched) unwatchFile(file, this.#changed);
       stopFollowing();
     };
     await this.#enqueue(async () => {
@@ -100,6 +101,13 @@ export class PolicyWatcher {
     });
   }
 
+  #watch(files: readonly string[]): void {
+    for (const file of files.filter((each) => !this.#watched.has(each))) {
+      this.#watched.add(file);
+      watchFile(file, { interval: POLL_MS, persistent: false }, this.#changed);
+    }
+  }
+
   #enqueue(work: () => Promise<unknown>): Promise<void> {
     const done = this.#queue.then(async () => void (await work()));
     this.#queue = done.catch(() => {});
@@ -137,6 +145,7 @@ export class PolicyWatcher {
   async #read(): Promise<void> {
     const acceptance = await this.#follow();
     const { policy, version } = readVersion(this.#file);
+    this.#watch(policy.included ?? []);
     await compileRules(policy);
     if (acceptance?.binding) {
       await this.#propose(acceptance, policy, version);
@@ -184,13 +193,17 @@ export class PolicyWatcher {
     await this.#announce();
   }
 
-  #record(policy: LoadedPolicy, { hash, written }: Version, by?: Principal): Promise<void> {
+  #record(policy: LoadedPolicy, { hash, written, included }: Version, by?: Principal): Promise<void> {
     return this.#announce((tx) => {
       const current = tx.get(acceptances, this.#file);
       // Another node was first to make acceptance binding.
       if (!by && current?.binding) return;
       const acceptedAt = Math.max(tx.now, (current?.acceptedAt ?? 0) + 1);
-      tx.put(acceptances, this.#file, { accepted: { hash, written }, acceptedAt, binding: isBinding(policy) });
+      tx.put(acceptances, this.#file, {
+        accepted: { hash, written, included },
+        acceptedAt,
+        binding: isBinding(policy),
+      });
       tx.append({ category: 'ops', event: 'policy.accepted', subject: by?.subject, policyHash: hash });
       tx.flush();
     });

@@ -51,6 +51,7 @@ export const policySchema = z
     mode: z
       .enum(['enforce', 'observe'])
       .describe('`observe` records what would ask or hit a limit, and runs it. Default `enforce`.'),
+    include: z.array(z.string()).describe("Files that hold more `tools`. The policy's own labels are laid over them."),
     groups: names.describe(
       'Enabled besides `core`. Where no `groups` are named at all, those of `servers` are enabled.',
     ),

@@ -6,6 +6,7 @@ import type { LintFinding } from '../../../policy/lint.js';
 import { styled } from '../../common/styled.js';
 import type { DryRunFlags } from '../dry-run.js';
 import { moment, policyCommand, positiveNumber, repeatable, STORE_HELP } from '../flags.js';
+import type { ImportFlags } from '../import-openapi.js';
 import { policyFile } from '../open.js';
 import { counted, print, safeJson } from '../output.js';
 import type { ReplayFlags } from '../replay.js';
@@ -126,6 +127,22 @@ export function addPolicyCommands(program: Command): void {
     .option('--yes', 'write all that carry no warning')
     .option('--json', 'print JSON')
     .action(async (flags: SuggestFlags) => (await import('../suggest.js')).suggest(flags));
+
+  policy
+    .command('import <openapi>')
+    .description('turn the operations of an OpenAPI 3 description into HTTP actions, for the policy to include')
+    .option(
+      '--operation <name>',
+      'an operationId, "GET /path" or tag:NAME; * is a wildcard; repeat it (default: all)',
+      repeatable,
+    )
+    .option('--url <address>', "the API's base URL (default: the description's first server)")
+    .option('--token-env <name>', "the environment variable that will hold the API's credential", 'API_TOKEN')
+    .option('--out <file>', 'write to this file (default: print)')
+    .option('--force', 'replace that file if it exists')
+    .action(async (file: string, flags: ImportFlags) =>
+      (await import('../import-openapi.js')).importOpenApi(file, flags),
+    );
 
   policy
     .command('schema')

@@ -1,10 +1,10 @@
 import { GateError } from '../../../base/errors.js';
+import type { ToolDefinition } from '../../../decide/definition.js';
 import type { OpenGate } from '../../../gate/api.js';
 import type { Session } from '../../../gate/session-api.js';
 import type { McpEndpoint } from '../../mcp/http.js';
 import type { Service } from '../service.js';
 import { traced } from '../spans.js';
-import type { RouteRequest } from './route.js';
 
 function tracing(gate: OpenGate): OpenGate {
   const session: OpenGate['session'] = async (options) => traced(await gate.session(options));
@@ -17,11 +17,11 @@ export function mcpEndpoint(service: Service): Promise<McpEndpoint> {
   return service.mcp;
 }
 
-/** Gives the session the tools of the policy's MCP servers. */
-export async function withServerTools(
-  { service, caller }: Pick<RouteRequest, 'service' | 'caller'>,
+/** The tools of the policy's MCP servers, if it has any. */
+export async function serverTools(
+  service: Service,
   session: Session,
-): Promise<Session> {
-  if (service.gate.policy.document.servers) await session.useTools(await (await mcpEndpoint(service)).toolsFor(caller));
-  return session;
+): Promise<Record<string, ToolDefinition> | undefined> {
+  const { principal, agent } = session;
+  return service.gate.policy.document.servers && (await mcpEndpoint(service)).toolsFor({ principal, agent });
 }

@@ -1,15 +1,13 @@
 // What an agent's host does: sessions, turns and calls.
 
 import { z } from 'zod';
-import { GateError } from '../../../base/errors.js';
 import { stringifyExact } from '../../../base/long-integers.js';
-import type { OpenGate } from '../../../gate/api.js';
-import type { Session, SessionOptions, WaitOptions } from '../../../gate/session-api.js';
-import type { Caller } from '../identity/caller.js';
-import { withServerTools } from '../request/mcp.js';
+import type { Session, WaitOptions } from '../../../gate/session-api.js';
+import { serverTools } from '../request/mcp.js';
 import { name } from '../request/paging.js';
 import { json, requestAbort } from '../request/replies.js';
 import { CALLERS, HOST, type RouteRequest, route } from '../request/route.js';
+import { declarations, declareSession, openSession } from '../request/sessions.js';
 import { traced } from '../spans.js';
 import * as shapes from './shapes.js';
 
@@ -29,20 +27,17 @@ const waitingProposal = proposal.extend({
 });
 const cwd = z.string().max(4096).optional().describe('Where the host resolves relative paths.');
 
-async function open(gate: OpenGate, caller: Caller, options: SessionOptions): Promise<Session> {
-  const { principal, agent, credential } = caller;
-  const session = await gate.session({ principal, agent, credential, door: 'api', ...options });
-  // The library lets a caller that names no agent resume any agent's session. A token must not.
-  if (session.agent === agent) return session;
-  throw new GateError('session_forbidden', `session \`${session.id}\` belongs to another agent`);
-}
-
 /** The caller's own session of this id. */
-export const sessionOf = ({ gate, caller, id }: Pick<RouteRequest, 'gate' | 'caller' | 'id'>): Promise<Session> =>
-  open(gate, caller, { id, mustExist: true });
+export const sessionOf = async ({ gate, caller, id }: Pick<RouteRequest, 'gate' | 'caller' | 'id'>): Promise<Session> =>
+  (await openSession(gate, caller, { id, mustExist: true, door: 'api' })).session;
 
-const withTools = async (request: RouteRequest<unknown>): Promise<Session> =>
-  withServerTools(request, await sessionOf(request));
+/** The same, with the tools that its host declared and those of the policy's MCP servers. */
+async function withTools({ service, gate, caller, id }: RouteRequest<unknown>): Promise<Session> {
+  const { session, tools } = await openSession(gate, caller, { id, mustExist: true, door: 'api' });
+  const served = await serverTools(service, session);
+  if (tools || served) await session.useTools({ ...tools, ...served });
+  return session;
+}
 
 /** A client that leaves, like a shutdown, ends only the wait: the request stays, and the call can be made again. */
 const waiting = (request: RouteRequest<{ wait?: number }>): WaitOptions =>
@@ -62,14 +57,11 @@ export const callRoutes = [
         id: name.optional(),
         context: shapes.anyObject.optional().describe('Untrusted facts about the task, for rules to read.'),
         parent: name.optional().describe("Makes this a sub-agent's session."),
+        ...declarations,
       }),
       reply: z.object({ id: z.string() }),
     },
-    async ({ gate, caller, input }) => {
-      // Resuming replaces the context, so the session must first prove to be the caller's.
-      if (input.id && input.context) await open(gate, caller, { ...input, context: undefined });
-      return { id: (await open(gate, caller, input)).id };
-    },
+    async ({ gate, caller, input }) => ({ id: (await declareSession(gate, caller, input)).id }),
   ),
   route(
     'POST /v1/sessions/:id/tokens',
