@@ -42,9 +42,9 @@ export function mapStrings(
 }
 
 /** The object or list that a text holds as JSON, if it does. */
-export function parsedJson(text: string): unknown {
+export function parsedJson(text: string, parse: (json: string) => unknown = JSON.parse): unknown {
   try {
-    return /^\s*[[{]/.test(text) ? JSON.parse(text) : undefined;
+    return /^\s*[[{]/.test(text) ? parse(text) : undefined;
   } catch {
     return undefined;
   }

@@ -1,7 +1,7 @@
 // An integer over 2^53, such as a snowflake id, loses digits in `JSON.parse`. It is carried in one of three ways:
 // as a bigint in code, as its digits in a string where it is stored, and as a marked string through a library that
 // reads and writes the JSON text itself.
-import { forEachLeaf } from './json.js';
+import { forEachLeaf, parsedJson } from './json.js';
 
 /** Where a long integer stands in a JSON value. */
 export interface LongInteger {
@@ -47,6 +47,9 @@ export function parseExact(json: string): unknown {
   const text = markLongIntegers(json);
   return text === json ? rounded : JSON.parse(text, (_, value) => unmarked(value));
 }
+
+/** `parsedJson`, with a bigint for each long integer. */
+export const parsedExact = (text: string): unknown => parsedJson(text, parseExact);
 
 /** `JSON.stringify`, for a value from `parseExact`. Like it, it gives nothing for `undefined`. */
 export function stringifyExact(value: unknown): string {

@@ -6,6 +6,7 @@ import type { ArgumentLabels, ToolLabels } from '../policy/schema/tool.js';
 import { baseRisk } from './assess.js';
 import type { LabelledTool } from './tool.js';
 
+const TAKEN = ['effect', 'risk', 'facts', 'input', 'result', 'log'] as const;
 const JOINED = ['role', 'approver', 'sensitiveFields'] as const;
 
 function guardsOf({ kind, access, dialect, from, log }: ArgumentLabels): ArgumentLabels {
@@ -20,9 +21,10 @@ function guardsOf({ kind, access, dialect, from, log }: ArgumentLabels): Argumen
 
 /** Lays over a tool those labels that make it stricter. They may have been written for another tool of its name. */
 export function withStricterLabels(tool: LabelledTool, offered: ToolLabels): LabelledTool {
-  const { description, output, trustedFields, remember, timeout, http, group, logResult, args = {}, ...rest } = offered;
+  const { group, quorum, args = {} } = offered;
+  const taken = Object.fromEntries(TAKEN.filter((key) => offered[key]).map((key) => [key, offered[key]]));
   const guards = Object.fromEntries(Object.entries(args).map(([name, labels]) => [name, guardsOf(labels)]));
-  const both = overlayLabels<LabelledTool>(tool, { ...rest, args: guards });
+  const both = overlayLabels<LabelledTool>(tool, { ...taken, args: guards });
   const riskOf = (effect: Effect): Risk =>
     higherRisk(baseRisk({ tool: { labels: tool }, effect }), baseRisk({ tool: { labels: both }, effect }));
   const joined = JOINED.filter((key) => offered[key]).map((key) => [
@@ -34,6 +36,7 @@ export function withStricterLabels(tool: LabelledTool, offered: ToolLabels): Lab
     ...Object.fromEntries(joined),
     ...(group && group !== 'core' && { group }),
     ...(offered.risk && { risk: { read: riskOf('read'), write: riskOf('write'), destructive: riskOf('destructive') } }),
+    ...(quorum && { quorum: Math.max(quorum, tool.quorum ?? 1) }),
     effect: offered.effect ? strongerEffect(tool.effect ?? 'write', offered.effect) : tool.effect,
     external: tool.external || offered.external,
     otherApprover: tool.otherApprover || offered.otherApprover,

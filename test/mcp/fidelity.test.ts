@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test } from 'vitest';
-import { CLI, machine, remote, statusOf, textOf } from './support.js';
+import { CLI, machine, remote, statusOf, TOKEN, textOf } from './support.js';
 
 const ledger = { command: process.execPath, args: [resolve('test/mcp/fixtures/ledger.mjs')] };
 const ID = '7312345678901234567';
@@ -105,4 +105,14 @@ test("a server's schema refuses no more than the server would, and the operator'
   expect([await status('strict', { at }), await status('strict', { at: `${at}Z` })]).toEqual(['denied', 'ok']);
   expect(await status('broken', {})).toBe('denied');
   await expect.poll(stderr).toContain('the schema of `broken` cannot be used');
+});
+
+test('JSON text keeps its long integers when it is redacted or cut to a `result` schema', async () => {
+  const { http, workshop } = machine();
+  const result = { type: 'object', properties: { id: { type: 'integer' } } };
+  const tools = { echo: { trustedFields: ['id'] }, reply: { result } };
+  const { call } = await (await http({ servers: { shop: workshop() }, tools })).connect();
+  const text = `{"id":${ID},"token":"${TOKEN}"}`;
+  expect(textOf(await call('echo', { text }))).toContain(`{"id":${ID},"token":"[gatelatch:REDACTED`);
+  expect(textOf(await call('reply', { result: { content: [{ type: 'text', text }] } }))).toContain(`{"id":${ID}}`);
 });

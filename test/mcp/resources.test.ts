@@ -27,8 +27,8 @@ describe.each(['legacy', 'modern'])('a %s client', (sdk) => {
   test("is asked about a resource and a prompt in the client's dialog", async () => {
     const { stdio, workshop } = machine();
     const policy = { servers: { shop: workshop() }, tools: { 'shop__*': { risk: 'high' } } };
-    const actions = ['accept', 'decline'];
-    const answers = { 'elicitation/create': () => ({ action: actions.shift(), content: {} }) };
+    const actions = ['once', 'no'];
+    const answers = { 'elicitation/create': () => ({ action: 'accept', content: { allow: actions.shift() } }) };
     const { client } = await stdio({ sdk, policy, answers });
     expect(unwrapped((await client.readResource({ uri })).contents[0].text)).toBe('Nothing today.');
     expect((await outcomeOf(client.getPrompt({ name: 'plan' }))).status).toBe('denied');

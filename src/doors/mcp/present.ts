@@ -2,12 +2,12 @@ import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
 import { stringifyExact } from '../../base/long-integers.js';
 import type { ToolDefinition } from '../../decide/definition.js';
 import { presentPlainly } from '../../screen/index.js';
-import { screenJsonText } from '../../screen/json-text.js';
+import { screenData, screenJsonText } from '../../screen/json-text.js';
 import type { Presented, Presenter, Screener } from '../../screen/types.js';
 import { screenBlock, screenResource, screenStrings } from './content.js';
 import type { Fields } from './protocol.js';
 import { dataOf, ServerResult } from './send-call.js';
-import { screenData, withBlobsScreened, wrapFreeText } from './structured.js';
+import { withBlobsScreened, wrapFreeText } from './structured.js';
 import { exact, forWire } from './wire.js';
 
 type Labels = Pick<ToolDefinition, 'result' | 'onFiles' | 'trustedFields' | 'sensitiveFields'>;

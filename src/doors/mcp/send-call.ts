@@ -1,6 +1,6 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
 import { ToolFailure } from '../../base/errors.js';
-import { parseExact } from '../../base/long-integers.js';
+import { parsedExact } from '../../base/long-integers.js';
 import type { Args } from '../../base/types.js';
 import { type Exchange, unattended } from './exchange.js';
 import { hasRelativePath } from './file-server.js';
@@ -46,12 +46,7 @@ export async function sendCall(
 export function dataOf({ content = [], structuredContent }: CallToolResult): unknown {
   if (structuredContent !== undefined) return exact(structuredContent);
   const texts = content.flatMap((block) => (block.type === 'text' ? block.text : []));
-  try {
-    if (/^\s*[[{]/.test(texts[0] ?? '')) return parseExact(texts[0] ?? '');
-  } catch {
-    // Text that only starts like JSON.
-  }
-  return texts.join('\n');
+  return parsedExact(texts[0] ?? '') ?? texts.join('\n');
 }
 
 /** Runs a tool for a caller that is no MCP client, such as a policy's `facts`. Gives its data, unless that would lose a part. */

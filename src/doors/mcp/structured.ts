@@ -1,5 +1,4 @@
-import { copyJson, isRecord, mapStrings } from '../../base/json.js';
-import { longIntegersIn, respell } from '../../base/long-integers.js';
+import { isRecord, mapStrings } from '../../base/json.js';
 import { partsOf } from '../../base/schema-parts.js';
 import type { JsonSchema } from '../../base/types.js';
 import { screenEncoded } from '../../screen/encoded.js';
@@ -21,13 +20,6 @@ const NARROWING = ['const', 'enum', 'format', 'pattern', 'maxLength', 'contentEn
 const isFreeText = (text: string): boolean =>
   (text.length >= SHORTEST_FREE_TEXT && /\s/.test(text)) ||
   (text.length >= SHORTEST_DENSE_TEXT && DENSE_SCRIPT.test(text));
-
-/** `screener.value`, with each long integer that was not redacted a bigint again. */
-export function screenData(data: unknown, screener: Screener): unknown {
-  const integers = longIntegersIn({ data });
-  const screened = screener.value(data);
-  return integers.length === 0 ? screened : respell({ data: copyJson(screened) }, integers, BigInt).data;
-}
 
 /** Structured content may repeat the result's blocks, with the files that are encoded in them. */
 export function withBlobsScreened(value: unknown, screener: Screener): unknown {

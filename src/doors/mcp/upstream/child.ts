@@ -1,16 +1,14 @@
 import { once } from 'node:events';
-import type { Transport } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import type { UpstreamSettings } from '../../../policy/schema/servers.js';
 import { LineTransport } from '../lines.js';
-import { atMost, MAX_MESSAGE_BYTES } from '../protocol.js';
-import { HAS_PROCESS_GROUPS, inheritedVariables, type Launched, launch } from './launch.js';
+import { atMost } from '../protocol.js';
+import { type Launched, launch } from './launch.js';
 
 /** Time to exit by itself once its input has ended. */
 const EXIT_WAIT_MS = 500;
 const KILLED_MS = 2000;
 
-class ChildTransport extends LineTransport {
+export class ChildTransport extends LineTransport {
   /** With `pid`, this tells the SDK that silence after its probe means a legacy server. */
   readonly stderr = null;
   pid?: number;
@@ -58,16 +56,4 @@ class ChildTransport extends LineTransport {
     this.onEnd(problem);
     void this.close();
   }
-}
-
-export function childTransport(settings: UpstreamSettings, onEnd: (cause: string) => void): Transport {
-  if (HAS_PROCESS_GROUPS) return new ChildTransport(settings, onEnd);
-  const { command = '', args, cwd, env } = settings;
-  return new StdioClientTransport({
-    command,
-    args,
-    cwd,
-    env: { ...inheritedVariables(), ...env },
-    maxBufferSize: MAX_MESSAGE_BYTES,
-  });
 }

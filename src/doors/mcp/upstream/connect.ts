@@ -1,7 +1,7 @@
 import { Client, type ClientCapabilities, ProtocolError, type Transport } from '@modelcontextprotocol/client';
 import { messageOf } from '../../../base/errors.js';
 import { AS_SENT, type Era, type Fields, IDENTITY, ignore, type Message } from '../protocol.js';
-import { childTransport } from './child.js';
+import { ChildTransport } from './child.js';
 import { needsSignIn, remoteTransport, scopeAdvice, signInAdvice, statusOf } from './remote.js';
 import type { UpstreamSpec } from './spec.js';
 
@@ -54,7 +54,7 @@ async function attempt(spec: UpstreamSpec, options: ConnectOptions, mode: Negoti
   let ending: string | undefined;
   const transport: Transport = settings.url
     ? remoteTransport(settings, options.home)
-    : childTransport(settings, (cause) => {
+    : new ChildTransport(settings, (cause) => {
         ending ??= cause;
       });
   const timeoutMs = mode === 'auto' && !settings.url ? PROBE_MS : START_MS;

@@ -1,16 +1,24 @@
 // Imports nothing of the SDK, so that a server can start while the SDK loads.
 
-import { type ChildProcessByStdio, spawn } from 'node:child_process';
+import type { ChildProcessByStdio } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
+import spawn from 'cross-spawn';
 import { PROXY_VARIABLES } from '../../../base/proxy.js';
 import type { UpstreamSettings } from '../../../policy/schema/servers.js';
 import { ignore } from '../protocol.js';
 
-/** What the SDK's own client hands on, and the way out of a network that has a proxy. */
-const INHERITED = ['HOME', 'LOGNAME', 'PATH', 'SHELL', 'TERM', 'USER', ...PROXY_VARIABLES];
+/** Windows has no process groups, and ends a parent's children itself. */
+const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 
-export const inheritedVariables = (): Record<string, string> =>
-  Object.fromEntries(INHERITED.flatMap((name) => (process.env[name] === undefined ? [] : [[name, process.env[name]]])));
+/** What the SDK's own client hands on, and the way out of a network that has a proxy. */
+const INHERITED = [
+  ...(HAS_PROCESS_GROUPS
+    ? 'HOME LOGNAME PATH SHELL TERM USER'
+    : `APPDATA COMSPEC HOMEDRIVE HOMEPATH LOCALAPPDATA PATH PATHEXT PROCESSOR_ARCHITECTURE PROGRAMDATA PROGRAMFILES
+      PROGRAMFILES(X86) PROGRAMW6432 SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE WINDIR`
+  ).split(/\s+/),
+  ...PROXY_VARIABLES,
+];
 
 /**
  * Ends the process group `$0` once its own input ends. That also happens when the gateway is killed outright, when no
@@ -25,19 +33,18 @@ export interface Launched {
   endGroup(): void;
 }
 
-/** Windows has no process groups, and ends a parent's children itself. */
-export const HAS_PROCESS_GROUPS = process.platform !== 'win32';
-
 const ahead = new Map<UpstreamSettings, Launched>();
 
 function launchAnew({ command = '', args = [], cwd, env }: UpstreamSettings): Launched {
   const child = spawn(command, args, {
     cwd,
-    env: { ...inheritedVariables(), ...env },
+    env: { ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])), ...env },
     stdio: ['pipe', 'pipe', 'inherit'],
-    detached: true,
-  }).on('error', ignore);
+    detached: HAS_PROCESS_GROUPS,
+    windowsHide: true,
+  }).on('error', ignore) as Launched['child'];
   if (child.pid === undefined) return { child, endGroup: ignore };
+  if (!HAS_PROCESS_GROUPS) return { child, endGroup: () => void child.kill() };
   const reaper = spawn('/bin/sh', ['-c', REAPER, String(child.pid)], {
     env: { PATH: process.env.PATH },
     stdio: ['pipe', 'ignore', 'ignore'],
@@ -59,7 +66,7 @@ export function launch(settings: UpstreamSettings): Launched {
 /** Starts the local servers before a client has spoken. Gives the function that ends those which nobody took. */
 export function launchAhead(servers: readonly UpstreamSettings[]): () => void {
   for (const settings of servers) {
-    if (!HAS_PROCESS_GROUPS || !settings.command || settings.disabled) continue;
+    if (!settings.command || settings.disabled) continue;
     try {
       const launched = launchAnew(settings);
       if (launched.child.pid !== undefined) ahead.set(settings, launched);
