@@ -20,7 +20,8 @@ if (kind === 'upstream') {
   process.on('message', rearm);
   const next = ({ body }) => {
     const id = `reply_${++count}`;
-    if (body.model === 'calling') return { id, calls: [{ id: `call_${count}`, tool: 'lookup', args: { order: count } }] };
+    if (body.model === 'calling')
+      return { id, calls: [{ id: `call_${count}`, tool: 'lookup', args: { order: count } }] };
     const text = `Order ${count} left the depot on time, and should arrive within the week. `.repeat(3);
     return { id, text, calls: [], pause: body.model === 'held' ? pause : undefined };
   };

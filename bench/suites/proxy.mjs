@@ -16,8 +16,15 @@ const parameters = { type: 'object', properties: { order: { type: 'integer' } },
 const tools = ['lookup', 'cancel', 'refund', 'notify', 'escalate'].map((name) => {
   return { type: 'function', function: { name, description: `${name} an order`, parameters } };
 });
-const question = (count) => ({ role: 'user', content: `Where is order ${count}? I was told that it would be here by now.` });
-const answer = ({ id }) => ({ role: 'tool', tool_call_id: id, content: JSON.stringify({ id, log: 'Scanned at the depot. '.repeat(20) }) });
+const question = (count) => ({
+  role: 'user',
+  content: `Where is order ${count}? I was told that it would be here by now.`,
+});
+const answer = ({ id }) => ({
+  role: 'tool',
+  tool_call_id: id,
+  content: JSON.stringify({ id, log: 'Scanned at the depot. '.repeat(20) }),
+});
 
 async function started(...args) {
   const child = fork(new URL('../proxy/server.mjs', import.meta.url), args, { execArgv: ['--expose-gc'] });
@@ -44,7 +51,11 @@ async function startPeer(upstream) {
 async function ask({ url, headers }, messages, { model = 'talking', stream = false, onFirst } = {}) {
   const body = JSON.stringify({ model, messages, tools, stream });
   const began = performance.now();
-  const sent = request(`${url}/chat/completions`, { agent, method: 'POST', headers: { ...headers, 'content-type': 'application/json' } });
+  const sent = request(`${url}/chat/completions`, {
+    agent,
+    method: 'POST',
+    headers: { ...headers, 'content-type': 'application/json' },
+  });
   const [response] = await once(sent.end(body), 'response');
   let [text, first] = ['', undefined];
   for await (const chunk of response) {
@@ -70,7 +81,9 @@ function conversation(target, length) {
     messages.push(calling.message, answer(calling.message.tool_calls[0]));
     const talking = await ask(target, messages, { stream });
     messages.push(talking.message);
-    return stream ? { 'first token': talking.first } : { 'whole reply, a call': calling.whole, 'whole reply, text': talking.whole };
+    return stream
+      ? { 'first token': talking.first }
+      : { 'whole reply, a call': calling.whole, 'whole reply, text': talking.whole };
   };
 }
 
@@ -87,7 +100,13 @@ async function latency(report, targets, length) {
   }
   for (const [what, times] of Object.entries(samples)) {
     const added = (name) => quantile(times[name], 0.5) - quantile(times.direct, 0.5);
-    report({ name: `added to the ${what}, ${length} messages`, ours: added('gate'), unit: 'ms', against: [PEER, added('peer')], goal: { within: 0.5 } });
+    report({
+      name: `added to the ${what}, ${length} messages`,
+      ours: added('gate'),
+      unit: 'ms',
+      against: [PEER, added('peer')],
+      goal: { within: 0.5 },
+    });
   }
 }
 
@@ -96,8 +115,12 @@ async function memory(report, gate, upstream) {
   for (let wave = 0; wave < 15; wave++) {
     const streams = [];
     await Promise.all(
-      Array.from({ length: STREAMS }, (_, index) =>
-        new Promise((onFirst) => streams.push(ask(gate, [question(`${wave}-${index}`)], { model: 'held', stream: true, onFirst }))),
+      Array.from(
+        { length: STREAMS },
+        (_, index) =>
+          new Promise((onFirst) =>
+            streams.push(ask(gate, [question(`${wave}-${index}`)], { model: 'held', stream: true, onFirst })),
+          ),
       ),
     );
     gate.child.send('measure');
