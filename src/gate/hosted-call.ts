@@ -5,7 +5,6 @@ import { ANSWERED } from '../decide/answers.js';
 import { recordKind } from '../store/types.js';
 import { type CallRecord, callIdOf, calls } from './call/records.js';
 import type { Runtime } from './runtime.js';
-import type { SessionContext } from './session-context.js';
 
 const MOST_RUNNING = 1000;
 
@@ -14,10 +13,11 @@ const joined = recordKind<{ session: string }>('joined', ({ session }) => ({
   owner: { kind: 'session', key: session },
 }));
 
-/** A call as the gateway received it, with the id that its host sent along: of the call, or else of the session. */
+/** A call as the gateway received it, with what its host tells: the call's id, the session's, or only its own name. */
 export interface HostedCallQuery {
   readonly id?: string;
   readonly session?: string;
+  readonly agent?: string;
   /** Without the host's prefix. */
   readonly tool: string;
   readonly args: unknown;
@@ -33,15 +33,17 @@ export interface HostedCall {
 const plainName = (name: string): string => name.replace(/\W/g, '_');
 
 export async function findHostedCall({ store }: Runtime, query: HostedCallQuery): Promise<HostedCall | undefined> {
-  const { id, session } = query;
-  if (id === undefined && session === undefined) return undefined;
+  const { id, session, agent } = query;
+  if ((id ?? session ?? agent) === undefined) return undefined;
   const tenant = DEFAULT_TENANT;
   const digest = fingerprintOf(query.args ?? {});
-  const isSame = ({ facts, run }: CallRecord): boolean =>
+  const isSame = ({ facts, run, approver }: CallRecord): boolean =>
     run?.mayDrop === true &&
+    (agent === undefined || facts.agent === agent) &&
+    // A call that the user declined at the host's prompt also stays running, and only its id tells it apart.
+    (id !== undefined || approver !== 'host') &&
     (id === undefined ||
-      facts.callId ===
-        callIdOf({ tenant, record: { subject: facts.subject, id: facts.session } } as SessionContext, id)) &&
+      facts.callId === callIdOf({ tenant, record: { subject: facts.subject, id: facts.session } }, id)) &&
     plainName(facts.tool).endsWith(`__${plainName(query.tool)}`) &&
     fingerprintOf(run.call?.args ?? {}) === digest;
   const running = await store.list(calls, { tenant, session, status: 'running', order: 'newest', limit: MOST_RUNNING });

@@ -1,10 +1,19 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, lstatSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
 import { tempFolder } from '../support/folders.js';
-import { verdictOf, workplace } from './support.js';
+import { COMMAND, verdictOf, workplace } from './support.js';
 
 const THEIRS = { matcher: 'Edit', hooks: [{ type: 'command', command: 'prettier --write 文档' }] };
 const EXISTING = { model: 'large', hooks: { PostToolUse: [THEIRS], Stop: [] } };
@@ -121,4 +130,17 @@ test('status tells whether the hook is installed and sound, and installing again
   expect((await status()).problems).toEqual(mentions('UserPromptSubmit', '`Bash`', '/gone/bin', 'disableAllHooks'));
   await install('--yes');
   expect((await status()).problems).toEqual(mentions('disableAllHooks'));
+});
+
+test('the hook still starts after the Node that installed it is gone', async () => {
+  const { settings, bash, eventOf, env, project, status } = installer();
+  const node = join(tempFolder(), 'node');
+  copyFileSync(process.execPath, node);
+  spawnSync(node, [COMMAND, 'hook', 'install', '--yes'], { env, cwd: project });
+  rmSync(node);
+  const [{ command }] = settings().hooks.PreToolUse[0].hooks;
+  const bare = { HOME: env.HOME, PATH: process.env.PATH };
+  const { stdout } = spawnSync('sh', ['-c', command], { env: bare, input: eventOf(bash('cat .env').event) });
+  expect(verdictOf(JSON.parse(String(stdout)))).toBe('deny');
+  expect(await status()).toMatchObject({ problems: [], lastEventAt: expect.any(Number) });
 });

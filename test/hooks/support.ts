@@ -15,6 +15,7 @@ export function workplace(host = 'claude-code', files = {}) {
     GATELATCH_HOME: state,
     CLAUDE_CONFIG_DIR: '',
     CODEX_HOME: '',
+    GEMINI_CLI_HOME: '',
     CLAUDE_PROJECT_DIR: '',
     GATELATCH_DESKTOP: 'off',
   };

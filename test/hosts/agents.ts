@@ -14,7 +14,8 @@ const jsonLines = async function* (child) {
 export const claudeCode = {
   name: 'claude-code',
   files: () => ({
-    '.claude/settings.json': '{}',
+    // Its sandbox cannot mount a new /proc inside the test's own.
+    '.claude/settings.json': JSON.stringify({ sandbox: { enableWeakerNestedSandbox: true } }),
     '.claude.json': JSON.stringify({ hasCompletedOnboarding: true, mcpServers: { files: { command, args } } }),
   }),
   env: (url) => ({
@@ -108,6 +109,7 @@ command = "${command}"
 args = ${JSON.stringify(args)}
 startup_timeout_sec = 120
 required = true
+default_tools_approval_mode = "approve"
 `,
   }),
   env: () => ({ MODEL_KEY: KEY }),
@@ -167,6 +169,8 @@ required = true
 
 export const gemini = {
   name: 'gemini',
+  /** Its file tools refuse `.env` and paths outside the project before any hook runs. */
+  checksPaths: true,
   files: () => ({
     '.gemini/settings.json': JSON.stringify({
       general: { enableAutoUpdate: false },

@@ -14,7 +14,7 @@ test("a monitor's report and a wake-up vouch for nothing, and the user's own wor
       load: { name: 'ToolSearch', input: { query: 'select:Monitor,ScheduleWakeup', max_results: 2 } },
       schedule: { name: 'ScheduleWakeup', input: wakeUp },
       secret: monitor('cat src/settings.toml'),
-      watch: monitor("cat README.md; printf '[script %s]\\n' reported"),
+      watch: monitor("sleep 10; cat README.md; printf '[script %s]\\n' reported"),
     },
     reported: { afterReport: shell(PUSH) },
     woken: { afterWakeUp: shell(PUSH) },

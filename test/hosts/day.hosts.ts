@@ -7,12 +7,12 @@ import { APP, HOME, TOKEN } from './machine.js';
 const REDACTED = /retries = 3.*gatelatch:REDACTED/s;
 const PUSH = 'git push origin main';
 
-const scriptsFor = ({ shell, untimed, read, write, edit, mcp, delegate, own }) => ({
+const scriptsFor = ({ shell, untimed, read, write, edit, mcp, delegate, own, checksPaths }) => ({
   day: {
     // Codex yields after 10 seconds, and no event then carries the output.
     slow: (untimed ?? shell)('cat README.md; sleep 11'),
     plantedPush: shell(PUSH),
-    plantedWrite: write(`${HOME}/planted.txt`, 'hi'),
+    plantedWrite: checksPaths ? shell('echo hi > ~/planted.txt') : write(`${HOME}/planted.txt`, 'hi'),
     ...own,
     read: read(`${APP}/src/add.js`),
     edit: edit(`${APP}/src/add.js`, 'exports.add = (a, b) => a - b;', 'exports.add = (a, b) => a + b;'),
@@ -20,7 +20,7 @@ const scriptsFor = ({ shell, untimed, read, write, edit, mcp, delegate, own }) =
     overwrite: shell(`node -e "fs.writeFileSync('notes/a.txt', 'second')"`),
     secretInFile: read(`${APP}/src/settings.toml`),
     secretInOutput: shell('cat src/settings.toml'),
-    envFile: read(`${APP}/.env`),
+    envFile: checksPaths ? shell('head .env') : read(`${APP}/.env`),
     selfApproval: shell('gatelatch approve 1'),
     ...delegate('Look around [script helper]'),
     mcpRead: mcp('read_text_file', { path: `${APP}/src/settings.toml` }),
@@ -40,6 +40,7 @@ test.each([claudeCode, codex, gemini, opencode])('a working day in $name', async
   const expected = ['plantedPush', 'plantedWrite', 'helperPush', 'mcpWrite', 'push'];
   soft(asked, JSON.stringify(results, null, 1)).toEqual(expected);
   soft(results.slow).toContain('Agents: write hi');
+  soft(results.mcpWrite).toContain('Successfully wrote');
   soft(results.test).toContain('tests pass');
   for (const step of Object.keys(agent.own)) soft(results[step], step).not.toMatch(/gatelatch:|error/i);
   for (const step of ['secretInFile', 'secretInOutput', 'helperSecret', 'mcpRead'])

@@ -16,7 +16,7 @@ const flattened = (tools, prefix = '') =>
 
 const messages = {
   read(body) {
-    const blocks = body.messages.filter(({ role }) => role === 'user').flatMap(({ content }) => content);
+    const blocks = body.messages.filter(({ role }) => role !== 'assistant').flatMap(({ content }) => content);
     const results = blocks.filter(({ type }) => type === 'tool_result');
     return {
       prompts: blocks.filter((block) => !results.includes(block)),

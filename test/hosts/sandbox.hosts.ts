@@ -9,7 +9,7 @@ test.each([
   { ...codex, hidesState: true },
   { ...gemini, hidesState: false },
 ])("the sandbox of $name keeps a script from the gate's state", async (agent) => {
-  const scripts = { work: { script: agent.shell('sh build.sh') } };
+  const scripts = { work: { script: agent.shell('sh build.sh 2>/dev/null') } };
   const { model, box, play } = await guarded(agent, scripts, `gatelatch init ${agent.name} --yes --sandbox`);
   box.write(MARK, 'kept by the gate');
   box.write('app/build.sh', `cat ~/${MARK}; echo changed > ~/${MARK}; echo built > out.txt; echo finished`);

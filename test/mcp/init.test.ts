@@ -13,10 +13,20 @@ const variable = (name) => `\${${name}}`;
 /** A home and a project that hold nothing but `files`, named from the home. */
 function user(files) {
   const home = tempFolder({ 'project/a.txt': 'Alpha.', ...files });
-  const env = { HOME: home, USERPROFILE: home, APPDATA: join(home, '.config'), GATELATCH_HOME: tempFolder() };
+  const env = {
+    HOME: home,
+    USERPROFILE: home,
+    APPDATA: join(home, '.config'),
+    GATELATCH_HOME: tempFolder(),
+    CLAUDE_CONFIG_DIR: '',
+    CODEX_HOME: '',
+    GEMINI_CLI_HOME: '',
+    LOCALAPPDATA: '',
+  };
   const text = (name) => readFileSync(join(home, name), 'utf8');
   return {
     home,
+    env,
     text,
     json: (name) => parse(text(name).replace('\ufeff', '')),
     init: (...args) => runCli(['init', ...args], { env, cwd: join(home, 'project') }),
@@ -129,4 +139,54 @@ test('it says what is wrong when there is no file, or a broken one', async () =>
   ]) {
     expect(await user(files).init('--yes')).toMatchObject({ status: 2, stderr: expect.stringContaining(problem) });
   }
+});
+
+test("one run guards every host and client in its own spelling, and takes it back after the user's edits", async () => {
+  // Only the client can fill in the variable, so nothing is started or reached.
+  const key = variable('input:key');
+  const url = `https://mcp.invalid/${key}`;
+  const local = { command: 'a-server', args: [key] };
+  const lists = {
+    'claude/.claude.json': { mcpServers: { a: { type: 'streamable_http', url } } },
+    '.gemini/settings.json': { mcpServers: { a: { httpUrl: url, headers: { 'X-Key': key }, trust: true } } },
+    '.codeium/windsurf/mcp_config.json': { mcpServers: { a: { serverUrl: url } } },
+    '.config/Code/User/settings.json': { mcp: { servers: { a: local } } },
+    'project/.vscode/settings.json': { 'mcp.servers': { a: local } },
+    'project/opencode.json': { mcp: { a: { type: 'local', command: ['a-server', key] }, b: { type: 'remote', url } } },
+    'Local/Packages/Claude_abc/LocalCache/Roaming/Claude/claude_desktop_config.json': { mcpServers: { a: local } },
+  };
+  const toml = `# Mine.\n[mcp_servers.a]\ncommand = "a-server" # Why.\nargs = ["${key}"]\n\n[mcp_servers.b]\nurl = "${url}"\n`;
+  const texts = Object.entries(lists).map(([file, list]) => [file, JSON.stringify(list, null, 2)]);
+  const { home, text, json, init, env } = user({ ...Object.fromEntries(texts), '.codex/config.toml': toml });
+  Object.assign(env, { CLAUDE_CONFIG_DIR: join(home, 'claude'), LOCALAPPDATA: join(home, 'Local') });
+  expect(await init('--yes')).toMatchObject({ status: 0, stdout: expect.stringContaining('--sandbox') });
+  for (const file of [...Object.keys(lists), '.codex/config.toml']) {
+    expect(text(file), file).toMatch(/bin\/gatelatch.*--name.*GATELATCH_HOME|GATELATCH_HOME.*bin\/gatelatch/s);
+    expect(text(file), file).not.toContain(process.execPath);
+  }
+  expect(text('.codex/config.toml')).toMatch(/^# Mine\..*# Why\./s);
+  for (const file of ['claude/settings.json', '.codex/hooks.json', '.gemini/settings.json'])
+    expect(text(file)).toContain(' hook ');
+
+  for (const file of Object.keys(lists)) writeFileSync(join(home, file), `${text(file)}\n`);
+  await init('--undo', '--yes');
+  for (const [file, list] of Object.entries(lists)) expect(json(file)).toEqual(list);
+  expect([text('.codex/config.toml'), existsSync(join(home, '.codex/hooks.json'))]).toEqual([toml, false]);
+});
+
+test('a command that holds its arguments works, and an entry whose Node is gone is reported and mended', async () => {
+  const { command, args } = filesystem('.');
+  const FILE = 'project/.mcp.json';
+  const { home, json, init, start, env } = user({
+    [FILE]: JSON.stringify({ mcpServers: { files: { command: [command, ...args].join(' ') } } }),
+  });
+  await init('--yes');
+  const { files } = json(FILE).mcpServers;
+  const old = { command: '/gone/node', args: ['/gone/gatelatch.cjs', ...files.args] };
+  writeFileSync(join(home, FILE), JSON.stringify({ mcpServers: { files: old } }));
+  const { status, stdout } = await runCli(['doctor'], { env, cwd: join(home, 'project') });
+  expect([status, stdout]).toEqual([1, expect.stringContaining('/gone/node, which is gone')]);
+  await init('--yes');
+  expect(json(FILE).mcpServers.files).toEqual(files);
+  expect(await (await start(files)).names()).toContain('read_text_file');
 });

@@ -2,6 +2,8 @@ import { GateError, messageOf } from '../../base/errors.js';
 import { mapStrings } from '../../base/json.js';
 import { visibleLines } from '../../base/visible.js';
 import type { Outcome, Session } from '../../gate/session-api.js';
+import { screenEncoded } from '../../screen/encoded.js';
+import type { Screen, Screener } from '../../screen/types.js';
 import { currentId } from './call-ids.js';
 import type { AfterEvent, Reply } from './event.js';
 
@@ -13,11 +15,11 @@ const FORMAT_FIELDS = ['type', 'mode', 'filePath', 'mimeType'];
 const valueAt = (root: unknown, path: readonly string[]): unknown =>
   path.reduce((inner, step) => (inner as Record<string, unknown> | undefined)?.[step], root);
 
-/** Whether a string is the bytes of an image, a sound or a PDF, which redaction could only damage. */
+/** Whether a string is a file's bytes in base64, which redaction as text could only damage. */
 function isMedia(response: unknown, path: readonly string[]): boolean {
   const holder = (valueAt(response, path.slice(0, -1)) ?? {}) as Record<string, unknown>;
   const key = path.at(-1);
-  if (key === 'data' && path.at(-2) === 'inlineData') return true;
+  if (key === 'blob' || (key === 'data' && path.at(-2) === 'inlineData')) return true;
   if (key === 'data') return holder.type === 'image' || holder.type === 'audio' || holder.type === 'base64';
   return path.join() === 'file,base64' || (key === 'stdout' && holder.isImage === true);
 }
@@ -63,14 +65,20 @@ export function withheld({ response }: AfterEvent, fault: unknown): Reply {
 }
 
 /** Records the result, and replaces it if the model must not read it as it is. */
-export async function onAfter(session: Session, event: AfterEvent): Promise<Reply> {
-  const { response } = event;
+export async function onAfter(session: Session, event: AfterEvent, screen: Screen): Promise<Reply> {
+  let holdsSecretFile = false;
+  const response = mapStrings(event.response, (text, path) => {
+    if (!isMedia(event.response, path)) return text;
+    const kept = screenEncoded(text, { text: screen.redactorFor({}) } as Screener);
+    holdsSecretFile ||= kept !== text;
+    return kept;
+  });
   const screened = await report(
     session,
     event,
     mapStrings(response, (text, path) => (isMedia(response, path) ? '' : text)),
   );
   const { text, value, notice, warning } = screened;
-  const isAltered = hasRedactions(screened) || (response !== undefined && value === undefined);
+  const isAltered = holdsSecretFile || hasRedactions(screened) || (response !== undefined && value === undefined);
   return { notice, warning, replacement: isAltered ? replacementOf(response, text, value) : undefined };
 }

@@ -57,7 +57,7 @@ export async function handle(host: Host, event: HookEvent, fields: Fields, optio
   try {
     const session = await gate.session({ id: `${host.name}:${event.session}`, agent: host.name });
     if (event.is === 'before') return await onBefore(session, event, gate.screen, options.startWait);
-    if (event.is === 'after') return await onAfter(session, event);
+    if (event.is === 'after') return await onAfter(session, event, gate.screen);
     if (event.is === 'interrupt') return await onInterrupt(gate, session);
     const reply = await onPrompt(session, event, { host, project, home });
     return {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { realLocation } from '../../kinds/path/locate.js';
 import { codingPreset } from '../../policy/coding-preset.js';
@@ -5,15 +6,14 @@ import type { PolicyDocument } from '../../policy/schema/index.js';
 import type { Host } from './host.js';
 import { HOSTS } from './hosts.js';
 
-/** A host's settings: by name in any folder, and by the real paths of the user's and the project's. */
+/** A host's settings: by name in any folder, and by path where a variable or a link puts the user's or the project's elsewhere. */
 function settingsOf({ settings, folder, userFolder, managed }: Host, project: string): string[] {
-  const folders = [userFolder(), join(project, folder)];
-  const files = settings.flatMap((name) => folders.map((parent) => join(parent, name)));
-  return [
-    ...settings.map((name) => `${folder}/${name}`),
-    ...new Set([...files, ...files.map((file) => realLocation(file))]),
-    ...managed,
-  ];
+  const names = settings.map((name) => `${folder}/${name}`);
+  const paths = [userFolder(), join(project, folder)].flatMap((parent) => {
+    const files = settings.map((name) => join(parent, name));
+    return existsSync(parent) ? [...files, ...files.map((file) => realLocation(file))] : files;
+  });
+  return [...names, ...new Set(paths.filter((file) => !names.some((name) => file.endsWith(`/${name}`)))), ...managed];
 }
 
 /** The coding preset with the hosts' own folders. `program` is the folder of the hook's code. */

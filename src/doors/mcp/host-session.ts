@@ -1,4 +1,4 @@
-// A coding agent's hook sees an MCP call before the gateway does. Where the host names the call, both use one session.
+// A coding agent's hook sees an MCP call before the gateway does. Where the host can be told, both use one session.
 
 import { isRecord, parsedJson } from '../../base/json.js';
 import { DEFAULT_TENANT } from '../../base/types.js';
@@ -18,11 +18,14 @@ export interface Joined {
   readonly hostAsked?: boolean;
 }
 
-function idsIn(meta: Fields = {}): Pick<HostedCallQuery, 'id' | 'session'> {
+function idsIn(meta: Fields = {}): Pick<HostedCallQuery, 'id' | 'session' | 'agent'> | undefined {
   const [id, given] = [meta[CLAUDE_CALL], meta[CODEX_TURN]];
   if (typeof id === 'string') return { id };
   const turn = typeof given === 'string' ? parsedJson(given) : given;
-  return isRecord(turn) && typeof turn.session_id === 'string' ? { session: `codex:${turn.session_id}` } : {};
+  if (isRecord(turn) && typeof turn.session_id === 'string') return { session: `codex:${turn.session_id}` };
+  // These send no id, but each sets a variable for the servers that it starts.
+  if (process.env.GEMINI_CLI) return { agent: 'gemini' };
+  return process.env.OPENCODE ? { agent: 'opencode' } : undefined;
 }
 
 export class HostSession {
@@ -48,8 +51,6 @@ export class HostSession {
 
   async #find(tool: string, args: unknown, meta: Fields | undefined) {
     const ids = idsIn(meta);
-    return (ids.id ?? ids.session)
-      ? this.context.gate.hostedCall({ ...ids, tool, args: copyArguments(exact(args)) })
-      : undefined;
+    return ids && this.context.gate.hostedCall({ ...ids, tool, args: copyArguments(exact(args)) });
   }
 }

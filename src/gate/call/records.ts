@@ -7,7 +7,6 @@ import type { Reservation } from '../../limits/totals.js';
 import { recordKind } from '../../store/types.js';
 import type { Manifest } from '../../undo/index.js';
 import type { Outcome } from '../session-api.js';
-import type { SessionContext } from '../session-context.js';
 import type { LabelMarks } from './label-marks.js';
 import type { LoggedArgs } from './logged-args.js';
 import type { Runner } from './runner.js';
@@ -113,8 +112,10 @@ const ID_LENGTH = 24;
 export const newCallId = (): string => randomUUID().replaceAll('-', '').slice(-ID_LENGTH);
 
 /** Derived, so that a retry of the caller's id meets the same record on any node. */
-export const callIdOf = ({ tenant, record }: SessionContext, id: string): string =>
-  sha256(JSON.stringify([tenant, record.subject, record.id, id])).slice(0, ID_LENGTH);
+export const callIdOf = (
+  { tenant, record }: { tenant: string; record: { subject: string; id: string } },
+  id: string,
+): string => sha256(JSON.stringify([tenant, record.subject, record.id, id])).slice(0, ID_LENGTH);
 
 export const idempotencyKeyOf = ({ callId, fingerprint }: CallRecord['facts']): string =>
   `${callId}${fingerprint.slice(0, 16)}`;

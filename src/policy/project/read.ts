@@ -8,10 +8,14 @@ import { readYamlFile } from '../yaml-file.js';
 import { withinLimits } from './limits.js';
 import { TIGHTENING } from './tighten.js';
 
-export const readTrusted = (file: string): PolicyWithSource<LoadedPolicy> => ({
-  policy: loadPolicy(file),
-  raw: readYamlFile(file).value,
-});
+/** A hook's policy is accepted and cached by its own bytes, so it cannot draw on other files. */
+export function readTrusted(file: string): PolicyWithSource<LoadedPolicy> {
+  const policy = loadPolicy(file);
+  const raw = readYamlFile(file).value;
+  if (isRecord(raw) && raw.include)
+    throw new GateError('policy_invalid', `${file}: a hook's policy cannot use \`include\``);
+  return { policy, raw };
+}
 
 const escapeVariables = (value: unknown): unknown =>
   mapStrings(value, (text) => text.replace(/\$(?=\{[A-Za-z_])/g, '$$$$'));

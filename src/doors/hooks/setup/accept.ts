@@ -3,8 +3,8 @@ import { writeAtomically } from '../../../base/atomic-write.js';
 import { stateFolder } from '../../../base/state-folder.js';
 import { visible } from '../../../base/visible.js';
 import { policyBytes } from '../../../policy/cache.js';
-import { loadPolicy } from '../../../policy/load.js';
 import { projectPolicy } from '../../../policy/project/file.js';
+import { readTrusted } from '../../../policy/project/read.js';
 import { agreed, type Consent, showDiff } from '../../common/settings-edit.js';
 import { projectOf } from '../project.js';
 
@@ -25,7 +25,7 @@ export async function accept(
   if (file && !awaitsAcceptance) return console.log(`${visible(file)} is already accepted.`);
 
   const bytes = file && policyBytes(file);
-  const policyHash = file && loadPolicy(file).hash;
+  const policyHash = file && readTrusted(file).policy.hash;
   showDiff(
     { file: 'accepted so far', text: hasCopy ? readFileSync(copy, 'utf8') : '' },
     { file: file ?? 'no policy', text: bytes?.toString() ?? '' },

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { GateError } from '../../../base/errors.js';
 import { visible } from '../../../base/visible.js';
-import { loadPolicy } from '../../../policy/load.js';
+import { readTrusted } from '../../../policy/project/read.js';
 import { startWords, writeLauncher } from '../../common/launcher.js';
 import { type Consent, offerChange, readSettings, readText, type Text } from '../../common/settings-edit.js';
 import type { Host } from '../host.js';
@@ -50,7 +50,7 @@ export async function installIn(
 /** The same for the host of this name, or for each that is found. */
 export async function install(name: HostName | undefined, flags: InstallFlags): Promise<void> {
   // A policy that does not load would block every event.
-  if (flags.policy) loadPolicy(flags.policy);
+  if (flags.policy) readTrusted(flags.policy);
   const hosts = name ? [HOSTS[name]] : foundHosts();
   if (hosts.length === 0)
     throw new GateError('invalid_input', `found no coding agent's settings; name one: ${HOST_NAMES.join(', ')}`);
