@@ -96,7 +96,8 @@ describe('with no history', () => {
       pay: { timeout: 5 },
       wipe_room: { timeout: 5, effect: 'destructive' },
     });
-    await expect((await testGate({ tools })).suggestions.accept('0123', { by })).rejects.toThrow(/not a file/);
+    const { suggestions } = await testGate({ tools });
+    await expect(suggestions.accept((await suggestions.list())[0].id, { by })).rejects.toThrow(/not a file/);
   });
 });
 

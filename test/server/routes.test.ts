@@ -129,7 +129,7 @@ test.each(['agent', 'approver', 'auditor'])("another tenant's %s finds and chang
       const { status, body } = await ask(stranger, route);
       const namesAcme = route.path.includes(':id') || /^POST \/v1\/(undo|halts)/.test(route.name);
       if (route.path.endsWith('timeline')) expect(body.items).toEqual([]);
-      else if (namesAcme) expect(status, route.name).toBe(404);
+      else if (namesAcme) expect(status, route.name).toBe(route.operator && tenant === 'rival' ? 403 : 404);
       else expect(JSON.stringify(body).replaceAll('acme-user', ''), route.name).not.toContain('acme');
     }
     if (role === 'agent') continue;

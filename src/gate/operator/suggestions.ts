@@ -18,11 +18,11 @@ export function suggestionsApi(gateOf: () => OpenGate, doorTools?: () => Promise
       const by = actorOf(options);
       const gate = gateOf();
       const { file, hash, document } = gate.policy;
-      if (!file)
-        throw new GateError('invalid_input', "the policy is not a file; add the suggestion's `change` to it yourself");
       if (listOf(ids).length === 0) throw new GateError('invalid_input', 'give the id of at least one suggestion');
       const { pickSuggestions, acceptSuggestions } = await load();
       const accepted = pickSuggestions(await list(by), listOf(ids));
+      if (!file)
+        throw new GateError('invalid_input', "the policy is not a file; add the suggestion's `change` to it yourself");
       const { before, after } = await acceptSuggestions(gate, file, accepted, by);
       // Other edits in the file, and a version that approvers must accept, do not come into force this way.
       if (before?.hash === hash && !document.server?.acceptPolicy) await gate.reload(after, { by });
