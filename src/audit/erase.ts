@@ -4,7 +4,7 @@ import { approvals, currentApproval, isOpen, moveTo } from '../approvals/lifecyc
 import { GateError } from '../base/errors.js';
 import { parsedJson } from '../base/json.js';
 import { columnsOf, EMPTY_LOG, ERASED_EVENT, erasedDigest, type Head, nextHash } from '../store/chain.js';
-import type { ChainRow, NewEntry, Replacement, StoredItem } from '../store/types.js';
+import { type ChainRow, type NewEntry, type Replacement, recordKind, type StoredItem } from '../store/types.js';
 import { fieldsNamed, findIn, hasErasable, Needle, residueOf, scrubbed } from './erasable.js';
 import { announce, checkPermitted, isBookkeeping } from './replaced-rows.js';
 import type { EraseOptions, Erasure } from './types.js';
@@ -18,6 +18,10 @@ const PROGRESS_STEP = 10_000;
 /** A call's entries lie close together, so only so many calls are remembered. */
 const REMEMBERED_CALLS = 100_000;
 const CALL_ID = /"callId":"([^"]*)"/g;
+/** What the operator configured. With a part blanked, the gate would enforce something that nobody wrote. */
+const CONFIGURATION = new Set(['policy-acceptance', 'pin.server']);
+/** Goes whole: undoing from a listing that lacks a file would delete that file. */
+const SNAPSHOTS = recordKind('undo');
 
 type Mutable<T> = { -readonly [K in keyof T]: T[K] };
 
@@ -59,7 +63,8 @@ class Eraser {
     for (const tenant of tenants) if ((only ?? tenant) === tenant) await this.eraseLog(tenant);
     if (dryRun) return;
     for await (const [item] of this.matchingItems()) {
-      if (!isInUse(item)) await item.rewrite((json) => this.scrub(json));
+      if (item.kind === SNAPSHOTS.name) await store.transact(item.tenant, (tx) => tx.delete(SNAPSHOTS, item.key));
+      else if (!isInUse(item)) await item.rewrite((json) => this.scrub(json));
     }
   }
 
@@ -75,6 +80,7 @@ class Eraser {
     for await (const item of this.sources.store.upkeep.items()) {
       this.progress();
       if ((options.tenant ?? item.tenant) !== item.tenant || needle?.mayBeIn(item.json) === false) continue;
+      if (CONFIGURATION.has(item.kind)) continue;
       const value = JSON.parse(item.json);
       const matches = needle
         ? findIn(value, needle) === 'data'

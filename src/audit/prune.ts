@@ -76,13 +76,14 @@ export async function prune(sources: LogSources, options: Options): Promise<Prun
       if (exportTo) result.files.push(await saveExport(sources, exportTo, first, last, signal));
       const details = { subject: by, store: store.location, from: first, through: last.seq, before };
       const announced = await announce(sources, tenant, PRUNED_EVENT, details);
-      for (let seq = first + STEP; seq < last.seq; seq += STEP) {
+      for (let from = first - 1; from < last.seq; from += STEP) {
         signal?.throwIfAborted();
-        const [row] = await store.entries({ tenant, before: seq + 1, limit: 1 });
-        if (row) await store.upkeep.dropEntries(tenant, announced, baseAt(row, keys.signing()));
-        onProgress?.('dropping', result.entries + seq - first);
+        const seq = from + STEP;
+        const [row] = seq < last.seq ? await store.entries({ tenant, before: seq + 1, limit: 1 }) : [last];
+        // Another process may have pruned further meanwhile.
+        if (row) await store.upkeep.dropEntries(tenant, announced, baseAt(row, keys.signing()), from);
+        if (seq < last.seq) onProgress?.('dropping', result.entries + seq - first + 1);
       }
-      await store.upkeep.dropEntries(tenant, announced, baseAt(last, keys.signing()));
     }
     result.entries += last.seq - first + 1;
   }

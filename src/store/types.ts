@@ -156,8 +156,8 @@ export interface Upkeep {
   isPermitted(): Promise<boolean>;
   /** Gives rows other columns, in one commit. Their places, times and hashes stay. */
   replaceEntries(tenant: string, by: number, rows: readonly Replacement[]): Promise<void>;
-  /** Replaces one row and deletes all before it, in one commit. */
-  dropEntries(tenant: string, by: number, base: Replacement): Promise<void>;
+  /** Replaces one row and deletes those before it, which start at `from`, in one commit. */
+  dropEntries(tenant: string, by: number, base: Replacement, from: number): Promise<void>;
   /** Every tenant's records and events, in constant memory. */
   items(): AsyncIterable<StoredItem>;
   /** Bytes on the disk. */

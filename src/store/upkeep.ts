@@ -50,9 +50,12 @@ export const upkeepOver = (driver: Driver): Upkeep => ({
     const statements = rows.map((row) => replacing(stored, by, row, `AND event <> '${BASE_EVENT}'`));
     return driver.rewriteLog(statements);
   },
-  dropEntries(tenant, by, base) {
+  dropEntries(tenant, by, base, from) {
     const stored = quoted(tenant);
-    const drop: Statement = ['DELETE FROM audit_log WHERE tenant = ? AND seq < ?', [stored, base.seq]];
+    const drop: Statement = [
+      'DELETE FROM audit_log WHERE tenant = ? AND seq >= ? AND seq < ?',
+      [stored, from, base.seq],
+    ];
     return driver.rewriteLog([drop, replacing(stored, by, base)]);
   },
   async *items() {

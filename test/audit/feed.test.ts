@@ -95,7 +95,7 @@ test("only an operator's credential with `all-tenants` reads other tenants' log 
   const siem = await as(['auditor', 'all-tenants']);
   const page = await siem('GET /v1/audit/feed?tenants=all&event=call.ok');
   expect(tenantsIn(page)).toEqual(['acme', 'zenith']);
-  const next = await siem(`GET /v1/audit/feed?tenants=all&after=${page.body.cursor}`);
+  const next = await siem('POST /v1/audit/feed', { tenants: 'all', after: page.body.cursor });
   expect(next.body).toMatchObject({ items: [], more: false });
   const metrics = (await siem('GET /metrics?tenants=all')).body;
   expect(metrics.match(/^gatelatch_calls_total.*tenant="(acme|zenith)".* 1$/gm)).toHaveLength(2);

@@ -28,7 +28,7 @@ test('an argument labelled `log: digest` is shown to the approver, and kept only
   const { gate, session, call, kept } = await gateWith({
     args: { pin: { log: 'digest' }, 'customer.street': { log: 'digest' } },
   });
-  await session.observe({ source: 'mail', content: 'Ship it to 12 Elm Street with the pin seven-owls.' });
+  await session.observe({ source: 'mail', value: 'Ship it to 12 Elm Street with the pin seven-owls.' });
   const entry = await call();
   await session.call({ tool: 'ship', args: { ...args, customer: '12 Elm Street' } });
   expect(entry.args).toMatchObject({

@@ -24,7 +24,8 @@ const MAY = {
   none: () => false,
   bound: (name) => [...ANY_TOKEN, ...CALLING].includes(name),
   agent: (name) => [...ANY_TOKEN, ...CALLING, ...HOSTING, 'GET /v1/events'].includes(name),
-  auditor: (name) => isForPeople(name) && (name.startsWith('GET') || name === 'POST /auth/sign-out'),
+  auditor: (name) =>
+    isForPeople(name) && (name.startsWith('GET') || ['POST /auth/sign-out', 'POST /v1/audit/feed'].includes(name)),
   approver: isForPeople,
   bridge: (name) => name === 'GET /v1/me' || name.includes('/v1/approvals/:id'),
 };

@@ -52,6 +52,11 @@ async function readFeed({ gate, caller, input: { tenants, ...query } }: RouteReq
 export const auditRoutes = [
   route('GET /v1/audit/feed', { ...feed, summary: 'Read the log forwards, missing nothing' }, readFeed),
   route(
+    'POST /v1/audit/feed',
+    { ...feed, summary: 'The same, for a cursor too long for a URL', large: true },
+    readFeed,
+  ),
+  route(
     'GET /v1/audit',
     {
       summary: 'Search the log, newest first',
