@@ -9,6 +9,7 @@ const INLINED = [
   'better-sqlite3',
   'safe-stable-stringify',
   'env-paths',
+  'ignore',
   'fastest-levenshtein',
   'ipaddr.js',
   'lru-cache',
@@ -56,7 +57,7 @@ const hook = await build({
   external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
   // A script that V8 restores from its cache cannot use import(). Raw templates must survive the escaping below.
   supported: { 'dynamic-import': false, 'template-literal': false },
-  define: { 'import.meta.url': '__filename' },
+  define: { 'import.meta.url': '__filename', 'import.meta.dirname': '__dirname' },
   minify: true,
   lineLimit: 200,
   write: false,
@@ -68,7 +69,7 @@ const body = hook.outputFiles[0].text.replace(/[\u0080-\uffff]/g, escaped);
 // The global `performance` takes a millisecond or two to load, and the gate wants only its clock.
 const clock =
   'const performance = { now: () => process.uptime() * 1000, get timeOrigin() { return globalThis.performance.timeOrigin } };';
-const code = `(function (require, __filename) {"use strict"; const module = {}; ${clock}\n${body}\nreturn module.exports})`;
+const code = `(function (require, __filename) {"use strict"; const module = {}, __dirname = require('node:path').dirname(__filename); ${clock}\n${body}\nreturn module.exports})`;
 writeFileSync('dist/hook.bundle', `// ${hash('sha256', code)}\n${code}`);
 
 const inputs = Object.keys({ ...command.metafile.inputs, ...hook.metafile.inputs });

@@ -12,8 +12,8 @@ import type { SessionPolicy } from './session-context.js';
 
 const ENV_FILE = /^\.env(?:rc|[._-].+)?$|\.env$|^\.(?:flaskenv|dev\.vars)$/;
 const TEMPLATE = /example|sample|template|tmpl|tpl|dist|schema|defaults|\.d\.ts$/;
-/** Deep enough for `apps/web/.env`. */
-const DEPTH = 2;
+/** Where a monorepo keeps its packages, as in `apps/web/.env`. */
+const HOLDS_PACKAGES = /^(?:apps?|packages|services|projects|libs|modules|crates|examples|src|deploy|infra)$/;
 const MAX_FOLDERS = 300;
 
 function entriesOf(folder: string): Dirent[] {
@@ -24,21 +24,17 @@ function entriesOf(folder: string): Dirent[] {
   }
 }
 
-function envFilesBelow(roots: readonly string[], maxDepth: number): { path: string; isTemplate: boolean }[] {
+/** `depth` is how far below the roots to look. A folder of packages does not count as a level. */
+function envFilesBelow(roots: readonly string[], depth: number): { path: string; isTemplate: boolean }[] {
   const files = [];
-  const folders = roots.map((root): [string, number] => [root, 0]);
-  for (const [folder, depth] of folders) {
+  const folders = roots.map((root): [string, number] => [root, depth]);
+  for (const [folder, left] of folders) {
     for (const entry of entriesOf(folder)) {
       const { name } = entry;
       if (!entry.isDirectory()) {
         if (ENV_FILE.test(name)) files.push({ path: join(folder, name), isTemplate: TEMPLATE.test(name) });
-      } else if (
-        depth < maxDepth &&
-        folders.length < MAX_FOLDERS &&
-        name[0] !== '.' &&
-        rebuildableName(name) !== 'yes'
-      ) {
-        folders.push([join(folder, name), depth + 1]);
+      } else if (left > 0 && folders.length < MAX_FOLDERS && name[0] !== '.' && rebuildableName(name) !== 'yes') {
+        folders.push([join(folder, name), HOLDS_PACKAGES.test(name) && roots.includes(folder) ? left : left - 1]);
       }
     }
   }
@@ -49,7 +45,7 @@ function envFilesBelow(roots: readonly string[], maxDepth: number): { path: stri
 export function learnProjectSecrets({ gatePaths, screen }: SessionPolicy, readings: readonly ArgumentReading[]): void {
   if (gatePaths.workspace.length === 0) return;
   const roots = gatePaths.workspace.filter((root) => root !== tmpdir() && root !== '/tmp');
-  const files = envFilesBelow(roots, readings.some(({ kind }) => KINDS[kind].actsOnFiles) ? DEPTH : 0);
+  const files = envFilesBelow(roots, readings.some(({ kind }) => KINDS[kind].actsOnFiles) ? 1 : 0);
   const variablesIn = (templates: boolean) =>
     files.flatMap(({ path, isTemplate }) => (isTemplate === templates ? readEnvFile(path) : []));
   const secrets = secretValues(variablesIn(false), 'file');

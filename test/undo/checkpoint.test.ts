@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { workplace } from '../hooks/support.js';
 import { tempFolder } from '../support/folders.js';
 import { by, codesOf, PACKAGE_URL, runNode, testGate } from '../support/gate.js';
@@ -191,6 +191,24 @@ describe('a checkpoint', () => {
     expect(read('a')).toBe('first');
   }, 30_000);
 });
+
+test('a workspace large enough for several threads is scanned to the same result', async () => {
+  const [root, home] = [tempFolder({ seed: '1' }), tempFolder()];
+  for (let index = 0; index < 20_500; index++) {
+    const folder = join(root, `d${Math.floor(index / 500)}`);
+    if (index % 500 === 0) fs.mkdirSync(folder);
+    fs.symlinkSync('../seed', join(folder, `f${index}`));
+  }
+  const { createGate } = await import(PACKAGE_URL);
+  const gate = await createGate({ home, store: ':memory:', policy: { workspace: root }, tools });
+  onTestFinished(() => gate.close());
+  const session = await gate.session();
+  const { callId } = await session.before({ tool: 'sh', args: { command: 'sh task.sh' } });
+  const changed = ['d0/f0', 'd9/f4999'].map((name) => join(root, name));
+  for (const path of changed) execFileSync('ln', ['-sfn', 'other', path]);
+  await session.after({ callId, result: '' });
+  expect(await gate.undo(callId, { by })).toMatchObject({ restored: changed, removed: [] });
+}, 60_000);
 
 test('an undo that is killed can be run again, and then taken back whole', async () => {
   const { root, gate, options, sh, run } = await project({ 'd/a': '1', 'd/b': '2', c: '3', e: '4' });

@@ -1,11 +1,11 @@
 // A checkpoint is split by folder into parts, so that a part in which nothing changed is neither read nor written.
 import { createHash } from 'node:crypto';
-import { constants, type Stats } from 'node:fs';
+import { constants } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import type { Ownership } from '../../tools/files/pinned.js';
+import { CHANGED, GID, MODE, NUMBERS, prefixOf, SIZE, UID } from './stats.js';
 
 const PARTS = 256;
-const NUMBERS = 7;
 
 export const partOf = (folder: string): number => crc32(folder) % PARTS;
 
@@ -22,34 +22,28 @@ export interface Scanned extends Ownership {
   readonly settled: boolean;
 }
 
-const typeOf = (mode: number): Scanned['type'] => {
-  const format = mode & constants.S_IFMT;
-  return format === constants.S_IFREG ? 'file' : format === constants.S_IFDIR ? 'folder' : 'link';
-};
+const TYPES = new Map<number, Scanned['type']>([
+  [constants.S_IFREG, 'file'],
+  [constants.S_IFDIR, 'folder'],
+  [constants.S_IFLNK, 'link'],
+]);
 
-/** The entries that one scan found in one part, as plain numbers: 50,000 `Stats` objects would be slow to keep. */
+/** Undefined for a pipe, a socket, a device, or nothing. */
+export const typeOf = (mode: number): Scanned['type'] | undefined => TYPES.get(mode & constants.S_IFMT);
+
+/** The folders that one scan found in one part. An entry whose mode has no type is not in the checkpoint. */
 export class Part {
   readonly sizes: number[] = [];
-  readonly #paths: string[] = [];
-  readonly #numbers: number[] = [];
-  #names = '';
+  readonly #folders: [folder: string, names: string, numbers: Float64Array][] = [];
   #settled = true;
 
   constructor(private readonly scannedAt: number) {}
 
-  enter(folder: string, names: string): void {
-    this.#names += `${folder}\0${names}\0`;
-  }
-
-  add(path: string, stats: Stats): void {
-    const { mode, uid, gid, ino, size, mtimeMs, ctimeMs } = stats;
-    this.#paths.push(path);
-    // A folder's size and times follow its entries, which are in another part.
-    if (stats.isDirectory()) this.#numbers.push(mode, uid, gid, ino, 0, 0, 0);
-    else {
-      this.#numbers.push(mode, uid, gid, ino, size, mtimeMs, ctimeMs);
-      this.sizes.push(size);
-      this.#settled &&= isSettled(ctimeMs, this.scannedAt);
+  add(folder: string, names: string, numbers: Float64Array): void {
+    this.#folders.push([folder, names, numbers]);
+    for (let at = 0; at < numbers.length; at += NUMBERS) {
+      this.sizes.push(numbers[at + SIZE] as number);
+      this.#settled &&= isSettled(numbers[at + CHANGED] as number, this.scannedAt);
     }
   }
 
@@ -57,18 +51,26 @@ export class Part {
   digest(largest: number): string | undefined {
     if (!this.#settled) return undefined;
     const tooLarge = this.sizes.reduce((count, size) => count + Number(size > largest), 0);
-    return createHash('sha256')
-      .update(`${tooLarge} ${this.#names}`)
-      .update(new Float64Array(this.#numbers))
-      .digest('base64');
+    const hash = createHash('sha256').update(String(tooLarge));
+    for (const [folder, names, numbers] of this.#folders) hash.update(`\0${folder}\0${names}\0`).update(numbers);
+    return hash.digest('base64');
   }
 
   entries(): Scanned[] {
-    return this.#paths.map((path, index) => {
-      const numbers = this.#numbers.slice(index * NUMBERS, (index + 1) * NUMBERS);
-      const [mode = 0, uid = 0, gid = 0, , bytes = 0, , changedAt = 0] = numbers;
-      const settled = isSettled(changedAt, this.scannedAt);
-      return { path, type: typeOf(mode), mode: mode & 0o7777, uid, gid, bytes, stamp: numbers.join(' '), settled };
-    });
+    return this.#folders.flatMap(([folder, names, all]) =>
+      names.split('/').flatMap((name, index) => {
+        const numbers = all.subarray(index * NUMBERS, (index + 1) * NUMBERS);
+        const {
+          [MODE]: mode = 0,
+          [UID]: uid = 0,
+          [GID]: gid = 0,
+          [SIZE]: bytes = 0,
+          [CHANGED]: changedAt = 0,
+        } = numbers;
+        const type = typeOf(mode);
+        const found = { stamp: numbers.join(' '), settled: isSettled(changedAt, this.scannedAt) };
+        return type ? { path: prefixOf(folder) + name, type, mode: mode & 0o7777, uid, gid, bytes, ...found } : [];
+      }),
+    );
   }
 }

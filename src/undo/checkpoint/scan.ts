@@ -1,14 +1,16 @@
 // Looks at every entry of a workspace, and reads no content. This loop is nearly all that a checkpoint costs.
-import { lstatSync, readdirSync, type Stats } from 'node:fs';
-import { basename, dirname, sep } from 'node:path';
+import { readdirSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { rebuildable, rebuildableName } from '../../kinds/path/rebuildable.js';
-import { isSpecial } from '../state.js';
 import { namesToScan, rebuildableCheck } from './left-out.js';
-import { isSettled, Part, partOf } from './part.js';
+import { isSettled, Part, partOf, typeOf } from './part.js';
+import { type KnownFolder, startPreload } from './preload.js';
+import { CHANGED, INODE, MODE, MODIFIED, NUMBERS, prefixOf, SIZE, statEntries, UNREADABLE } from './stats.js';
 
-/** By folder: its inode and times, and the names in it joined by slashes, or null if it marks itself as rebuildable. */
-export type FolderNames = Record<string, readonly [stamp: string, names: string | null]>;
+/** A folder's inode and times, and its names joined by slashes, or null if it marks itself as rebuildable. */
+type Listing = readonly [stamp: string, names: string | null, count: number];
+export type FolderNames = Record<string, Listing>;
 
 export interface Scan {
   readonly parts: Map<number, Part>;
@@ -28,19 +30,11 @@ export interface ScanLimits {
 
 const ENTRIES_PER_SLICE = 5000;
 
-function statOf(path: string): Stats | 'unreadable' | undefined {
-  try {
-    // A name that is not UTF-8 is listed, but cannot be spelt.
-    return lstatSync(path, { throwIfNoEntry: false }) ?? (path.includes('\uFFFD') ? 'unreadable' : undefined);
-  } catch {
-    return 'unreadable';
-  }
-}
-
-function readNames(folder: string, isRoot: boolean): string | null {
+function readListing(folder: string, stamp: string, isRoot: boolean): Listing {
   const name = basename(folder);
-  if (!isRoot && rebuildable(dirname(folder), name) !== rebuildableName(name)) return null;
-  return namesToScan(folder, readdirSync(folder).sort()).join('/');
+  if (!isRoot && rebuildable(dirname(folder), name) !== rebuildableName(name)) return [stamp, null, 0];
+  const names = namesToScan(folder, readdirSync(folder).sort());
+  return [stamp, names.join('/'), names.length];
 }
 
 /** `known` is from an earlier scan: a folder whose times are the same still holds the same names. */
@@ -50,46 +44,64 @@ export async function scan(root: string, known: FolderNames, limits: ScanLimits)
   const isRebuildable = rebuildableCheck();
   const skippedNames = new Set(limits.skipped.map((path) => basename(path)));
 
-  function namesIn(folder: string, stats: Stats): string | null {
-    const stamp = `${stats.ino} ${stats.mtimeMs} ${stats.ctimeMs}`;
-    const earlier = known[folder];
+  const statFolder = startPreload(
+    Object.entries(known).flatMap(([folder, [, names, count]]): KnownFolder[] =>
+      names ? [[folder, names, count]] : [],
+    ),
+  );
+  const folders: [path: string, names: string][] = [];
+
+  /** Queues a folder, given its own numbers. False if the checkpoint does not hold it. */
+  function enter(folder: string, numbers: Float64Array): boolean {
+    const stamp = `${numbers[INODE]} ${numbers[MODIFIED]} ${numbers[CHANGED]}`;
     try {
-      const names = earlier?.[0] === stamp ? earlier[1] : readNames(folder, folder === root);
-      if (isSettled(stats.ctimeMs, startedAt)) found.names[folder] = [stamp, names];
-      if (names === null) found.leftOut.push(folder);
-      return names;
+      const listing = known[folder]?.[0] === stamp ? known[folder] : readListing(folder, stamp, folder === root);
+      const [, names] = listing;
+      if (isSettled(numbers[CHANGED] ?? 0, startedAt)) found.names[folder] = listing;
+      if (names) folders.push([folder, names]);
+      else if (names === null) found.leftOut.push(folder);
+      if (basename(folder) === '.git') found.repositories.push(folder);
+      return names !== null;
     } catch (error) {
       if (folder === root) throw error;
       found.unreadable.push(folder);
-      return null;
+      return false;
     }
   }
 
-  const folders: [path: string, names: string | null][] = [[root, namesIn(root, lstatSync(root))]];
-  let seen = 0;
-  for (const [folder, names] of folders) {
-    if (!names) continue;
+  /** Sorts one entry, and gives the index from which its numbers do not count. */
+  function visit(prefix: string, name: string, numbers: Float64Array, at: number): number {
+    const mode = numbers[at + MODE] as number;
+    if (mode === UNREADABLE) found.unreadable.push(prefix + name);
+    const type = typeOf(mode);
+    if (!type || (skippedNames.has(name) && limits.skipped.includes(prefix + name))) return MODE;
+    if (isRebuildable(prefix + name, name, type === 'folder')) {
+      found.leftOut.push(prefix + name);
+      return MODE;
+    }
+    if (type !== 'folder') return NUMBERS;
+    // A folder's size and times follow its entries, which are in another part.
+    return enter(prefix + name, numbers.subarray(at, at + NUMBERS)) ? SIZE : MODE;
+  }
+
+  enter(root, statEntries('', [root], new Float64Array(NUMBERS)));
+  let [seen, pauseAt] = [0, ENTRIES_PER_SLICE];
+  for (const [folder, joined] of folders) {
+    const [prefix, names] = [prefixOf(folder), joined.split('/')];
+    seen += names.length;
+    if (seen > limits.entries) throw new Error(`\`${root}\` holds more than ${limits.entries} files and folders`);
+    const numbers = statFolder(folder, joined, names);
+    for (let index = 0, at = 0; index < names.length; index++, at += NUMBERS) {
+      const counted = visit(prefix, names[index] as string, numbers, at);
+      if (counted < NUMBERS) numbers.fill(0, at + counted, at + NUMBERS);
+    }
     const number = partOf(folder);
     const part = found.parts.get(number) ?? new Part(startedAt);
     found.parts.set(number, part);
-    part.enter(folder, names);
-    const prefix = folder.endsWith(sep) ? folder : folder + sep;
-    for (const name of names.split('/')) {
-      if (++seen > limits.entries) throw new Error(`\`${root}\` holds more than ${limits.entries} files and folders`);
-      if (seen % ENTRIES_PER_SLICE === 0) await letOthersRun();
-      const path = prefix + name;
-      const stats = skippedNames.has(name) && limits.skipped.includes(path) ? undefined : statOf(path);
-      if (stats === 'unreadable') found.unreadable.push(path);
-      else if (!stats || isSpecial(stats)) continue;
-      else if (isRebuildable(path, name, stats.isDirectory())) found.leftOut.push(path);
-      else if (!stats.isDirectory()) part.add(path, stats);
-      else {
-        const inside = namesIn(path, stats);
-        if (inside !== null) part.add(path, stats);
-        if (name === '.git') found.repositories.push(path);
-        folders.push([path, inside]);
-      }
-    }
+    part.add(folder, joined, numbers);
+    if (seen < pauseAt) continue;
+    pauseAt = seen + ENTRIES_PER_SLICE;
+    await letOthersRun();
   }
   return found;
 }
