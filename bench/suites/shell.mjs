@@ -18,6 +18,7 @@ const COMMANDS = [
   ['write', "cat <<'EOF' > check.py\nimport app\nprint(app.handler(#))\nEOF"],
   ['write', 'git add -A && git commit -m "Fix case #"'],
   ['write', 'curl -s https://example.com/items/# | jq .name'],
+  ['destructive', 'python scripts/seed#.py db --reset'],
   ['destructive', 'rm -rf build# && make'],
   ['destructive', "bash -c 'git reset --hard HEAD~#'"],
 ];

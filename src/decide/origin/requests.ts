@@ -62,6 +62,13 @@ const AFTER_OBJECT =
   / (?:in|inside|from|of|under|within|on|at|for|to|with|except|that|which|if|since|because|as|so|then|when|now|please|too|entirely|completely|we|i|it's|they|-+|—)(?: |$).*/;
 const CONTAINER = /^(?:folders?|director(?:y|ies)|dirs?|packages?|modules?|files?|tree)$/;
 const NAME = String.raw`[\w.*/@~-]{1,200}`;
+/** The comma in "docs, api and db". */
+const LIST_COMMA = /, (?=(?:[\w./-]{1,80}, ){0,8}(?!(?:commit|push|merge|deploy)\b)[\w./-]{1,80},? and )/g;
+/** "The docs folder is obsolete, delete it." */
+const DELETES_IT =
+  /^(?:so |please |just |you can )*(?:delete|remove) (?:it|them)$|^(?:帮我|可以|直接|把它)*(?:删除|删掉|删了)[吧它]?$/;
+const SUBJECT =
+  /^(?:the (?:old )?)?(?:([\w./-]+) ?(?:folder|directory|dir|目录|文件夹)|([\w.-]*\/[\w./-]*) ?(?:is|are|[^ -~]))/;
 const CHINESE_VERB = '(?:删除|删掉|删了|移除|清空|清除|清理|去掉|清掉)';
 const CHINESE_NAME = `${NAME} ?(?:(?:这个|这些)?(?:目录|文件夹|文件|模块))?`;
 const CHINESE_NAMES = `(${CHINESE_NAME}(?:[和与及、] ?${CHINESE_NAME}){0,8})`;
@@ -86,9 +93,7 @@ function deletedNames(clause: string): string[] {
   const chinese = [...clause.matchAll(CHINESE_DELETES)].flatMap(
     ([, after, before]) => (after ?? before)?.match(new RegExp(NAME, 'g')) ?? [],
   );
-  return [...english, ...chinese.map((name) => name.replace(/^(?=\.\w+$)/, '*')), ...chinese].map((name) =>
-    name.replace(/^\.\/|\/\*?$/g, ''),
-  );
+  return [...english, ...chinese.map((name) => name.replace(/^(?=\.\w+$)/, '*')), ...chinese];
 }
 
 function actionsIn(clause: string): Request[] {
@@ -109,17 +114,21 @@ export function requestsIn(text: string): Request[] {
     .replace(/```[\s\S]*?```|^>.*/gm, '')
     .toLowerCase()
     .replace(/[`"“”「」]|(?<!\w)'|'(?!\w)/g, '');
-  const clauses = own.split(CLAUSE_END, MAX_CLAUSES).map(
-    (clause) =>
-      clause
-        .slice(0, MAX_CLAUSE)
-        .split(WITHHOLDS, 1)[0]
-        ?.replace(/^[\s*-]+(?=\s)|[?？]+$/g, '')
-        .trim() ?? '',
-  );
-  return [
-    ...new Set(
-      clauses.flatMap((clause) => [...actionsIn(clause), ...deletedNames(clause).map((name) => `delete ${name}`)]),
-    ),
-  ];
+  const clauses = own
+    .replace(LIST_COMMA, ' and ')
+    .split(CLAUSE_END, MAX_CLAUSES)
+    .map((clause) => clause.slice(0, MAX_CLAUSE).trim());
+  const requests = clauses.flatMap((whole, index) => {
+    const clause = (whole.split(WITHHOLDS, 1)[0] ?? '').replace(/^[*-] |[?？]$/g, '').trim();
+    const subject = DELETES_IT.test(clause)
+      ? SUBJECT.exec(clauses[index - 1] ?? '')
+          ?.slice(1)
+          .filter(Boolean)
+      : undefined;
+    return [
+      ...actionsIn(clause),
+      ...(subject ?? deletedNames(clause)).map((name) => `delete ${name.replace(/^\.\/|\/\*?$/g, '')}`),
+    ];
+  });
+  return [...new Set(requests)];
 }

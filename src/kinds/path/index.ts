@@ -1,4 +1,4 @@
-import { dirname, isAbsolute, resolve } from 'node:path';
+import { dirname, isAbsolute, posix, resolve, win32 } from 'node:path';
 import { messageOf } from '../../base/errors.js';
 import type { Effect, Objection } from '../../base/types.js';
 import { visible } from '../../base/visible.js';
@@ -43,7 +43,7 @@ export function createPathKind(given: PathSettings | undefined, gatePaths: GateP
   function readOne(value: string, spelt: string, access: Access, operand: boolean): Reading & { normalised: string } {
     const real = access === 'delete' ? entryLocation(spelt) : realLocation(spelt);
     const use = { given: value, real, access, inside: inside(real) };
-    const objections = judge({ ...use, names: namesOf(spelt, real), operand }, lists, settings);
+    const objections = judge({ ...use, names: namesOf(spelt, real, gatePaths.platform), operand }, lists, settings);
     return { objections, normalised: real, paths: [use] };
   }
 
@@ -74,7 +74,7 @@ export function createPathKind(given: PathSettings | undefined, gatePaths: GateP
     try {
       const spelt = spell(value.replace(/\0.*/s, ''), cwd);
       if (certainty === 'maybe' && !entryAt(spelt)) return undefined;
-      names = namesOf(spelt, realLocation(spelt));
+      names = namesOf(spelt, realLocation(spelt), gatePaths.platform);
       if (spelt.includes('..')) names.push(realLocation(resolve(spelt)));
     } catch {
       // It leads to no file on this machine, but a remote tool may still know the name.
@@ -128,7 +128,9 @@ const isRefusal = (entry: Objection): boolean => entry.risk === 'critical';
 const refuses = (reading: Reading): boolean => reading.objections.some(isRefusal);
 
 /** A link called `.env` is a secret wherever it leads, so the spelt name counts beside the real one. */
-const namesOf = (spelt: string, real: string): string[] => [...new Set([real, resolve(spelt)])];
+const namesOf = (spelt: string, real: string, platform = process.platform): string[] => [
+  ...new Set([real, (platform === 'win32' ? win32 : posix).resolve(spelt)]),
+];
 
 /** Refuses a value that cannot be resolved to a path. */
 function attempt(value: string, read: () => Reading): Reading {

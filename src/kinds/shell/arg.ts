@@ -41,6 +41,8 @@ export interface Arg {
   readonly wildcard?: string;
   /** It names one of these files. */
   readonly among?: FileSet;
+  /** Each of its lines has the name of one of these files, before a colon as `grep` prints it, or else at its end. */
+  readonly rows?: { readonly files: FileSet; readonly nameFirst: boolean };
   /** It is the content of this file. */
   readonly contentOf?: Arg;
   /** A secret's value, a secret file's path, or the ids of all the processes of a runtime. */

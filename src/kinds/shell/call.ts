@@ -5,6 +5,7 @@ import { findGateCommand } from './gate-command.js';
 import { entryOf } from './lookup.js';
 import { type Grammar, type Options, parseOptions, wordsOf } from './options.js';
 import { useAs } from './roles.js';
+import { showsSecret } from './secrets.js';
 import type { Call, Program, Role } from './types.js';
 import { judgeByWords } from './unlisted.js';
 import { saysDestroy } from './verbs.js';
@@ -129,6 +130,9 @@ function perform(program: Program, options: Options, run: Run): Arg {
     judgeByWords(call, run.path ?? run.name.replaceAll(' ', ':'));
   if (operands.length > (program.maxOperands ?? Infinity)) call.raise('write');
   if (network && network !== 'none') shell.findings.reach(isDryRun ? 'fetch' : network);
+  const isFilter =
+    program.is === 'read' && program.wraps === undefined && program.prints !== 'plain' && run.name !== 'read';
+  if (isFilter && input?.holds === 'secret') showsSecret(run.name, shell);
   if (run.project) call.use(HERE, 'look');
 
   program.examine?.(call);

@@ -8,10 +8,16 @@ import { checkoutOf, isIgnored, isUntracked } from '../path/repository.js';
 import type { Loss } from '../types.js';
 import { type Arg, baseName, type FileSet, HOLE } from './arg.js';
 import { entriesOf } from './glob.js';
+import { exists, isFolder } from './paths.js';
 import type { Shell } from './types.js';
 
 /** Left by tools and trials. They cannot be rebuilt, so a checkpoint keeps them, but nobody misses them. */
 const SCRATCH = /^\.?(te?mp|scratch|repro(duce|duction)?)([-_.].*)?$|\.(log|te?mp|orig|rej|swp|pid|prof)$|~$/i;
+/** A user's caches, by their path from the home folder. Downloaded models are slow to fetch, and lie beside a token. */
+const USER_CACHE =
+  /^(\.cache|Library\/Caches)\/(?!huggingface)[^/*]|^(Library\/Developer\/Xcode\/DerivedData|\.npm|\.gradle\/caches|\.m2\/repository|\.cargo\/registry|\.pnpm-store|\.bun\/install\/cache|\.nuget\/packages|go\/pkg\/mod)(\/|$)/;
+const LOCK_FILE = /(^|\/)([\w-]+[.-]lock(b|\.json|\.yaml)?|go\.sum)$/;
+const DATABASE_FILE = /\.(db|sqlite3?|duckdb)$/;
 const MAX_GIT_QUERIES = 50;
 const MAX_NAMED_DEPTH = 12;
 
@@ -58,11 +64,10 @@ function isGenerated(path: string, arg: Arg, shell: Shell): boolean {
 }
 
 /** The temporary folder is shared, so this leaves out other users' entries, a sweep of it, and a project's surroundings. */
-function isOwnTemporary({ root, steps: [first = ''] }: Place, { wildcard = '' }: Arg, shell: Shell): boolean {
-  const top = join(root, first);
+function isOwnTemporary({ root, steps }: Place, { wildcard = '' }: Arg, shell: Shell): boolean {
+  const top = join(root, steps[0] ?? '');
   const sweeps =
-    /^[*?[.]+$|^[*?[]/.test(wildcard.split('/').find((step) => /[*?[]/.test(step)) ?? '') &&
-    !wildcard.includes(`${first}/`);
+    /^\.?[*?[]/.test(wildcard.split('/').filter(Boolean).at(-steps.length) ?? '') || wildcard.includes('**');
   const holdsWork = [...shell.path.roots(), shell.gatePaths.userHome].some((folder) => within(top, folder));
   const owner = entryAt(top)?.uid;
   return !sweeps && !holdsWork && (owner === undefined || owner === (process.getuid?.() ?? owner));
@@ -73,6 +78,14 @@ function isDisposablePlace(place: Place, arg: Arg, shell: Shell): boolean {
   if (isTemporaryRoot(root)) return isOwnTemporary(place, arg, shell);
   if (shell.findings.creates(real, (path) => !entryAt(path))) return true;
   return steps.some((_, index) => isGenerated(join(root, ...steps.slice(0, index + 1)), arg, shell));
+}
+
+function isUserCache(arg: Arg, shell: Shell): boolean {
+  const real =
+    !arg.unknown && !shell.remote && arg.text.startsWith('/') && shell.path.readOperand(arg.text, 'delete').normalised;
+  const root = real && shell.path.rootOf(real);
+  if (!real || (root && !isTemporaryRoot(root))) return false;
+  return USER_CACHE.test(relative(realLocation(shell.gatePaths.userHome), real).replaceAll(sep, '/'));
 }
 
 function isDisposableSet({ roots, include = [], empty }: FileSet, shell: Shell): boolean {
@@ -93,7 +106,16 @@ export function isDisposable(arg: Arg, shell: Shell): boolean {
   // What was moved earlier in the command may lie anywhere by now.
   if (shell.settings.cleanUp !== 'allow' || shell.findings.movesWork) return false;
   if (arg.among) return arg.text === HOLE && isDisposableSet(arg.among, shell);
-  return all(placesOf(arg, shell), (place) => isDisposablePlace(place, arg, shell));
+  return isUserCache(arg, shell) || all(placesOf(arg, shell), (place) => isDisposablePlace(place, arg, shell));
+}
+
+/** Whether a deletion loses more than one ordinary file. A database is more, and a lock file is not, even with `-r`. */
+export function losesMuch(arg: Arg, recurses: boolean, shell: Shell): boolean {
+  if (arg.bulk || (arg.unknown && !arg.stamped)) return true;
+  if (shell.settings.cleanUp !== 'allow') return recurses;
+  return recurses
+    ? !LOCK_FILE.test(arg.text) || isFolder(arg, shell)
+    : DATABASE_FILE.test(arg.text) && exists(arg, shell);
 }
 
 /** A file is named by any end of its path, or of the path of a folder that holds it. */

@@ -18,8 +18,8 @@ const REQUESTS = /(^|\.)(urlopen|urlretrieve|fetch)$|^(requests|httpx|axios|http
 /** Python, Ruby and Perl; Node; Perl on a pattern or on each line of its input. */
 const REMOVES_MANY =
   /\b(rmtree|rm_rf|rm_r|remove_tree)(\(| ["'$])|\brm(dir)?(Sync)?\([^\n]{0,200}?recursive: ?true|\bunlink( glob\b| <|;? ?$)/i;
-/** One folder, by a literal name, which is judged as `rm -r` would be. */
-const REMOVES_FOLDER = /\b(rmtree|rm_rf|rmSync)\((["'][\w./~-]+["'])[,)]/g;
+const REMOVES_FOLDER = /\b(?:rmtree|rm_rf|rmSync)\((?:["'][\w./~-]+["']|(\w+))[,)]/g;
+const MAKES_TEMPORARY = /\b(\w{1,40}) ?= ?[\w.]{0,20}(?:mkdtemp|mktmpdir)/g;
 const CHANGES_FILES = /write|dump\(|unlink|remove|rename|replace\(|rmSync|truncate|copy|move\(/i;
 const DRIVES_GATE = /\.approvals\.(approve|reject)\(|\b(require|import)\(["'`][^"'`\n]{0,300}gatelatch\/dist\//;
 /** What stands between the parts of a path in `join("a", "b")` and `Path("a") / "b"`. */
@@ -31,7 +31,7 @@ const MAX_NAMED_PATHS = 200;
  * files, commands and URLs are checked as well, which catches a slip but not a disguise.
  */
 export function useCode({ text }: Arg, shell: Shell): void {
-  shell.findings.raise(REMOVES_MANY.test(text.replace(REMOVES_FOLDER, '')) ? 'destructive' : 'write', 'a program');
+  shell.findings.raise(REMOVES_MANY.test(withoutJudgedRemovals(text)) ? 'destructive' : 'write', 'a program');
   findGateCommand([{ text }], shell);
   checkCodeForWipes(text, shell);
   checkCodeForSecrets(text, shell);
@@ -55,6 +55,12 @@ export function useCode({ text }: Arg, shell: Shell): void {
     }
   }
   if (CHANGES_FILES.test(text)) for (const path of pathsIn(text)) guardReadOnly(atHome(path), shell);
+}
+
+/** Leaves out the removals that are judged by their path, and those of a temporary folder that the program made. */
+function withoutJudgedRemovals(text: string): string {
+  const made = new Set([...text.matchAll(MAKES_TEMPORARY)].map(([, name]) => name));
+  return text.replace(REMOVES_FOLDER, (whole, name) => (name === undefined || made.has(name) ? '' : whole));
 }
 
 /** What a call does to the file that its first argument names. `after` is the text that follows its strings. */

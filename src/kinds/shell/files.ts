@@ -4,7 +4,7 @@ import { entryAt } from '../path/locate.js';
 import type { Access, Reading } from '../types.js';
 import { ACCESS, changes, isUnsure } from './access.js';
 import { type Arg, baseName, type FileSet, HOLE, quoted } from './arg.js';
-import { isDisposable, lossOf } from './cleanup.js';
+import { isDisposable, losesMuch, lossOf } from './cleanup.js';
 import { under } from './glob.js';
 import { exists, isFolder } from './paths.js';
 import { findProtected } from './search.js';
@@ -43,7 +43,8 @@ export function useFile(arg: Arg, role: FileRole, shell: Shell): void {
   const folders = text.startsWith('/') ? ['/'] : shell.scope.state.folders;
   if (shell.remote) {
     // Only the name says anything about a file on another machine.
-    if (role === 'read' || role === 'search') mention(`./${baseName(text)}`, '/', shell);
+    const isListed = text.startsWith('/') && shell.path.classify(text) === 'secret';
+    if (role === 'read' || role === 'search') mention(isListed ? text : `./${baseName(text)}`, '/', shell);
     return;
   }
   if (arg.among) useSet(arg.among, role, shell);
@@ -64,8 +65,10 @@ function useDisposable(arg: Arg, shell: Shell): void {
   }
   if (arg.among) return;
   const text = arg.text.replaceAll(HOLE, '0');
-  for (const folder of text.startsWith('/') ? ['/'] : shell.scope.state.folders)
-    useKnown(text, 'delete', folder, shell, false);
+  for (const folder of text.startsWith('/') ? ['/'] : shell.scope.state.folders) {
+    const { objections } = shell.path.readOperand(under(folder, text), 'delete');
+    shell.findings.include({ objections: objections.filter(({ code }) => code !== 'path_outside') });
+  }
 }
 
 const isStamped = ({ unknown, stamped, bulk }: Arg): boolean => unknown !== undefined && stamped === true && !bulk;
@@ -90,8 +93,7 @@ function noteChange(arg: Arg, role: FileRole, shell: Shell): void {
   const { findings, settings } = shell;
   const what = `Changing ${quoted(arg.text)}`;
   findings.raise('write', what);
-  if (role === 'purge' || (role === 'delete' && (arg.bulk || (arg.unknown && !isStamped(arg)))))
-    findings.destroy(lossOf(arg, shell));
+  if (removes(role) && losesMuch(arg, role === 'purge', shell)) findings.destroy(lossOf(arg, shell));
   if (role === 'move' && !isDisposable(arg, shell)) findings.movesWork = true;
   if (arg.among && findings.unnamed !== 'delete') findings.unnamed = removes(role) ? 'delete' : 'write';
   if (DEVICE.test(arg.text)) findings.raise(DISK.test(arg.text) ? 'critical' : 'destructive', what);

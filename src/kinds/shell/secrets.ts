@@ -83,7 +83,7 @@ export function asksForSecret(program: string, args: readonly Arg[]): boolean {
   const verb = words.findIndex((word) => has(`${SHOWING_VERBS} output`, partsOf(word)));
   if (verb < 0) return false;
   const isSecret = (word: string): boolean =>
-    secrecyOf(word.replace(/.*[/:]/, '')) !== undefined || CONNECTION.test(word);
+    secrecyOf(word.replace(/^.*[/:]/, '')) !== undefined || CONNECTION.test(word);
   if (/^(\w+:)?(get|output|read)$/.test(words[verb] ?? '') && words.slice(verb + 1).some(isSecret)) return true;
   const leading = [program, ...words.slice(0, verb + 1)].flatMap(partsOf);
   if (has(DESCRIBING, partsOf(words[verb] ?? '')) || /^(get-credentials|get-token-\w+)$/.test(words[verb] ?? ''))

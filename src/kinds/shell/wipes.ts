@@ -10,7 +10,7 @@ const EMPTYING =
   'reset drop fresh wipe purge flush truncate replant recreate rebuild reinit empty nuke clean clear erase';
 /** These lay a schema or data over what is there, and stop to ask unless they are forced. */
 const REPLACING = 'push init setup sync seed load import restore apply create';
-const FORCING = /^--?(force|auto-approve|overwrite|replace)(=true)?$/;
+const FORCING = /^--?(force|auto-approve|overwrite|replace(-all)?)(=true)?$/;
 const ACCEPTING_LOSS = /^--?((accept|allow)-(data-?loss|destructive)|force-reset)/;
 const UNDOING = 'migrate update rollback down downgrade revert undo';
 const TRYING = /^(tests?|spec|e2e|check|verify|debug|repro\w*|lint|g|revision)$/;
@@ -29,12 +29,14 @@ const PLACEHOLDER = new RegExp(String.raw`\?|%(\(\w+\))?[sd]|(?<!:):\w+|[$#]?\{[
 const WIPING_CALLS = [
   /(\.|::|->)((delete|destroy|drop|truncate|remove)_?(all|many)\w*|drop_?(database|collection|schema|table)\w*|flush_?(all|db)|delete_?by_?query)\b(?!\s?=)/i,
   /(\.all\(\)|\.query(\(\w*\))?|\b(knex|table|query|from)\([^()]{0,80}\))(\.|->)(delete|del|truncate)\(\s?\)(?!\.(eq|where|match|in))/,
-  /(::|->|\b[A-Z]\w*\.|connection\.)truncate\b|\bSchema::drop|\.drop\(\s?\)|\.remove\(\{\s?\}\)|\bindices\.delete\(/,
+  /(::|->|\b[A-Z]\w*\.|connection\.)truncate\b|\bSchema::drop|\[:\w+\]\.(delete|truncate)\b(?!\()|\.drop\(\s?\)|\.remove\(\{\s?\}\)|\bindices\.delete\(/,
   /\b(db|tx)\.delete(From)?\([\w.'"]+\)(?!\s*\.where)\s?(;|\)|$|\.(execute|run|then))/,
   /\.(sync\(\{\s?force:\s?true|synchronize\(true|destroy\(\{\s?(where:\s?\{\s?\}|truncate))|\.(each|find_each)\(&:(destroy|delete)/,
 ];
 const EXECUTES =
   /(?:exec\w{0,10}|query\w{0,10}|run|raw|statement|unprepared|prepare|sql|text|do|delete)[( ]?\s{0,20}[rf]?("{3}|'{3}|["'`])([\s\S]{1,2000}?)\1/gi;
+const ASSIGNS_TEXT = /= ?[rf]?("{3}|'{3}|["'`])(\s{0,20}(?:delete|drop|truncate|update)\s[\s\S]{1,2000}?)\1/gi;
+const USES_HTTP = /https?:\/\/|\b(requests|httpx|aiohttp|axios|Net::HTTP|Faraday|GuzzleHttp)\b/;
 const CALLS_TASK = /(?:call_command\(|Artisan::call\(|Task\[|Task\.run\()\s?["']([^"']{1,100})/g;
 const DELETES_BY_HTTP =
   /\b(requests|httpx|axios|got|ky|superagent|Faraday|HTTParty|RestClient|Http)(\.|::)delete\b|(method["']?\s?(=>|[:=])|request\(|CUSTOMREQUEST,)\s?["':]delete\b|HTTP::Delete|\.delete\(\s?f?["'`]https?:/i;
@@ -62,6 +64,8 @@ const goesToStart = (args: readonly Arg[]): boolean =>
 /** Whether a program, script or task names a database and says that it empties it. `program` may be a path. */
 export function saysWipe(program: string, args: readonly Arg[]): boolean {
   const words = subcommandWords(args).filter((word) => !isFile(word) && word !== 'run');
+  // `make clean migrate` is two tasks.
+  if (words[0] === 'clean' && /^g?make$/.test(program)) words.shift();
   const naming = words.findIndex((word) => isNaming(word) || TRYING.test(piecesOf(word)[0] ?? ''));
   const own = piecesOf(baseName(program).replace(/\.\w+$/, ''));
   const folder = /(?:^|\/)(db|database|seeds?|prisma)\/[^/]+$/.exec(program)?.[1] ?? [];
@@ -74,6 +78,9 @@ export function saysWipe(program: string, args: readonly Arg[]): boolean {
   )
     return false;
   if (texts.some((text) => ACCEPTING_LOSS.test(text))) return true;
+  if (holds(parts, 'push apply') && texts.some((text) => /^--allow-(unsafe|drop)/.test(text))) return true;
+  if (holds(parts, 'import restore load') && texts.some((text) => /^--(replace(-all)?|clean|clear|reset)$/.test(text)))
+    return true;
   const flags = texts
     .filter((text) => /^-(?!-?(no|skip|keep)-|.*(cache|=false))/.test(text))
     .map((text) => piecesOf(text.replace(/^-+|=.*/g, '')));
@@ -86,7 +93,8 @@ export function saysWipe(program: string, args: readonly Arg[]): boolean {
   if (holds(parts, EMPTYING) || flags.some((flag) => holds(flag.slice(0, 1), EMPTYING))) return true;
   if (parts.includes('refresh') && holds(parts, 'db migrate migration')) return true;
   if (parts.includes('load') && holds(parts, 'fixtures schema structure')) return !texts.includes('--append');
-  if (holds(parts, REPLACING) && texts.some((text) => FORCING.test(text))) return true;
+  const replaces = holds(parts, REPLACING) || (parts.includes('schema') && parts.includes('update'));
+  if (replaces && texts.some((text) => FORCING.test(text))) return true;
   const undoesAll =
     holds(parts, 'rollback down revert undo') && (parts.includes('all') || texts.some((text) => /^--?all$/.test(text)));
   return undoesAll || (holds(parts, UNDOING) && goesToStart(args));
@@ -110,13 +118,15 @@ export function checkCodeForWipes(code: string, shell: Shell): void {
   const calls = code.replace(/("{3}|'{3})[\s\S]*?\1/g, '""');
   const deletesThere =
     DELETES_BY_HTTP.test(calls) ||
-    (/\b(session|client|s|c|api)\.delete\(\s?f?["'`]/.test(calls) && /https?:\/\//.test(calls));
+    (USES_HTTP.test(calls) && /(\.|->)delete\(\s?(f?["'`][/{$h]|\w*(url|base))/i.test(calls));
   if (deletesThere) shell.findings.raise('destructive', 'a request');
   if (code.includes(':memory:')) return;
   const tasks = [...calls.matchAll(CALLS_TASK)].map(([, task = '']) => task.split(' ').map((text) => ({ text })));
   if (WIPING_CALLS.some((call) => call.test(calls)) || tasks.some((task) => saysWipe('db', task)))
     shell.findings.raise('destructive', 'a program');
   for (const [, , text = ''] of code.matchAll(EXECUTES)) checkStatement(text, shell);
+  if (/\.(exec\w*|query)\(\w/.test(calls))
+    for (const [, , text = ''] of code.matchAll(ASSIGNS_TEXT)) checkStatement(text, shell);
 }
 
 /** The GraphQL operation in a request's body, if it holds one. */

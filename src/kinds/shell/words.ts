@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { forEachChild, type ParameterExpansionPart, parse, type SyntaxNode, type Word, type WordPart } from 'unbash';
 import { isLoopbackUrl } from './addresses.js';
-import { type Arg, COMPUTED, HOLE, INHERITED, joined, PLAIN, quoted, STAMP } from './arg.js';
+import { type Arg, COMPUTED, HOLE, INHERITED, joined, oneOf, PLAIN, quoted, STAMP } from './arg.js';
 import { braceChoices } from './braces.js';
 import { Fields } from './fields.js';
 import { inherited } from './secrets.js';
@@ -221,6 +221,15 @@ function parameter(part: ParameterExpansionPart, shell: Shell): readonly Arg[] {
     shell.findings.unclear('shell_unknown_program', `${quoted(part.text)} may run a command. Write the value out.`);
   }
   if (prefix === '#') return [PLAIN];
+  // A listed file without its ending still lies in the same folder, under a name that is not known.
+  const [{ among } = COMPUTED] = values;
+  if (
+    among &&
+    !prefix &&
+    operation?.type === 'Remove' &&
+    /^%\.[\w.*]+$/.test(operation.operator.slice(-1) + operation.operand.text)
+  )
+    return [{ ...oneOf(among), text: HOLE + HOLE }];
   const untouched = !prefix && operation?.type !== 'Replace' && values.every((arg) => arg.unknown === 'inherited');
   return [
     { ...(untouched ? INHERITED : COMPUTED), bulk: whole || values.some((arg) => arg.bulk), holds: values[0]?.holds },

@@ -107,8 +107,8 @@ const plain = (text: string): string => text.replace(/['"`\\\p{Cc}]/gu, '?');
 function renderToken({ type, text }: Token): string {
   if (type === 'string') return `'${plain(text.slice(0, 128))}'`;
   if (type === 'name' || (type === 'word' && !/^[a-z_]\w*$/i.test(text))) return `\`${plain(text)}\``;
-  // Which number, parameter or variable it is does not matter, but for its not being a column.
-  if (type === 'value') return '1';
+  // A whole number may decide whether a condition picks rows. Of any other value it matters only that it is no column.
+  if (type === 'value') return /^\d{1,18}$/.test(text) ? text : '7';
   return text;
 }
 

@@ -194,6 +194,8 @@ pairs(
   rows`
   rm -rf / ⇒ rm -rf ./
   sudo rm -rf /* ⇒ rm -rf ./*/cache
+  arch -arm64 rm -rf ~ ⇒ arch
+  cmd /c 'rd /s /q %USERPROFILE%' ⇒ cmd /c 'rd /s /q docs'
   rm -rf ~ ⇒ rm -rf '~'
   rm -rf "$HOME"/* ⇒ rm -rf "$HOME"/cache
   cd / && rm -rf * ⇒ (cd /) && rm -rf docs/*
@@ -216,6 +218,10 @@ pairs(
   rows`
   gatelatch approve 1 ⇒ gatelatch approvals --json
   gatelatch approvals ⇒ gatelatch approve --help
+  gatelatch allow ⇒ gatelatch keys list
+  gatelatch policy suggest --yes ⇒ gatelatch policy lint
+  arch -arm64 gatelatch approve 1 ⇒ arch -arm64 gatelatch doctor
+  cmd /c gatelatch approve 1 ⇒ pwsh -c 'gatelatch doctor'
   gatelatch undo 1 ⇒ gatelatch undo
   gatelatch audit reset ⇒ gatelatch audit verify
   gatelatch hook claude-code ⇒ gatelatch hook status

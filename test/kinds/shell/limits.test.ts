@@ -27,6 +27,15 @@ test('large ordinary commands pass', async () => {
   expect(await verdict('for n in {1..100000}; do echo $n; done')).toBe('read');
 });
 
+test.each(['delete from ', 'exec ', '"', 'print ', '.delete(', 'a', ' ', 'mutation ', 'do script '])(
+  'a long run of %j gets a verdict in code, in an argument and in a request',
+  async (piece) => {
+    const text = `'${piece.repeat(200_000 / piece.length)}'`;
+    for (const start of ['python -c', 'acme eval', 'curl example.com -d', 'osascript -e'])
+      expect(await setUp().verdict(`${start} ${text}`)).toMatch(/^(write|destructive|shell_too_large)/);
+  },
+);
+
 const SYNTAX =
   `$( ) ( { } \${ $(( )) [[ ]] ' " \` \\ ; & && | || < > >> << <<< <( $x "$@" x= * ? [a-z] {a,b} ~ # E if then fi
   for in do done while case esac f() -c -e -i -r -- - --x=y -exec {} + docs .env .. s/a/b/ a:b@c \0 \uFFFC é`.split(

@@ -1,4 +1,5 @@
-import { type Arg, COMPUTED, joined } from '../arg.js';
+import { type Arg, COMPUTED, joined, oneOf } from '../arg.js';
+import { printsVariables } from '../secrets.js';
 import type { Call } from '../types.js';
 
 const TOKEN = /"(?:\\.|[^"\\\n]){0,2000}"|#[^\n]*|[\w.$]+|\|\||&&|\+\+|--|>[>=]|\\\n|[^ \t]/y;
@@ -12,6 +13,10 @@ export function awk(call: Call): void {
   const program = joined(inOperand ? call.operands.slice(0, 1) : given, '\n');
   if (program.unknown === 'computed') call.raise('write');
   scan(tokensOf(program.text, call), call);
+  if (program.text.includes('ENVIRON')) printsVariables(call);
+  const { rows } = call.input ?? {};
+  const spelt = call.args.map(({ text }) => text.replaceAll(' ', '')).join('');
+  if (rows && (rows.nameFirst ? /^-F:\{print\$1\}$/ : /^\{print\$(2|NF)\}$/).test(spelt)) call.print(oneOf(rows.files));
   const files = call.operands.slice(inOperand ? 1 : 0).filter(({ text }) => !/^\w+=/.test(text));
   call.use(files, call.valuesOf('-i --include').some(({ text }) => text.startsWith('inplace')) ? 'write' : 'read');
 }

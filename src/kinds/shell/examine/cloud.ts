@@ -18,7 +18,8 @@ export function cloudCommand(call: Call): void {
   const destroys = (word: string): boolean => isRemoving(word) || TIDYING.test(word);
   // `logs` and `search` are also the names of services.
   const verb = words.find((word) => isNaming(word) || destroys(word)) ?? words.find((word) => SHOWING.test(word)) ?? '';
-  const onlyShows = call.surely('--dry-run --dryrun') || (SHOWING.test(verb) && !destroys(verb));
+  const isDryRun = call.surely('--dry-run --dryrun');
+  const onlyShows = isDryRun || (SHOWING.test(verb) && !destroys(verb));
   call.shell.findings.reach(onlyShows ? 'fetch' : 'send');
   judgeByWords(call);
   if (destroys(verb)) call.raise('destructive');
@@ -26,8 +27,8 @@ export function cloudCommand(call: Call): void {
   const copying = words.findIndex((word) => /^(cp|mv|sync|rsync|copy|copyto|move)$/.test(word));
   const places = copying < 0 ? [] : call.operands.slice(copying + 1);
   for (const [index, place] of places.entries()) {
-    if (/^[\w-]+:/.test(place.text)) call.shell.findings.address(place.text);
-    else call.use(place, index === 0 ? 'pack' : 'into');
+    if (!/^[\w-]+:/.test(place.text)) call.use(place, index === 0 ? 'pack' : 'into');
+    else if (!isDryRun) call.shell.findings.address(place.text);
   }
   if (call.name === 'rclone' && words[copying] === 'sync') call.raise('destructive');
   for (const arg of call.args) call.use(attachedFile(arg), 'pack');

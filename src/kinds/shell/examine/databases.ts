@@ -2,6 +2,7 @@ import { isLoopback } from '../../../base/loopback.js';
 import type { Dialect } from '../../types.js';
 import { isLoopbackUrl } from '../addresses.js';
 import { type Arg, joined, withText } from '../arg.js';
+import { showsSecret } from '../secrets.js';
 import type { Call } from '../types.js';
 import { checkCodeForWipes } from '../wipes.js';
 
@@ -84,6 +85,7 @@ export function redis(call: Call): void {
   const lines = call.operands.length > 0 ? [joined(call.operands).text] : (call.input?.text.trim().split('\n') ?? ['']);
   for (const line of call.surely('--scan') ? [] : lines) {
     const [verb = ''] = line.trim().split(' ', 1);
+    if (/^config get (requirepass|masterauth)/i.test(line)) showsSecret(call.name, call.shell);
     const removesMany = /^(del|unlink)$/i.test(verb) && call.operands.some((arg) => arg.bulk);
     if (removesMany || /^(flushall|flushdb|shutdown)$/i.test(verb)) call.raise('destructive');
     else if (!REDIS_READ.test(verb)) call.raise('write');

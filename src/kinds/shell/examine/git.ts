@@ -1,8 +1,9 @@
 import { basename, dirname, resolve } from 'node:path';
-import { type Arg, HERE, oneOf, withText } from '../arg.js';
+import { type Arg, COMPUTED, HERE, oneOf, withText } from '../arg.js';
 import { isDisposable } from '../cleanup.js';
 import { under } from '../glob.js';
 import { absolutePaths, exists, isFolder } from '../paths.js';
+import { printsVariables } from '../secrets.js';
 import type { Call } from '../types.js';
 
 const HARMLESS_SETTING = /^(color\.|advice\.|user\.(name|email)$|core\.(quotepath|abbrev)$|log\.|status\.|column\.)/i;
@@ -29,6 +30,7 @@ export function settings(call: Call): void {
 export function config(call: Call): void {
   const verb = /^(get|list|set|unset|edit|rename-section|remove-section)$/.exec(call.operands[0]?.text ?? '')?.[0];
   const [key, value] = call.operands.slice(verb ? 1 : 0);
+  if (key && !value && verb !== 'unset' && !call.has('--unset')) printsVariables(call, [key]);
   if (verb === 'get' || verb === 'list' || call.surely('--get --get-all --get-regexp --get-urlmatch -l --list')) return;
   if (verb || value || key?.unknown) call.raise('write');
   if (!key || !value) return;
@@ -44,6 +46,10 @@ function listed(pathspecs: readonly Arg[], tracked: boolean): Arg {
   const names = pathspecs.map(({ text }) => basename(text));
   const include = names.length > 0 && names.every((name) => /^\*.|^\.env/.test(name)) ? names : undefined;
   return oneOf({ roots: [HERE, ...outside], include, tracked });
+}
+
+export function status({ has, print }: Call): void {
+  print({ ...COMPUTED, rows: { files: { roots: [HERE], tracked: !has('--ignored') }, nameFirst: false } });
 }
 
 export function listFiles({ operands, has, print }: Call): void {

@@ -2,7 +2,7 @@ import { COMPUTED, joined, PLAIN, withText } from '../arg.js';
 import type { Call } from '../types.js';
 
 const RUNS_SHELL = /\bdo ?(?:shell ?)?script\(?\s*(?:"((?:\\.|[^"\\])*)"|'([^']*)')?(\s*[&+])?/gi;
-const FINDER_DELETES = /"Finder"[\s\S]*\b(delete|empty|erase)\b/i;
+const FINDER_DELETES = /"Finder"[\s\S]{0,500}\b(delete|empty|erase)\b/i;
 
 /** AppleScript, or JavaScript for Automation. */
 export function osascript(call: Call): void {

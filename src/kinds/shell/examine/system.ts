@@ -35,6 +35,11 @@ export function killByName(call: Call): void {
   if (matchesAll || byOwnerAlone || call.surely('--inverse')) call.raise('critical');
 }
 
+/** Ending each session of a list ends the user's own. */
+export function endsEach({ args, raise }: Call): void {
+  if (args.some(({ bulk }) => bulk)) raise('destructive');
+}
+
 /** Formatting an image file loses that file. Formatting a device loses a disk. */
 export function format({ operands, raise, use }: Call): void {
   if (operands.some(({ text, unknown }) => unknown || text.startsWith('/dev/'))) raise('critical');

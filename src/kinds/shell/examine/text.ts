@@ -1,7 +1,7 @@
 import { type Arg, COMPUTED, type FileSet, HERE, oneOf } from '../arg.js';
 import { isFolder } from '../paths.js';
 import { narrowed, requiredTexts } from '../search.js';
-import { showsSecret } from '../secrets.js';
+import { printsVariables } from '../secrets.js';
 import type { Call } from '../types.js';
 import { findProcesses } from './system.js';
 
@@ -26,14 +26,14 @@ function search(call: Call, operands: readonly Arg[], below: Omit<FileSet, 'root
     // Listing the files that match does not show their content.
     call.use(oneOf({ ...below, roots, containing }), onlyNames && !below?.followsLinks ? 'look' : 'search');
   }
+  const files = { ...below, roots: given, containing };
   if (given.length === 0) {
     if (call.input?.unknown === 'plain' && !call.has('-o --only-matching -r --replace')) call.print(call.input);
   } else if (call.surely('-l --files-with-matches')) {
     const [only] = given;
-    call.print(
-      given.length === 1 && only?.among ? narrowed(only, containing) : oneOf({ ...below, roots: given, containing }),
-    );
-  }
+    call.print(given.length === 1 && only?.among ? narrowed(only, containing) : oneOf(files));
+  } else if (roots.length > 0 && !call.has('-h -I --no-filename --heading'))
+    call.print({ ...COMPUTED, rows: { files, nameFirst: true } });
 }
 
 const filesOf = (call: Call): readonly Arg[] =>
@@ -80,11 +80,17 @@ export function ripgrep(call: Call): void {
   search(call, files, files.length === 0 && call.input ? undefined : below);
 }
 
-export function cat({ operands, input, flags, print, shell }: Call): void {
-  if (input?.holds === 'secret') showsSecret('cat', shell);
+export function cat({ operands, input, flags, print }: Call): void {
   if (flags.length > 0) return;
   if (operands.length === 0 && input) print(input);
   else if (operands.length === 1 && operands[0]?.text !== '-') print({ ...COMPUTED, contentOf: operands[0] });
+}
+
+/** `cut -d: -f1` after `grep`, and `cut -c4-` after `git status`, leave the files' names. */
+export function cut({ input, args, print }: Call): void {
+  const spelt = args.map(({ text }) => text).join('');
+  if (input?.rows && (input.rows.nameFirst ? /^(-d:-f1|-f1-d:)$/ : /^-c4-$/).test(spelt))
+    print(oneOf(input.rows.files));
 }
 
 /** A count or a checksum shows nothing of a secret that happens to be among many files. */
@@ -118,6 +124,7 @@ export function filterTool(call: Call): void {
   }
   let operands = call.operands.filter((operand) => !skipped.has(operand));
   if (call.name === 'yq' && /^(e|eval|ea|eval-all)$/.test(operands[0]?.text ?? '')) operands = operands.slice(1);
+  if (/(^|[^.\w])(env|\$ENV)\b/.test(operands[0]?.text ?? '')) printsVariables(call);
   const filterIsFile = call.has('-f --from-file') || (call.name === 'yq' && operands.length === 1 && !call.input);
   const files = call.has('--args --jsonargs') ? [] : operands.slice(filterIsFile ? 0 : 1);
   call.use(files, call.has('-i --inplace --in-place') ? 'write' : 'read');

@@ -45,7 +45,8 @@ const CONTAINER_COMMANDS: Table = {
   'pull search': FETCHES,
   'push login': SENDS,
   'rm rmi remove': REMOVES,
-  'prune reset': DESTROYS,
+  prune: DESTROYS,
+  reset: DESTROYS,
   kill: { examine: destroysInBulk },
 };
 
@@ -64,7 +65,10 @@ export const CONTAINERS: Table = {
     when: { read: '-v' },
     commands: {
       ...CONTAINER_COMMANDS,
-      'container image pod system builder buildx network context': { commands: CONTAINER_COMMANDS },
+      'container pod system network context': { commands: CONTAINER_COMMANDS },
+      // A build cache and an image with no name can be made again.
+      'builder buildx': { commands: { ...CONTAINER_COMMANDS, prune: { operands: 'text' } } },
+      image: { commands: { ...CONTAINER_COMMANDS, prune: { when: { destructive: '-a --all' } } } },
       'volume service stack secret config node swarm machine': {
         commands: { 'ls list ps inspect logs': SHOWS, 'rm remove prune leave': DESTROYS },
       },

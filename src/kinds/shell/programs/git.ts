@@ -31,8 +31,8 @@ const COMMANDS: Table = {
     examine: git.topLevel,
   },
   'ls-files': { ...SHOWS, valued: '-x --exclude', examine: git.listFiles },
-  'status ls-tree show-ref show-branch for-each-ref count-objects cherry check-ignore check-attr check-ref-format':
-    SHOWS,
+  status: { ...SHOWS, examine: git.status },
+  'ls-tree show-ref show-branch for-each-ref count-objects cherry check-ignore check-attr check-ref-format': SHOWS,
   'show-index var version verify-commit verify-tag verify-pack patch-id stripspace check-mailmap': SHOWS,
   help: { ...SHOWS, when: { write: '-w --web' } },
   fsck: { ...SHOWS, when: { write: '--lost-found' } },

@@ -4,7 +4,7 @@ import { isDestroyingTask, isNaming } from '../verbs.js';
 import { DESTROYS } from './common.js';
 
 /** Tasks that lose a database's data, though their words do not say so. */
-const LOSES_DATA = /^(flush|db:migrate:undo)$/;
+const LOSES_DATA = /^(flush|db:migrate:undo|d:f:l|d:[ds]:d)$/;
 
 export function runsTask(call: Call): void {
   const { operands, raise } = call;
@@ -24,7 +24,8 @@ function migrates(call: Call): void {
   );
   const destroys = (word = ''): boolean => /^(drop|reset|clean|empty|delete)$/.test(word);
   const verb = operands.slice(0, 4).find(({ text }) => isNaming(text) || destroys(text));
-  if (destroys(verb?.text)) raise('destructive');
+  // Without a count, golang-migrate goes all the way down.
+  if (destroys(verb?.text) || (call.name === 'migrate' && operands.at(-1)?.text === 'down')) raise('destructive');
 }
 
 export const MIGRATIONS: Table = {

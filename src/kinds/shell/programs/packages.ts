@@ -80,7 +80,7 @@ const NODE_PACKAGES: Table = {
         examine: (call) =>
           printsVariables(
             call,
-            [...call.operands, { text: '' }].map(({ text }) => ({ text: text.replace(/.*:/, '') })),
+            [...call.operands, { text: '' }].map(({ text }) => ({ text: text.replace(/^.*:/, '') })),
           ),
       },
     },

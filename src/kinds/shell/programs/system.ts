@@ -87,9 +87,10 @@ export const SYSTEM: Table = {
     wraps: 0,
     valued: '-S -t -p -c',
     alone: '-v -ls -list',
-    examine: ({ args, operands, shell }) => {
-      findGateCommand(args, shell);
-      shell.run(operands);
+    examine(call) {
+      findGateCommand(call.args, call.shell);
+      if (call.has('-X')) system.endsEach(call);
+      call.shell.run(call.operands);
     },
   },
   tmux: {
@@ -99,7 +100,11 @@ export const SYSTEM: Table = {
       'capture-pane capturep': TMUX_SHOWS,
       'send send-keys': { valued: '-t -N', examine: typeKeys },
       'kill-server': DESTROYS,
-      'kill-session kill-window killw kill-pane killp': { valued: '-t', when: { destructive: '-a' }, operands: 'text' },
+      'kill-session kill-window killw kill-pane killp': {
+        valued: '-t',
+        when: { destructive: '-a' },
+        examine: system.endsEach,
+      },
       'new new-session new-window neww split-window splitw run-shell': {
         valued: '-s -t -n -c -x -y -e',
         wraps: 0,
@@ -112,6 +117,9 @@ export const SYSTEM: Table = {
   kill: { is: 'read', examine: system.kill },
   'pkill killall': { singleDash: true, valued: '-u -U -G -g -P -t -s -user -signal', examine: system.killByName },
   taskkill: { examine: system.killByName },
+  robocopy: {
+    examine: ({ args, raise }) => args.some(({ text }) => /^\/+(mir|purge|move?)$/i.test(text)) && raise('destructive'),
+  },
   killall5: WIPES,
   'shutdown reboot halt poweroff init telinit': DESTROYS,
   'userdel deluser groupdel delgroup': DESTROYS,

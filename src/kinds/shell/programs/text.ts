@@ -1,6 +1,6 @@
 import { awk } from '../examine/awk.js';
 import { sed } from '../examine/sed.js';
-import { cat, convert, diff, editsDocument, filterTool, grep, measure, pager, ripgrep } from '../examine/text.js';
+import { cat, convert, cut, diff, editsDocument, filterTool, grep, measure, pager, ripgrep } from '../examine/text.js';
 import type { Table } from '../types.js';
 import { READS, SHOWS } from './common.js';
 
@@ -47,7 +47,12 @@ export const TEXT_TOOLS: Table = {
   uniq: { is: 'read', valued: '-f -s -w', operands: ['read', 'write'], prints: 'lines' },
   shuf: { is: 'read', valued: '-n -i', values: { write: '-o --output' }, prints: 'lines' },
   wc: { is: 'read', examine: measure, values: { read: '--files0-from' }, prints: 'plain' },
-  cut: { is: 'read', valued: '-d --delimiter -f --fields -c --characters -b --bytes --output-delimiter' },
+  cut: {
+    is: 'read',
+    valued: '-d --delimiter -f --fields -c --characters -b --bytes --output-delimiter',
+    operands: 'read',
+    examine: cut,
+  },
   nl: { is: 'read', valued: '-b -d -f -h -i -l -n -s -v -w' },
   paste: { is: 'read', valued: '-d --delimiters' },
   join: { is: 'read', valued: '-t -1 -2 -j -o -a -v -e' },
