@@ -4,7 +4,7 @@ import { isRecord, mapStrings } from '../base/json.js';
 import { redactionMarker } from '../screen/markers.js';
 import type { NewEntry } from '../store/types.js';
 
-export const ERASED = '[erased]';
+const ERASED = '[erased]';
 
 const names = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));
 

@@ -6,7 +6,7 @@ import { parsedJson } from '../base/json.js';
 import { columnsOf, EMPTY_LOG, ERASED_EVENT, erasedDigest, type Head, nextHash } from '../store/chain.js';
 import { type ChainRow, type NewEntry, type Replacement, recordKind, type StoredItem } from '../store/types.js';
 import { fieldsNamed, findIn, hasErasable, Needle, residueOf, scrubbed } from './erasable.js';
-import { announce, checkPermitted, isBookkeeping } from './replaced-rows.js';
+import { announce, checkOperator, checkPermitted, isBookkeeping } from './replaced-rows.js';
 import type { EraseOptions, Erasure } from './types.js';
 import type { LogSources } from './verify.js';
 
@@ -26,7 +26,11 @@ const SNAPSHOTS = recordKind('undo');
 type Mutable<T> = { -readonly [K in keyof T]: T[K] };
 
 function needleOf({ matching, subject }: EraseOptions): Needle | undefined {
-  if ((matching === undefined) === (subject === undefined) || subject === '') {
+  if (
+    typeof (matching ?? subject) !== 'string' ||
+    (matching !== undefined && subject !== undefined) ||
+    subject === ''
+  ) {
     throw new GateError('invalid_input', 'give either a subject or a text to match');
   }
   if (matching === undefined) return undefined;
@@ -181,6 +185,7 @@ class Eraser {
 const isInUse = ({ status }: StoredItem): boolean => status === 'running' || status === 'uncertain';
 
 export async function erase(sources: LogSources, options: EraseOptions): Promise<Erasure> {
+  checkOperator(options.by);
   const eraser = new Eraser(sources, options);
   await checkPermitted(sources.store, 'erase');
   await eraser.run();

@@ -7,7 +7,7 @@ import { privateFolder } from '../base/state-folder.js';
 import { PRUNED_EVENT } from '../store/chain.js';
 import type { ChainRow } from '../store/types.js';
 import { exportLog } from './export.js';
-import { announce, baseAt, checkPermitted, isBase } from './replaced-rows.js';
+import { announce, baseAt, checkOperator, checkPermitted, isBase } from './replaced-rows.js';
 import type { PruneOptions, Pruning } from './types.js';
 import { type LogSources, type Plan, planChecks } from './verify.js';
 
@@ -61,6 +61,7 @@ export async function prune(sources: LogSources, options: Options): Promise<Prun
   const { store, keys } = sources;
   const { by, before, exportTo, dryRun, signal, onProgress } = options;
   if (!Number.isFinite(before)) throw new GateError('invalid_input', '`before` must be a time in milliseconds');
+  checkOperator(by);
   await checkPermitted(store, 'prune the log');
   const plan = await planChecks(sources, { tenant: options.tenant });
   if (plan.problem) throw new GateError('audit_broken', `nothing was dropped, because ${plan.problem}`);

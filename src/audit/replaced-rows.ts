@@ -22,6 +22,12 @@ export async function checkPermitted({ upkeep, location }: Store, action: string
   );
 }
 
+/** The name is signed, so it must read back from the log exactly as it was given. */
+export function checkOperator(by: unknown): void {
+  if (typeof by === 'string' && by !== '' && by.isWellFormed()) return;
+  throw new GateError('invalid_input', '`by` must be the name of who does this, as a string');
+}
+
 /** Appends the signed entry, flushes it, and gives its `seq`. */
 export async function announce(
   { store, keys }: LogSources,

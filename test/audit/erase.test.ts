@@ -190,11 +190,18 @@ test.each([
   expect((await audit.erase({ ...operator, matching })).entries).toBe(entries);
 });
 
-test('says where the text stays because it is who acted, and refuses a text that is too short', async () => {
+test('says where the text stays because it is who acted, and refuses options that it cannot use', async () => {
   const { audit, append } = await openLog(sqlite, { location: ':memory:' });
   await append(1, { subject: 'ann@example.com' });
   expect(await audit.erase({ ...operator, matching: 'ann@example.com' })).toMatchObject({ entries: 0, named: 1 });
-  for (const criterion of [{ matching: ' a ' }, {}, { subject: 'a', matching: 'Ann' }]) {
+  for (const criterion of [
+    { matching: ' a ' },
+    {},
+    { matching: 555 },
+    { subject: 'a', by: undefined },
+    { subject: 'a', by },
+    { subject: 'a', matching: 'Ann' },
+  ]) {
     await expect(audit.erase({ ...operator, ...criterion })).rejects.toMatchObject({ code: 'invalid_input' });
   }
 });

@@ -69,7 +69,11 @@ pool_mode = transaction\ndefault_pool_size = 1\n`,
         files[name] = join(data, `${name}.crt`);
         const request = 'req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -subj /CN=localhost';
         const outputs = ['-out', files[name], '-keyout', join(data, `${name}.key`)];
-        execFileSync('openssl', [...request.split(' '), ...outputs], { ...account(), cwd: data, stdio: 'ignore' });
+        execFileSync(findProgram('openssl'), [...request.split(' '), ...outputs], {
+          ...account(),
+          cwd: data,
+          stdio: 'ignore',
+        });
       }
       writeFileSync(join(data, 'pg_hba.conf'), 'hostssl all all all trust\n');
       await sql(backend.cluster.url(), 'ALTER SYSTEM SET ssl = on');
