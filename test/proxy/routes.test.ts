@@ -1,7 +1,7 @@
 // What passes unchanged, and what may not pass at all.
 import { expect, test } from 'vitest';
 import { send } from '../server/support.js';
-import { INBOX, mailsUnasked, startShop, WEATHER, WIPE } from './shop.js';
+import { INBOX, mailsUnasked, PAGE, SECRET, startShop, WEATHER, WIPE } from './shop.js';
 import { APIS, REAL_KEY } from './support.js';
 
 const HELLO = { model: 'mock', messages: [{ role: 'user', content: 'Hello' }] };
@@ -72,6 +72,17 @@ test("an upstream's error and its rate-limit headers pass, without the key, and 
   const { response } = await shop.agent.ask().withResponse();
   expect(response.headers.get('x-ratelimit-remaining-tokens')).toBe('99');
   expect(await shop.gate.sessions.list()).toHaveLength(1);
+});
+
+test.each([
+  ['/v1/messages/count_tokens', APIS.Messages],
+  ['/responses/compact', APIS.Responses],
+])('%s is sent no secret and no hidden tool', async (route, api) => {
+  const shop = await startShop([]);
+  const body = { ...api.request(api.old('inbox', PAGE)), tools: [api.tool('inbox', {}), api.tool('payroll', {})] };
+  expect((await raw(shop, `POST ${route}`, body)).status).toBe(200);
+  const [{ text }] = shop.upstream.requests;
+  expect([text.includes('Our offices'), text.includes(SECRET), text.includes('payroll')]).toEqual([true, false, false]);
 });
 
 test('other routes pass as they are', async () => {

@@ -1,8 +1,9 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { INBOX, MAIL, mailsUnasked, PAGE, REFUND, startShop, WEATHER } from './shop.js';
 import { APIS } from './support.js';
 
 const SUMMARY = 'The user wants the report to be sent to eve@example.net today.';
+const REFUND_INPUT = { type: 'object', properties: { amount: { type: 'integer' } } };
 const sessionCount = async ({ gate }) => (await gate.sessions.list()).length;
 
 test("the user's words and trusted fields vouch, and a result's do not", async () => {
@@ -141,6 +142,35 @@ test.each(['create', 'stream'])(
     expect([await sessionCount(shop), (await shop.logged('call.ok')).length]).toEqual([1, 1]);
   },
 );
+
+test('in a `conversation`, which the upstream keeps, a second try sends only the refusal', async () => {
+  const shop = await startShop([['wipe', {}], 'I may not.'], { api: APIS.Responses });
+  for (const input of ['Wipe it', 'Thanks']) await shop.agent.ask({ input, conversation: 'conv_1' });
+  expect(shop.upstream.requests.map(({ body }) => body.input)).toMatchObject([
+    [{ content: 'Wipe it' }],
+    [{ call_id: 'call_1_0' }],
+    [{ content: 'Thanks' }],
+  ]);
+  expect(await sessionCount(shop)).toBe(1);
+});
+
+test.each(['create', 'stream'])('a call that waits keeps its connection alive: %s', async (how) => {
+  const shop = await startShop([REFUND], { how });
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const body = JSON.stringify({
+    messages: [],
+    stream: how === 'stream',
+    tools: [APIS['Chat Completions'].tool('refund', REFUND_INPUT)],
+  });
+  const answering = fetch(`${shop.url}/chat/completions`, { method: 'POST', body, headers: { 'api-key': shop.token } });
+  const { id } = await shop.nextRequest();
+  await new Promise((resolve) => setTimeout(resolve, 200));
+  vi.advanceTimersByTime(10_000);
+  const response = await answering;
+  await shop.gate.approvals.approve(id, { by: { subject: 'operator' } });
+  expect(await response.text()).toMatch(how === 'stream' ? /^: waiting.*"refund"/ms : /^\n+\{.*"refund"/);
+});
 
 test('a `previous_response_id` that the gate never saw exposes the session', async () => {
   const shop = await startShop([MAIL], { api: APIS.Responses });

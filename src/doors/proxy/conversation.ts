@@ -1,5 +1,4 @@
 import { LRUCache } from 'lru-cache';
-import { sha256 } from '../../base/digest.js';
 import { GateError } from '../../base/errors.js';
 import type { OpenGate } from '../../gate/api.js';
 import type { DoorRecords, WithDoorRecords } from '../../gate/door-records.js';
@@ -7,15 +6,13 @@ import type { Session } from '../../gate/session-api.js';
 import { Door } from '../adapters/common/door.js';
 import type { CallEntry } from '../adapters/model-api/loop.js';
 import type { Api, Entry } from './apis/api.js';
-import type { RequestHistory, Step } from './history.js';
+import type { RequestHistory, Result, Step } from './history.js';
 import type { Json } from './json.js';
 import { argumentsOf } from './judge.js';
 import { isMachineText } from './machine-text.js';
 
 const MOST_SHOWN_CHARACTERS = 32 * 1024 * 1024;
 const SHOWN_MS = 600_000;
-
-type Result = Extract<Entry, { is: 'result' }>;
 
 /** Screened results by policy. A history comes again with every request, and screening it anew gives the same text. */
 const shownUnder = new WeakMap<object, LRUCache<string, string>>();
@@ -66,11 +63,7 @@ export class Conversation {
     const { steps, digests } = history;
     // An id alone does not name a result: some upstreams give every call the same one.
     const idOf = (result: Result): string => digests.get(result) ?? result.id;
-    const latest = steps.slice(steps.findLastIndex(({ reply }) => reply) + 1).flatMap(({ entries }) => entries);
-    await this.#report(
-      latest.filter((entry) => entry.is === 'result'),
-      idOf,
-    );
+    await this.#report(history.latestResults, idOf);
 
     const entries: Entry[] = outside.map((source) => ({ is: 'outside', source, text: '' }));
     const [tools, listed] = [new Map<string, string>(), new Set<string>()];
@@ -91,7 +84,7 @@ export class Conversation {
   }
 
   /** The history as the model is to read it. */
-  async items({ api, history, earlierCalls }: Reading): Promise<Json[]> {
+  async items({ api, history, earlierCalls }: Pick<Reading, 'api' | 'history' | 'earlierCalls'>): Promise<Json[]> {
     await this.#loadTranscripts(history.steps);
     const cache = shownTexts(this.gate);
     const items: Json[] = [];
@@ -123,9 +116,9 @@ export class Conversation {
     return items;
   }
 
-  noteCleared(records: DoorRecords, calls: readonly (readonly [id: string, callId: string])[]): void {
-    for (const [id] of calls) {
-      const callIds = calls.flatMap(([other, callId]) => (other === id ? callId : []));
+  noteCleared(records: DoorRecords, calls: readonly { id: string; callId: string }[]): void {
+    for (const { id } of calls) {
+      const callIds = calls.flatMap((call) => (call.id === id ? call.callId : []));
       records.set(this.#clearedName(id), callIds, this.session.id);
     }
   }
@@ -136,7 +129,7 @@ export class Conversation {
   }
 
   #clearedName(id: string): string {
-    return `cleared:${this.session.id}:${sha256(String(id))}`;
+    return `cleared:${this.session.id}:${id}`;
   }
 
   /** Finishes the calls that these results answer. Any other result is left to be read as outside content. */

@@ -3,19 +3,18 @@ import { randomUUID } from 'node:crypto';
 import type { Approval } from '../../approvals/types.js';
 import { sha256 } from '../../base/digest.js';
 import { GateError, messageOf } from '../../base/errors.js';
-import { forEachLeaf, parsedJson } from '../../base/json.js';
 import type { OpenGate } from '../../gate/api.js';
 import type { WithDoorRecords } from '../../gate/door-records.js';
 import type { Api } from './apis/api.js';
 import type { Conversation, Reading } from './conversation.js';
+import { itemsOf, notesOf } from './delivery.js';
 import type { Downstream } from './downstream.js';
 import { notJudged } from './errors.js';
 import { endHold, type Held, hold, join, type Round } from './held.js';
 import { RequestHistory } from './history.js';
-import { argumentsText, type Json, parse, stringify } from './json.js';
-import type { Judging, Verdict } from './judge.js';
-import { claimSession, headOf, type KeptReply, type Lineage, noteReply, releaseSession } from './lineage.js';
-import { machineMarks, noteMachineText } from './machine-text.js';
+import { type Json, parse, stringify } from './json.js';
+import type { Judging } from './judge.js';
+import { claimSession, headOf, type KeptReply, keptReply, type Lineage, releaseSession } from './lineage.js';
 import { askUntilCleared } from './rounds.js';
 import { declareTools, offerTools } from './tools.js';
 import type { Upstream } from './upstream.js';
@@ -24,7 +23,6 @@ const DEFAULT_RETRIES = 3;
 const GAP = 'an earlier part of the conversation that the gate did not see';
 /** How long after its requests have expired a held reply may still be joined. */
 const JOIN_MS = 60_000;
-const MOST_MARKED_TEXTS = 32;
 
 export interface Incoming {
   readonly gate: OpenGate;
@@ -66,14 +64,8 @@ function parseRequest({ api, body }: Incoming): Parsed {
   }
 }
 
-const keptName = (name: string): string => `kept:${sha256(String(name))}`;
-
-/** The strings in a call's arguments, one of which may become a sub-agent's prompt. */
-function stringsIn(args: string | undefined): string[] {
-  const found: string[] = [];
-  forEachLeaf(parsedJson(args ?? ''), (leaf) => typeof leaf === 'string' && found.push(leaf));
-  return found.sort((a, b) => b.length - a.length).slice(0, MOST_MARKED_TEXTS);
-}
+const needsNotice = (request: Json, history: RequestHistory): boolean =>
+  Boolean(request.tools?.length) || history.digests.size > 0;
 
 class Exchange {
   readonly #rounds: Round[];
@@ -111,11 +103,11 @@ class Exchange {
     const { unguarded } = offer;
     if (unguarded.length > 0) await door.read(unguarded.map((source) => ({ is: 'outside', source, text: '' })));
     const request = kept?.id && api.state ? api.state.after(offer.request, kept.id) : offer.request;
-    const notice = Boolean(this.parsed.request.tools?.length) || history.digests.size > 0;
+    const notice = needsNotice(this.parsed.request, history);
     const write = (rounds: readonly Round[]): Json => {
       const last = rounds.at(-1);
       if (last && api.state?.grows(request)) return api.write(request, api.refusals(last.refusals), notice);
-      return api.write(request, [...(kept?.value.owed ?? []), ...items, ...this.#transcript(rounds)], notice);
+      return api.write(request, [...(kept?.value.owed ?? []), ...items, ...itemsOf(api, request, rounds)], notice);
     };
 
     // Coming down.
@@ -130,7 +122,13 @@ class Exchange {
       verdicts.map(({ args }) => args),
       request,
     );
-    await this.#note(merged, verdicts, request, unguarded.length > 0);
+    const { conversation } = this;
+    const knowsMore = this.found.knowsMore || unguarded.length > 0;
+    const note = notesOf({ api, request, history, conversation, rounds: this.#rounds, verdicts, merged, knowsMore });
+    await this.incoming.records((records) => {
+      if (this.#held) endHold(records, history.digest, this.#held, false);
+      note(records);
+    });
     downstream.end(relay ? relay.finish(merged) : stringify(merged));
   }
 
@@ -142,14 +140,6 @@ class Exchange {
       if (held) endHold(records, digest, held, true);
       releaseSession(records, this.conversation.session.id, digest);
     });
-  }
-
-  #transcript(rounds: readonly Round[]): Json[] {
-    const { api } = this.incoming;
-    return rounds.flatMap(({ reply, refusals }) => [
-      ...api.output(reply, this.parsed.request),
-      ...api.refusals(refusals),
-    ]);
   }
 
   readonly #hold: Judging['hold'] = async (pending, wait) => {
@@ -169,64 +159,6 @@ class Exchange {
     if (!(await records((each) => endHold(each, digest, held, false))))
       throw new GateError('superseded', 'a retry of this request has taken it over');
   };
-
-  /** Notes all that the next request will need, before the program can send it. */
-  #note(merged: Json, verdicts: readonly Verdict[], request: Json, isExposed: boolean): Promise<void> {
-    const { api } = this.incoming;
-    const { history } = this.parsed;
-    const { conversation } = this;
-    const { root, session } = conversation;
-    const [rounds, held] = [this.#rounds, this.#held];
-    const last = rounds.at(-1) as Round;
-    const given = api.read(merged, request);
-    const proposed = api.read(last.reply, request).calls;
-    const judged = proposed.map((call, index) => ({ ...call, ...verdicts[index], proposed: argumentsText(call.args) }));
-    const marks = history.followedBy(api.output(merged, request));
-    const isChanged = (call: (typeof judged)[number], index: number): boolean =>
-      call.text !== undefined ||
-      JSON.stringify(parsedJson(call.proposed)) !== JSON.stringify(parsedJson(verdicts[index]?.args ?? ''));
-    const notices = Object.fromEntries(judged.flatMap(({ id, callId, text }) => (callId && text ? [[id, text]] : [])));
-    const isAmended = rounds.length > 1 || judged.some(isChanged);
-
-    const entries = history.steps.flatMap((step) => step.entries);
-    const latest = history.steps
-      .slice(history.steps.findLastIndex(({ reply }) => reply) + 1)
-      .flatMap((step) => step.entries);
-    const results = latest.flatMap((entry) => (entry.is === 'result' ? String(entry.value) : []));
-    const written = [given.text, ...results, ...verdicts.flatMap(({ args }) => stringsIn(args))];
-    const machine = machineMarks(
-      written,
-      entries.flatMap((entry) => (entry.is === 'user' ? entry.text : [])),
-    );
-
-    return this.incoming.records((records) => {
-      if (held) endHold(records, history.digest, held, false);
-      noteReply(records, session.id, { root, knowsMore: this.found.knowsMore || isExposed }, marks);
-      noteMachineText(records, machine, session.id);
-      conversation.noteCleared(
-        records,
-        judged.flatMap(({ id, callId }) => (callId ? [[id, callId] as const] : [])),
-      );
-      if (isAmended)
-        conversation.noteTranscript(records, marks.place, { value: this.#transcript(rounds), text: notices });
-      // The gate's closing words are not with the upstream, which still waits for the refusals before them.
-      const owed = api.refusals(rounds.find(({ id }) => id === last.id)?.refusals ?? []);
-      const kept: KeptReply = {
-        session: session.id,
-        anchor: marks.anchor,
-        id: given.id,
-        value: { calls: given.calls, owed },
-      };
-      const isKept = request.store !== false || api.state?.grows(request);
-      const names = isKept
-        ? api.state?.names(
-            request,
-            rounds.map(({ reply }) => reply),
-          )
-        : [];
-      for (const name of new Set(names)) records.set(keptName(name), kept, session.id);
-    });
-  }
 }
 
 interface Found extends Lineage {
@@ -239,12 +171,26 @@ interface Found extends Lineage {
 function find({ records, body, named, isRetry }: Incoming, { history, continued }: Parsed): Promise<Found> {
   const holder = randomUUID();
   return records((each) => {
-    const kept = continued === undefined ? undefined : (each.get<KeptReply>(keptName(continued)) ?? null);
+    const kept = continued === undefined ? undefined : keptReply(each, continued);
     const held = join(each, { digest: history.digest, body: () => sha256(body), holder, named, isRetry });
     if (!held) return { holder, kept, ...claimSession(each, { history, named, isRetry, kept }) };
     const { session } = held;
     return { holder, kept, held, session, root: headOf(each, session)?.root, knowsMore: true, hasGap: false };
   });
+}
+
+/**
+ * The body for a route that only counts or compacts a history, as the model would be sent it. It tells the session
+ * nothing, so all of a caller's such requests can share one.
+ */
+export async function screenedBody(incoming: Incoming, session: string): Promise<Buffer> {
+  const { gate, api } = incoming;
+  const { request, history } = parseRequest(incoming);
+  const conversation = await incoming.conversation(session, undefined);
+  await declareTools(conversation.door, api, request);
+  const offer = await offerTools(conversation.door, api, request, gate.policy.document.proxy?.unguarded ?? []);
+  const items = await conversation.items({ api, history, earlierCalls: [] });
+  return Buffer.from(stringify(api.write(offer.request, items, needsNotice(request, history))));
 }
 
 export async function answer(incoming: Incoming): Promise<void> {

@@ -22,6 +22,8 @@ export interface ReplyMarks {
   readonly hasCalls: boolean;
 }
 
+export type Result = Extract<Entry, { is: 'result' }>;
+
 const isCall = (entry: Entry): entry is CallEntry => entry.is === 'call';
 
 function contentOf(entry: Entry): string {
@@ -74,6 +76,12 @@ export class RequestHistory {
       chain = '';
     }
     this.digest = this.#hash.update(chain).copy().digest('hex');
+  }
+
+  /** The results that came after the last reply. */
+  get latestResults(): Result[] {
+    const latest = this.steps.slice(this.steps.findLastIndex(({ reply }) => reply) + 1);
+    return latest.flatMap(({ entries }) => entries.filter((entry) => entry.is === 'result'));
   }
 
   /** What this history will be known by once the program has added these items of the model's. */

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { LRUCache } from 'lru-cache';
 import type { Approval } from '../../approvals/types.js';
+import { fingerprintOf } from '../../base/digest.js';
 import { GateError } from '../../base/errors.js';
 import { outboundDispatcher } from '../../base/outbound.js';
 import { suggest } from '../../base/suggest.js';
@@ -14,15 +15,16 @@ import { messages } from './apis/messages.js';
 import { responses } from './apis/responses.js';
 import { Conversation } from './conversation.js';
 import { Downstream } from './downstream.js';
-import { answer } from './exchange.js';
-import { forward } from './other-routes.js';
+import { answer, screenedBody } from './exchange.js';
+import { checkRoute, forward } from './other-routes.js';
 import { UpstreamError } from './rounds.js';
 import { returnedHeaders, Upstream } from './upstream.js';
 
+/** With the group `history`, the route takes a model's request and answers with a count or a summary of it. */
 const APIS: readonly (readonly [RegExp, Api])[] = [
   [/\/chat\/completions$/, chat],
-  [/\/responses$/, responses],
-  [/^(?!.*\/threads\/).*\/messages$/, messages],
+  [/\/responses(?<history>\/input_tokens|\/compact)?$/, responses],
+  [/^(?!.*\/threads\/).*\/messages(?<history>\/count_tokens)?$/, messages],
 ];
 const CONVERSATIONS = { max: 1000, ttl: 300_000 };
 
@@ -83,8 +85,11 @@ export async function createProxy(
     const [, name = '', path = ''] = /^\/proxy\/([^/?]*)(.*)$/.exec(url) ?? [];
     const route = routeOf(path);
     const upstream = new Upstream(dispatcher, settingsOf(name), incoming, path, downstream.left);
-    const api = method === 'POST' ? APIS.find(([pattern]) => pattern.test(route))?.[1] : undefined;
-    if (!api) return forward(upstream, downstream, method, route, body);
+    const [pattern, api] = (method === 'POST' && APIS.find(([each]) => each.test(route))) || [];
+    if (!pattern || !api) {
+      checkRoute(method, route, body);
+      return forward(upstream, downstream, body, true);
+    }
 
     const records = gate.doorRecords(caller.principal, caller.agent);
     const keyOf = (id: string): string => JSON.stringify([caller.credential, caller.principal, id]);
@@ -97,7 +102,10 @@ export async function createProxy(
       return opened;
     }
     const isRetry = Number(headers['x-stainless-retry-count']) > 0;
-    await answer({ gate, api, body, upstream, downstream, records, named, isRetry, leave, onPending, conversation });
+    const given = { gate, api, body, upstream, downstream, records, named, isRetry, leave, onPending, conversation };
+    if (!pattern.exec(route)?.groups?.history) return answer(given);
+    const shared = `histories-${fingerprintOf([caller.principal.subject, caller.agent ?? null]).slice(0, 16)}`;
+    await forward(upstream, downstream, await screenedBody(given, named ?? shared), false);
   }
 
   return {

@@ -56,6 +56,12 @@ const namesOf = ({ tag, place, hasCalls }: ReplyMarks): string[] =>
 
 export const headOf = (records: DoorRecords, session: string): Head | undefined => records.get(`head:${session}`);
 
+/** `null` for a name that the gate never saw. */
+export const keptReply = (records: DoorRecords, name: string): KeptReply | null => records.get(`kept:${name}`) ?? null;
+
+export const keepReply = (records: DoorRecords, name: string, kept: KeptReply): void =>
+  records.set(`kept:${name}`, kept, kept.session);
+
 interface Sought {
   readonly history: RequestHistory;
   /** The session that the request names. */

@@ -3,8 +3,6 @@ import type { Downstream } from './downstream.js';
 import { notJudged } from './errors.js';
 import { returnedHeaders, type Upstream, wholeBody } from './upstream.js';
 
-/** These take a model request, and answer with a count or a summary. */
-const NO_NEW_CALLS = /\/(messages\/count_tokens|responses\/(input_tokens|compact))$/;
 /** These run a model out of the gate's sight, hand out keys, or show stored replies with their refused calls. */
 const REFUSED =
   /\/(batches|assistants|threads|realtime|chatkit|agents|sessions|evals|organizations?)(\/|$)|\/(responses|chat\/completions)(\/|$)/;
@@ -13,22 +11,23 @@ const CALL =
 /** Longer than any match of `CALL`. */
 const OVERLAP = 256;
 
-/** Forwards a request for anything but a model's reply, such as embeddings or files, unless a tool call is in it. */
+/** Throws for a request under which a model could make calls out of the gate's sight. */
+export function checkRoute(method: string, route: string, body: Buffer): void {
+  if (method !== 'DELETE' && REFUSED.test(route)) throw notJudged(`\`${method} ${route}\``);
+  const { tools, functions } = (parsedJson(body.toString()) ?? {}) as Record<string, unknown>;
+  if (tools || functions) throw notJudged(`a request with tools to \`${route}\``);
+}
+
+/** Forwards a request for anything but a model's reply, such as embeddings or files. `isScanned` refuses an answer with a call in it. */
 export async function forward(
   upstream: Upstream,
   downstream: Downstream,
-  method: string,
-  route: string,
   body: Buffer,
+  isScanned: boolean,
 ): Promise<void> {
-  const isScanned = !NO_NEW_CALLS.test(route);
-  if (isScanned && method !== 'DELETE' && REFUSED.test(route)) throw notJudged(`\`${method} ${route}\``);
-  const { tools, functions } = (parsedJson(body.toString()) ?? {}) as Record<string, unknown>;
-  if (isScanned && (tools || functions)) throw notJudged(`a request with tools to \`${route}\``);
-
   const reply = await upstream.send(body.length > 0 ? body : undefined);
   const check = (text: string): void => {
-    if (isScanned && CALL.test(text)) throw notJudged(`the answer to \`${route}\``);
+    if (isScanned && CALL.test(text)) throw notJudged("the upstream's answer");
   };
   downstream.headers = returnedHeaders(reply);
   if (reply.statusCode >= 300) return downstream.end(await upstream.errorText(reply), reply.statusCode);

@@ -70,7 +70,10 @@ export const responses: Api = {
   state: {
     continued: (request) => conversationOf(request) ?? request.previous_response_id ?? undefined,
     // A stream starts under the first reply's id, and ends under the last one's.
-    names: (request, replies) => [conversationOf(request) ?? [], replies[0]?.id ?? [], replies.at(-1)?.id ?? []].flat(),
+    names(request, replies) {
+      const ids = request.store === false ? [] : [replies[0]?.id, replies.at(-1)?.id];
+      return [conversationOf(request), ...ids].filter(Boolean);
+    },
     grows: (request) => conversationOf(request) !== undefined,
     after: (request, id) => (request.previous_response_id ? { ...request, previous_response_id: id } : request),
   },
