@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { dirname, join, resolve } from 'node:path';
 import { smallFileText } from './content.js';
 import { entryAt, realLocation } from './locate.js';
@@ -24,9 +23,9 @@ export function repositoryOf(checkout: string): string | undefined {
   return back && realLocation(resolve(own, back)) === entry ? dirname(dirname(own)) : undefined;
 }
 
-/** A repository's file system monitor is a program of its choice, so it is switched off. */
+/** A repository's file system monitor is a program of its choice, so it is switched off. Most events need no process. */
 const git = (checkout: string, ...args: string[]) =>
-  spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], {
+  process.getBuiltinModule('node:child_process').spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], {
     cwd: checkout,
     timeout: GIT_TIMEOUT_MS,
     encoding: 'utf8',
