@@ -3,6 +3,7 @@ import { Agent, type FunctionTool, type Handoff, type RunContext, type Tool, typ
 import { sha256 } from '../../../base/digest.js';
 import { UncertainError } from '../../../base/errors.js';
 import { parsedJson } from '../../../base/json.js';
+import { longIntegersIn } from '../../../base/long-integers.js';
 import type { ListedTool } from '../../../gate/session-api.js';
 import type { Call } from '../common/call.js';
 import { copyWith } from '../common/copy.js';
@@ -129,6 +130,8 @@ export class AgentGuard {
       let media: readonly object[] = [];
       let thrown: { error: unknown } | undefined;
       const run: Execution['run'] = async (args, { signal }) => {
+        if (longIntegersIn(args).length > 0)
+          throw new Error('the Agents SDK would round an integer over 2^53; give it as a string');
         result = await tool.invoke?.(context, JSON.stringify(args), copyWith(details, { signal })).catch((error) => {
           if (!signal.aborted) thrown = { error };
           throw error;
