@@ -1,5 +1,5 @@
 import { cutMarker } from './markers.js';
-import { nameOfField } from './redact/fields.js';
+import { nameOfField, nameOfItem, secretHeader } from './redact/fields.js';
 import type { Shape } from './shape.js';
 
 export interface Caps {
@@ -57,6 +57,8 @@ export class Copier {
   readonly #caps: Caps;
   readonly #sanitizer: Sanitizer;
   readonly #ancestors: object[] = [];
+  /** The headers of the tables that are being copied, by their depth. */
+  readonly #headers: (readonly unknown[] | undefined)[] = [];
   #bytesLeft: number;
 
   constructor(caps: Caps, sanitizer: Sanitizer) {
@@ -132,10 +134,14 @@ export class Copier {
   #list(list: readonly unknown[], shape: Shape | undefined, key: string): unknown[] {
     const copy: unknown[] = [];
     const length = list.length;
+    const depth = this.#ancestors.length;
+    const holder = this.#ancestors.at(-2);
+    const header = Array.isArray(holder) ? this.#headers[depth - 1] : undefined;
+    this.#headers[depth] = secretHeader(list, holder);
     while (copy.length < length && copy.length < this.#caps.items && this.#bytesLeft > 0) {
       const itemShape = shape?.member(list, copy.length);
       if (itemShape === false) break;
-      copy.push(this.#member(list, copy.length, itemShape, key) ?? null);
+      copy.push(this.#member(list, copy.length, itemShape, nameOfItem(list, copy.length, key, header)) ?? null);
     }
     if (copy.length < length) copy.push(this.#cut(`${length - copy.length}-more-items`));
     return copy;

@@ -160,7 +160,12 @@ test('a timeline marks what can be undone, and an export verifies', async () => 
   const isUndoable = async () =>
     (await approver(`GET ${path}/timeline`)).body.items.some((entry) => entry.callId === callId && entry.undoable);
   expect(await isUndoable()).toBe(true);
-  await approver('POST /v1/undo', { callId });
+  const spared = await approver('POST /v1/undo', { callId, except: [join(workspace, 'a.txt')] });
+  expect([spared.body.detail, await isUndoable()]).toEqual([expect.stringContaining('left out'), true]);
+  await approver('POST /v1/undo', { callId, keepEdited: true });
+  expect((await approver(`GET ${path}/timeline`)).body.items.find((entry) => entry.callId === callId).undone).toBe(
+    true,
+  );
   expect([readFileSync(join(workspace, 'a.txt'), 'utf8'), await isUndoable()]).toEqual(['old', false]);
 
   const lines = (await approver('GET /v1/audit/export')).body.trimEnd().split('\n');

@@ -109,7 +109,7 @@ function isSecret({ source, name, secrecy }: Assignment, value: string): boolean
     return !isPlaceholder(value) && !/(?:\S+ ){3}|[^ -~]/.test(value);
   // Among settings, a token need not look random.
   const isSetting = source === 'configuration' || ENVIRONMENT_NAME.test(name);
-  const isToken = secrecy === 'maybe' && /(?:token|_pass|_pat)$/i.test(name) && value.length >= 8;
+  const isToken = secrecy === 'maybe' && /(?:token|_pass|(?:^|_)pat)$/i.test(name) && value.length >= 8;
   return isSetting && isToken && !isPlaceholder(value) && !isProse(value);
 }
 
@@ -128,7 +128,9 @@ function secretOf(assignment: Assignment): Span | undefined {
 
 export const ASSIGNMENT_RULE: SecretRule = {
   keywords: NAME_KEYWORDS,
-  find(text, start, end, source) {
+  find(text, start, keywordEnd, source) {
+    // `pat` alone would be tried at every `path`, so its keyword includes the sign.
+    const end = text[keywordEnd - 1] === '=' ? keywordEnd - 1 : keywordEnd;
     const match = matchAt(NAME_END, text, end);
     if (!match) return undefined;
     const [whole, rest = '', separator = ''] = match;

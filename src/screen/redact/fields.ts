@@ -1,4 +1,5 @@
 // Redaction of a structured value's strings and numbers by their key.
+import { isRecord } from '../../base/json.js';
 import { holdsMarker } from '../markers.js';
 import { isReference, NAME_FIELD, SECRET_FLAG, SECRET_TYPE, secrecyOf, snakeCase, VALUE_FIELD } from './names.js';
 import { findPersonalData } from './personal.js';
@@ -54,4 +55,26 @@ export function personalNumber(value: string | number): Kind | undefined {
   const spans: Span[] = [];
   findPersonalData(String(value), spans);
   return spans[0]?.kind;
+}
+
+/** The name that a cell under a secret's name is judged by. It is `qualified`, since a cell may also hold a type. */
+const SECRET_CELL = 'secret in a table';
+
+const namesSecret = (cell: unknown): boolean => typeof cell === 'string' && secrecyOf(cell) !== undefined;
+
+/** The header of a list of rows, if it names a secret: the `columns` beside the list, or else its first row. */
+export function secretHeader(rows: readonly unknown[], holder: unknown): readonly unknown[] | undefined {
+  const header = (isRecord(holder) && (holder.columns ?? holder.headers)) || rows[0];
+  return Array.isArray(rows[0]) && Array.isArray(header) && header.some(namesSecret) ? header : undefined;
+}
+
+/** The name to judge a list's item by, where it is a cell under `header` or the second of a pair. */
+export function nameOfItem(
+  list: readonly unknown[],
+  index: number,
+  above: string,
+  header?: readonly unknown[],
+): string {
+  const isSecret = namesSecret(header?.[index]) || (index === 1 && list.length === 2 && namesSecret(list[0]));
+  return isSecret && !secrecyOf(above) ? SECRET_CELL : above;
 }

@@ -6,7 +6,7 @@ export type Secrecy = 'password' | 'secret' | 'maybe' | 'qualified';
 
 /** Every secret name holds one of these. */
 export const NAME_KEYWORDS =
-  'pass pw secret token key cred auth cookie _pat -pat psk salt pepper mnemonic 密码 密钥 秘钥 私钥 口令 令牌'.split(
+  'pass pw secret token key cred auth cookie _pat -pat pat= psw psk salt pepper mnemonic 密码 密钥 秘钥 私钥 口令 令牌'.split(
     ' ',
   );
 
@@ -18,7 +18,7 @@ export const VALUE_FIELD = /^(?:\w*_|parameter|option|secret|string|plain|curren
 export const SECRET_FLAG = /^(?:is_?)?(?:secret|secured?|sensitive|masked)$/i;
 export const SECRET_TYPE = /^(?:secure_?string|secret(?:_text)?|sensitive|encrypted|concealed)$/i;
 
-const HOLDS_KEYWORD = new RegExp(NAME_KEYWORDS.join('|'), 'i');
+const HOLDS_KEYWORD = new RegExp(NAME_KEYWORDS.join('|').replace('=', '$'), 'i');
 const MAX_NAME = 128;
 
 const VARIANT =
@@ -27,13 +27,13 @@ const VARIANT =
 const HARMLESS =
   /^(?:is|has|use|show|hide|require|allow|enable|forgot|reset|change|existing|max|min|no)_|(?:^|_)(?:public|publishable)_|(?:cache|idempotency|partition|sort|primary|foreign|object|project|issue|gpg)_key$|(?:page|paging|pagination|next|prev|previous|continuation|cursor|sync|delta|resume|progress|idempotency|cancel|cancellation|csrf|xsrf|bos|eos|pad|unk|sep|cls|mask|start|end|id)_token$/;
 const PASSWORD =
-  /(?:pass(?:word|wd|phrase|code)s?|_pwd?|(?:db|root|admin|bind)pw|(?:db|user|admin|root|smtp|mail|redis|auth|ftp)_?pass|密码|口令)$/;
+  /(?:pass(?:word|wd|w|phrase|code)s?|pswd?|_pwd?|(?:db|root|admin|bind)pw|(?:db|pg|user|admin|root|smtp|mail|redis|auth|ftp)_?pass|密码|口令)$/;
 const SECRET =
   /(?:(?:^|_|client|app|api|jwt)secrets?|(?:^|_)(?:api|app|secret|private|access|account|auth|client|signing|encryption|master|license|service_role|subscription)_?keys?(?:_data)?|(?:access|refresh|auth|api|bearer|session|bot|private|security|vault)_?token|(?:^|_)(?:psk|mnemonic|pepper)|[密秘私]钥)$/;
-const MAYBE = /(?:^|_)(?:token|pass|pwd|auth|authorization|credentials?|creds?|cookie|pw|salt)$|_pat$|令牌$/;
+const MAYBE = /(?:^|_)(?:token|pass|pwd|auth|authorization|credentials?|creds?|cookie|pw|salt)$|(?:^|_)pat$|令牌$/;
 /** Words that make a name one of a secret's properties. */
 const PROPERTY =
-  /_(?:ids?|names?|arn|ref|ur[il]|endpoint|host|path|file|dir|env|var|header|field|param|label|hint|prefix|suffix|type|kind|format|regex|pattern|policy|mode|version|len|length|size|count|limit|min|max|ttl|age|time|timeout|at|date|expir\w+|algo\w*|encoder|hasher|digest|sha\w*|fingerprint|checksum|address|contract|mint|provider|manager|store|class|error|message|text|title)(?:_|$)/;
+  /_(?:ids?|names?|arn|ref|ur[il]|endpoint|host|path|file|dir|env|var|header|field|param|label|hint|prefix|suffix|type|kind|format|regex|pattern|policy|model?|version|len|length|size|count|limit|min|max|ttl|age|time|timeout|at|date|expir\w+|algo\w*|encoder|hasher|digest|sha\w*|fingerprint|checksum|address|contract|mint|provider|manager|store|class|error|message|text|title)(?:_|$)/;
 
 /** `dbPassword`, `DB_PASSWORD` and `db.password` all give `db_password`. */
 export const snakeCase = (name: string): string =>
@@ -60,7 +60,8 @@ function isQualified(words: string, isVariable: boolean): boolean {
     if (PROPERTY.test(words.slice(end))) return false;
     const start = words.slice(0, end);
     const secrecy = secrecyOfWords(start);
-    if (secrecy && (secrecy !== 'maybe' || (isVariable && /token$|_pat$/.test(start)))) return true;
+    if (secrecy && secrecy !== 'maybe') return true;
+    if (isVariable && /(?:^|_)(?:token|pat|key|pass|pwd?)$/.test(start) && !HARMLESS.test(start)) return true;
   }
   return false;
 }
@@ -75,9 +76,9 @@ export function secrecyOf(name: string): Secrecy | undefined {
   return isQualified(words, name === name.toUpperCase()) ? 'qualified' : undefined;
 }
 
-const RESOURCE_NAME = /^[a-z]+\d?(?:[-._][a-z]+\d?)+$/;
+const RESOURCE_NAME = /^[a-z]+\d?(?:[-._][a-z]+\d?)+$|^[a-z]+creds?$/;
 const SAYS_WHAT_IT_HOLDS =
-  /(?:^|[-._])(?:cred(?:ential)?s?|secrets?|password|token|key|tls|certs?|auth|db|registry|config)(?:$|[-._])/;
+  /(?:^|[-._])(?:[a-z]*cred(?:ential)?s?|secrets?|password|token|key|tls|certs?|auth|db|registry|config)(?:$|[-._])/;
 const HOLDS_ITSELF = /^(?:client|app|api|jwt|session|cookie|webhook|signing|shared)_/;
 
 /** `secret: db-credentials` says where a secret is kept. */
@@ -85,4 +86,4 @@ export const isReference = (name: string, value: string): boolean =>
   /(?:[sS]ecrets?|secretKey|secret_key_ref)$/.test(name) &&
   !HOLDS_ITSELF.test(snakeCase(name)) &&
   RESOURCE_NAME.test(value) &&
-  SAYS_WHAT_IT_HOLDS.test(value);
+  (SAYS_WHAT_IT_HOLDS.test(value) || /(?:password|token|tls|pull|credentials?)Secrets?$/i.test(name));

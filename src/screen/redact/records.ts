@@ -25,7 +25,7 @@ const KEY_AROUND = new RegExp(String.raw`(?<=(?<whole>${QUOTE}?(?<![\w-])[\w-]{0
 const OPENS_RECORD = new RegExp(String.raw`[\w-]{0,40}${QUOTE}?[ \t]{0,40}[:=]?[ \t]{0,8}\{`, 'y');
 /** A quick test of what follows a keyword: the end of a value, or of a flag. */
 const MAY_MARK = /[\w./:-]{0,128}(?:\\?["'<,}]|\r?\n|\\n|$| +[:=]? *(?:\{|true)|[:=] ?true)/iy;
-const ELEMENT_TEXT = />(?<value>[^<>\n]{1,4096})<\//dy;
+const ELEMENT_TEXT = /(?: [^<>]{0,200})?>(?:\s{0,80}<value>)?(?<value>[^<>\n]{1,4096})<\//dy;
 
 interface Field {
   readonly key: string;
