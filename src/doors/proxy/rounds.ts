@@ -80,7 +80,7 @@ async function receive(answer: UpstreamReply, { relay, downstream }: Asking): Pr
   return { reply };
 }
 
-export async function replay(reply: Json, relay: Relay | undefined, downstream: Downstream): Promise<void> {
+async function replay(reply: Json, relay: Relay | undefined, downstream: Downstream): Promise<void> {
   if (!relay) return;
   await downstream.write(relay.replay(reply));
   relay.end();

@@ -8,7 +8,7 @@ const MOST_REPLY_BYTES = 64 * 1024 * 1024;
 /** Headers of one connection or of one encoding of the body. */
 const PER_HOP = 'connection keep-alive te trailer transfer-encoding upgrade content-length content-encoding'.split(' ');
 /** The headers in which SDKs send their key. */
-export const KEY_HEADERS = ['authorization', 'x-api-key', 'api-key'] as const;
+const KEY_HEADERS = ['authorization', 'x-api-key', 'api-key'] as const;
 const NOT_SENT = new Set([
   ...PER_HOP,
   ...KEY_HEADERS,
