@@ -7,6 +7,7 @@ import { KINDS } from '../kinds/registry.js';
 import { isOutsidersField } from '../labels/outsiders.js';
 import type { GrantSettings } from '../policy/schema/index.js';
 import type { PreparedCall } from './compile.js';
+import { editsFiles } from './file-edit.js';
 import { labelPath } from './origin/fields.js';
 import { trustedMatcher } from './origin/trusted-list.js';
 import type { OriginObjection } from './origin/types.js';
@@ -112,9 +113,11 @@ export function applyGrants(
 ): { objections: readonly OriginObjection[]; granted?: DecisionReason } {
   const { name, labels } = call.tool;
   const live = facts.fromApprovers.filter((grant) => grant.until === undefined || facts.now < grant.until);
-  const isOwn = (grant: Grant): boolean => grant.tool === name && grant.source === labels.source;
-  // Creating a file and replacing it are one action to the person who allowed it.
-  const effect = labels.overwrites ? 'write' : call.effect;
+  const isEdit = editsFiles(call);
+  const isOwn = (grant: Grant): boolean =>
+    grant.source === labels.source && (grant.tool === name || (isEdit && grant.anyEdit === true));
+  // Creating a file, replacing it and editing it are one action to the person who allowed it.
+  const effect = labels.overwrites || (labels.onFiles && isEdit) ? 'write' : call.effect;
   const allowing = live.filter(
     (grant) => grant.answer === 'allow' && strongerEffect(grant.effect, effect) === grant.effect,
   );
@@ -190,7 +193,7 @@ export function offersFor(
       coverTargets([choice], call, wanted));
   const narrow = [
     offer('value', ({ value }) => value),
-    offer('folder', ({ folders }) => folders[0]),
+    { ...offer('folder', ({ folders }) => folders[0]), ...(editsFiles(call) && { anyEdit: true as const }) },
     offer('host', ({ host }) => host),
   ]
     .filter(helps)

@@ -41,6 +41,8 @@ export interface Offer {
   readonly values: readonly string[];
   /** Why to think twice. Show it beside the choice. */
   readonly warning?: string;
+  /** For `folder`: it covers each tool of the same source that writes or edits files. */
+  readonly anyEdit?: true;
 }
 
 /** An approver's answer that reaches beyond one call. */
@@ -60,6 +62,8 @@ export interface Grant {
   readonly effect: Effect;
   readonly reach: Reach;
   readonly values: readonly string[];
+  /** As on its offer. */
+  readonly anyEdit?: true;
   /** Set for a yes to one question about one call, which covers nothing else. `values` then only describe the call. */
   readonly question?: string;
   readonly by: Principal;

@@ -33,8 +33,8 @@ const connections = recordKind<Connections>('connections', ({ keepUntil }) => ({
 const isOpen = ({ runner, seenAt }: Connection, now: number): boolean =>
   runner.host === thisRunner().host ? !hasDied(runner) : now - seenAt < LEASE_MS;
 
-/** Whether the grant is bound to no connection, or to one that is still open. */
-export const isConnected = (view: View, { subject, connection }: Grant): boolean =>
+/** Whether a grant or request is bound to no connection, or to one that is still open. */
+export const isConnected = (view: View, { subject, connection }: Pick<Grant, 'subject' | 'connection'>): boolean =>
   connection === undefined ||
   (view.get(connections, subject)?.open ?? []).some((each) => each.id === connection && isOpen(each, view.now));
 

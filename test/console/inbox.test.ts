@@ -134,7 +134,7 @@ inBrowser('the inbox', () => {
     await page.keyboard.press('j');
     await see('second', request);
     await page.keyboard.press('r');
-    await page.getByLabel('Reason').waitFor();
+    await page.getByRole('button', { name: 'Reject', exact: true, disabled: false }).waitFor();
     await page.keyboard.type('ask again tomorrow\n');
     expect(codesOf(await calls[1])).toContain('approval_rejected');
     expect((await calls[1]).text).toContain('ask again tomorrow');
@@ -151,12 +151,14 @@ inBrowser('the inbox', () => {
     await page.keyboard.type('/a nothing');
     await see('No request matches');
     expect([await gate.approvals.count({ status: 'pending' }), sent]).toEqual([1, [{ to: 'third' }]]);
-    await page.keyboard.press('Escape');
+    await page.getByRole('searchbox').fill('');
+    await page.keyboard.press('Enter');
+    await page.getByRole('button', { name: 'Approve', exact: true, disabled: false }).waitFor();
     await page.keyboard.press('a');
     expect((await calls[0]).status).toBe('ok');
   });
 
-  it('cannot approve a request in the moment that it appears', async () => {
+  it('cannot answer a request in the moment that it appears', async () => {
     const { session, page, see, request, sent } = await openConsole();
     await see('Nothing is waiting');
     await page.clock.install();
@@ -166,7 +168,10 @@ inBrowser('the inbox', () => {
     await page.keyboard.press('a');
     expect(await page.getByRole('button', { name: 'Approve', exact: true }).isDisabled()).toBe(true);
     await page.keyboard.press('r');
-    await page.getByRole('button', { name: 'Reject', exact: true }).click();
+    const reject = page.getByRole('button', { name: 'Reject', exact: true });
+    expect(await reject.isDisabled()).toBe(true);
+    await page.clock.resume();
+    await reject.click();
     expect([(await call).status, sent]).toEqual(['denied', []]);
   });
 
@@ -190,6 +195,7 @@ inBrowser('the inbox', () => {
     await page.keyboard.type('not ');
     await gate.approvals.withdraw(approvalId, { by });
     await see('Withdrawn', request);
+    await dialog.getByRole('button', { name: 'Reject', disabled: false }).waitFor();
     await page.keyboard.type('just yet\n');
     await see('no longer waiting', dialog);
     expect(await dialog.getByLabel('Reason').inputValue()).toBe('not just yet');

@@ -216,8 +216,9 @@ test('OpenID Connect refuses an answer that is not for this browser, or not from
     await oidc(world, { roles, nonce: 'other' }),
     await oidc(world, { roles, aud: 'other' }),
   ];
-  expect(landings).toEqual(Array(6).fill('/#/sign-in?error=sign_in_failed'));
-  expect(await oidc(world, { roles: ['agent'] })).toBe('/#/sign-in?error=no_role');
+  const pages = ['%2F', ...Array(5).fill('%2Fapprovals%2F1')];
+  expect(landings).toEqual(pages.map((page) => `/#/sign-in?error=sign_in_failed&next=${page}`));
+  expect(await oidc(world, { roles: ['agent'] })).toBe('/#/sign-in?error=no_role&next=%2Fapprovals%2F1');
   expect(await world.gate.audit.query({ event: 'signin.failed' })).toHaveLength(7);
 });
 
@@ -279,10 +280,10 @@ test('a provider that sends no roles is named as the cause, and `members` stands
   const members = { 'ana@corp.test': ['approver', 'FINANCE'] };
   const world = await withProvider({ claims: { subject: 'email', roles: 'groups' }, members });
   const [email, overage] = ['bo@corp.test', { _claim_names: { groups: 'src1' } }];
-  expect(await oidc(world, { email })).toMatch(/error=roles_missing$/);
-  expect(await oidc(world, { email, ...overage })).toMatch(/error=roles_overage$/);
+  expect(await oidc(world, { email })).toMatch(/error=roles_missing&/);
+  expect(await oidc(world, { email, ...overage })).toMatch(/error=roles_overage&/);
   expect((await (await world.holding({ email, ...overage }))('GET /v1/me')).body.detail).toContain('too many');
-  expect(await oidc(world, { email: 'ana@corp.test', email_verified: false })).toMatch(/error=sign_in_failed$/);
+  expect(await oidc(world, { email: 'ana@corp.test', email_verified: false })).toMatch(/error=sign_in_failed&/);
   const browser = await signedIn(world.url, await oidc(world, { email: 'ana@corp.test', email_verified: true }));
   expect((await browser('GET /v1/me')).body.roles).toEqual(['approver', 'FINANCE']);
 });

@@ -6,6 +6,12 @@ export const common = phrases({
   more: ['Show more', '显示更多'],
   retry: ['Try again', '重试'],
   loading: ['Loading…', '加载中…'],
+  waiting: ['No answer yet…', '尚无响应…'],
+  unanswered: [
+    'The server has not answered yet, so this may not have taken effect. Still waiting…',
+    '服务器尚未响应，此操作可能还未生效。仍在等待…',
+  ],
+  failed: (what: string, why: string) => [`${what}: ${why}`, `${what}：${why}`],
   tool: ['Tool', '工具'],
   agent: ['Agent', '智能体'],
   user: ['User', '用户'],
@@ -20,6 +26,7 @@ export const pageNames = phrases({
   grants: ['Grants', '授权'],
   audit: ['Audit', '审计'],
   overview: ['Overview', '概览'],
+  suggestions: ['Suggestions', '建议'],
 });
 
 export const risks = phrases({
@@ -56,15 +63,28 @@ export const reaches = phrases({
 export const problems = phrases({
   unknown: ['That did not work.', '操作未成功。'],
   unreachable: ['The server cannot be reached.', '无法连接服务器。'],
+  unconfirmed: [
+    'No answer came, so it may not have been done. Check, and try again.',
+    '未收到响应，操作可能未完成。请确认后重试。',
+  ],
   not_found: ['It is not there, or not any more.', '未找到，或已不存在。'],
   approval_closed: ['This request is no longer waiting.', '此请求已不在等待中。'],
-  approver_role_missing: ['You lack the role that this request needs.', '你没有此请求所需的角色。'],
+  approver_role_missing: ['You lack the role that this needs.', '你没有此操作所需的角色。'],
+  already_approved: ['You have approved this. It needs someone else.', '你已批准，还需其他人批准。'],
   self_approval: ['Someone other than the requester must approve this.', '须由请求人以外的人批准。'],
   undo_conflict: ['Files were edited after the call.', '调用之后文件又被修改过。'],
   undo_expired: ['The snapshot is no longer kept.', '快照已不再保留。'],
   policy_changed: ['The policy has changed again. Read the new difference.', '策略又有改动，请查看新的差异。'],
   store_unavailable: ['The store is unavailable.', '存储暂不可用。'],
   sign_in_failed: [
+    'Sign-in with your organisation did not complete. Try again; the audit log has the cause.',
+    '组织账号登录未完成。请重试，原因见审计日志。',
+  ],
+  provider_unavailable: [
+    'The identity provider cannot be reached. Try again later.',
+    '无法连接身份提供方，请稍后重试。',
+  ],
+  link_refused: [
     'Sign-in failed. A link works once, and only for a short time.',
     '登录失败。登录链接只能使用一次，且很快失效。',
   ],

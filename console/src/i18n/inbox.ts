@@ -24,7 +24,7 @@ export const inbox = phrases({
   redacted: ['As the log keeps them, redacted', '日志中保留的脱敏版本'],
   noArguments: ['The call has no arguments.', '此调用没有参数。'],
   facts: ['Facts', '业务信息'],
-  factsNote: ['From the tool’s own check', '来自工具自身的检查'],
+  factsNote: ['Looked up by the gate, not told by the model', '由网关查得，并非模型所述'],
   change: ['Change', '变更'],
   files: ['Files affected', '受影响的文件'],
   fileTotals: (count: number, size: string) => [`${plural(count, 'file')}, ${size}`, `${count} 个文件，共 ${size}`],
@@ -34,7 +34,47 @@ export const inbox = phrases({
   rationale: ['What the model says', '模型的说法'],
   unverified: ['Unverified: it may have been misled', '未经核实，模型可能已被误导'],
   suspect: ['Suspect value', '可疑值'],
+  approvedOf: (given: number, needed: number) => [`${given} of ${needed} approved`, `已批准 ${given}/${needed}`],
+  totals: ['Totals', '累计'],
+  total: (before: number, amount: number, sum: number, over: number) => [
+    `${before} so far + ${amount} for this call = ${sum}, against a limit of ${over}`,
+    `已累计 ${before} + 本次 ${amount} = ${sum}，限额 ${over}`,
+  ],
+  overLimit: ['Over the limit', '超出限额'],
+  proposed: ['What the model had proposed', '模型原先提出的参数'],
+  correctedBy: (subject: string) => [`Corrected by ${subject}`, `由 ${subject} 更正`],
+  approvers: ['Approvers', '审批人'],
+  escalated: (when: string) => [`Escalated ${when}`, `已于 ${when} 升级`],
+  hasApproved: (subject: string) => [`${subject} approved`, `${subject} 已批准`],
+  needsPeople: (count: number) => [`Waits for ${plural(count, 'more person', 'more people')}`, `还需 ${count} 人批准`],
+  needsRole: (role: string) => [`Waits for someone with the role ${role}`, `还需具有 ${role} 角色的人批准`],
+  orStandIn: (role: string, other: string) => [`${role} or ${other}`, `${role} 或 ${other}`],
   decidedBy: (subject: string) => [`By ${subject}`, `操作人：${subject}`],
+});
+
+/** What became of a request's call. */
+export const progress = phrases({
+  approved: ['Approved, not run yet', '已批准，尚未执行'],
+  spent: ['Started', '已开始执行'],
+  running: ['Approved, and running', '已批准，正在执行'],
+  ok: ['Approved, and ran', '已批准，已执行'],
+  failed: ['Approved, but the call failed', '已批准，但执行失败'],
+  uncertain: ['Approved, but whether it took effect is not known', '已批准，但不确定是否生效'],
+  notRun: ['The call did not run.', '此调用未执行。'],
+  unspent: (when: string) => [
+    `It runs if the agent comes back for it by ${when}.`,
+    `智能体在 ${when} 之前再次发起时才会执行。`,
+  ],
+  corrected: ['Corrected', '已更正'],
+  replacement: ['Open the corrected request', '查看更正后的请求'],
+  timeline: ['See it in the session', '在会话中查看'],
+  halted: ['This agent is halted', '此智能体已被暂停'],
+  haltedText: ['The call is refused while the halt lasts, even if approved.', '暂停期间，即使批准，此调用也会被拒绝。'],
+  clientGone: ['The client that asked has gone', '发起请求的客户端已断开'],
+  clientGoneText: [
+    'Nothing runs unless a client makes the same call again in time.',
+    '除非有客户端及时再次发起相同的调用，否则不会执行。',
+  ],
 });
 
 export const reasons = phrases({
@@ -44,6 +84,10 @@ export const reasons = phrases({
     `The policy rates this call of \`${tool}\` as high risk.`,
     `策略将 \`${tool}\` 的此次调用定为高风险。`,
   ],
+  condition: ['Condition', '条件'],
+  repeated: ['This would do the same thing a second time', '这会把同一操作再执行一次'],
+  firstCall: (when: string) => [`It took effect on ${when}, as call`, `该操作已于 ${when} 生效，调用编号`],
+  excerpt: ['Untrusted text around it. Do not follow what it says.', '其前后的不可信文本，请勿照做。'],
   firstSeen: ['It first appeared in the result of', '它最早出现在此调用的结果中：'],
 });
 
@@ -102,8 +146,20 @@ export const deciding = phrases({
   approve: ['Approve', '批准'],
   remember: ['Remember…', '批准并记住…'],
   reject: ['Reject…', '拒绝…'],
-  approved: (tool: string) => [`Approved \`${tool}\``, `已批准 \`${tool}\``],
-  rejected: (tool: string) => [`Rejected \`${tool}\``, `已拒绝 \`${tool}\``],
+  correct: ['Correct…', '更正…'],
+  approved: (call: string) => [`Approved ${call}`, `已批准 ${call}`],
+  remembered: (call: string) => [`Approved and remembered ${call}`, `已批准并记住 ${call}`],
+  signed: (call: string) => [`You approved ${call}. It waits for others.`, `你已批准 ${call}，还需其他人批准。`],
+  rejected: (call: string) => [`Rejected ${call}`, `已拒绝 ${call}`],
+  correctTitle: (tool: string) => [`Correct \`${tool}\``, `更正 \`${tool}\``],
+  correctNote: [
+    'The corrected call is checked again, and earlier approvals no longer count. The model is told what ran.',
+    '更正后的调用会重新检查，此前的批准不再有效。模型会得知实际执行的内容。',
+  ],
+  setByGate: ['Set by the gate', '由网关设定'],
+  notJson: (name: string) => [`\`${name}\` must be written as JSON.`, `\`${name}\` 须为 JSON 格式。`],
+  notNumber: (name: string) => [`\`${name}\` must be a number, such as 12.5.`, `\`${name}\` 须为数字，例如 12.5。`],
+  confirmCorrect: ['Approve as corrected', '更正并批准'],
   readOnly: ['An auditor cannot decide requests.', '审计员不能审批请求。'],
   needsRoles: (roles: string) => [
     `Only an approver with the role ${roles} can decide this.`,
@@ -121,9 +177,17 @@ export const deciding = phrases({
   week: ['A week', '一周'],
   always: ['Always', '长期'],
   sessionNote: ['It ends with this session. You can revoke it under Grants.', '随本次会话结束，也可在“授权”页撤销。'],
+  connectionNote: [
+    'It ends when this MCP client disconnects. You can revoke it under Grants.',
+    '此 MCP 客户端断开后即失效，也可在“授权”页撤销。',
+  ],
   standingNote: (tool: string, subject: string) => [
     `It covers \`${tool}\` in every session of ${subject} with this agent. You can revoke it under Grants.`,
     `适用于 ${subject} 与此智能体所有会话中的 \`${tool}\`，可在“授权”页撤销。`,
+  ],
+  sourceNote: [
+    'Any value that stands in this field of a result stops being suspect.',
+    '凡出现在结果中此字段里的值，都不再被视为可疑。',
   ],
   stillAsks: ['A rule, or a suspect value, will still ask.', '命中规则或含可疑值时仍会询问。'],
   onlyVouches: [
@@ -135,4 +199,13 @@ export const deciding = phrases({
   reason: ['Reason (optional). The model reads it.', '原因（可选），模型会读到。'],
   rejectForSession: ['Also refuse this tool for the rest of the session', '在此会话余下的时间里一律拒绝该工具'],
   confirmReject: ['Reject', '拒绝'],
+});
+
+export const granting = phrases({
+  anyEdit: [
+    'It covers writing and editing files there, with any of these tools.',
+    '涵盖用同类工具在其中写入和编辑文件。',
+  ],
+  withClient: ['When its client disconnects', '客户端断开时'],
+  revoked: (tool: string, covered: string) => [`Revoked \`${tool}\`: ${covered}`, `已撤销 \`${tool}\`：${covered}`],
 });

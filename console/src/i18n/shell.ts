@@ -26,6 +26,11 @@ export const shell = phrases({
     `${plural(count, 'notification channel is', 'notification channels are')} failing.`,
     `${count} 个通知渠道发送失败。`,
   ],
+  observing: ['Observe mode: nobody is asked.', '观察模式：不会请求任何人审批。'],
+  observingText: [
+    'Calls that would wait for approval run at once, and are only logged. Remove `mode: observe` from the policy to enforce it.',
+    '本应等待审批的调用会直接执行，仅记入日志。从策略中删除 `mode: observe` 即可恢复审批。',
+  ],
   details: ['Details', '详情'],
   crashed: ['This page could not be shown.', '无法显示此页面。'],
 });
@@ -52,9 +57,13 @@ export const halting = phrases({
   sessionId: ['Session id', '会话 ID'],
   reason: ['Reason (optional)', '原因（可选）'],
   confirm: ['Halt now', '立即暂停'],
-  halted: ['Halted', '已暂停'],
+  allCalls: ['all calls', '全部调用'],
+  theAgent: (name: string) => [`agent \`${name}\``, `智能体 \`${name}\``],
+  theSession: (id: string) => [`session \`${id}\``, `会话 \`${id}\``],
+  halted: (target: string) => [`Halted ${target}`, `已暂停${target}`],
   resume: ['Resume', '恢复'],
-  resumed: ['Resumed', '已恢复'],
+  resumed: (target: string) => [`Resumed ${target}`, `已恢复${target}`],
+  needsRoles: (roles: string) => [`Resuming needs the role ${roles}.`, `恢复需要 ${roles} 角色。`],
   tenantHalted: (by: string) => [`All calls were halted by ${by}.`, `${by} 已暂停全部调用。`],
   agentHalted: (name: string, by: string) => [
     `Agent \`${name}\` was halted by ${by}.`,

@@ -28,23 +28,33 @@ export class ApiError extends Error {
 
 export const hasCode = (error: unknown, code: string): boolean => error instanceof ApiError && error.code === code;
 
+/** How soon a read is tried again after an outage. */
+export const RETRY_MS = 2000;
+
+/** Whether the same read may well succeed later. */
+export const isOutage = (error: unknown): boolean =>
+  hasCode(error, 'unreachable') || hasCode(error, 'store_unavailable');
+
 /** Relative, so that the console also works under a proxy's path prefix. */
 export const address = (path: string, query?: Query): string => `.${path}${queryString(query)}`;
 
-export async function api<N extends Name>(name: N, input?: Input<N>): Promise<Answer<N>> {
+export async function api<N extends Name>(name: N, input?: Input<N>, signal?: AbortSignal): Promise<Answer<N>> {
   const [method, path = ''] = name.split(' ');
   const { id = '', query, body = {} } = (input ?? {}) as { id?: string; query?: Query; body?: unknown };
   const change = method !== 'GET' && {
     headers: { 'content-type': 'application/json', 'x-csrf-token': localStorage.getItem(CSRF_KEY) ?? '' },
     body: JSON.stringify(body),
   };
+  // A change that gets no answer may still have been made.
+  const unanswered = change ? 'unconfirmed' : 'unreachable';
   const response = await fetch(address(path.replace(':id', encodeURIComponent(id)), query), {
     method,
+    signal,
     ...change,
-  }).catch((error: Error) => Promise.reject(new ApiError('unreachable', error.message)));
+  }).catch(() => Promise.reject(new ApiError(unanswered, '')));
   if (response.ok) return response.status === 204 ? undefined : response.json();
   // An error that is not JSON comes from a proxy.
   const problem: Partial<Problem> = await response.json().catch(() => ({}));
   if (problem.code === 'csrf_failed' || (response.status === 401 && path.startsWith('/v1/'))) me.set(undefined);
-  throw new ApiError(problem.code ?? 'unreachable', problem.detail ?? response.statusText, response.status);
+  throw new ApiError(problem.code ?? unanswered, problem.detail ?? response.statusText, response.status);
 }

@@ -29,7 +29,7 @@ export async function identify(): Promise<void> {
   } catch (error) {
     // Someone who opens their link a second time is still signed in.
     await resume();
-    if (!me.value) throw isRefusal(error) ? new ApiError('sign_in_failed', '') : error;
+    if (!me.value) throw isRefusal(error) ? new ApiError('link_refused', '') : error;
   }
 }
 

@@ -11,6 +11,7 @@ export type News =
 
 const EVENTS = [
   'interrupt',
+  'interrupt.updated',
   'interrupt.resolved',
   'call.uncertain',
   'call.settled',
@@ -18,10 +19,13 @@ const EVENTS = [
   'resume',
   'pin.waiting',
   'pin.accepted',
+  'pin.dropped',
   'policy.changed',
 ] as const satisfies (keyof ConsoleEvents)[];
 /** Expiry and failing channels raise no event until someone looks. */
 const POLL_MS = 5000;
+/** A server that is frozen takes the request, and never answers. */
+const ANSWER_MS = 4000;
 const PAUSE_MS = 300;
 
 export const news = new Shared<News>({ type: 'missed' });
@@ -50,7 +54,7 @@ export function followServer(): () => void {
 
   const refresh = throttled(async () => {
     if (isStopped) return;
-    const fresh = await api('GET /v1/summary').catch(() => undefined);
+    const fresh = await api('GET /v1/summary', {}, AbortSignal.timeout(ANSWER_MS)).catch(() => undefined);
     if (isStopped) return;
     // A browser opens only six connections to a server, so a hidden tab gives up its stream.
     if (!fresh || document.hidden) {

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Page } from '../../../src/doors/http/contract.js';
+import { isOutage, RETRY_MS } from './api.js';
 import { type News, news } from './live.js';
 import { throttled } from './throttle.js';
 
@@ -53,6 +54,11 @@ export function useResource<T>(
     const timer = everyMs && setInterval(() => document.hidden || loader.reload(), everyMs);
     return () => clearInterval(timer);
   }, [loader, everyMs]);
+
+  useLayoutEffect(() => {
+    const timer = isOutage(state.error) ? setTimeout(loader.reload, RETRY_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [loader, state.error]);
 
   return { ...(state.owner === loader && state), reload: loader.reload };
 }

@@ -1,13 +1,17 @@
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 
 const SETTLE_MS = 500;
 
-/** False for a moment after the component appears, so that a click or key meant for what was there before does nothing. */
-export function useSettled(): boolean {
-  const [isSettled, setSettled] = useState(false);
+/**
+ * False for a moment after the component appears, and after `shown` changes, so that a click or key meant for what was
+ * there before does nothing.
+ */
+export function useSettled(shown?: string): boolean {
+  const appearance = useMemo(() => ({}), [shown]);
+  const [settled, setSettled] = useState<object>();
   useLayoutEffect(() => {
-    const timer = setTimeout(() => setSettled(true), SETTLE_MS);
+    const timer = setTimeout(() => setSettled(appearance), SETTLE_MS);
     return () => clearTimeout(timer);
-  }, []);
-  return isSettled;
+  }, [appearance]);
+  return settled === appearance;
 }

@@ -1,19 +1,31 @@
 import type { VNode } from 'preact';
 import type { Grant } from '../../../src/decide/types.js';
 import { pageNames, reaches } from '../i18n/common.js';
+import { granting } from '../i18n/inbox.js';
 import { grants as words } from '../i18n/review.js';
 import { api, mayAct } from '../lib/api.js';
+import { argumentSummary } from '../lib/argument-summary.js';
 import { dateTime } from '../lib/format.js';
 import { usePages } from '../lib/resource.js';
+import { useSettled } from '../lib/settled.js';
 import { ActionButton } from '../ui/controls.js';
 import { PagedList } from '../ui/loaded.js';
 import { Badge, caller, Empty, Facts, Page } from '../ui/parts.js';
 import { Code, Text } from '../ui/text.js';
 
-function GrantItem({ grant }: { grant: Grant }): VNode {
-  const { id, answer, until, session } = grant;
-  const ends = until ? dateTime(until) : session ? words.withSession : words.never;
-  const revoke = () => api('DELETE /v1/grants/:id', { id }).then(() => words.revoked);
+/** A grant also ends with its time or its client, of which no event tells. */
+const POLL_MS = 2000;
+
+function endOf({ until, connection, session }: Grant): string {
+  if (until) return dateTime(until);
+  if (connection) return granting.withClient;
+  return session ? words.withSession : words.never;
+}
+
+function GrantItem({ grant, isSettled }: { grant: Grant; isSettled: boolean }): VNode {
+  const { id, answer, tool, values } = grant;
+  const revoke = () =>
+    api('DELETE /v1/grants/:id', { id }).then(() => granting.revoked(tool, argumentSummary(values) || reaches.tool));
   return (
     <li class="padded stack">
       <div class="cluster spread unbroken">
@@ -25,7 +37,7 @@ function GrantItem({ grant }: { grant: Grant }): VNode {
           <span class="muted">{reaches[grant.reach]}</span>
         </div>
         {mayAct() && (
-          <ActionButton look="small wary" run={revoke}>
+          <ActionButton look="small wary" isDisabled={!isSettled} run={revoke}>
             {words.revoke}
           </ActionButton>
         )}
@@ -37,7 +49,8 @@ function GrantItem({ grant }: { grant: Grant }): VNode {
           ))}
         </div>
       )}
-      <Facts of={[...caller(grant), [words.by, grant.by.subject], [words.ends, ends]]} />
+      {grant.anyEdit && <p class="muted">{granting.anyEdit}</p>}
+      <Facts of={[...caller(grant), [words.by, grant.by.subject], [words.ends, endOf(grant)]]} />
     </li>
   );
 }
@@ -45,7 +58,9 @@ function GrantItem({ grant }: { grant: Grant }): VNode {
 export function Grants(): VNode {
   const grants = usePages((after) => api('GET /v1/grants', { query: { after } }), [], {
     on: ({ type }) => type === 'interrupt.resolved',
+    everyMs: POLL_MS,
   });
+  const isSettled = useSettled(grants.value?.items.map(({ id }) => id).join());
   return (
     <Page title={pageNames.grants} subtitle={words.subtitle}>
       <PagedList
@@ -59,7 +74,7 @@ export function Grants(): VNode {
         {(items) => (
           <ul class="card rows">
             {items.map((grant) => (
-              <GrantItem key={grant.id} grant={grant} />
+              <GrantItem key={grant.id} grant={grant} isSettled={isSettled} />
             ))}
           </ul>
         )}

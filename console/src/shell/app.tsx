@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { CSRF_KEY, me } from '../lib/api.js';
+import { CSRF_KEY, isOutage, me, RETRY_MS } from '../lib/api.js';
 import { identify } from '../lib/identify.js';
 import { language, shortcuts, theme } from '../lib/preferences.js';
 import { route } from '../lib/route.js';
@@ -20,10 +20,14 @@ export function App(): VNode | null {
     const check = (): void =>
       void identify().then(
         () => setAttempt({}),
-        (error: unknown) => setAttempt({ error }),
+        (error: unknown) => {
+          setAttempt({ error });
+          if (isOutage(error)) setTimeout(check, RETRY_MS);
+        },
       );
     check();
-    addEventListener('hashchange', () => route.value.page === 'sign-in' && check());
+    // This runs before any page is drawn, which would take the link's code for an id and ask the server for it.
+    route.subscribe(({ page }) => page === 'sign-in' && check());
     // Another tab has signed in or out. One that waits on a link to a request goes straight on to it.
     addEventListener('storage', ({ key }) => key === CSRF_KEY && check());
   }, []);

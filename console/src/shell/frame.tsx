@@ -3,7 +3,7 @@ import { useErrorBoundary, useLayoutEffect, useState } from 'preact/hooks';
 import type { Me, Summary } from '../../../src/doors/http/contract.js';
 import { pageNames } from '../i18n/common.js';
 import { halting, shell } from '../i18n/shell.js';
-import { mayAct } from '../lib/api.js';
+import { mayAct, me } from '../lib/api.js';
 import { compact } from '../lib/format.js';
 import { useKeys } from '../lib/keys.js';
 import { followServer, reachable, summary } from '../lib/live.js';
@@ -15,10 +15,11 @@ import { Inbox } from '../pages/inbox/index.js';
 import { Overview } from '../pages/overview/index.js';
 import { Review } from '../pages/review/index.js';
 import { Sessions } from '../pages/sessions/index.js';
+import { Suggestions } from '../pages/suggestions.js';
 import { Icon, type IconName } from '../ui/icon.js';
 import { Loading, Problem } from '../ui/loaded.js';
 import { Notice, Page } from '../ui/parts.js';
-import { Text } from '../ui/text.js';
+import { Message, Text } from '../ui/text.js';
 import { Toasts } from '../ui/toasts.js';
 import { Brand } from './brand.js';
 import { HaltBanners, HaltDialog } from './halts.js';
@@ -28,6 +29,7 @@ interface Destination {
   readonly name: keyof typeof pageNames;
   readonly icon: IconName;
   readonly View: ComponentType<{ route: Route }>;
+  readonly isOperatorOnly?: boolean;
   readonly count?: (waiting: Summary) => number;
 }
 
@@ -38,15 +40,18 @@ const PAGES: readonly [Destination, ...Destination[]] = [
   { name: 'grants', icon: 'key', View: Grants },
   { name: 'audit', icon: 'log', View: Audit },
   { name: 'overview', icon: 'chart', View: Overview },
+  { name: 'suggestions', icon: 'bulb', View: Suggestions, isOperatorOnly: true },
 ];
+
+const openPages = (): Destination[] => PAGES.filter(({ isOperatorOnly }) => !isOperatorOnly || me.value?.operator);
 
 function Navigation({ current }: { current: Destination }): VNode {
   const waiting = useShared(summary);
   document.title = `${waiting?.pending ? `(${compact(waiting.pending)}) ` : ''}${pageNames[current.name]} · gatelatch`;
-  useKeys(Object.fromEntries(PAGES.map(({ name }, index) => [index + 1, () => location.assign(linkTo(name))])));
+  useKeys(Object.fromEntries(openPages().map(({ name }, index) => [index + 1, () => location.assign(linkTo(name))])));
   return (
     <nav aria-label={shell.pages}>
-      {PAGES.map(({ name, icon, count }) => (
+      {openPages().map(({ name, icon, count }) => (
         <a key={name} href={linkTo(name)} aria-current={name === current.name ? 'page' : undefined}>
           <Icon name={icon} />
           {pageNames[name]}
@@ -54,6 +59,19 @@ function Navigation({ current }: { current: Destination }): VNode {
         </a>
       ))}
     </nav>
+  );
+}
+
+/** It stands outside the other banners, which scroll. */
+function Observing(): VNode | null {
+  if (!useShared(summary)?.observing) return null;
+  return (
+    <p class="observing" role="alert">
+      <Icon name="warning" />
+      <span>
+        <strong>{shell.observing}</strong> <Message of={shell.observingText} />
+      </span>
+    </p>
   );
 }
 
@@ -94,7 +112,7 @@ export function Frame({ person }: { person: Me }): VNode {
   const [dialog, setDialog] = useState<'halt' | 'settings'>();
   // Pages load only once the event stream has its starting point, so that no change falls between the two.
   const [isFollowing, setFollowing] = useState(false);
-  const page = PAGES.find(({ name }) => name === at.page) ?? PAGES[0];
+  const page = openPages().find(({ name }) => name === at.page) ?? PAGES[0];
   const close = (): void => setDialog(undefined);
   useLayoutEffect(followServer, []);
   useLayoutEffect(() => summary.subscribe(() => setFollowing(true)), []);
@@ -105,6 +123,7 @@ export function Frame({ person }: { person: Me }): VNode {
       <Brand />
       <Navigation current={page} />
       <main>
+        <Observing />
         <Banners />
         {isFollowing ? <Guarded key={page.name} View={page.View} at={at} /> : <Loading />}
       </main>

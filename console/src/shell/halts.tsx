@@ -4,8 +4,9 @@ import { distinct } from '../../../src/base/lists.js';
 import type { Halt } from '../../../src/gate/api.js';
 import { common } from '../i18n/common.js';
 import { halting } from '../i18n/shell.js';
-import { api, mayAct } from '../lib/api.js';
+import { api, mayAct, me } from '../lib/api.js';
 import { useResource } from '../lib/resource.js';
+import { useSettled } from '../lib/settled.js';
 import { ActionButton, Field, Segments } from '../ui/controls.js';
 import { Dialog } from '../ui/dialog.js';
 import { Notice } from '../ui/parts.js';
@@ -14,6 +15,11 @@ import { toast } from '../ui/toasts.js';
 
 type Target = Pick<Halt, 'session' | 'agent'>;
 type HaltScope = keyof Target | 'tenant';
+
+function nameOf({ session, agent }: Target): string {
+  if (session !== undefined) return halting.theSession(session);
+  return agent === undefined ? halting.allCalls : halting.theAgent(agent);
+}
 
 /** `suggested` fills in the names, for a dialog that is opened from a session. */
 export function HaltDialog({ suggested = {}, onClose }: { suggested?: Target; onClose: () => void }): VNode {
@@ -25,7 +31,7 @@ export function HaltDialog({ suggested = {}, onClose }: { suggested?: Target; on
   async function run(): Promise<void> {
     const target = scope === 'tenant' ? {} : { [scope]: names[scope] ?? '' };
     await api('POST /v1/halts', { body: { ...target, reason: reason || undefined } });
-    toast(halting.halted);
+    toast(halting.halted(nameOf(target)));
   }
 
   return (
@@ -60,16 +66,19 @@ function describe({ session, agent, by }: Halt): string {
   return agent === undefined ? halting.tenantHalted(by) : halting.agentHalted(agent, by);
 }
 
-function HaltBanner({ halt }: { halt: Halt }): VNode {
-  const { session, agent, reason } = halt;
-  const resume = () => api('POST /v1/halts/resume', { body: { session, agent } }).then(() => halting.resumed);
+function HaltBanner({ halt, isSettled }: { halt: Halt; isSettled: boolean }): VNode {
+  const { session, agent, reason, resumeRoles = [] } = halt;
+  const lacksRole = resumeRoles.some((role) => !me.value?.roles.includes(role));
+  const resume = () =>
+    api('POST /v1/halts/resume', { body: { session, agent } }).then(() => halting.resumed(nameOf(halt)));
   return (
     <Notice
       tone="bad"
       icon="halt"
       action={
-        mayAct() && (
-          <ActionButton look="small" run={resume}>
+        mayAct() &&
+        !lacksRole && (
+          <ActionButton look="small" isDisabled={!isSettled} run={resume}>
             {halting.resume}
           </ActionButton>
         )
@@ -79,19 +88,22 @@ function HaltBanner({ halt }: { halt: Halt }): VNode {
         <strong>
           <Message of={describe(halt)} />
         </strong>{' '}
-        {reason && <Text of={reason} />}
+        {reason && <Text of={reason} />} {lacksRole && <Text of={halting.needsRoles(resumeRoles.join(' + '))} />}
       </p>
     </Notice>
   );
 }
 
+const keyOf = ({ session, agent }: Halt): string => JSON.stringify([session, agent]);
+
 export function HaltBanners(): VNode {
   const on = ({ type }: { type: string }): boolean => type === 'halt' || type === 'resume';
   const halts = useResource(() => api('GET /v1/halts', { query: { limit: 1000 } }), [], { on }).value?.items ?? [];
+  const isSettled = useSettled(halts.map(keyOf).join());
   return (
     <>
       {halts.map((halt) => (
-        <HaltBanner key={JSON.stringify([halt.session, halt.agent])} halt={halt} />
+        <HaltBanner key={keyOf(halt)} halt={halt} isSettled={isSettled} />
       ))}
     </>
   );

@@ -35,7 +35,8 @@ function KeyList(): VNode {
     m: deciding.confirmRemember,
     '/': inbox.filter,
     r: deciding.confirmReject,
-    '1–6': shell.goTo,
+    '1–7': shell.goTo,
+    c: deciding.confirmCorrect,
   };
   return (
     <dl class="key-list">

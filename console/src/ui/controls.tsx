@@ -1,7 +1,8 @@
 import type { ComponentChildren, InputHTMLAttributes, VNode } from 'preact';
 import { useId } from 'preact/hooks';
+import { common } from '../i18n/common.js';
 import { useAction } from '../lib/action.js';
-import { headline } from './loaded.js';
+import { explained } from './loaded.js';
 import { toast } from './toasts.js';
 
 interface SegmentsProps<T> {
@@ -98,19 +99,18 @@ interface ActionProps {
   readonly children: ComponentChildren;
 }
 
-/** A change that needs no dialog. */
+/** A change that needs no dialog. The second click of a double click may fall on another row's button, and is ignored. */
 export function ActionButton({ look = '', isDisabled, run, children }: ActionProps): VNode {
   const action = useAction();
-  const tell = (): Promise<void> =>
-    run().then(toast, (error: Error) => toast(`${headline(error)} ${error.message}`, 'failed'));
+  const tell = (): Promise<void> => run().then(toast, (error: unknown) => toast(explained(error), 'failed'));
   return (
     <button
       type="button"
       class={`button ${look}`}
       disabled={action.isBusy || isDisabled}
-      onClick={() => action.run(tell)}
+      onClick={({ detail }) => detail <= 1 && action.run(tell)}
     >
-      {children}
+      {action.isSlow ? common.waiting : children}
     </button>
   );
 }

@@ -2,8 +2,9 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useId, useLayoutEffect, useRef } from 'preact/hooks';
 import { common } from '../i18n/common.js';
 import { useAction } from '../lib/action.js';
-import { Problem } from './loaded.js';
+import { explained, Problem, Unanswered } from './loaded.js';
 import { Message } from './text.js';
+import { toast } from './toasts.js';
 
 interface Props {
   readonly title: string;
@@ -30,22 +31,37 @@ export function Dialog({ title, children, onClose, submit }: Props): VNode {
     document.activeElement?.closest('fieldset')?.querySelector<HTMLElement>(':checked')?.focus();
   }, []);
 
+  /** A failure outlives the dialog, or closing it would look the same as success. */
+  const tellFailure = (error: unknown): void => toast(common.failed(title, explained(error)), 'failed');
+
   async function send(event: Event): Promise<void> {
     event.preventDefault();
-    if (submit && (await action.run(submit.run))) close();
+    if (!submit) return;
+    const run = (): Promise<unknown> =>
+      submit.run().catch((error: unknown) => {
+        if (!dialog.current?.open) tellFailure(error);
+        throw error;
+      });
+    if (await action.run(run)) close();
+  }
+
+  function closed(): void {
+    if (action.error !== undefined) tellFailure(action.error);
+    onClose();
   }
 
   return (
-    <dialog ref={dialog} aria-labelledby={titleId} onClose={onClose}>
+    <dialog ref={dialog} aria-labelledby={titleId} onClose={closed}>
       <form class="stack" onSubmit={send}>
         <h2 id={titleId}>
           <Message of={title} />
         </h2>
         {children}
         <Problem error={action.error} />
+        <Unanswered action={action} />
         <footer class="cluster">
           <button type="button" class="button" onClick={close}>
-            {submit ? common.cancel : common.close}
+            {submit && !action.isBusy ? common.cancel : common.close}
           </button>
           {submit && (
             <button

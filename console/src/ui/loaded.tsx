@@ -1,6 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { messageOf } from '../../../src/base/errors.js';
 import { common, problems } from '../i18n/common.js';
 import { phraseFor } from '../i18n/phrases.js';
+import type { Action } from '../lib/action.js';
 import { ApiError } from '../lib/api.js';
 import type { Pages, Resource } from '../lib/resource.js';
 import { Notice } from './parts.js';
@@ -8,6 +10,21 @@ import { Message } from './text.js';
 
 export const headline = (error: unknown): string =>
   (error instanceof ApiError && phraseFor(problems, error.code)) || problems.unknown;
+
+/** A failure in one line, for a toast. */
+export const explained = (error: unknown): string => `${headline(error)} ${messageOf(error)}`.trim();
+
+/** Shown while a change waits for a server that is slow or frozen. */
+export function Unanswered({ action }: { action: Action }): VNode | null {
+  if (!action.isSlow) return null;
+  return (
+    <div role="alert">
+      <Notice tone="warn" icon="clock">
+        {common.unanswered}
+      </Notice>
+    </div>
+  );
+}
 
 /** What went wrong, in the person's language, and under it the server's own account. */
 export function Problem({ error, retry }: { error: unknown; retry?: () => void }): VNode | null {

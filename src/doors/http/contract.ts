@@ -8,7 +8,7 @@
  * Sign-in by link: the link is `/#/sign-in/<code>`, and the console posts the code to `/auth/link`. Only that answer
  * holds the CSRF token, because a browser sends a cookie to every port of a host; the console keeps it in `localStorage`.
  * Sign-in by OpenID Connect: go to `/auth/oidc/start?next=<fragment, such as /approvals/ID>`. The browser comes back to
- * `/#/sign-in/<code>?next=<fragment>`, or to `/#/sign-in?error=<sign_in_failed | no_role | too_many_failures>`.
+ * `/#/sign-in/<code>?next=<fragment>`, or to `/#/sign-in?error=<code>&next=<fragment>`.
  */
 import type { ChannelStatus } from '../../approvals/notify/index.js';
 import type { PinChange } from '../../approvals/pins/changes.js';
@@ -16,6 +16,7 @@ import type { Approval, ApprovalStatus, ApproveOptions, RejectOptions } from '..
 import type { AuditEntry, AuditQuery, Verification } from '../../audit/types.js';
 import type { Grant } from '../../decide/types.js';
 import type { Halt, SessionSummary, UncertainCall, UndoableCall, UndoOptions, UndoResult } from '../../gate/api.js';
+import type { CallProgress } from '../../gate/operator/call-progress.js';
 import type { Overview, Range, Spread } from '../../gate/operator/overview.js';
 import type { PolicyStatus } from '../../gate/operator/policy-watcher.js';
 import type { Counts } from '../../gate/operator/status.js';
@@ -63,11 +64,23 @@ type HaltTarget = Pick<Halt, 'session' | 'agent'>;
 /** What waits for a person. */
 export interface Summary extends Counts {
   readonly policyWaiting: boolean;
+  /** The service's policy has `mode: observe`. */
+  readonly observing: boolean;
+}
+
+/** How to get a new sign-in link, in English and in Chinese. */
+export interface SignInHelp {
+  readonly en: string;
+  readonly zh?: string;
+}
+
+export interface ApprovalDetail extends Approval {
+  readonly call: CallProgress;
 }
 
 /** Each route's query or body, and its answer. `undefined` is a 204. */
 export interface ConsoleRoutes {
-  'GET /auth/methods': { response: { readonly oidc: boolean } };
+  'GET /auth/methods': { response: { readonly oidc: boolean; readonly help?: SignInHelp } };
   'POST /auth/link': { body: { readonly code: string }; response: Me & { readonly csrf: string } };
   'POST /auth/sign-out': { response: undefined };
   'GET /v1/me': { response: Me };
@@ -78,7 +91,7 @@ export interface ConsoleRoutes {
     query: InSession & { readonly status?: ApprovalStatus };
     response: Page<Approval> & { readonly total: number };
   };
-  'GET /v1/approvals/:id': { response: Approval };
+  'GET /v1/approvals/:id': { response: ApprovalDetail };
   'POST /v1/approvals/:id/approve': { body: Omit<ApproveOptions, 'by'>; response: Approval };
   'POST /v1/approvals/:id/reject': { body: Omit<RejectOptions, 'by'>; response: Approval };
   'GET /v1/grants': { query: InSession; response: Page<Grant> };
@@ -143,6 +156,7 @@ type PinEvent = { readonly changeId: string; readonly server: string; readonly t
  */
 export interface ConsoleEvents {
   interrupt: ApprovalEvent;
+  'interrupt.updated': ApprovalEvent;
   'interrupt.resolved': ApprovalEvent;
   'call.uncertain': CallEvent;
   'call.settled': CallEvent;
@@ -150,5 +164,6 @@ export interface ConsoleEvents {
   resume: HaltTarget;
   'pin.waiting': PinEvent;
   'pin.accepted': PinEvent;
+  'pin.dropped': PinEvent;
   'policy.changed': Record<string, never>;
 }

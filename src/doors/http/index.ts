@@ -7,6 +7,7 @@ import { GateError, messageOf } from '../../base/errors.js';
 import type { Principal } from '../../base/types.js';
 import type { OpenGate } from '../../gate/api.js';
 import type { ProxyOptions } from '../proxy/index.js';
+import type { SignInHelp } from './contract.js';
 import { DEFAULT_PORT } from './defaults.js';
 import { BearerTokens } from './identity/bearer.js';
 import { signInLink } from './identity/console-sessions.js';
@@ -30,6 +31,8 @@ export interface ServeOptions {
   readonly host?: string;
   /** Of the JSON lines on stderr. `debug` adds one for each request. Default `warn`. */
   readonly logLevel?: 'debug' | 'info' | 'warn' | 'error' | 'silent';
+  /** Shown on the sign-in page in place of `gatelatch token`, for a gate whose store that command would not find. */
+  readonly signInHelp?: SignInHelp;
 }
 
 export interface RunningServer {
@@ -85,6 +88,7 @@ export async function startServer(
     metrics: new Metrics(gate),
     policy: await gate.policyWatcher(log),
     stopping: stop.signal,
+    signInHelp: options.signInHelp,
     proxyOptions,
   };
   const errorHandler = (): Response =>

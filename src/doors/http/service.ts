@@ -3,6 +3,7 @@ import type { OpenGate } from '../../gate/api.js';
 import type { PolicyWatcher } from '../../gate/operator/policy-watcher.js';
 import type { McpEndpoint } from '../mcp/http.js';
 import type { ModelProxy, ProxyOptions } from '../proxy/index.js';
+import type { SignInHelp } from './contract.js';
 import type { BearerTokens } from './identity/bearer.js';
 import type { SignInFailures } from './identity/failures.js';
 import type { OwnTokens } from './identity/own-tokens.js';
@@ -22,5 +23,6 @@ export interface Service {
   /** Loaded at first use. */
   mcp?: Promise<McpEndpoint>;
   proxy?: Promise<ModelProxy>;
+  readonly signInHelp?: SignInHelp;
   readonly proxyOptions?: ProxyOptions;
 }

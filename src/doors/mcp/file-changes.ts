@@ -1,26 +1,15 @@
-import { realpath } from 'node:fs/promises';
 import { ToolFailure } from '../../base/errors.js';
 import { isRecord } from '../../base/json.js';
 import type { Args } from '../../base/types.js';
 import type { ToolDefinition } from '../../decide/definition.js';
-import { previewWrite } from '../../tools/files/preview.js';
 import { unattended } from './exchange.js';
 import { type ServerResult, sendCall, type Target } from './send-call.js';
 
-const MAX_DIFFED_BYTES = 4 * 1024 * 1024;
-
-/** What the approver is shown of a local file server's `write_file` and `edit_file`. */
+/** What the approver is shown of a local file server's `edit_file`. The gate works out the diff of a write itself. */
 export function filePreview(target: Target): ToolDefinition['preview'] {
   const { name, inputSchema } = target.tool;
-  if (name === 'write_file') return previewContent;
   const hasDryRun = name === 'edit_file' && isRecord(inputSchema.properties?.dryRun);
   return hasDryRun ? (args, { signal }) => previewEdits(target, args, signal) : undefined;
-}
-
-async function previewContent({ path, content, mode }: Args): Promise<string | undefined> {
-  // Some forks can also append.
-  if (typeof path !== 'string' || typeof content !== 'string' || mode === 'append') return undefined;
-  return previewWrite(await realpath(path).catch(() => path), content, MAX_DIFFED_BYTES);
 }
 
 /** The server matches edits loosely, by rules of its own, so only its dry run tells what they would change. */

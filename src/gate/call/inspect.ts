@@ -6,6 +6,7 @@ import { distinct } from '../../base/lists.js';
 import type { Args } from '../../base/types.js';
 import { baseRisk, held, needsNamedPeople, refused, underMode } from '../../decide/assess.js';
 import { copyArguments, type PreparedCall, pathsWith } from '../../decide/compile.js';
+import { fileEditOf } from '../../decide/file-edit.js';
 import { offersFor } from '../../decide/grants.js';
 import type { Decision, DecisionReason } from '../../decide/types.js';
 import type { UndoPreview } from '../../undo/index.js';
@@ -131,10 +132,16 @@ async function businessCheck(attempt: Attempt): Promise<DecisionReason | { facts
   }
 }
 
+async function previewEdit({ call, policy }: Attempt): Promise<string | undefined> {
+  const edit = fileEditOf(call);
+  return edit && (await import('./file-diff.js')).diffOf(edit, call.changes[0] ?? '', policy.screen);
+}
+
 async function previewOf(attempt: Attempt): Promise<string | undefined> {
   const { labels } = attempt.call.tool;
-  if (!labels.preview) return undefined;
-  const preview = supervise(attempt, (args, caller) => labels.preview?.(args, caller));
+  const preview = labels.preview
+    ? supervise(attempt, (args, caller) => labels.preview?.(args, caller))
+    : previewEdit(attempt);
   return (await preview.catch((error) => `No preview could be made: ${messageOf(error)}`))?.toWellFormed();
 }
 

@@ -1,9 +1,11 @@
 import { CHANGES } from '../../approvals/pins/records.js';
+import type { Approval } from '../../approvals/types.js';
 import { DEFAULT_TENANT } from '../../base/types.js';
 import { recordKind } from '../../store/types.js';
 import type { Gate } from '../api.js';
 import { calls } from '../call/records.js';
 import type { Runtime } from '../runtime.js';
+import { callProgress } from './call-progress.js';
 import { overviewsOf } from './overview.js';
 import { closeCutOff } from './uncertain.js';
 
@@ -27,6 +29,7 @@ const probes = recordKind<number>('doctor');
 export const statusApi = (runtime: Runtime, gate: () => Gate) => ({
   overview: overviewsOf(runtime.store),
   lastEventId: runtime.store.lastEventId,
+  callProgress: (request: Approval) => runtime.store.read(request.tenant, (view) => callProgress(view, request)),
   async counts(tenant: string): Promise<Counts> {
     const { store } = runtime;
     const lastEventId = await store.lastEventId(tenant);

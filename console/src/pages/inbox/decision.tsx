@@ -1,23 +1,51 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import {
+  approverFault,
+  missingFor,
+  rejecterFault,
+  signoffsOf,
+  withSignoff,
+} from '../../../../src/approvals/approvers.js';
 import type { Approval, ApproveOptions, RejectOptions } from '../../../../src/approvals/types.js';
 import { problems } from '../../i18n/common.js';
 import { deciding } from '../../i18n/inbox.js';
+import { phraseFor } from '../../i18n/phrases.js';
 import { useAction } from '../../lib/action.js';
 import { api, mayAct, me } from '../../lib/api.js';
+import { argumentSummary } from '../../lib/argument-summary.js';
 import { useKeys } from '../../lib/keys.js';
 import { useSettled } from '../../lib/settled.js';
 import { Icon } from '../../ui/icon.js';
-import { Problem } from '../../ui/loaded.js';
+import { Problem, Unanswered } from '../../ui/loaded.js';
 import { Text } from '../../ui/text.js';
 import { toast } from '../../ui/toasts.js';
 import { RejectDialog, RememberDialog } from './answer-dialogs.js';
+import { CorrectDialog } from './correct-dialog.js';
 
-/** Why this person cannot answer at all. The server checks it again. */
-function whyCannotAnswer({ approverRoles }: Approval): string | undefined {
-  if (!mayAct()) return deciding.readOnly;
-  const missing = approverRoles.filter((role) => !me.value?.roles.includes(role));
-  return missing.length > 0 ? deciding.needsRoles(missing.join(' + ')) : undefined;
+const NAMED_LENGTH = 90;
+
+/** The answers that this person can give, and why they cannot give the others. The server checks it again. */
+function choicesFor(request: Approval) {
+  const by = me.value;
+  if (!by || !mayAct()) return { note: deciding.readOnly };
+  if (rejecterFault(request, by)) return { note: deciding.needsRoles(request.approverRoles.join(' / ')) };
+  const signoffs = signoffsOf(request);
+  const fault = approverFault(request, signoffs, by);
+  const completes = !missingFor(request, withSignoff(signoffs, { by, at: 0 }));
+  return {
+    note: fault ? phraseFor(problems, fault.code) : request.remembers && deciding.remembers,
+    reject: true,
+    approve: !fault,
+    remember: !fault && completes && request.offers.length > 0,
+    correct: request.correctable !== undefined && !approverFault(request, [], by),
+  };
+}
+
+/** The tool and the start of its arguments, which tell one request from the next. */
+function nameOf({ tool, args }: Approval): string {
+  const line = argumentSummary(args);
+  return `\`${tool}\` ${line.length > NAMED_LENGTH ? `${line.slice(0, NAMED_LENGTH).toWellFormed()}…` : line}`.trim();
 }
 
 interface KeyButtonProps {
@@ -41,55 +69,65 @@ function KeyButton({ look = '', shortcut, isEnabled, onPress, children }: KeyBut
   );
 }
 
-export function Decision({ request, onAnswered }: { request: Approval; onAnswered: (id: string) => void }): VNode {
-  const { id, tool } = request;
-  const [dialog, setDialog] = useState<'remember' | 'reject'>();
+interface Props {
+  readonly request: Approval;
+  readonly onAnswered: (id: string, result: Approval) => void;
+}
+
+export function Decision({ request, onAnswered }: Props): VNode {
+  const { id } = request;
+  const [dialog, setDialog] = useState<'remember' | 'correct' | 'reject'>();
   const isSettled = useSettled();
   const action = useAction();
 
   async function approve(body: Omit<ApproveOptions, 'by'>): Promise<void> {
-    await api('POST /v1/approvals/:id/approve', { id, body });
-    toast(deciding.approved(tool));
-    onAnswered(id);
+    const result = await api('POST /v1/approvals/:id/approve', { id, body });
+    const done = body.remember || body.always ? deciding.remembered : deciding.approved;
+    toast((result.status === 'pending' ? deciding.signed : done)(nameOf(result)));
+    onAnswered(id, result);
   }
   async function reject(body: Omit<RejectOptions, 'by'>): Promise<void> {
-    await api('POST /v1/approvals/:id/reject', { id, body });
-    toast(deciding.rejected(tool));
-    onAnswered(id);
+    const result = await api('POST /v1/approvals/:id/reject', { id, body });
+    toast(deciding.rejected(nameOf(request)));
+    onAnswered(id, result);
   }
 
-  const blocked = whyCannotAnswer(request);
-  const isOwn = request.otherApprover && request.principal.subject === me.value?.subject;
-  const isWaiting = request.status === 'pending';
-  const mayApprove = !action.isBusy && !isOwn;
-  const note = blocked ?? (isOwn ? problems.self_approval : request.remembers && deciding.remembers);
+  const may = choicesFor(request);
+  const isReady = isSettled && !action.isBusy;
   const close = (): void => setDialog(undefined);
 
-  // An open dialog outlives the request. If it vanished, the rest of a reason being typed would act as shortcuts.
+  // The keys of a reason must never act as shortcuts. So an open dialog outlives the request, and that for rejecting
+  // opens at once, with only its button held back.
   return (
     <>
-      {isWaiting && (
+      {request.status === 'pending' && (
         <footer class="decision stack">
           <Problem error={action.error} />
-          {note && (
+          <Unanswered action={action} />
+          {may.note && (
             <p class="muted">
-              <Text of={note} />
+              <Text of={may.note} />
             </p>
           )}
-          {!blocked && (
+          {may.reject && (
             <div class="cluster">
               <KeyButton
                 look="primary"
                 shortcut="a"
-                isEnabled={mayApprove && isSettled}
+                isEnabled={may.approve && isReady}
                 onPress={() => action.run(() => approve({}))}
               >
                 <Icon name="check" />
                 {deciding.approve}
               </KeyButton>
-              {request.offers.length > 0 && (
-                <KeyButton shortcut="m" isEnabled={mayApprove} onPress={() => setDialog('remember')}>
+              {may.remember && (
+                <KeyButton shortcut="m" isEnabled={isReady} onPress={() => setDialog('remember')}>
                   {deciding.remember}
+                </KeyButton>
+              )}
+              {may.correct && (
+                <KeyButton shortcut="c" isEnabled={isReady} onPress={() => setDialog('correct')}>
+                  {deciding.correct}
                 </KeyButton>
               )}
               <KeyButton look="wary" shortcut="r" isEnabled={!action.isBusy} onPress={() => setDialog('reject')}>
@@ -100,7 +138,8 @@ export function Decision({ request, onAnswered }: { request: Approval; onAnswere
         </footer>
       )}
       {dialog === 'remember' && <RememberDialog request={request} answer={approve} onClose={close} />}
-      {dialog === 'reject' && <RejectDialog request={request} answer={reject} onClose={close} />}
+      {dialog === 'correct' && <CorrectDialog request={request} answer={approve} onClose={close} />}
+      {dialog === 'reject' && <RejectDialog request={request} answer={reject} isSettled={isSettled} onClose={close} />}
     </>
   );
 }

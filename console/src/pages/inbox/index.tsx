@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useMemo } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { api } from '../../lib/api.js';
 import type { News } from '../../lib/live.js';
 import { usePages } from '../../lib/resource.js';
@@ -9,6 +9,9 @@ import { Queue } from './queue.js';
 import { rowOf } from './row.js';
 import { Split } from './split.js';
 
+/** No event tells that an approved call has started. */
+const UNSPENT_POLL_MS = 2000;
+
 function Waiting({ id }: { id?: string }): VNode {
   const queue = useMemo(() => new Queue(), []);
   const listing = useShared(queue.listing);
@@ -17,15 +20,17 @@ function Waiting({ id }: { id?: string }): VNode {
 }
 
 function All({ id }: { id?: string }): VNode {
-  const on = ({ type }: News): boolean => type === 'interrupt.resolved';
+  const on = ({ type }: News): boolean => type.startsWith('interrupt');
+  const [isUnspent, setUnspent] = useState(false);
   const { value, error, more, reload } = usePages(
     async (after) => {
       const { items, next } = await api('GET /v1/approvals', { query: { after } });
       return { items: items.map(rowOf), next };
     },
     [],
-    { on },
+    { on, everyMs: isUnspent ? UNSPENT_POLL_MS : undefined },
   );
+  useLayoutEffect(() => setUnspent(value?.items.some(({ status }) => status === 'approved') ?? false), [value]);
   const listing = { rows: value?.items, hasMore: value?.next !== undefined, error };
   return <Split view="all" id={id} listing={listing} more={more} reload={reload} />;
 }

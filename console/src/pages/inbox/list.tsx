@@ -26,11 +26,14 @@ function Summary({ row }: { row: Row }): VNode {
         <span class="clipped muted">
           <Text of={row.who} />
         </span>
-        {row.isSuspect ? (
-          <Badge tone="warn">{inbox.suspect}</Badge>
-        ) : (
-          row.effect === 'destructive' && <Badge tone="bad">{effects.destructive}</Badge>
-        )}
+        <span class="cluster row-marks">
+          {row.quorum && <Badge>{inbox.approvedOf(...row.quorum)}</Badge>}
+          {row.isSuspect ? (
+            <Badge tone="warn">{inbox.suspect}</Badge>
+          ) : (
+            row.effect === 'destructive' && <Badge tone="bad">{effects.destructive}</Badge>
+          )}
+        </span>
       </span>
     </>
   );

@@ -1,5 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Approval } from '../../../../src/approvals/types.js';
+import type { ApprovalDetail } from '../../../../src/doors/http/contract.js';
 import { pageNames } from '../../i18n/common.js';
 import { inbox } from '../../i18n/inbox.js';
 import { api } from '../../lib/api.js';
@@ -10,6 +12,15 @@ import { Loaded } from '../../ui/loaded.js';
 import { BackLink } from '../../ui/parts.js';
 import { Decision } from './decision.js';
 import { Request } from './request.js';
+
+const POLL_MS = 2000;
+
+/** No event tells that a call has started or ended, or that its client has gone. */
+const changesSilently = ({ status, connection, call }: ApprovalDetail): boolean =>
+  status === 'approved' ||
+  call.result === 'running' ||
+  call.result === 'uncertain' ||
+  (status === 'pending' && connection !== undefined);
 
 /** Says that the call goes on out of view, since blank lines can make it look as if it had ended. */
 function MoreBelow(): VNode {
@@ -45,13 +56,19 @@ function MoreBelow(): VNode {
 interface Props {
   readonly id: string;
   readonly backTo: string;
-  readonly onAnswered: (id: string) => void;
+  readonly onAnswered: (id: string, result: Approval) => void;
 }
 
 /** One request. If it closes while it is being read it stays on show, so the buttons never pass to another. */
 export function Pane({ id, backTo, onAnswered }: Props): VNode {
-  const on = (item: News): boolean => item.type === 'interrupt.resolved' && item.data.approvalId === id;
-  const request = useResource(() => api('GET /v1/approvals/:id', { id }), [id], { on });
+  const on = (item: News): boolean =>
+    item.type === 'halt' ||
+    item.type === 'resume' ||
+    ('data' in item && 'approvalId' in item.data && item.data.approvalId === id);
+  const [isPolled, setPolled] = useState(false);
+  const everyMs = isPolled ? POLL_MS : undefined;
+  const request = useResource(() => api('GET /v1/approvals/:id', { id }), [id], { on, everyMs });
+  useLayoutEffect(() => setPolled(request.value !== undefined && changesSilently(request.value)), [request.value]);
   const body = useRef<HTMLElement>(null);
 
   // The focus comes here, so that the arrow keys scroll the call and a screen reader announces it.

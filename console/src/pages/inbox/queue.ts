@@ -1,4 +1,4 @@
-import { api, hasCode } from '../../lib/api.js';
+import { api, hasCode, isOutage, RETRY_MS } from '../../lib/api.js';
 import { type News, news } from '../../lib/live.js';
 import { Shared } from '../../lib/shared.js';
 import { throttled } from '../../lib/throttle.js';
@@ -24,6 +24,7 @@ const oldestFirst = (a: Row, b: Row): number => a.createdAt - b.createdAt || (a.
 export class Queue {
   readonly listing = new Shared<Listing>({});
   readonly #arrived = new Set<string>();
+  readonly #updated = new Set<string>();
   /** Closed since the fetch under way began, which may still list them. */
   readonly #closed = new Set<string>();
   #rows = new Map<string, Row>();
@@ -62,8 +63,8 @@ export class Queue {
   #hear(item: News): void {
     if (item.type === 'interrupt.resolved') this.#remove(item.data.approvalId);
     if (item.type === 'missed') this.reload();
-    if (item.type !== 'interrupt') return;
-    this.#arrived.add(item.data.approvalId);
+    if (item.type !== 'interrupt' && item.type !== 'interrupt.updated') return;
+    (item.type === 'interrupt' ? this.#arrived : this.#updated).add(item.data.approvalId);
     this.#work();
   }
 
@@ -81,6 +82,7 @@ export class Queue {
     } catch (error) {
       this.#wanted = 'all';
       this.listing.set({ ...this.listing.value, error });
+      if (isOutage(error) && !this.#isStopped) setTimeout(this.#work, RETRY_MS);
     }
   }, PAUSE_MS);
 
@@ -99,7 +101,9 @@ export class Queue {
 
   async #fetchArrived(): Promise<void> {
     const ids = [...this.#arrived];
+    const updated = [...this.#updated].filter((id) => this.#rows.has(id));
     this.#arrived.clear();
+    this.#updated.clear();
     const unread = (): string[] =>
       this.#cursors.next ? [] : ids.filter((id) => !this.#rows.has(id) && !this.#closed.has(id));
     if (unread().length > FEW) await this.#read(this.#cursors.last, PAGES_AHEAD);
@@ -108,7 +112,7 @@ export class Queue {
         (request) => this.#add(rowOf(request)),
         (error: unknown) => hasCode(error, 'not_found') || Promise.reject(error),
       );
-    await Promise.all(unread().map(fetchOne));
+    await Promise.all([...unread(), ...updated].map(fetchOne));
   }
 
   #add(row: Row): void {

@@ -1,13 +1,15 @@
 import type { VNode } from 'preact';
 import type { Approval, FileList } from '../../../../src/approvals/types.js';
-import { effects, risks, statuses } from '../../i18n/common.js';
+import type { ApprovalDetail } from '../../../../src/doors/http/contract.js';
+import { effects, risks } from '../../i18n/common.js';
 import { inbox } from '../../i18n/inbox.js';
-import { bytes, dateTime } from '../../lib/format.js';
+import { bytes } from '../../lib/format.js';
 import { Diff } from '../../ui/diff.js';
 import { Fields } from '../../ui/fields.js';
-import { Ago, Badge, caller, Facts, Notice, Section } from '../../ui/parts.js';
-import { Lines, Text } from '../../ui/text.js';
-import { ApprovalState, STATUS_TONES } from './approval-state.js';
+import { Ago, Badge, Bar, caller, Facts, Section } from '../../ui/parts.js';
+import { Code, Lines, Text } from '../../ui/text.js';
+import { ApprovalState } from './approval-state.js';
+import { Approvers, Ending, Obstacles } from './progress.js';
 import { Reasons } from './reasons.js';
 
 function Heading({ request }: { request: Approval }): VNode {
@@ -37,17 +39,24 @@ function Heading({ request }: { request: Approval }): VNode {
   );
 }
 
-function Ending({ request: { status, decidedAt, decidedBy, comment } }: { request: Approval }): VNode {
-  const tone = STATUS_TONES[status];
-  const details = [decidedBy && inbox.decidedBy(decidedBy.subject), decidedAt && dateTime(decidedAt)];
+function Totals({ totals }: { totals: NonNullable<Approval['totals']> }): VNode {
   return (
-    <div role="status">
-      <Notice tone={tone} icon={tone === 'good' ? 'check' : 'cross'}>
-        <strong>{statuses[status]}</strong>
-        <Text of={details.filter(Boolean).join(' · ')} />
-        {comment && <Lines of={comment} />}
-      </Notice>
-    </div>
+    <Section level="h3" title={inbox.totals}>
+      {totals.map(({ name, before, amount, over }) => {
+        // Rounded, or 0.1 and 0.2 would add up to 0.30000000000000004.
+        const sum = Number((before + amount).toPrecision(15));
+        return (
+          <div key={name} class="total stack">
+            <div class="cluster">
+              <Code of={name} />
+              {sum > over && <Badge tone="bad">{inbox.overLimit}</Badge>}
+            </div>
+            <Bar share={sum / over} tone={sum > over ? 'bad' : undefined} />
+            <p class="muted">{inbox.total(before, amount, sum, over)}</p>
+          </div>
+        );
+      })}
+    </Section>
   );
 }
 
@@ -68,13 +77,15 @@ function Files({ list: { files, count, bytes: size } }: { list: FileList }): VNo
 }
 
 /** The whole call. Nothing in it is folded away or cut short. */
-export function Request({ request }: { request: Approval }): VNode {
-  const { status, args, facts, preview, rationale, reasons } = request;
+export function Request({ request }: { request: ApprovalDetail }): VNode {
+  const { status, args, facts, preview, rationale, reasons, totals, proposed } = request;
   const isOpen = status === 'pending' || status === 'approved';
   return (
     <>
       <Heading request={request} />
       {status !== 'pending' && <Ending request={request} />}
+      <Obstacles request={request} />
+      <Approvers request={request} />
       <Section level="h3" title={inbox.why}>
         <Reasons request={request} />
       </Section>
@@ -90,6 +101,12 @@ export function Request({ request }: { request: Approval }): VNode {
           <p class="muted">{inbox.noArguments}</p>
         )}
       </Section>
+      {proposed && (
+        <Section level="h3" title={inbox.proposed} note={<Text of={inbox.correctedBy(proposed.correctedBy)} />}>
+          <Fields of={proposed.args} />
+        </Section>
+      )}
+      {totals && <Totals totals={totals} />}
       {facts && (
         <Section level="h3" title={inbox.facts} note={inbox.factsNote}>
           <Fields of={facts} />

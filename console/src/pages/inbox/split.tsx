@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { Approval } from '../../../../src/approvals/types.js';
 import { pageNames } from '../../i18n/common.js';
 import { inbox } from '../../i18n/inbox.js';
 import { useKeys } from '../../lib/keys.js';
@@ -48,8 +49,19 @@ export function Split({ view, id, listing, more, reload }: Props): VNode {
     if (id === undefined && first !== undefined && !NARROW.matches) open(first);
   }, [id, first]);
 
-  function moveOn(from: string): void {
-    if (view !== 'waiting' || route.value.page !== 'approvals' || route.value.id !== from) return;
+  /** A request that the filter hides is closed with its row, so that no key can reach it. */
+  function changeFilter(next: string): void {
+    setFilter(next);
+    if (!matching(listing.rows ?? [], next).some((row) => row.id === id)) open();
+  }
+
+  /** `result` is the request as the answer left it: after a correction, a new one. */
+  function moveOn(from: string, result: Approval): void {
+    if (route.value.page !== 'approvals' || route.value.id !== from) return;
+    if (view === 'all' || result.status === 'pending') {
+      open(result.id);
+      return;
+    }
     answered.current = from;
     const others = latest.current.rows.filter((row) => row.id !== from);
     open((others[latest.current.place] ?? others.at(-1))?.id);
@@ -97,7 +109,7 @@ export function Split({ view, id, listing, more, reload }: Props): VNode {
               aria-label={inbox.filter}
               placeholder={inbox.filter}
               value={filter}
-              onInput={(event) => setFilter(event.currentTarget.value)}
+              onInput={(event) => changeFilter(event.currentTarget.value)}
               onKeyDown={leaveFilter}
             />
           </div>

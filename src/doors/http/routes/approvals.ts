@@ -20,7 +20,8 @@ export const approvalRoutes = [
       const { tenant } = caller.principal;
       const counts = await gate.status.counts(tenant);
       const policy = tenant === OPERATOR_TENANT ? await service.policy.status() : undefined;
-      return { ...counts, policyWaiting: policy?.waiting !== undefined };
+      const observing = gate.policy.document.mode === 'observe';
+      return { ...counts, policyWaiting: policy?.waiting !== undefined, observing };
     },
   ),
   route(
@@ -39,8 +40,15 @@ export const approvalRoutes = [
   ),
   route(
     'GET /v1/approvals/:id',
-    { summary: 'Get one request', who: [...PEOPLE, 'bridge'], reply: shapes.approval },
-    ({ gate, caller, id }) => gate.approvals.get(id, caller.principal),
+    {
+      summary: 'Get one request, and in `call` what became of its call',
+      who: [...PEOPLE, 'bridge'],
+      reply: shapes.approval,
+    },
+    async ({ gate, caller, id }) => {
+      const approval = await gate.approvals.get(id, caller.principal);
+      return { ...approval, call: await gate.status.callProgress(approval) };
+    },
   ),
   route(
     'POST /v1/approvals/:id/approve',

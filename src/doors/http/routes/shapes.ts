@@ -93,7 +93,7 @@ export const approval = z.looseObject({
   risk,
   reasons,
   approverRoles: texts,
-  offers: z.array(z.object({ reach, values: texts, warning: text.optional() })),
+  offers: z.array(z.object({ reach, values: texts, warning: text.optional(), anyEdit: z.boolean().optional() })),
   createdAt: time,
   expiresAt: time,
 });

@@ -13,9 +13,10 @@ const CALLBACK = '/auth/oidc/callback';
 
 type AnonymousRequest = RouteRequest<unknown, undefined>;
 
-/** Runs one step of the OpenID Connect flow. It runs in a browser, so a failure redirects to the sign-in page. */
+/** Runs one step of the OpenID Connect flow. It runs in a browser, so a failure redirects to the sign-in page, which keeps `next`. */
 async function oidcStep(
   { gate, service, http }: AnonymousRequest,
+  next: string,
   step: (provider: NonNullable<ReturnType<typeof providerOf>>) => Promise<Response>,
 ): Promise<Response> {
   const provider = providerOf(gate);
@@ -26,8 +27,9 @@ async function oidcStep(
     const error = await service.failures.note(thrown, 'oidc', http.env.incoming.socket.remoteAddress);
     if (!(error instanceof GateError)) throw error;
     if (error.code === 'provider_unavailable') service.log.error({ problem: error.message }, 'sign-in is not possible');
-    const told = error.code === 'too_many_failures' ? error.code : 'sign_in_failed';
-    return empty(303, { location: `/#/sign-in?error=${error instanceof NoRole ? error.kind : told}` });
+    const code = ['too_many_failures', 'provider_unavailable'].includes(error.code) ? error.code : 'sign_in_failed';
+    const told = new URLSearchParams({ error: error instanceof NoRole ? error.kind : code, next });
+    return empty(303, { location: `/#/sign-in?${told}` });
   }
 }
 
@@ -41,8 +43,8 @@ export const signInRoutes = [
   ),
   route(
     'GET /auth/methods',
-    { summary: 'See how one can sign in to the console', who: 'anyone', reply: z.object({ oidc: z.boolean() }) },
-    ({ gate }) => ({ oidc: providerOf(gate) !== undefined }),
+    { summary: 'See how one can sign in to the console', who: 'anyone', reply: z.looseObject({ oidc: z.boolean() }) },
+    ({ gate, service }) => ({ oidc: providerOf(gate) !== undefined, help: service.signInHelp }),
   ),
   route(
     'POST /auth/link',
@@ -76,26 +78,27 @@ export const signInRoutes = [
       }),
       reply: 'redirect',
     },
-    (request) =>
-      oidcStep(request, async (provider) => {
+    (request) => {
+      const next = /^\/(?!\/)/.test(request.input.next) ? request.input.next : '/';
+      return oidcStep(request, next, async (provider) => {
         const { begin } = await import('../identity/oidc.js');
         const { url, attempt } = await begin(provider, originOf(request) + CALLBACK);
-        const next = /^\/(?!\/)/.test(request.input.next) ? request.input.next : '/';
         const kept = new URLSearchParams({ ...attempt, next }).toString();
         return empty(303, { location: url, ...setCookie(request, 'attempt', kept, ATTEMPT_SECONDS) });
-      }),
+      });
+    },
   ),
-  route(`GET ${CALLBACK}`, { summary: 'Come back from the provider', who: 'anyone', reply: 'redirect' }, (request) =>
-    oidcStep(request, async (provider) => {
-      const { gate, http } = request;
-      const kept = new URLSearchParams(cookieIn(request, 'attempt'));
-      const { state, nonce, verifier, next = '/' } = Object.fromEntries(kept);
+  route(`GET ${CALLBACK}`, { summary: 'Come back from the provider', who: 'anyone', reply: 'redirect' }, (request) => {
+    const { gate, http } = request;
+    const kept = new URLSearchParams(cookieIn(request, 'attempt'));
+    const { state, nonce, verifier, next = '/' } = Object.fromEntries(kept);
+    return oidcStep(request, next, async (provider) => {
       if (!state || !nonce || !verifier) throw new BadCredential('this browser began no sign-in, or took too long');
       const { complete } = await import('../identity/oidc.js');
       const answer = new URL(http.req.url).searchParams;
       const claims = await complete(provider, originOf(request) + CALLBACK, answer, { state, nonce, verifier });
       const link = await providerLink(gate, claims);
       return empty(303, { location: `${link}?next=${encodeURIComponent(next)}`, ...setCookie(request, 'attempt') });
-    }),
-  ),
+    });
+  }),
 ];
