@@ -5,6 +5,7 @@ export interface Route {
   readonly page: string;
   readonly id?: string;
   readonly query: URLSearchParams;
+  readonly hash: string;
 }
 
 function decoded(part: string): string {
@@ -17,7 +18,12 @@ function decoded(part: string): string {
 
 function current(): Route {
   const [, page, id, query] = /^#\/([^/?]*)\/?([^?]*)\??(.*)/.exec(location.hash) ?? [];
-  return { page: page || 'approvals', id: id ? decoded(id) : undefined, query: new URLSearchParams(query) };
+  return {
+    page: page || 'approvals',
+    id: id ? decoded(id) : undefined,
+    query: new URLSearchParams(query),
+    hash: location.hash,
+  };
 }
 
 export const route = new Shared(current());
@@ -35,6 +41,8 @@ export const linkTo = (page: string, id?: string, query?: Query): string =>
 
 /** Moves without adding a step to the browser's history. */
 export function replaceRoute(link: string): void {
+  // The person has just gone elsewhere, and `hashchange` has yet to say so.
+  if (location.hash !== route.value.hash) return;
   history.replaceState(null, '', link);
   route.set(current());
 }

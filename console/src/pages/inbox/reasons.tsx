@@ -4,6 +4,7 @@ import type { DecisionReason } from '../../../../src/decide/types.js';
 import type { ApprovalDetail } from '../../../../src/doors/http/contract.js';
 import { concerns, objections, reasons as words } from '../../i18n/inbox.js';
 import { phraseFor } from '../../i18n/phrases.js';
+import { reasonText } from '../../i18n/reasons.js';
 import { dateTime } from '../../lib/format.js';
 import { linkTo } from '../../lib/route.js';
 import { Notice } from '../../ui/parts.js';
@@ -52,7 +53,7 @@ function Repeat({ reason, request: { call, session } }: Props): VNode {
           </a>
         </p>
       ) : (
-        <Message of={reason.message} />
+        <Message of={reasonText(reason)} />
       )}
     </Notice>
   );
@@ -68,10 +69,10 @@ function Detail({ reason: { layer, detail } }: Pick<Props, 'reason'>): VNode | n
 }
 
 function Objection({ reason, request }: Props): VNode {
-  const { code, argument = '', value, firstSeen, message } = reason;
+  const { code, argument = '', value, firstSeen } = reason;
   const phrase = objections[code as keyof typeof objections] as ((name: string) => string) | undefined;
   // An objection that stands for many values names no argument, and only its own message says so.
-  const title = phrase && (argument || phrase.length === 0) ? phrase(argument) : message;
+  const title = phrase && (argument || phrase.length === 0) ? phrase(argument) : reasonText(reason);
   return (
     <Notice tone="warn" icon="warning">
       <strong>
@@ -113,7 +114,7 @@ function Reason({ reason, request }: Props): VNode {
   return (
     <Notice tone={layer === 'risk' ? 'plain' : 'warn'} icon={layer === 'risk' ? 'info' : 'warning'}>
       {concern && <strong>{concern}</strong>}
-      <Message of={code === 'risk_high' ? words.highRisk(request.tool) : message} />
+      <Message of={code === 'risk_high' ? words.highRisk(request.tool) : reasonText(reason)} />
       <Detail reason={reason} />
     </Notice>
   );
