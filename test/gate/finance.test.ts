@@ -234,6 +234,18 @@ describe.each(useBackends())('$name', (backend) => {
       expect(paid).toEqual([100]);
     });
 
+    test('a raised amount counts a call that ran while the correction was being checked', async () => {
+      let meanwhile: undefined | (() => unknown);
+      const preview = async () => String(await meanwhile?.());
+      const policy = { totals: [{ ...perOrder, risk: 'critical' }], rules: [{ ...large, risk: 'high' }] };
+      const { session, approvals, paid } = await shop({ policy, refund: { preview } });
+      const { approvalId } = await session.call(refundOf(250, 'A', 'c'));
+      meanwhile = () => session.call(refundOf(200));
+      await approvals.approve(approvalId, { ...first, args: { order: 'A', amount: 450 } });
+      expect(codesOf(await session.call(refundOf(250, 'A', 'c')))).toContain('total_exceeded');
+      expect(paid).toEqual([200]);
+    });
+
     test('earlier approvals do not carry over, and the old id approves nothing', async () => {
       const { session, approvals, paid } = await shop({ policy });
       let announce;

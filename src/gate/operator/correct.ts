@@ -111,13 +111,15 @@ export function replaceRequest(
   tx: Transaction,
   { policy }: Runtime,
   stored: StoredApproval,
-  { given, parts, totals, filesDigest }: Corrected,
+  { given, parts, totals: shares, filesDigest }: Corrected,
   by: Principal,
 ): StoredApproval {
   const old = stored.approval;
   const record = tx.get(calls, old.callId);
   if (!record) throw new GateError('not_found', `the call of request \`${old.id}\` has been cleared`);
   const id = sha256(`${old.id}:${parts.fingerprint}`).slice(0, old.id.length);
+  // Other calls may have added to a total since the correction was checked.
+  const totals = runningTotals(tx, shares, old.id);
   const proposed = record.facts.proposed ?? { args: record.facts.args, fingerprint: record.facts.fingerprint };
   // This process may lack the tool's labels, so if anything was left out of the log before, everything is now.
   const logged = loggedArgs(policy.screen, record.facts.argDigests && { log: 'digest' }, parts.args);
