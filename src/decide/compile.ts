@@ -1,6 +1,6 @@
 import { messageOf } from '../base/errors.js';
 import { copyJson, isRecord } from '../base/json.js';
-import { type LongInteger, longIntegersIn, quoteLongIntegers, respell } from '../base/long-integers.js';
+import { type LongInteger, longIntegersIn, parseExact, respell } from '../base/long-integers.js';
 import { plainJson } from '../base/plain-json.js';
 import type { Args, Effect, Principal } from '../base/types.js';
 import type { Access, ArgumentReading } from '../kinds/types.js';
@@ -50,8 +50,9 @@ export async function compileArguments(
   proposed: unknown,
   requester: Requester,
 ): Promise<Required<Pick<PreparedCall, 'args' | 'longIntegers'>>> {
-  const args = readArguments(proposed);
-  const longIntegers = longIntegersIn(proposed);
+  const given = typeof proposed === 'string' ? parseArguments(proposed) : (proposed ?? {});
+  const args = readArguments(given);
+  const longIntegers = longIntegersIn(given);
   const owned = tool.serverOwned.find(([name]) => Object.hasOwn(args, name));
   const problem = owned ? `\`${owned[0]}\` is not a known field` : validate?.(respell(args, longIntegers, Number));
   if (problem) throw new Error(problem);
@@ -81,20 +82,18 @@ export async function argumentsFor(call: PreparedCall): Promise<Args> {
 export const pathsWith = (readings: readonly ArgumentReading[], accesses: readonly Access[]): string[] =>
   readings.flatMap(({ paths = [] }) => paths.filter((use) => accesses.includes(use.access)).map(({ real }) => real));
 
-function readArguments(proposed: unknown): Record<string, unknown> {
-  let value = proposed ?? {};
-  if (typeof proposed === 'string') {
-    if (proposed.length > ARGUMENT_LIMITS.characters)
-      throw new Error(`the text is over ${ARGUMENT_LIMITS.characters} characters`);
-    try {
-      value = JSON.parse(proposed.trim() || '{}');
-    } catch (error) {
-      // The parser quotes the text around the fault, which may be part of a secret.
-      throw new Error(`the text is not valid JSON (${messageOf(error).replace(/, (?:\.{3})?".*/s, '')})`);
-    }
-    if (quoteLongIntegers(proposed) !== proposed)
-      throw new Error(`an integer over ${Number.MAX_SAFE_INTEGER} would lose digits; give it as a string`);
+function parseArguments(text: string): unknown {
+  if (text.length > ARGUMENT_LIMITS.characters)
+    throw new Error(`the text is over ${ARGUMENT_LIMITS.characters} characters`);
+  try {
+    return parseExact(text.trim() || '{}');
+  } catch (error) {
+    // The parser quotes the text around the fault, which may be part of a secret.
+    throw new Error(`the text is not valid JSON (${messageOf(error).replace(/, (?:\.{3})?".*/s, '')})`);
   }
+}
+
+function readArguments(value: unknown): Record<string, unknown> {
   if (!isRecord(value)) throw new Error('they must be a JSON object');
   try {
     return copyArguments(value);

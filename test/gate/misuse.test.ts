@@ -32,10 +32,10 @@ test('a grant cannot end in the past, as one given in seconds would', async () =
 
 test('a tool never runs with arguments that were lost or rounded on the way', async () => {
   const { session, runs } = await desk();
-  for (const slip of [{ arguments: { order: 1 } }, { args: '{"order": 9007199254740993}' }])
-    expect(codesOf(await session.call({ tool: 'lookup', ...slip }))).toEqual(['invalid_arguments']);
-  await session.call({ tool: 'lookup', args: '{"order": 9007199254740991}' });
-  expect(runs.lookup).toEqual([{ order: 9007199254740991 }]);
+  expect(codesOf(await session.call({ tool: 'lookup', arguments: { order: 1 } }))).toEqual(['invalid_arguments']);
+  for (const digits of ['9007199254740991', '9007199254740993'])
+    await session.call({ tool: 'lookup', args: `{"order": ${digits}}` });
+  expect(runs.lookup).toEqual([{ order: 9007199254740991 }, { order: 9007199254740993n }]);
 });
 
 test('a plain object that a tool throws is told by its message', async () => {
