@@ -38,3 +38,9 @@ test('before the first start, a halt holds for what the policy knows, and other 
     expect(await cli(line)).toMatchObject({ status: 1, stderr: expect.stringContaining(told) });
   expect((await cli('resume --agent billing --role SEC')).stdout).toBe('Resumed.\n');
 });
+
+test('a token can come before its service, and says that its store is new', async () => {
+  const issue = ['token', '--role', 'agent', '--store', join(tempFolder(), 'gate.db')];
+  expect(await runCli(issue)).toMatchObject({ status: 0, stderr: expect.stringContaining('Making a new store') });
+  expect(await runCli(issue)).toMatchObject({ status: 0, stderr: '' });
+});

@@ -1,5 +1,6 @@
 import { GateError } from '../../../base/errors.js';
 import { visible } from '../../../base/visible.js';
+import type { OpenGate } from '../../../gate/api.js';
 import { DEFAULT_PORT } from '../../http/defaults.js';
 import { signInLink } from '../../http/identity/console-sessions.js';
 import { OwnTokens } from '../../http/identity/own-tokens.js';
@@ -21,24 +22,24 @@ export interface TokenFlags extends StoreFlags {
 export function issue(flags: TokenFlags, roles: readonly string[]): Promise<void> {
   const by = operator().subject;
   const person = { subject: flags.subject ?? by, tenant: flags.tenant, roles };
+  const issueOn = async (gate: OpenGate): Promise<void> => {
+    if (flags.link) {
+      const url = flags.url ?? gate.policy.document.server?.url ?? `http://127.0.0.1:${DEFAULT_PORT}`;
+      const link = await signInLink(gate, new URL(url).origin, person, { by });
+      return print(flags, { link }, () => link);
+    }
+    const issued = await new OwnTokens(gate).issue({ ...person, agent: flags.agent, seconds: flags.expires }, by);
+    print(flags, issued, () => issued.token);
+    if (process.stderr.isTTY && !flags.json)
+      console.error(`It expires at ${timeOf(issued.expiresAt)}. To end it sooner: gatelatch token revoke ${issued.id}`);
+  };
   // A tenant's first token brings it into being, and may be issued before the service has made its store.
-  return withGate(
-    { ...flags, tenant: undefined },
-    async (gate) => {
-      if (flags.link) {
-        const url = flags.url ?? gate.policy.document.server?.url ?? `http://127.0.0.1:${DEFAULT_PORT}`;
-        const link = await signInLink(gate, new URL(url).origin, person, { by });
-        return print(flags, { link }, () => link);
-      }
-      const issued = await new OwnTokens(gate).issue({ ...person, agent: flags.agent, seconds: flags.expires }, by);
-      print(flags, issued, () => issued.token);
-      if (process.stderr.isTTY && !flags.json)
-        console.error(
-          `It expires at ${timeOf(issued.expiresAt)}. To end it sooner: gatelatch token revoke ${issued.id}`,
-        );
-    },
-    { makes: 'any' },
-  );
+  const anyTenant = { ...flags, tenant: undefined };
+  return withGate(anyTenant, issueOn, { makes: 'default' }).catch((error) => {
+    if (!(error instanceof GateError && error.code === 'no_store')) throw error;
+    console.error(visible(`Making a new store: ${error.message}. The token works only for a service on that store.`));
+    return withGate(anyTenant, issueOn, { makes: 'any' });
+  });
 }
 
 export function list(flags: TokenFlags): Promise<void> {
