@@ -18,8 +18,19 @@ const outermost = (root: string): string => root.replace(/[^/]*\{tenant\}.*/s, '
 export const tenantSettings = ({ tenants = {} }: PolicyDocument, tenant: string) =>
   (Object.hasOwn(tenants, tenant) && tenants[tenant]) || {};
 
-const mayUseCommon = (document: PolicyDocument, tenant: string, what: 'workspace' | 'db'): boolean =>
-  tenant === DEFAULT_TENANT || (document.shareBetweenTenants ?? []).includes(what);
+type Setting = 'workspace' | 'db';
+
+const isShared = (document: PolicyDocument, what: Setting): boolean =>
+  (document.shareBetweenTenants ?? []).includes(what);
+
+/** The policy neither shares it nor gives any tenant its own, so the gate binds it to the first tenant that uses it. */
+export const isUnassigned = (document: PolicyDocument, what: Setting): boolean =>
+  !isShared(document, what) &&
+  !isTemplate(JSON.stringify(document[what])) &&
+  Object.values(document.tenants ?? {}).every((own) => own[what] === undefined);
+
+const mayUseCommon = (document: PolicyDocument, tenant: string, what: Setting): boolean =>
+  tenant === DEFAULT_TENANT || isShared(document, what) || isUnassigned(document, what);
 
 /** A tenant's workspace roots, as the policy spells them. */
 export function workspaceOf(document: PolicyDocument, tenant: string): string[] {
@@ -74,7 +85,7 @@ function databaseProblems(document: PolicyDocument, absolute: (path: string) => 
     const key = fingerprintOf([isPostgres(database) ? database : absolute(database), role, settings]);
     const other = holders.get(key);
     holders.set(key, tenant);
-    if (other === undefined || document.shareBetweenTenants?.includes('db')) return [];
+    if (other === undefined || isShared(document, 'db') || isUnassigned(document, 'db')) return [];
     return [
       {
         path,
@@ -86,7 +97,7 @@ function databaseProblems(document: PolicyDocument, absolute: (path: string) => 
 
 /** The default tenant runs the gate, so its workspace alone may hold the others'. */
 function workspaceProblems(document: PolicyDocument, absolute: (path: string) => string): PolicyProblem[] {
-  if (document.shareBetweenTenants?.includes('workspace')) return [];
+  if (isShared(document, 'workspace')) return [];
   const listed = Object.keys(document.tenants ?? {}).filter((tenant) => tenantSettings(document, tenant).workspace);
   const rootsOf = (tenant: string) =>
     workspaceOf(document, tenant).map((root) => ({ tenant, folder: `${absolute(root)}/`.replace(/\/+$/, '/') }));

@@ -6,22 +6,43 @@ import { codesOf, testGate } from '../support/gate.js';
 
 const FILES = { 'all/acme/a.txt': 'of acme', 'all/globex/a.txt': 'of globex', 'big/a.txt': 'of big' };
 
-async function open(policy) {
-  const gate = await testGate({ policy: { groups: ['files'], ...policy } });
+async function open(policy, store = ':memory:') {
+  const gate = await testGate({ store, policy: { groups: ['files'], ...policy } });
   const as = (tenant) => gate.session({ principal: { subject: 'ana', tenant } });
   const read = async (tenant, path = 'a.txt') => (await as(tenant)).call({ tool: 'file_read', args: { path } });
   return { as, read };
 }
 
-test("one workspace is the default tenant's alone, unless it is shared", async () => {
+test('an unassigned workspace belongs to the first tenant that uses it, on every node', async () => {
   const workspace = tempFolder({ 'a.txt': 'common' });
-  const [apart, shared] = [await open({ workspace }), await open({ workspace, shareBetweenTenants: ['workspace'] })];
-  for (const path of ['a.txt', join(workspace, 'a.txt')])
-    expect(await apart.read('acme', path)).toMatchObject({
-      status: 'denied',
-      text: expect.stringContaining('shareBetweenTenants'),
-    });
-  expect([(await apart.read('default')).status, (await shared.read('acme')).status]).toEqual(['ok', 'ok']);
+  const store = join(tempFolder(), 'gate.db');
+  const [one, two] = [await open({ workspace }, store), await open({ workspace }, store)];
+  const list = { tool: 'file_list', args: { path: '.' } };
+  // Neither a check nor a refused call is a use.
+  expect((await (await one.as('globex')).check(list)).verdict).toBe('allow');
+  expect((await one.read('globex', '../a.txt')).status).toBe('denied');
+
+  expect([(await one.read('acme')).status, (await two.read('acme')).status]).toEqual(['ok', 'ok']);
+  expect(await two.read('default')).toMatchObject({
+    status: 'denied',
+    text: expect.stringContaining('shareBetweenTenants: [workspace]'),
+  });
+  expect(codesOf(await (await two.as('globex')).call(list))).toEqual(['other_tenant']);
+
+  for (const policy of [{ workspace, shareBetweenTenants: ['workspace'] }, { tenants: { globex: { workspace } } }])
+    expect((await (await open(policy, store)).read('globex')).status).toBe('ok');
+});
+
+test('of the tenants that race for a workspace, one gets it', async () => {
+  const { read } = await open({ workspace: tempFolder({ 'a.txt': 'common' }) });
+  const outcomes = await Promise.all(['a', 'b', 'c'].map((tenant) => read(tenant)));
+  expect(outcomes.map(({ status }) => status).sort()).toEqual(['denied', 'denied', 'ok']);
+});
+
+test("beside a tenant's own workspace, the common one is the default tenant's", async () => {
+  const workspace = tempFolder({ ...FILES, 'a.txt': 'common' });
+  const { read } = await open({ workspace, tenants: { big: { workspace: join(workspace, 'big') } } });
+  expect([(await read('acme')).status, (await read('default')).status]).toEqual(['denied', 'ok']);
 });
 
 test("a tenant works in its own folder, and never reaches another's", async () => {

@@ -123,11 +123,11 @@ describe('tenants', () => {
     };
   }
 
-  test("one database is the default tenant's alone, unless it is shared", async () => {
+  test('one database belongs to the first tenant that uses it, unless it is shared', async () => {
     const db = { database: await ENGINES.sqlite.create() };
     const [apart, shared] = [await notesBy({ db }), await notesBy({ db, shareBetweenTenants: ['db'] })];
-    expect(await apart('acme')).toContain('no database of its own');
-    expect([await apart('default'), await shared('acme')]).toEqual(Array(2).fill(['a', 'b', 'c']));
+    expect([await apart('acme'), await shared('acme'), await shared('globex')]).toEqual(Array(3).fill(['a', 'b', 'c']));
+    expect(await apart('default')).toContain('shareBetweenTenants: [db]');
     await expect(notesBy({ db, tenants: { acme: { db } } })).rejects.toThrow('also the database of tenant `default`');
     await expect(notesBy({ db: { ...db, role: '{tenant}' } })).rejects.toThrow('need a `postgres://` database');
   });

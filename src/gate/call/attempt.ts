@@ -18,7 +18,7 @@ export type Corrected = Correction & Pick<CallFacts, 'proposed'>;
 export interface Submission {
   readonly session: SessionContext;
   readonly proposal: Proposal;
-  readonly options: CallOptions & BeforeOptions & { readonly hosted: boolean; readonly needsCode: boolean };
+  readonly options: CallOptions & BeforeOptions & Readonly<Record<'hosted' | 'needsCode' | 'binds', boolean>>;
   /** The caller gave an id. */
   readonly named: boolean;
   callId: string;
@@ -48,7 +48,7 @@ export function submissionOf(
 ): Submission {
   const id = optionalName('id', proposal.id);
   const named = id !== undefined;
-  const options = { ...given, hosted: mode === 'before', needsCode: mode === 'call' && !given.run };
+  const options = { ...given, hosted: mode === 'before', needsCode: mode === 'call' && !given.run, binds: true };
   const callId = named ? callIdOf(session, id) : newCallId();
   return { session, proposal, options, named, callId, identified: named, beganAt: performance.now() };
 }

@@ -40,7 +40,7 @@ async function lookUp(attempt: Attempt, { tool: name, argumentsFor }: FactSource
   const tool = policy.added.get(name) ?? policy.registry.own.get(name);
   if (!tool) throw new Error('there is no such tool');
   const args = argumentsFor(ruleInput(session.requester, exactArguments(call), facts));
-  const read = await compile(session, tool, { tool: name, args }, { needsCode: true });
+  const read = await compile(session, tool, { tool: name, args }, { needsCode: true, binds: true });
   const objection = 'verdict' in read ? read.reasons[0] : read.objections[0];
   if ('verdict' in read || objection) throw new Error(objection?.message);
   if (read.effect !== 'read') throw new Error('it is not a read');

@@ -15,6 +15,7 @@ import { remark } from '../inputs.js';
 import { learnProjectSecrets } from '../project-secrets.js';
 import type { Proposal } from '../session-api.js';
 import type { SessionContext } from '../session-context.js';
+import { checkBinding } from '../tenant-binding.js';
 
 /** What model APIs call the arguments. Passed on under such a name, they would be lost and the tool run without them. */
 const OTHER_NAMES = ['arguments', 'input', 'parameters', 'params'];
@@ -27,6 +28,8 @@ export interface CompileOptions {
   readonly hosted?: boolean;
   /** The gate is to run the tool's own code. */
   readonly needsCode?: boolean;
+  /** The call is meant to run, so it binds an unassigned workspace or database to its tenant. */
+  readonly binds?: boolean;
   /** Stand in for the tool's look-ups. */
   readonly facts?: Args;
 }
@@ -36,7 +39,7 @@ export async function compile(
   session: SessionContext,
   tool: Tool,
   proposal: Proposal,
-  { cwd, hosted, needsCode, facts }: CompileOptions,
+  { cwd, hosted, needsCode, binds = false, facts }: CompileOptions,
 ): Promise<PreparedCall | Decision> {
   const { policy, requester } = session;
   const { kinds, screen } = policy;
@@ -81,6 +84,11 @@ export async function compile(
   for (const objection of await kinds.guard(untyped, cwd)) object(objection);
   if (effect !== 'read') for (const argument of markersIn(args, screen)) object(markerObjection(argument), argument);
   if (proposal.needsApproval) object(TOOL_ASKS);
+
+  const isRefused = objections.some(({ risk }) => risk === 'critical');
+  const foreign = await checkBinding(session, tool, binds && !isRefused);
+  // Nothing else is said, since any other objection may describe the other tenant's files.
+  if (foreign) return refuse(foreign.code, foreign.message, 'kind');
 
   const named = tool.labels.onFiles && effect !== 'read' ? kinds.path.locatePlain(untyped) : [];
   const changes = distinct([...pathsWith(readings, ['write', 'delete']), ...named]);

@@ -14,4 +14,4 @@ export const tenants = z.record(name, tenant).describe("Each tenant's own settin
 
 export const shareBetweenTenants = z
   .array(z.enum(['workspace', 'db']))
-  .describe("What every tenant may use. Default: what has no `{tenant}` in it is the tenant `default`'s alone.");
+  .describe('What every tenant may use. Default: each belongs to one tenant.');
