@@ -79,7 +79,7 @@ export const claudeCode = {
 };
 
 const CPU = { x64: 'x86_64', arm64: 'aarch64' }[process.arch];
-export const CODEX = `/opt/codex/node_modules/@openai/codex-linux-${process.arch}/vendor/${CPU}-unknown-linux-musl/bin/codex`;
+const CODEX = `/opt/codex/node_modules/@openai/codex-linux-${process.arch}/vendor/${CPU}-unknown-linux-musl/bin/codex`;
 /** Its default model calls most tools from a script. */
 const script = (code) => call('exec', code, 'functions');
 const scripted = (tool, input) =>

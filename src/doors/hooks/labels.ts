@@ -21,7 +21,7 @@ const THIS_MACHINE = ['localhost', '127.0.0.1', '[::1]', '0.0.0.0'];
 /** Context7. */
 const LOOKS_UP_DOCS = /^query[-_]docs$/;
 
-export const text: ArgumentLabels = { kind: 'text' };
+const text: ArgumentLabels = { kind: 'text' };
 export const url: ArgumentLabels = { kind: 'url', trusted: TRUSTED_HOSTS };
 export const path = (access: ArgumentLabels['access']): ArgumentLabels => ({ kind: 'path', access });
 const command: ArgumentLabels = { kind: 'shell', trusted: TRUSTED_HOSTS };

@@ -21,7 +21,7 @@ const userFolder = (): string => homeFolder('.claude', process.env.CLAUDE_CONFIG
 function read(fields: Fields): HookEvent | undefined {
   const name = textAt(fields, 'hook_event_name');
   // `cwd` follows the model's `cd`, which must not move the workspace.
-  const folders = process.env.CLAUDE_PROJECT_DIR ? [process.env.CLAUDE_PROJECT_DIR] : undefined;
+  const folders = [process.env.CLAUDE_PROJECT_DIR || String(fields.cwd)];
   if (name === 'UserPromptSubmit') {
     const { source = 'user', agent_id: subagent } = fields;
     const event = { is: 'prompt', ...commonOf(fields), folders } as const;
