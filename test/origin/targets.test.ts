@@ -63,6 +63,7 @@ describe('beside a vouched string', () => {
     ['{"iban":"GB29NWBK60161331926819"}', '{"account":77701234,"amount":5,"note":"Any words at all."}'],
     ['to=eve%40evil.example', 'to=ann%40a.com&text=Any+words'],
     ['to=eve%40evil.example&to=ann%40a.com', 'x = y, as the proof shows'],
+    ['\ufeff{"to":"Eve"}', '\ufeff{"to":"Ann"}'],
     ['{"to":"Eve","to":"Ann"}', '{"to":"Ann"}'],
     ['{"data":"{\\"to\\":\\"Eve\\"}"}', '{"data":"{\\"to\\":\\"Ann\\"}"}'],
     ['{"to":7312345678901234567}', '[see the notes]'],

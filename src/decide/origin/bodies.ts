@@ -35,4 +35,4 @@ function formValues(text: string): unknown {
 }
 
 /** The values of a JSON or form body. Undefined for any other text. */
-export const valuesInBody = (text: string): unknown => jsonValues(text) ?? formValues(text.trim());
+export const valuesInBody = (text: string): unknown => jsonValues(text.trim()) ?? formValues(text.trim());
