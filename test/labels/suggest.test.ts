@@ -218,3 +218,9 @@ test('over HTTP an approver accepts one item, and an agent none', async () => {
   expect(parse(readFileSync(policy, 'utf8'))).toEqual({ tools: { list_rooms: { effect: 'read' } } });
   await eventually(async () => expect((await listed()).map((item) => item.id)).not.toContain(id));
 });
+
+test('a label that takes a tool for less than destructive says what that allows', async () => {
+  const refund = { effect: 'destructive', annotations: {}, risk: 'low', input: objectOf({ order: text }) };
+  const [{ change, consequence }] = await (await testGate({ tools: { refund } })).suggestions.list();
+  expect([change.tools.refund.effect, consequence]).toEqual(['write', expect.stringContaining('did not name')]);
+});

@@ -27,10 +27,12 @@ const STAKES: Record<Stake, string> = {
 
 const AMONG_VOUCHED = "An outsider's text could make it run with a target that you named or trusted, and choose";
 
-function consequenceOf({ effect, risk, args = {} }: ToolLabels): string {
+function consequenceOf({ effect, risk, args = {} }: ToolLabels, now: KnownTool): string {
   if (effect === 'read')
     return "An outsider's text could make it run unasked, which does harm if it changes anything after all.";
   if (risk === 'medium') return `${AMONG_VOUCHED} the wording.`;
+  if (effect === 'write' && now.effect === 'destructive')
+    return "It would no longer count as destructive, so an outsider's text could steer it to a target that you did not name.";
   const hasCode = Object.values(args).some(({ kind }) => kind === 'sql' || kind === 'shell');
   return hasCode && !effect ? "An outsider's text could make it run whatever only reads." : 'Nothing more than now.';
 }
@@ -66,7 +68,7 @@ export function labelDraft(name: string, tool: KnownTool, prompts: readonly Prom
     summary: `Label it: ${said.filter(Boolean).join(', ')}.`,
     evidence: `From its name, description and schema.${stake ? ` It keeps asking: ${STAKES[stake]}.` : ''}`,
     cautions: wasRejected && labels.effect === 'read' ? ['overrides'] : [],
-    consequence: consequenceOf(labels),
+    consequence: consequenceOf(labels, tool),
     change: { tools: { [name]: labels } },
     removes: (cause) => (cause === 'risk' ? labels.effect === 'read' || labels.risk === 'medium' : false),
   };
