@@ -298,6 +298,31 @@ describe.each(useBackends())('$name', (backend) => {
       expect([await statusesOf(session, refundOf(50)), paid]).toEqual(['ok', [100, 600]]);
     });
 
+    test('a correction from a process without the tool shows no old facts, and gets its own when the call is back', async () => {
+      const { session, store, paid } = await shop({
+        policy: { totals: [{ ...perOrder, over: 100, quorum: 2 }] },
+        refund: { facts: { order: { tool: 'get_order', args: { id: 'args.order' } } } },
+        order: { run: ({ id }) => ({ id }) },
+      });
+      const { approvals } = await testGate({ store });
+      const { approvalId } = await session.call(refundOf(400));
+      const { id, facts, reasons } = await approvals.approve(approvalId, {
+        ...first,
+        args: { order: 'B', amount: 300 },
+      });
+      expect([facts, reasons[0].code]).toEqual([undefined, 'correction_unassessed']);
+
+      expect(await session.call(refundOf(400))).toMatchObject({ status: 'pending', approvalId: id });
+      expect(await approvals.get(id)).toMatchObject({
+        facts: { order: { id: 'B' } },
+        totals: [{ before: 0, amount: 300 }],
+        reasons: [{ code: 'total_exceeded' }],
+        missing: { people: 1 },
+      });
+      await approvals.approve(id, second);
+      expect([await statusesOf(session, refundOf(400)), paid]).toEqual(['ok', [300]]);
+    });
+
     test('a host is handed the corrected arguments, unless it cannot take them', async () => {
       const { session, approvals } = await shop({ refund: { risk: 'high' } });
       await approvals.approve((await session.before(refundOf(5, 'A', 'a'))).approvalId, { ...first, ...args(4) });

@@ -100,6 +100,8 @@ export const REASONS: Readonly<Record<string, Entry> & Record<`risk_${Risk}` | `
     ['the call was cancelled', '调用已取消']],
   changed_since_approval: [['Changed since its approval', '批准后发生了变化'],
     ['the files that it names, or the approver that it needs, changed after it was approved', '批准之后，它涉及的文件或所需的审批人发生了变化']],
+  correction_unassessed: [['The correction is not checked yet', '更正尚未检查'],
+    ['this correction is checked when the call is next made; the other reasons are about the earlier arguments', '此更正将在下次发起调用时检查；其余原因针对的是更正前的参数']],
   cannot_undo: [['It cannot be undone', '无法撤销'],
     ['this change cannot be undone: {+}', '此改动无法撤销：{0}']],
   unsettled_action: [['An earlier try is unsettled', '此前的尝试结果不明'],

@@ -79,6 +79,16 @@ export const ALREADY_DONE: DecisionReason = {
     'it has been confirmed that the earlier try took effect. Do not repeat it. Only if the user wants it done a second time, call again, and a person will be asked',
 };
 
+export const UNASSESSED: DecisionReason = {
+  layer: 'approval',
+  code: 'correction_unassessed',
+  message: 'this correction is checked when the call is next made; the other reasons are about the earlier arguments',
+};
+
+/** It waits with a correction from a process that could check only the schema. */
+export const isUnassessed = ({ status, reasons }: Approval): boolean =>
+  status === 'pending' && reasons[0]?.code === UNASSESSED.code;
+
 /** Why a person must see a call that does again what is known to have been done. */
 export function repeatReason(twin: Twin | undefined): DecisionReason | undefined {
   if (twin?.is !== 'done') return undefined;
@@ -102,7 +112,8 @@ export function nextAction({ state, stopped, twin, corrected }: Standing, decisi
   if (stopped) return refuse(stopped, { approvalId: approval?.id });
   if (twin?.is === 'uncertain') return refuse(UNSETTLED, { heldBy: twin.callId });
   if (twin?.is === 'done' && !twin.told) return refuse(ALREADY_DONE, { approvalId: approval?.id });
-  if (approval?.status === 'pending' && decision.verdict === 'ask' && !isApprovedFor(decision, approval))
+  const isAsked = approval?.status === 'pending' && !isUnassessed(approval);
+  if (isAsked && decision.verdict === 'ask' && !isApprovedFor(decision, approval))
     return { action: 'wait', on: approval };
   if (twin?.is === 'running') return { action: 'wait', on: decision, onTwin: true };
   return { action: 'proceed' };

@@ -16,6 +16,7 @@ import { lookUpFacts } from '../call/facts.js';
 import { inspect } from '../call/inspect.js';
 import { loggedArgs } from '../call/logged-args.js';
 import { calls } from '../call/records.js';
+import { UNASSESSED } from '../call/state.js';
 import type { Runtime } from '../runtime.js';
 import { SessionContext } from '../session-context.js';
 import { sessions } from '../session-record.js';
@@ -72,7 +73,9 @@ export async function checkCorrection(
   if (problem) throw invalid(problem);
   const whole = { ...given, ...fixed };
   const fingerprint = fingerprintOf({ tool, source, args: whole, cwd: stored.cwd });
-  return { given, parts: { args: whole, fingerprint, preview: undefined, totals: undefined, offers: [] } };
+  const reasons = [UNASSESSED, ...approval.reasons.filter(({ code }) => code !== UNASSESSED.code)];
+  const outdated = { preview: undefined, totals: undefined, facts: undefined, offers: [] };
+  return { given, parts: { args: whole, fingerprint, reasons, ...outdated } };
 }
 
 async function assessCorrection(

@@ -16,7 +16,7 @@ import { callEntry, loggedReasons } from '../call/outcomes.js';
 import { type CallRecord, calls, proposedFingerprint, waitingCalls, waitingKey } from '../call/records.js';
 import { redactRequest } from '../call/redact.js';
 import { earlierCall } from '../call/standing.js';
-import { type CallState, openRequestOf, type Standing } from '../call/state.js';
+import { type CallState, isUnassessed, openRequestOf, type Standing } from '../call/state.js';
 import type { CompiledPolicy } from '../compiled-policy.js';
 
 /** Step 5: files the request of a call that must ask, or spends the approval of one that may run. Gives either. */
@@ -32,6 +32,18 @@ export function approve(
     const { approval } = moveTo(tx, request, 'spent');
     stopWaiting(tx, attempt, false);
     return { ...approval, approvals: signoffsOf(request.approval) };
+  }
+  // It keeps its id, which people have been given, unless others must now be called.
+  const { approval } = request ?? {};
+  const keepsId = approval && isUnassessed(approval) && `${approval.approverRoles}` === `${decision.approverRoles}`;
+  if (plan.to === 'ask' && request && keepsId) {
+    const assessed = {
+      ...approval,
+      ...assessedParts(attempt, decision, plan, standing.totals),
+      approvals: plan.signoffs,
+    };
+    const completed = { ...request, approval: assessed, filesDigest: plan.filesDigest };
+    return file(tx, attempt.policy, completed, attempt, standing.totals).approval;
   }
   closeRequest(tx, attempt, standing.state);
   return plan.to === 'ask' ? ask(tx, attempt, decision, plan, standing.totals) : undefined;
