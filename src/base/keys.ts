@@ -6,8 +6,7 @@ import { join } from 'node:path';
 import { writeAtomically } from './atomic-write.js';
 import { privateFolder } from './state-folder.js';
 
-export const KEY_NAMES = ['audit', 'service', 'actions'] as const;
-export type KeyName = (typeof KEY_NAMES)[number];
+export type KeyName = 'audit' | 'service' | 'actions';
 
 export interface KeyFile {
   readonly file: string;

@@ -1,14 +1,13 @@
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
-import { GateError } from '../../../base/errors.js';
-import { KEY_NAMES, type KeyName, keyFiles, retireKeys, rotateKey } from '../../../base/keys.js';
-import { stateFolder } from '../../../base/state-folder.js';
+import type { KeyName } from '../../../base/keys.js';
 import { STORE_HELP, type StoreFlags } from '../flags.js';
 import { operator, policyOf } from '../open.js';
-import { counted, megabytes, print, progressLine, table, timeOf } from '../output.js';
+import { counted, megabytes, print, progressLine } from '../output.js';
 
 type MoveFlags = StoreFlags & { readonly to: string; readonly runtimeRole?: string; readonly yes?: boolean };
 
 const RUNTIME_ROLE_HELP = 'a PostgreSQL role to give what a running gate needs, and no more';
+const KEY_NAMES: readonly KeyName[] = ['audit', 'service', 'actions'];
 const OVERLAP_MINUTES = 10;
 
 const maintenance = () => import('../../../gate/operator/maintenance.js');
@@ -51,26 +50,14 @@ function addKeyCommands(keys: Command): void {
     .command('list')
     .description('show the keys, and which of them sign')
     .option('--json', 'print JSON')
-    .action((flags: StoreFlags) => {
-      const all = KEY_NAMES.flatMap((name) => keyFiles(stateFolder(), name).map((key) => ({ name, ...key })));
-      const rows = all.map(({ name, state, from, file }) => [name, state, from ? timeOf(from) : '', file]);
-      print(flags, all, () => table(['KEY', 'STATE', 'SIGNS FROM', 'FILE'], rows, 'No key has been made yet.'));
-    });
+    .action(async (flags) => (await import('../keys.js')).list(KEY_NAMES, flags));
 
   named('rotate', 'add a key that takes over after an overlap; what the old one signed stays valid')
     .option('--overlap <minutes>', 'time for every node and back end to get the new key', minutes, OVERLAP_MINUTES)
-    .action((name: KeyName, flags: StoreFlags & { overlap: number }) => {
-      const key = rotateKey(stateFolder(), name, flags.overlap * 60_000);
-      print(flags, key, () => `${key.file} signs from ${timeOf(key.from)}. Every node needs that file by then.`);
-    });
+    .action(async (name, flags) => (await import('../keys.js')).rotate(name, flags));
 
-  named('retire', 'delete the keys that no longer sign, which ends their tokens').action(
-    (name: KeyName, flags: StoreFlags) => {
-      const files = retireKeys(stateFolder(), name);
-      if (files.length === 0)
-        throw new GateError('not_found', `no \`${name}\` key has been replaced yet: see \`gatelatch keys list\``);
-      print(flags, files, () => `Retired ${files.join(', ')}. Do the same wherever the keys were copied.`);
-    },
+  named('retire', 'delete the keys that no longer sign, which ends their tokens').action(async (name, flags) =>
+    (await import('../keys.js')).retire(name, flags),
   );
 }
 
