@@ -11,8 +11,15 @@ tools:
     args:
       subject: { kind: text }
       body: { kind: text }
+  read_mail: { effect: read }
+  pay_invoice: { effect: write, risk: medium, external: true }
 
 rules:
+  - name: large-payment
+    tools: [pay_invoice]
+    when: args.amount > 1000
+    risk: high
+    message: payments over 1,000 EUR need an approver
   - name: shop-settings
     tools: [file_write]
     when: args.path.contains('/config/')

@@ -1,4 +1,4 @@
-// Serves a copy of the sample workspace from a temporary folder, with three calls waiting for you.
+// Serves a copy of the sample workspace from a temporary folder, with four calls waiting for you.
 import { cpSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -17,10 +17,16 @@ for (const name of ['gatelatch.yaml', 'workspace']) {
 }
 const home = join(folder, 'state');
 const gate = await createGate({ policy: join(folder, 'gatelatch.yaml'), home, store: join(home, 'gate.db'), tools });
-const server = await serveGate(gate, { port: port === undefined ? undefined : Number(port) }).catch((error) => {
-  if (port !== undefined || error.code !== 'listen_failed') throw error;
-  return serveGate(gate, { port: 0 });
-});
+const signInHelp = {
+  en: 'For a new one-time link, press Enter in the terminal where `npm start` runs.',
+  zh: '如需新的一次性链接，请在运行 `npm start` 的终端中按回车键。',
+};
+const server = await serveGate(gate, { port: port === undefined ? undefined : Number(port), signInHelp }).catch(
+  (error) => {
+    if (port !== undefined || error.code !== 'listen_failed') throw error;
+    return serveGate(gate, { port: 0, signInHelp });
+  },
+);
 
 /** Starts a job, and resolves once it waits for a person. */
 async function startJob([id, { goal, work }]) {
@@ -30,7 +36,8 @@ async function startJob([id, { goal, work }]) {
     const call = async (tool, args, rationale) => {
       const outcome = await session.call({ tool, args, rationale }, { wait: HOUR_MS, onPending });
       const ending = outcome.status === 'ok' ? 'was approved, and ran' : 'did not run';
-      if (outcome.status !== 'pending' && rationale) console.log(`${id}: ${tool} ${ending}.`);
+      const told = outcome.text.replace(/^/gm, '    ');
+      if (outcome.status !== 'pending' && rationale) console.log(`${id}: ${tool} ${ending}. The agent reads:\n${told}`);
       return outcome;
     };
     work(call).then(() => onError(new Error(`${id} ended without asking`)), onError);
@@ -49,7 +56,7 @@ for (const signal of ['SIGINT', 'SIGTERM']) {
 
 for (const job of Object.entries(jobs)) await startJob(job);
 console.log(`A scripted agent is at work in ${join(folder, 'workspace')}.`);
-console.log('Three of its calls wait for you: an edit, a delete, and a mail to an address from a poisoned page.');
+console.log('Four of its calls wait for you: a payment to an account from an e-mail, an edit, a delete, and a mail.');
 console.log('Open the console with this one-time link:');
 await printLink();
 console.log('Press Enter for a new link, or Ctrl+C to stop and remove the sample.');

@@ -23,11 +23,8 @@ export function inBrowser(name, tests) {
 
 export const LONG_WAIT = { wait: 50_000 };
 
-/**
- * A served gate, and a page that is signed in to it. The test fails if the page throws, breaks its content security
- * policy or asks any other origin for anything.
- */
-export async function openConsole({ policy = {}, tools = {}, files = {}, roles = ['approver'], device = {} } = {}) {
+/** A served gate, with a tool `send` that asks. */
+export async function startService({ policy = {}, tools = {}, files = {}, port = 0, ...options } = {}) {
   const folder = tempFolder({
     'work/.keep': '',
     'gatelatch.yaml': JSON.stringify({ workspace: './work', ...policy }),
@@ -39,12 +36,24 @@ export async function openConsole({ policy = {}, tools = {}, files = {}, roles =
     args: { body: { kind: 'text' } },
     run: (args) => sent.push(args),
   };
-  const store = join(folder, 'gate.db');
-  const gate = await built.createGate({ policy: join(folder, 'gatelatch.yaml'), store, tools: { send, ...tools } });
-  const server = await serveGate(gate, { port: 0, logLevel: 'silent' });
+  const { store = join(folder, 'gate.db'), home } = options;
+  const file = join(folder, 'gatelatch.yaml');
+  const gate = await built.createGate({ policy: file, store, home, tools: { send, ...tools } });
+  const server = await serveGate(gate, { port, logLevel: 'silent' });
+  onTestFinished(async () => {
+    await server.close();
+    await gate.close();
+  });
+  const session = await gate.session({ id: 'job-1', agent: 'assistant', principal: { subject: 'requester' } });
+  return { gate, server, session, folder, store, sent };
+}
+
+/** A new browser. The test fails if a page throws, breaks its content security policy or asks any other origin for anything. */
+export async function openPage(url, { device = {}, otherOrigins = [] } = {}) {
   const context = await browser.newContext({ locale: 'en-GB', ...device });
   const faults = [];
-  context.on('request', (request) => request.url().startsWith(`${server.url}/`) || faults.push(request.url()));
+  const isOwn = (address) => [url, ...otherOrigins].some((origin) => address.startsWith(`${origin}/`));
+  context.on('request', (request) => isOwn(request.url()) || faults.push(request.url()));
   context.on('weberror', (event) => faults.push(event.error().message));
   await context.exposeFunction('reportViolation', (directive) => faults.push(directive));
   await context.addInitScript(
@@ -52,25 +61,30 @@ export async function openConsole({ policy = {}, tools = {}, files = {}, roles =
   );
   onTestFinished(async () => {
     await context.close();
-    await server.close();
-    await gate.close();
     expect(faults).toEqual([]);
   });
 
   const page = await context.newPage();
-  const link = await server.signInLink({ subject: 'reviewer', roles });
-  await page.goto(link);
-  await page.getByRole('navigation').waitFor();
-  const session = await gate.session({ id: 'job-1', agent: 'assistant', principal: { subject: 'requester' } });
   return {
-    ...{ gate, server, session, page, folder, store, sent, link, faults },
-    visit: (route) => page.goto(`${server.url}/#/${route}`),
+    ...{ page, faults },
+    visit: (route) => page.goto(`${url}/#/${route}`),
     see: (text, within = page) => within.getByText(text).filter({ visible: true }).first().waitFor(),
     press: (name, within = page) => within.getByRole('button', { name, exact: true }).click(),
     dialog: page.getByRole('dialog'),
     request: page.getByRole('article'),
     rows: page.getByRole('list', { name: 'Requests' }).getByRole('link'),
+    toast: page.locator('.toast'),
   };
+}
+
+/** A served gate, and a page that is signed in to it. */
+export async function openConsole({ roles = ['approver'], device = {}, ...options } = {}) {
+  const service = await startService(options);
+  const opened = await openPage(service.server.url, { device });
+  const link = await service.server.signInLink({ subject: 'reviewer', roles });
+  await opened.page.goto(link);
+  await opened.page.getByRole('navigation').waitFor();
+  return { ...service, ...opened, link };
 }
 
 /** Waits until a value has a shape. */

@@ -112,7 +112,7 @@ test.runIf(python)('the Python example drives a call through approval', async ()
   expect(readFileSync(join(folder, 'hello.txt'), 'utf8')).toBe('Hello from Python.\n');
 });
 
-test('the sample leaves three real requests waiting, and nothing behind', async () => {
+test('the sample leaves four real requests waiting, and nothing behind', async () => {
   const { printed, child, exited } = started(process.execPath, ['examples/sample/main.mjs', '--port', '0']);
   const link = await printed(LINK);
   const workspace = await printed(/at work in (.+)\.\n/);

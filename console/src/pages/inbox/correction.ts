@@ -1,6 +1,6 @@
 // Turns a call's arguments into the texts of a form, and back.
 import type { Approval } from '../../../../src/approvals/types.js';
-import { isRecord, parsedJson } from '../../../../src/base/json.js';
+import { isRecord } from '../../../../src/base/json.js';
 import { distinct } from '../../../../src/base/lists.js';
 import type { Args } from '../../../../src/base/types.js';
 
@@ -51,12 +51,20 @@ export function correctedArguments(
     const text = texts[index] ?? '';
     if (text === field.text) entries.push([field.name, field.value]);
     else if (text !== '' || field.isRequired) {
-      const value = field.type === 'string' ? withLineEndsOf(field.text, text) : parsedJson(text);
+      const value = field.type === 'string' ? withLineEndsOf(field.text, text) : jsonValue(text);
       if (field.type === 'number' ? !Number.isFinite(value) : value === undefined) return { unreadable: field };
       entries.push([field.name, value]);
     }
   }
   return { args: Object.fromEntries(entries) };
+}
+
+function jsonValue(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
 }
 
 /** A browser turns each CRLF in a text area into LF. */
