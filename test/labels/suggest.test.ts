@@ -224,3 +224,12 @@ test('a label that takes a tool for less than destructive says what that allows'
   const [{ change, consequence }] = await (await testGate({ tools: { refund } })).suggestions.list();
   expect([change.tools.refund.effect, consequence]).toEqual(['write', expect.stringContaining('did not name')]);
 });
+
+test('a settled call is one call in the history', async () => {
+  const folder = tempFolder({ 'p.yaml': 'tools: { pay: { risk: low } }' });
+  const [policy, store] = [join(folder, 'p.yaml'), join(folder, 'gate.db')];
+  const gate = await testGate({ policy, store, tools: { pay: { timeout: 0.01, run: () => new Promise(() => {}) } } });
+  const { callId } = await (await gate.session()).call({ tool: 'pay' });
+  await gate.uncertain.settle(callId, { by, as: 'done' });
+  expect((await runCli(['policy', 'replay', policy, '--store', store])).stdout).toContain('1 call: 1 unchanged');
+});

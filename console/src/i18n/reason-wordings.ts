@@ -148,6 +148,8 @@ export const REASONS: Readonly<Record<string, Entry> & Record<`risk_${Risk}` | `
   path_system: [['A system folder', '系统目录'],
     ['`{}` is in a system folder (`paths.system`). {+}', '`{0}` 位于系统目录中（`paths.system`）。{1}'],
     ['`{}` is in a system folder.', '`{0}` 位于系统目录中。']],
+  other_tenant: [['It is another tenant’s', '属于其他租户'],
+    ['The {} belongs to another tenant, which used it first. Give each tenant its own with `{}`, or set `{}`.', '{0} 属于最先使用它的另一个租户。请用 `{1}` 为每个租户单独配置，或设置 `{2}`。']],
   path_other_tenant: [['Another tenant’s workspace', '其他租户的工作区'],
     ["`{}` is not in this tenant's workspace. {+}", '`{0}` 不在此租户的工作区内。{1}']],
   path_outside: [['Outside the workspace', '工作区之外'],

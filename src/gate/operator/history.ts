@@ -18,8 +18,11 @@ export type RecordedCall = AuditEntry &
     readonly reasons: readonly Partial<DecisionReason>[];
   };
 
+/** A call has these entries as well as that of its outcome. */
+const BESIDE_OUTCOME = ['call.started', 'call.settled'];
+
 const standsForCall = ({ event, verdict, approvalId }: AuditEntry): boolean =>
-  verdict !== undefined && (event === 'call.pending' || (event !== 'call.started' && !approvalId));
+  verdict !== undefined && (event === 'call.pending' || (!BESIDE_OUTCOME.includes(event) && !approvalId));
 
 export type History = ReturnType<typeof historyApi>;
 
