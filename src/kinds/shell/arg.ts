@@ -43,6 +43,8 @@ export interface Arg {
   readonly among?: FileSet;
   /** Each of its lines has the name of one of these files, before a colon as `grep` prints it, or else at its end. */
   readonly rows?: { readonly files: FileSet; readonly nameFirst: boolean };
+  /** What its unknown part is unless a variable was set earlier, as `dist` in `${OUT_DIR:-dist}`. */
+  readonly fallback?: string;
   /** It is the content of this file. */
   readonly contentOf?: Arg;
   /** A secret's value, a secret file's path, or the ids of all the processes of a runtime. */
@@ -71,7 +73,14 @@ export function joined(args: readonly Arg[], separator = ' '): Arg {
   let unknown: UnknownOrigin | undefined;
   for (const arg of args) unknown = greaterDoubt(unknown, arg.unknown);
   const holds = args.find((arg) => arg.holds)?.holds;
-  return { text: args.map((arg) => arg.text).join(separator), unknown, bulk: args.some((arg) => arg.bulk), holds };
+  const fallback = args.find((arg) => arg.fallback)?.fallback;
+  return {
+    text: args.map((arg) => arg.text).join(separator),
+    unknown,
+    bulk: args.some((arg) => arg.bulk),
+    holds,
+    fallback,
+  };
 }
 
 /** Text that the command itself computes could be any flag. */

@@ -63,6 +63,7 @@ export class Fields {
       unknown: greaterDoubt(open.arg.unknown, piece.unknown),
       bulk: open.arg.bulk || piece.bulk,
       holds: open.arg.holds ?? piece.holds,
+      fallback: open.arg.fallback ?? piece.fallback,
       among: !wild && /^[\w.~-]*$/.test(piece.text) ? open.arg.among : undefined,
       stamped: [open.arg, piece].every(({ unknown, stamped }) => !unknown || stamped),
       wildcard: derived(open.arg.wildcard ?? piece.wildcard),

@@ -24,6 +24,11 @@ export function useFile(arg: Arg, role: FileRole, shell: Shell): void {
   if (text === '' || (text === '-' && !changes(role)) || ((role === 'write' || role === 'append') && STREAM.test(text)))
     return;
   shell.budget.spend(2);
+  // A deletion does not rely on a default: the variable may be set after all.
+  if (arg.fallback && text.split(HOLE).length === 2 && !isUnsure(role) && ACCESS[role] === 'write') {
+    useFile({ text: text.replace(HOLE, arg.fallback), bulk: arg.bulk }, role, shell);
+    return;
+  }
   if (role === 'handle') {
     useFile(arg, 'mention', shell);
     guardReadOnly(arg, shell);

@@ -2,7 +2,7 @@
 import { type Arg, baseName } from './arg.js';
 
 const SHARED_NAME =
-  /^(node(js)?|bun|deno|npm|npx|pnpm|yarn|tsx|python[\d.]*w?|py|ruby|java|php|perl|dotnet|beam(\.smp)?|electron|(ba|z|fi)?sh|pwsh|powershell|cmd|tmux|screen|sshd?|code|cursor|claude|codex|(google )?chrom(e|ium)|firefox|safari|terminal|iterm2?|docker(d| desktop)?|postgres|mysqld|mongod)$/i;
+  /^(node(js|_modules)?|bun|deno|npm|npx|pnpm|yarn|tsx|python[\d.]*w?|py|ruby|java|php|perl|dotnet|beam(\.smp)?|electron|(ba|z|fi)?sh|pwsh|powershell|cmd|tmux|screen|sshd?|code|cursor|claude|codex|(google )?chrom(e|ium)|firefox|safari|terminal|iterm2?|docker(d| desktop)?|postgres|mysqld|mongod)$/i;
 const LISTS = /^(ps|pgrep|pidof|tasklist)$/;
 const FILTERS = /^(e?grep|fgrep|rg|g?awk)$/;
 
@@ -17,7 +17,12 @@ export function listsManyProcesses([first, ...args]: readonly Arg[], input: Arg 
   const name = baseName(first?.text ?? '');
   const texts = args.map(({ text }) => text);
   const has = (flag: RegExp): boolean => texts.some((text) => flag.test(text));
-  if (name === 'lsof') return texts.some((text, at) => /^-\w*c$/.test(texts[at - 1] ?? '') && isSharedName(text));
+  if (name === 'lsof') {
+    // Only a port, a file or a program's own name narrows the list.
+    const isWide = (text: string): boolean =>
+      /^(-[a-zA-Z]+[46]?|-s.*|(tcp|udp)(:[a-z]+)?)$/i.test(text) || isSharedName(text);
+    return texts.every(isWide) || texts.some((text, at) => /^-\w*c$/.test(texts[at - 1] ?? '') && isSharedName(text));
+  }
   if (LISTS.test(name)) return !has(/^(-p|-P|--p?pid|--parent)$/) && (name === 'ps' || texts.some(isSharedName));
   if (input?.holds !== 'processes') return false;
   if (!FILTERS.test(name) || has(/^-\w*v/)) return true;

@@ -15,6 +15,8 @@ const SECRET_FILE = /^(KUBECONFIG|\w*(KEY|TOKEN|SECRETS?|PASSWORD|CREDENTIALS|EN
 const READS_VARIABLE = /(?:\benv(?:iron)?(?:\.get\(|\.fetch\(|[.[{])|getenv\()\s?['"]?(\w{1,100})/gi;
 const READS_ENVIRONMENT =
   /\b(process\.env|os\.environ|ENV|getenv\(\))(?![.[{\w])|\b(environ|ENV)\.(items|to_h|inspect)/;
+const READS_CREDENTIALS =
+  /\bapplication\.(credentials|secret_key_base)\b|\b(settings|config)[.[(]['"]?(SECRET_KEY|app\.key)\b/;
 const PRINTS = /\b(print\w*|puts|pp?|echo|console\.\w+|stdout\.write|var_dump|dd)\b[^\n;]{0,300}/g;
 
 const SECRET_NOUNS = `secret secrets secretsmanager keyvault password passwords token credential credentials creds keys
@@ -64,7 +66,11 @@ export function checkCodeForSecrets(code: string, shell: Shell, printsResult = f
   const leaves = /https?:\/\/(?!localhost|127\.)/.test(code);
   for (const part of printsResult || leaves ? [code] : (code.match(PRINTS) ?? [])) {
     const names = [...part.replace(/(\b(bool|len|Boolean)\(|!)[\w.]+/g, '').matchAll(READS_VARIABLE)];
-    if (names.some(([, name = '']) => isSecretName(name, shell)) || (isLoaded && READS_ENVIRONMENT.test(part)))
+    if (
+      names.some(([, name = '']) => isSecretName(name, shell)) ||
+      (isLoaded && READS_ENVIRONMENT.test(part)) ||
+      READS_CREDENTIALS.test(part)
+    )
       showsSecret(part, shell);
   }
 }

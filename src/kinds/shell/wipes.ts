@@ -4,14 +4,15 @@ import { wordsOf } from './options.js';
 import type { Shell } from './types.js';
 import { isNaming, partsOf, rehearses, subcommandWords } from './verbs.js';
 
-const DATABASE = `db dbs database databases migrate migration migrations seed seeds seeder reseed fixture fixtures ecto orm
+const DATABASE = `db dbs database databases migrate migration migrations seed seeds seeder reseed populate fixture fixtures ecto ash orm
   schema tables sql prisma drizzle flyway goose postgres mysql sqlite mongo redis`;
 const EMPTYING =
   'reset drop fresh wipe purge flush truncate replant recreate rebuild reinit empty nuke clean clear erase';
 /** These lay a schema or data over what is there, and stop to ask unless they are forced. */
 const REPLACING = 'push init setup sync seed load import restore apply create';
+const LOADING = 'import restore load ingest';
 const FORCING = /^--?(force|auto-approve|overwrite|replace(-all)?)(=true)?$/;
-const ACCEPTING_LOSS = /^--?((accept|allow)-(data-?loss|destructive)|force-reset)/;
+const ACCEPTING_LOSS = /^--?((accept|allow)-(data-?loss|destructive)|force-reset|enable-drop)|DataLoss=false$/i;
 const UNDOING = 'migrate update rollback down downgrade revert undo';
 const TRYING = /^(tests?|spec|e2e|check|verify|debug|repro\w*|lint|g|revision)$/;
 
@@ -19,17 +20,18 @@ const NAME = String.raw`[\w."\`\[\]{}$%#${HOLE}-]{1,200}`;
 const END = String.raw`\s{0,20}(?:[;,]|$)`;
 const statement = (body: string): RegExp => new RegExp(String.raw`(?:^|;)\s{0,100}(?:${body})`, 'i');
 const LOSES_ALL = statement(
-  String.raw`drop\s+(?:table|database|schema|keyspace|measurement)\s|truncate\s+(?:table\s|${NAME}(?:${END}|\s+(?:cascade|restart)))|` +
-    String.raw`delete\s+from\s+${NAME}${END}|alter\s+table\s+${NAME}\s+(?:drop\s+(?:column|partition)|delete)\s|match\s*\(\w+\)\s*detach\s+delete|flush(?:all|db)${END}`,
+  String.raw`(?:drop|remove(?=\s+\w+\s+${NAME}${END}))\s+(?:table|database|schema|keyspace|measurement)\s|truncate\s+(?:table\s|${NAME}(?:${END}|\s+(?:cascade|restart)))|` +
+    String.raw`delete\s+from\s+${NAME}${END}|alter\s+table\s+${NAME}\s+(?:drop\s+(?:column|partition)|delete)\s|match\s*\(\w+\)\s*detach\s+delete|(?:flush(?:all|db)|(?:clear|drop)\s+all)${END}`,
 );
 const CHANGES_ROWS = statement(String.raw`delete\s+from\s+${NAME}\s+where\s|update\s+${NAME}\s+set\s+${NAME}\s?=`);
 const PLACEHOLDER = new RegExp(String.raw`\?|%(\(\w+\))?[sd]|(?<!:):\w+|[$#]?\{[^{}]{0,100}\}|${HOLE}`, 'g');
 
 /** The calls by which libraries for databases empty or drop a table. */
 const WIPING_CALLS = [
-  /(\.|::|->)((delete|destroy|drop|truncate|remove)_?(all|many)\w*|drop_?(database|collection|schema|table)\w*|flush_?(all|db)|delete_?by_?query)\b(?!\s?=)/i,
-  /(\.all\(\)|\.query(\(\w*\))?|\b(knex|table|query|from)\([^()]{0,80}\))(\.|->)(delete|del|truncate)\(\s?\)(?!\.(eq|where|match|in))/,
+  /(\.|::|->)((delete|destroy|drop|truncate|remove)_?(all|many)\w*|(db)?(drop|delete|remove)_?(database|collection|table)s?|drop_?(database|collection|schema|table)\w*|flush_?(all|db)|delete_?by_?query)\b(?!\s?=)/i,
+  /(\.(all|filter)\(\)|\.query(\(\w*\))?|\b(knex|table|query|from)\([^()]{0,80}\))(\.|->)(delete|del|truncate)\(\s?\)(?!\.(eq|where|match|in))/,
   /(::|->|\b[A-Z]\w*\.|connection\.)truncate\b|\bSchema::drop|\[:\w+\]\.(delete|truncate)\b(?!\()|\.drop\(\s?\)|\.remove\(\{\s?\}\)|\bindices\.delete\(/,
+  /\bexec(ute)?\((\w+\.)?delete\(\w+\)\)|\.delete\(\)\)?\.(execute|run|gino)\b|\b(getRepository\(\w+\)|\w*[rR]epo(sitory)?)\.(clear\(\)|delete\(\{\s?\}\))/,
   /\b(db|tx)\.delete(From)?\([\w.'"]+\)(?!\s*\.where)\s?(;|\)|$|\.(execute|run|then))/,
   /\.(sync\(\{\s?force:\s?true|synchronize\(true|destroy\(\{\s?(where:\s?\{\s?\}|truncate))|\.(each|find_each)\(&:(destroy|delete)/,
 ];
@@ -45,12 +47,12 @@ const DELETING = 'delete drop truncate purge wipe destroy erase flushall deletea
 
 /** `resetdb` and `ecto.drop` in their parts. */
 const piecesOf = (word: string): string[] =>
-  partsOf(word.replaceAll('.', ':')).flatMap(
+  partsOf(word.replaceAll(/[./]/g, ':')).flatMap(
     (part) => /^(db)(\w{4,})$|^(\w{4,})(db)$/.exec(part)?.slice(1).filter(Boolean) ?? part,
   );
 
 const isFile = (word: string): boolean =>
-  /\/|\.([cm]?[jt]sx?|py|rb|sh|php|sql|json|ya?ml|md|exs?|go|txt|db)$/.test(word);
+  /(?<!^migrate)\/|\.([cm]?[jt]sx?|py|rb|sh|php|sql|json|ya?ml|md|exs?|go|txt|db)$/.test(word);
 const holds = (parts: readonly string[], list: string): boolean => parts.some((part) => wordsOf(list).has(part));
 
 /** A migration to the state before the first one: `zero`, `VERSION=0`, `--to 0`, `down -all`. */
@@ -79,18 +81,20 @@ export function saysWipe(program: string, args: readonly Arg[]): boolean {
     return false;
   if (texts.some((text) => ACCEPTING_LOSS.test(text))) return true;
   if (holds(parts, 'push apply') && texts.some((text) => /^--allow-(unsafe|drop)/.test(text))) return true;
-  if (holds(parts, 'import restore load') && texts.some((text) => /^--(replace(-all)?|clean|clear|reset)$/.test(text)))
-    return true;
   const flags = texts
     .filter((text) => /^-(?!-?(no|skip|keep)-|.*(cache|=false))/.test(text))
     .map((text) => piecesOf(text.replace(/^-+|=.*/g, '')));
   if (flags.some((flag) => holds(flag, EMPTYING) && holds(flag, `${DATABASE} data table`))) return true;
+  const emptiesFirst = flags.some((flag) => holds(flag.slice(0, 1), EMPTYING));
+  if (holds(parts, LOADING) && (emptiesFirst || texts.some((text) => /^--replace(-all)?$/.test(text)))) return true;
   if (
     !holds(parts, DATABASE) ||
     (isNaming(words[0] ?? '') && !holds(own, DATABASE) && !holds(piecesOf(words[0] ?? ''), 'db database'))
   )
     return false;
-  if (holds(parts, EMPTYING) || flags.some((flag) => holds(flag.slice(0, 1), EMPTYING))) return true;
+  if (holds(parts, EMPTYING) || emptiesFirst) return true;
+  // Flask's tutorial gives this name to a task that drops each table first, and projects copy it.
+  if (program === 'flask' && parts.includes('init') && words.length === 1) return true;
   if (parts.includes('refresh') && holds(parts, 'db migrate migration')) return true;
   if (parts.includes('load') && holds(parts, 'fixtures schema structure')) return !texts.includes('--append');
   const replaces = holds(parts, REPLACING) || (parts.includes('schema') && parts.includes('update'));
@@ -118,7 +122,7 @@ export function checkCodeForWipes(code: string, shell: Shell): void {
   const calls = code.replace(/("{3}|'{3})[\s\S]*?\1/g, '""');
   const deletesThere =
     DELETES_BY_HTTP.test(calls) ||
-    (USES_HTTP.test(calls) && /(\.|->)delete\(\s?(f?["'`][/{$h]|\w*(url|base))/i.test(calls));
+    (USES_HTTP.test(calls) && /(\.|->)delete\(\s?(f?["'`][/{$h]|u\)|\w*(ur[li]|base|endpoint))/i.test(calls));
   if (deletesThere) shell.findings.raise('destructive', 'a request');
   if (code.includes(':memory:')) return;
   const tasks = [...calls.matchAll(CALLS_TASK)].map(([, task = '']) => task.split(' ').map((text) => ({ text })));
@@ -154,8 +158,10 @@ export function checkRequest(urls: readonly Arg[], bodies: readonly Arg[], sends
     .map(piecesOf);
   const deletes = (parts: string[]): boolean =>
     !parts.includes('cache') &&
-    (holds(parts, DELETING) || (holds(parts, EMPTYING) && holds(parts, `${DATABASE} data all`)));
-  const overrides = (text: string): boolean => /method(-override)?[=:]\s?delete\b|"delete"\s?:\s?\{/i.test(text);
+    (holds(parts, DELETING) ||
+      (holds(parts, EMPTYING) && holds(parts, `${DATABASE} data all collections indexes tables`)));
+  const overrides = (text: string): boolean =>
+    /method(-override)?[=:]\s?delete\b|"delete"\s?:\s?\{|^<delete>/i.test(text);
   if ([...steps, ...fields].some(deletes) || texts.some(overrides)) shell.findings.raise('destructive', 'a request');
   for (const text of texts) {
     const inner = [...text.matchAll(/"(?:q|query|sql|stmt|statement)"\s?:\s?"([^"]*)/g)].map((match) => match[1] ?? '');

@@ -211,7 +211,9 @@ function parameter(part: ParameterExpansionPart, shell: Shell): readonly Arg[] {
     if (isUnset && (/^(TMPDIR|TE?MP)$/.test(name) || (isLoopbackUrl(operand) && !shell.findings.hasLoadedSecrets)))
       return [operand];
     const holds = operation.operator.endsWith('+') ? operand.holds : (value.holds ?? operand.holds);
-    return [{ ...(value.unknown === 'inherited' && /^[\w./]*$/.test(operand.text) ? INHERITED : COMPUTED), holds }];
+    if (value.unknown !== 'inherited' || !/^(?!-)[\w./-]*$/.test(operand.text)) return [{ ...COMPUTED, holds }];
+    const isUsed = isUnset && !shell.scope.get(name) && !shell.findings.hasLoadedSecrets;
+    return [{ ...INHERITED, holds, fallback: isUsed ? operand.text : undefined }];
   }
   forEachChild(part, (child) => visitExpression(child, shell));
   if (index) evaluateNames(index.text, shell);

@@ -9,6 +9,7 @@ import {
   columnTest,
   contains,
   enterWith,
+  hasOnly,
   isNode,
   NO_SCOPE,
   type Node,
@@ -26,19 +27,41 @@ const OPERATORS: Readonly<Record<string, string>> = { gt: '>', gte: '>=', lt: '<
 const MAX_EXPRESSION_TOKENS = 8000;
 const MAX_SET_OPERATORS = 500;
 
-function describeCondition(node: Node): Condition {
+function describeCondition(node: Node, table: string): Condition {
   const type = typeOf(node);
   const body = node[type] ?? {};
   if (type === 'and') return { all: [body.left, body.right] };
   if (type === 'or' || type === 'xor') return { any: [body.left ?? body.this, body.right ?? body.expression] };
+  if (type === 'not' && body.this.in)
+    return describeCondition({ in: { ...body.this.in, not: !body.this.in.not } }, table);
   if (/^(paren|not|is_true|is_false)$/.test(type)) return { all: [body.this] };
+  if (type === 'in' && selectsItself(body, table)) return { all: [body.query.select.where_clause?.this] };
   const namesColumn = contains(node, 'column');
   const column = type === 'is_null' && body.not && operandOf(body.this).column;
-  if (column) return { namesColumn, test: { column, operator: 'IS NOT NULL' } };
+  if (column) return { namesColumn, tests: [{ column, operator: 'IS NOT NULL' }] };
+  const against = (operator: string, value: Node) => columnTest(operator, operandOf(body.this), operandOf(value));
+  if (type === 'between' && !body.not)
+    return { namesColumn, tests: [against('>=', body.low), against('<=', body.high)] };
+  if (type === 'in' && body.not && body.expressions.length > 0)
+    return { namesColumn, tests: body.expressions.map((value: Node) => against('<>', value)) };
   if (!body.left) return { namesColumn };
   const likePattern = type === 'like' ? body.right?.literal?.value : undefined;
   const sides = [body.left, body.right] as const;
-  return { namesColumn, sides, likePattern, test: columnTest(OPERATORS[type] ?? type, ...sides.map(operandOf)) };
+  return { namesColumn, sides, likePattern, tests: [columnTest(OPERATORS[type] ?? type, ...sides.map(operandOf))] };
+}
+
+/** `id IN (SELECT id FROM t)`, where `t` is the table that is changed. */
+function selectsItself({ this: left, query }: Node, table: string): boolean {
+  const select = query?.select;
+  const { column } = operandOf(left);
+  const [source, ...others] = select?.from?.expressions ?? [];
+  return (
+    column !== undefined &&
+    source?.table?.name.name.toLowerCase() === table &&
+    others.length === 0 &&
+    hasOnly(select, 'expressions from where_clause order_by') &&
+    operandOf(select.expressions[0]).column === column
+  );
 }
 
 const operandOf = ({ column, literal, neg }: Node = {}) => ({
@@ -66,7 +89,8 @@ function walkTree(statement: Node, facts: Facts): void {
     } else if (CHANGES.has(key) && (key === 'next_value_for' || node.table)) {
       facts.raise('write');
       if (node.table && isTable(node.table)) noteTable(tableName(node.table), NO_SCOPE);
-      if (/update|delete/.test(key) && !restricts(node.where_clause?.this, describeCondition)) {
+      const describe = (part: Node): Condition => describeCondition(part, node.table.name?.name?.toLowerCase() ?? '');
+      if (/update|delete/.test(key) && !restricts(node.where_clause?.this, describe)) {
         facts.note('unconditional', key.toUpperCase());
       }
     }

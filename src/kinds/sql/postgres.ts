@@ -6,6 +6,7 @@ import {
   columnTest,
   contains,
   enterWith,
+  hasOnly,
   isNode,
   NO_SCOPE,
   type Node,
@@ -33,22 +34,35 @@ const spoken = (type: string): string =>
     .replace(/(?<=[a-z])(?=[A-Z])|_/g, ' ')
     .toUpperCase();
 
-function describeCondition(node: Node): Condition {
-  const { BoolExpr: logic, A_Expr: comparison, BooleanTest: test, NullTest: nullTest } = node;
+function describeCondition(node: Node, table?: string): Condition {
+  const { BoolExpr: logic, A_Expr: comparison, BooleanTest: test, NullTest: nullTest, SubLink: link } = node;
+  if (link && table && selectsItself(link, table)) return { all: [link.subselect.SelectStmt.whereClause] };
   if (test) return { all: [test.arg] };
   if (logic) return logic.boolop === 'AND_EXPR' ? { all: logic.args } : { any: logic.args };
   const namesColumn = contains(node, 'ColumnRef') || 'CurrentOfExpr' in node;
   const column = nullTest?.nulltesttype === 'IS_NOT_NULL' && operandOf(nullTest.arg).column;
-  if (column) return { namesColumn, test: { column, operator: 'IS NOT NULL' } };
+  if (column) return { namesColumn, tests: [{ column, operator: 'IS NOT NULL' }] };
   if (!comparison) return { namesColumn };
   const likePattern = /LIKE/.test(comparison.kind) ? comparison.rexpr?.A_Const?.sval?.sval : undefined;
   const sides = [comparison.lexpr, comparison.rexpr] as const;
-  return {
-    namesColumn,
-    sides,
-    likePattern,
-    test: columnTest(comparison.name?.[0]?.String?.sval, ...sides.map(operandOf)),
-  };
+  const operators = comparison.kind === 'AEXPR_BETWEEN' ? ['>=', '<='] : [];
+  const tests = (sides[1]?.List?.items ?? [sides[1]]).map((value: Node, at: number) =>
+    columnTest(operators[at] ?? comparison.name?.[0]?.String?.sval, operandOf(sides[0]), operandOf(value)),
+  );
+  return { namesColumn, sides, likePattern, tests };
+}
+
+/** `id IN (SELECT id FROM t)`, where `t` is the table that is changed. */
+function selectsItself({ testexpr, subselect }: Node, table: string): boolean {
+  const select = subselect.SelectStmt;
+  const { column } = operandOf(testexpr);
+  return (
+    column !== undefined &&
+    hasOnly(select, 'targetList fromClause whereClause sortClause distinctClause') &&
+    select.fromClause?.length === 1 &&
+    select.fromClause[0].RangeVar?.relname === table &&
+    operandOf(select.targetList?.[0].ResTarget.val).column === column
+  );
 }
 
 /** The parser leaves out a zero and an empty string. */
@@ -57,8 +71,8 @@ function operandOf({ ColumnRef: column, A_Const: constant }: Node = {}) {
   return { column: column?.fields.at(-1).String?.sval, value: constant?.sval ? (constant.sval.sval ?? '') : number };
 }
 
-function needCondition(verb: string, condition: Node | undefined, facts: Facts): void {
-  if (!restricts(condition, describeCondition)) facts.note('unconditional', verb);
+function needCondition(verb: string, condition: Node | undefined, { relation }: Node, facts: Facts): void {
+  if (!restricts(condition, (part) => describeCondition(part, relation.relname))) facts.note('unconditional', verb);
 }
 
 function noteField(parts: readonly Node[], facts: Facts): void {
@@ -72,12 +86,12 @@ const ACTIONS = new Map<string, Handler>(
   Object.entries({
     intoClause: (_, facts) => facts.raise('write'),
     lockingClause: (_, facts) => facts.raise('write'),
-    UpdateStmt: (node, facts) => needCondition('UPDATE', node.whereClause, facts),
-    DeleteStmt: (node, facts) => needCondition('DELETE', node.whereClause, facts),
+    UpdateStmt: (node, facts) => needCondition('UPDATE', node.whereClause, node, facts),
+    DeleteStmt: (node, facts) => needCondition('DELETE', node.whereClause, node, facts),
     MergeStmt(node, facts) {
       for (const { MergeWhenClause: clause } of node.mergeWhenClauses) {
         if (!/UPDATE|DELETE/.test(clause.commandType) || restricts(clause.condition, describeCondition)) continue;
-        needCondition('MERGE', clause.matchKind === 'MERGE_WHEN_MATCHED' ? node.joinCondition : undefined, facts);
+        needCondition('MERGE', clause.matchKind === 'MERGE_WHEN_MATCHED' ? node.joinCondition : undefined, node, facts);
       }
     },
     TruncateStmt: (_, facts) => facts.note('drop', 'TRUNCATE'),

@@ -49,7 +49,8 @@ export type Condition =
       readonly namesColumn: boolean;
       readonly sides?: readonly [unknown, unknown];
       readonly likePattern?: unknown;
-      readonly test?: ColumnTest;
+      /** A row must pass each, as it must both ends of a `BETWEEN`. */
+      readonly tests?: readonly (ColumnTest | undefined)[];
     };
 
 /** A column that is compared with a constant. `IS NOT NULL` has no value. */
@@ -75,9 +76,13 @@ function holdsForEveryRow({ column, operator, value }: ColumnTest): boolean {
   if (!ALWAYS_SET.test(column)) return false;
   if (operator === 'IS NOT NULL') return true;
   const number = /^[0-]*$/.test(String(value)) ? 0 : Number(value);
-  if (operator === '<' || operator === '<=') return number >= 999_999_999;
+  if (operator === '<' || operator === '<=') return number >= 99_999;
   return operator === '>=' ? number <= 1 : /^(>|<>|!=)$/.test(operator) && number <= 0;
 }
+
+/** Whether a subquery has no other clauses than these, so that its condition alone decides which rows it gives. */
+export const hasOnly = (select: Node, clauses: string): boolean =>
+  Object.entries(select).every(([key, value]) => !isNode(value) || value.length === 0 || wordSet(clauses).has(key));
 
 /** Whether a condition picks rows by their content. `1 = 1`, `id = id`, `name LIKE '%'`, `id > 0` and `id = 1 OR true` do not. */
 export function restricts(node: Node | null | undefined, describe: (node: Node) => Condition): boolean {
@@ -85,8 +90,8 @@ export function restricts(node: Node | null | undefined, describe: (node: Node) 
   const condition = describe(node);
   if ('all' in condition) return condition.all.some((part) => restricts(part, describe));
   if ('any' in condition) return condition.any.every((part) => restricts(part, describe));
-  const { namesColumn, sides, likePattern, test } = condition;
-  if (test && holdsForEveryRow(test)) return false;
+  const { namesColumn, sides, likePattern, tests } = condition;
+  if (tests?.every((test) => test && holdsForEveryRow(test))) return false;
   if (!namesColumn || (typeof likePattern === 'string' && /^%+$/.test(likePattern))) return false;
   return !sides || shapeOf(sides[0]) !== shapeOf(sides[1]);
 }

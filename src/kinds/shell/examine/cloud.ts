@@ -9,6 +9,8 @@ import { otherSql } from './databases.js';
 const TIDYING = /(^|[-:])prune([-:_]|$)|^(down|cleanup|close-account|release-address)$/;
 const SHOWING =
   /^(list|ls|describe|get|show|status|logs?|info|view|whoami|version|help|head|search|wait|cat|du)([-:]|$)/;
+/** These work out what a deployment would do, or run it on this machine. */
+const PREVIEWING = /^(preview|diff|plan|synth|validate|what-if|print|emulators:start)$/;
 
 /** Cloud command lines have thousands of subcommands, named by the same few verbs. */
 export function cloudCommand(call: Call): void {
@@ -19,7 +21,8 @@ export function cloudCommand(call: Call): void {
   // `logs` and `search` are also the names of services.
   const verb = words.find((word) => isNaming(word) || destroys(word)) ?? words.find((word) => SHOWING.test(word)) ?? '';
   const isDryRun = call.surely('--dry-run --dryrun');
-  const onlyShows = isDryRun || (SHOWING.test(verb) && !destroys(verb));
+  const previews = verb === '' && PREVIEWING.test(words[0] === 'deployment' ? (words[2] ?? '') : (words[0] ?? ''));
+  const onlyShows = isDryRun || previews || (SHOWING.test(verb) && !destroys(verb));
   call.shell.findings.reach(onlyShows ? 'fetch' : 'send');
   judgeByWords(call);
   if (destroys(verb)) call.raise('destructive');

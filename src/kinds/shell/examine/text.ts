@@ -1,4 +1,4 @@
-import { type Arg, COMPUTED, type FileSet, HERE, oneOf } from '../arg.js';
+import { type Arg, COMPUTED, type FileSet, HERE, oneOf, PLAIN } from '../arg.js';
 import { isFolder } from '../paths.js';
 import { narrowed, requiredTexts } from '../search.js';
 import { printsVariables } from '../secrets.js';
@@ -86,11 +86,12 @@ export function cat({ operands, input, flags, print }: Call): void {
   else if (operands.length === 1 && operands[0]?.text !== '-') print({ ...COMPUTED, contentOf: operands[0] });
 }
 
-/** `cut -d: -f1` after `grep`, and `cut -c4-` after `git status`, leave the files' names. */
+/** `cut -d: -f1` after `grep`, and `cut -c4-` after `git status`, leave the files' names. A field of plain output is plain. */
 export function cut({ input, args, print }: Call): void {
   const spelt = args.map(({ text }) => text).join('');
   if (input?.rows && (input.rows.nameFirst ? /^(-d:-f1|-f1-d:)$/ : /^-c4-$/).test(spelt))
     print(oneOf(input.rows.files));
+  else if (input?.unknown === 'plain' && !input.among && !input.holds && /^-d:-f\d$/.test(spelt)) print(PLAIN);
 }
 
 /** A count or a checksum shows nothing of a secret that happens to be among many files. */

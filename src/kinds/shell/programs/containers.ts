@@ -27,7 +27,8 @@ const COMPOSE: Program = {
   valued: '-p --project-name --profile --project-directory',
   values: { run: '-f --file', env: '--env-file' },
   commands: {
-    'ps ls logs top images port version events': SHOWS,
+    'ps ls logs top images version events': SHOWS,
+    port: { ...SHOWS, prints: 'plain' },
     'run exec': RUNS,
     down: { when: { destructive: '-v --volumes --rmi' } },
     rm: REMOVES,
@@ -37,7 +38,8 @@ const COMPOSE: Program = {
 };
 
 const CONTAINER_COMMANDS: Table = {
-  'ps ls list images logs inspect top stats port diff history version info events df show': SHOWS,
+  'ps ls list images logs inspect top stats diff history version info events df show': SHOWS,
+  port: { ...SHOWS, prints: 'plain' },
   'run create exec': RUNS,
   build: BUILDS,
   cp: { examine: copyAcross },

@@ -119,7 +119,7 @@ export const LAUNCHERS: Table = {
   script: {
     values: { script: '-c --command' },
     operands: 'mention',
-    examine: (call) => call.shell.run(call.operands.slice(1)),
+    examine: ({ args, operands: [, program], shell }) => shell.run(program ? args.slice(args.indexOf(program)) : []),
   },
   'at batch': { examine: ({ input, use }) => use(input, 'script') },
   xargs: {

@@ -4,7 +4,7 @@ import { isDestroyingTask, isNaming } from '../verbs.js';
 import { DESTROYS } from './common.js';
 
 /** Tasks that lose a database's data, though their words do not say so. */
-const LOSES_DATA = /^(flush|db:migrate:undo|d:f:l|d:[ds]:d)$/;
+const LOSES_DATA = /^(flush|db:migrate:undo|db:setup|d:f:l|d:[ds]:d)$/;
 
 export function runsTask(call: Call): void {
   const { operands, raise } = call;
@@ -41,7 +41,7 @@ export const MIGRATIONS: Table = {
   },
   prisma: {
     commands: {
-      migrate: { commands: { reset: DESTROYS } },
+      migrate: { commands: { reset: DESTROYS }, byVerb: true },
       db: {
         commands: { push: { when: { destructive: '--force-reset --accept-data-loss' } }, execute: { byVerb: true } },
       },

@@ -1,4 +1,5 @@
 import * as net from '../examine/network.js';
+import { showsSecret } from '../secrets.js';
 import type { Table } from '../types.js';
 import { SHOWS } from './common.js';
 
@@ -125,8 +126,10 @@ export const NETWORK: Table = {
       destructive: '--delete-secret-keys --delete-secret-and-public-keys',
     },
     operands: 'mention',
-    examine: ({ has, use }) =>
-      has('--export-secret-keys --export-secret-subkeys') && use({ text: './secring.gpg' }, 'read'),
+    examine({ name, has, use, shell }) {
+      if (has('--export-secret-keys --export-secret-subkeys')) use({ text: './secring.gpg' }, 'read');
+      if (has('-d --decrypt') && !has('-o --output')) showsSecret(name, shell);
+    },
   },
   'ufw nft': { commands: { 'status list': SHOWS, 'disable reset flush delete': { is: 'destructive' } } },
 };

@@ -5,6 +5,7 @@ import { findGateCommand, isGateName, refuseGateCommand } from '../gate-command.
 import { printsVariables, showsSecret } from '../secrets.js';
 import type { Call, Program, Table } from '../types.js';
 import { judgeByWords } from '../unlisted.js';
+import { saysWipe } from '../wipes.js';
 import { DESTROYS, DESTROYS_REMOTE, FETCHES, LAUNCHES, QUERIES, SENDS, SETS_UP, SHOWS } from './common.js';
 import { runsTask } from './migrations.js';
 
@@ -17,6 +18,9 @@ function mayLaunch(call: Call): void {
   const { args, operands, shell, input } = call;
   findGateCommand(args, shell);
   runsTask(call);
+  // In `pnpm --filter db push`, the package says what the task acts on.
+  for (const { text } of call.valuesOf('-w --workspace --filter -F'))
+    if (saysWipe(text, args)) call.raise('destructive');
   const words = operands[0]?.text === 'run' ? operands.slice(1) : operands;
   if (call.name !== 'npm' && KNOWN_BIN.test(words[0]?.text ?? '')) shell.run(words, input);
 }

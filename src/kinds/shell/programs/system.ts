@@ -116,7 +116,7 @@ export const SYSTEM: Table = {
 
   kill: { is: 'read', examine: system.kill },
   'pkill killall': { singleDash: true, valued: '-u -U -G -g -P -t -s -user -signal', examine: system.killByName },
-  taskkill: { examine: system.killByName },
+  'taskkill fkill fkill-cli': { examine: system.killByName },
   robocopy: {
     examine: ({ args, raise }) => args.some(({ text }) => /^\/+(mir|purge|move?)$/i.test(text)) && raise('destructive'),
   },
