@@ -4,6 +4,7 @@ import { EMPTY_LOG, SEARCH_COLUMNS, searchColumn } from '../store/chain.js';
 import { wholeNumber } from '../store/sql.js';
 import type { ChainRow } from '../store/types.js';
 import { CSV_HEADER, csvLine } from './csv.js';
+import { involves } from './search.js';
 import { signed } from './signature.js';
 import type { ExportFilters, ExportOptions } from './types.js';
 import { type LogSources, planChecks } from './verify.js';
@@ -19,7 +20,7 @@ export interface Seal extends ExportFilters {
   readonly digest: string;
 }
 
-const FILTERS = ['tenant', 'since', 'until', ...SEARCH_COLUMNS] as const;
+const FILTERS = ['tenant', 'since', 'until', 'person', ...SEARCH_COLUMNS] as const;
 
 export function matcher(filters: ExportFilters): (row: ChainRow) => boolean {
   const since = wholeNumber('since', filters.since) ?? Number.NEGATIVE_INFINITY;
@@ -27,7 +28,11 @@ export function matcher(filters: ExportFilters): (row: ChainRow) => boolean {
   const wanted = SEARCH_COLUMNS.filter((column) => filters[column] !== undefined).map(
     (column) => [column, searchColumn(filters[column])] as const,
   );
-  return (row) => !(row.at < since || row.at > until) && wanted.every(([column, value]) => row[column] === value);
+  const { person } = filters;
+  return (row) =>
+    !(row.at < since || row.at > until) &&
+    wanted.every(([column, value]) => row[column] === value) &&
+    (person === undefined || involves(row, person));
 }
 
 /** The body goes in as it is stored, unless it is past a break and might not be one line of JSON. */

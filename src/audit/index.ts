@@ -9,6 +9,7 @@ import type { Store } from '../store/types.js';
 import { type Background, startBackground } from './background.js';
 import { CheckpointFiles } from './checkpoint-files.js';
 import { exportLog } from './export.js';
+import { count, search } from './search.js';
 import { Signer } from './signer.js';
 import type { AuditLog, Checkpoint } from './types.js';
 import { type LogKeys, verifyLog } from './verify.js';
@@ -63,7 +64,8 @@ export function openAuditLog(store: Store, { home, folder, settings, shortLived 
   let closing: Promise<void> | undefined;
 
   return {
-    query: (query = {}) => store.entries(query),
+    query: (query = {}) => search(store, query),
+    count: (filters) => count(store, filters),
     feed: async (options = {}) => (await import('./feed.js')).feed(store, options),
     verify: (options = {}) => verifyLog(sources, options),
     export: (options) => exportLog(sources, options),

@@ -40,7 +40,18 @@ export interface VerifyOptions {
   readonly onProgress?: (entries: number) => void;
 }
 
-export type ExportFilters = Omit<AuditQuery, 'before' | 'limit'>;
+export interface Search extends AuditQuery {
+  /** Entries that have this `subject`, and those that this person approved, rejected, corrected, settled or extended. */
+  readonly person?: string;
+}
+
+export interface Count {
+  readonly entries: number;
+  /** Counting stopped at 10,000. */
+  readonly more: boolean;
+}
+
+export type ExportFilters = Omit<Search, 'before' | 'limit'>;
 
 export interface ExportOptions extends ExportFilters {
   readonly format: 'jsonl' | 'csv';
@@ -121,7 +132,8 @@ export interface Pruning extends Compacted {
 
 export interface AuditLog {
   /** Newest first; 100 entries unless `limit` says otherwise. */
-  query(query?: AuditQuery): Promise<AuditEntry[]>;
+  query(query?: Search): Promise<AuditEntry[]>;
+  count(filters: ExportFilters & { readonly tenant: string }): Promise<Count>;
   /** Oldest first. Following its cursors gives every entry, across nodes and restarts. */
   feed(options?: FeedOptions): Promise<FeedPage>;
   /** Checks each chain against its hashes and checkpoints, in constant memory, and stops at the first fault. */

@@ -6,7 +6,7 @@ import type { JsonSchema, Principal } from '../base/types.js';
 import type { ToolDefinition } from '../decide/definition.js';
 import type { Embedder } from '../decide/rank.js';
 import type { Grant } from '../decide/types.js';
-import type { Extension } from '../limits/types.js';
+import type { Extension, LimitStatus } from '../limits/types.js';
 import type { PolicyDocument } from '../policy/schema/index.js';
 import type { LoadedPolicy } from '../policy/types.js';
 import type { Detector, Screen } from '../screen/types.js';
@@ -76,6 +76,8 @@ export interface SessionSummary {
   readonly parent?: string;
   readonly createdAt: number;
   readonly lastAt: number;
+  /** A budget has nothing left, so its calls are refused. */
+  readonly budgetSpent: boolean;
 }
 
 export interface UncertainCall {
@@ -143,8 +145,10 @@ export interface Gate {
   session(options?: SessionOptions): Promise<Session>;
 
   readonly sessions: {
-    /** Newest first. */
-    list(query?: PageQuery): Promise<Paged<SessionSummary>[]>;
+    /** Newest first. `search` is a part of an id, an agent or a subject, in any case. */
+    list(query?: PageQuery & { readonly search?: string }): Promise<Paged<SessionSummary>[]>;
+    /** Against the limits that were last applied to it, which may be another process's. Throws `not_found`. */
+    limits(id: string, options?: { readonly tenant?: string }): Promise<LimitStatus>;
     /** Adds to a session's budgets. */
     extend(id: string, options: ActorOptions & Extension): Promise<void>;
   };

@@ -1,7 +1,7 @@
 import { sha256 } from '../base/digest.js';
 import { GateError } from '../base/errors.js';
 import { best } from '../decide/rank.js';
-import { spend, startTurn } from '../limits/budget.js';
+import { allowance, spend, startTurn } from '../limits/budget.js';
 import { limitStatus, NO_LOOPS, updateMeter } from '../limits/meter.js';
 import { recordKind, type Transaction } from '../store/types.js';
 import { closeSilent } from './call/cut-off.js';
@@ -105,7 +105,11 @@ async function turn(context: SessionContext, text: string, id: string | undefine
       const open = tx.get(calls, key);
       if (open?.run?.mayDrop) closeSilent(tx, open);
     }
-    updateMeter(tx, session, ({ budget }) => ({ budget: startTurn(budget, tx.now), ...NO_LOOPS }));
+    updateMeter(tx, session, ({ budget }) => ({
+      budget: startTurn(budget, tx.now),
+      ...NO_LOOPS,
+      limits: allowance(context.policy.limits),
+    }));
     if (vouches) runtime.exposure.noteUserText(tx, context.exposure, text);
     if (context.policy.document.topK)
       tx.put(topics, session, { session, text: String(screen.forLog(text.slice(0, RANKED_CHARACTERS))) });
@@ -118,7 +122,10 @@ async function addUsage(context: SessionContext, amount: number, id: string | un
   const { id: session, subject, agent } = context.record;
   await context.transact((tx) => {
     if (!isFirstReport(tx, context, 'usage', id)) return;
-    updateMeter(tx, session, ({ budget }) => ({ budget: spend(budget, context.policy.limits, tx.now, { tokens }) }));
+    updateMeter(tx, session, ({ budget }) => ({
+      budget: spend(budget, context.policy.limits, tx.now, { tokens }),
+      limits: allowance(context.policy.limits),
+    }));
     addTokens(tx, context, tokens);
     tx.append({ category: 'billing', event: 'usage.reported', session, subject, agent, tokens });
   });

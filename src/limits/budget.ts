@@ -5,6 +5,8 @@ interface Turn {
   readonly used: TurnAmounts;
   readonly extra?: Partial<TurnAmounts>;
   readonly lastAt: number;
+  /** A spent budget has stopped the agent, so the clock stands until its next activity. */
+  readonly stopped?: boolean;
   /** Until when each call that waits for a person stops the clock, by call id. */
   readonly waits?: Readonly<Record<string, number>>;
 }
@@ -15,6 +17,11 @@ export interface Budget {
   readonly run: RunAmounts;
   readonly runExtra?: Partial<RunAmounts>;
 }
+
+/** The limits that a session's gauges are drawn against. */
+export type Allowance = Pick<Limits, 'turn' | 'run' | 'rate' | 'enforced'>;
+
+export const allowance = ({ turn, run, rate, enforced }: Limits): Allowance => ({ turn, run, rate, enforced });
 
 export const FRESH_BUDGET: Budget = { run: { seconds: 0, tokens: 0 } };
 
@@ -31,13 +38,18 @@ export function startTurn(budget: Budget, now: number): Budget {
 export function spend(budget: Budget, limits: Limits, now: number, { calls = 0, tokens = 0 } = {}): Budget {
   const { turn, run } = budget;
   if (!turn) return tokens ? { ...budget, run: { ...run, tokens: run.tokens + tokens } } : budget;
-  const from = Math.max(turn.lastAt, ...Object.values(turn.waits ?? {}));
+  const from = turn.stopped ? now : Math.max(turn.lastAt, ...Object.values(turn.waits ?? {}));
   // A turn that was left open overnight is spent, but takes no more from the run than its own budget.
   const room = Math.max(0, limits.turn.seconds + (turn.extra?.seconds ?? 0) - turn.used.seconds);
   const seconds = turn.used.seconds + Math.min(room, Math.max(0, now - from) / 1000);
   const used = { calls: turn.used.calls + calls, seconds, tokens: turn.used.tokens + tokens };
-  return { ...budget, turn: { ...turn, used, lastAt: now } };
+  return { ...budget, turn: { ...turn, used, lastAt: now, stopped: undefined } };
 }
+
+export const stopClock = (budget: Budget): Budget => ({
+  ...budget,
+  turn: budget.turn && { ...budget.turn, stopped: true },
+});
 
 /** Stops the clock for a call until it goes on, or until the time given. With no time, lets it run again. */
 export function waitFor(budget: Budget, callId: string, until?: number): Budget {
@@ -53,10 +65,10 @@ export function extend(budget: Budget, extension: Extension, now: number): Budge
     ...Object.fromEntries(Object.entries(more).map(([name, amount = 0]) => [name, amount + (had[name] ?? 0)])),
   });
   const turn = budget.turn && { ...budget.turn, extra: add(budget.turn.extra, extension.turn), lastAt: now };
-  return { ...budget, turn, runExtra: add(budget.runExtra, extension.run) };
+  return stopClock({ ...budget, turn, runExtra: add(budget.runExtra, extension.run) });
 }
 
-export function gauges(budget: Budget, limits: Limits): Pick<LimitStatus, 'turn' | 'run'> {
+export function gauges(budget: Budget, limits: Allowance): Pick<LimitStatus, 'turn' | 'run'> {
   const { turn, runExtra } = budget;
   const used = runUsed(budget);
   const ofRun = (name: keyof RunAmounts): Gauge => ({
@@ -74,12 +86,10 @@ export function gauges(budget: Budget, limits: Limits): Pick<LimitStatus, 'turn'
 }
 
 /** The first budget that has nothing left. */
-export function spentBudget(
-  budget: Budget,
-  limits: Limits,
+export function firstSpent(
+  all: Pick<LimitStatus, 'turn' | 'run'>,
   only?: 'tokens',
 ): { span: string; unit: string; limit: number } | undefined {
-  const all = gauges(budget, limits);
   for (const span of ['run', 'turn'] as const) {
     for (const [unit, { used, limit }] of Object.entries<Gauge>(all[span] ?? {})) {
       if (used >= limit && (only ?? unit) === unit) return { span, unit, limit };

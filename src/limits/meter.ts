@@ -1,6 +1,16 @@
 import type { Reason } from '../base/types.js';
 import { recordKind, type Transaction, type View } from '../store/types.js';
-import { type Budget, FRESH_BUDGET, gauges, spend, spentBudget, waitFor } from './budget.js';
+import {
+  type Allowance,
+  allowance,
+  type Budget,
+  FRESH_BUDGET,
+  firstSpent,
+  gauges,
+  spend,
+  stopClock,
+  waitFor,
+} from './budget.js';
 import { type Failures, failuresOf, type Refusals, refusalsOf, withFailure, withSuccess } from './loop.js';
 import { callsInWindow, type RateExcess, type Recent, rateExcess, withCall } from './rate.js';
 import type { Limits, RateLimit } from './settings.js';
@@ -17,6 +27,8 @@ export interface Meter {
   readonly recent: Recent;
   readonly failures: Failures;
   readonly refusals?: Refusals;
+  /** As last applied. The process that shows a budget may have another policy than the one that enforces it. */
+  readonly limits?: Allowance;
 }
 
 /** What a new turn, or a person who extends a budget, sets the loop breaker back to. */
@@ -53,7 +65,7 @@ export function reserve(
   { session, credential, tool, fingerprint, limits }: Claim,
 ): Excess | undefined {
   const { now } = tx;
-  const meter = meterOf(tx, session);
+  const meter = { ...meterOf(tx, session), limits: allowance(limits) };
   const inTurn = meter.budget.turn !== undefined;
   const refusals = refusalsOf(meter.refusals, now, inTurn);
   const failures = failuresOf(meter.failures, fingerprint, now, inTurn);
@@ -68,7 +80,7 @@ export function reserve(
     rateReason(rateExcess(meter.recent, tool, limits.rate, now), limits.rate, tool, 'session') ??
     rateReason(rateExcess(ofToken, tool, limits.tokenRate, now), limits.tokenRate, tool, 'token');
   if (excess && limits.enforced) {
-    tx.put(meters, session, { ...meter, budget });
+    tx.put(meters, session, { ...meter, budget: excess.code === 'budget_exceeded' ? stopClock(budget) : budget });
     return { ...excess, enforced: true };
   }
   tx.put(meters, session, {
@@ -127,8 +139,8 @@ function refusalLoop(inTurn: boolean): Reason {
   return { code: 'loop_detected', message };
 }
 
-function budgetReason(budget: Budget, limits: Limits, only?: 'tokens'): Reason | undefined {
-  const spent = spentBudget(budget, limits, only);
+function budgetReason(budget: Budget, limits: Allowance, only?: 'tokens'): Reason | undefined {
+  const spent = firstSpent(gauges(budget, limits), only);
   if (!spent) return undefined;
   const { span, unit, limit } = spent;
   const message = `this ${span}'s budget of ${limit} ${unit} is spent (\`limits.${span}.${unit}\`); stop, and tell the user what is left to do`;
@@ -147,7 +159,9 @@ function rateReason(
   return { code: 'rate_limited', message, retryAfter: excess.retryAfter };
 }
 
-export function limitStatus(view: View, session: string, limits: Limits): LimitStatus {
+export const appliedLimits = (view: View, session: string): Allowance | undefined => meterOf(view, session).limits;
+
+export function limitStatus(view: View, session: string, limits: Allowance): LimitStatus {
   const { budget, recent } = meterOf(view, session);
   const rate = { used: callsInWindow(recent, view.now), limit: limits.rate.total };
   const spent = limits.enforced ? budgetReason(budget, limits, 'tokens') : undefined;

@@ -65,6 +65,8 @@ test.each([
   ['=1+1', `"'=1+1"`],
   [' @SUM(A1)', `"' @SUM(A1)"`],
   ['-2', `"'-2"`],
+  ['[1,-5]', '"[1,-5]"'],
+  ['a,-5+A1', `"a,'-5+A1"`],
   ['a;=1', `"a;'=1"`],
   ['\t=1', '"\\u{9}=1"'],
   ['a"\r\nb', '"a""\\u{d}\\u{a}b"'],
@@ -75,4 +77,13 @@ test.each([
   const [header, line] = await collect(audit.export({ format: 'csv' }));
   expect(header).toContain('session,tool,subject');
   expect(line).toContain(`"s",${cell},"","{""n"":1}"`);
+});
+
+test('CSV details are JSON with the same values, and start no formula', async () => {
+  const { audit, append } = await inMemory();
+  const args = { list: [1, -5, -0.5, -1e21], words: ['rm', '-rf', '=1'], text: 'a;=1, @b' };
+  await append(1, { args });
+  const [, line] = await collect(audit.export({ format: 'csv' }));
+  expect(JSON.parse(/"(\{.*\})"/.exec(line)[1].replaceAll('""', '"')).args).toEqual(args);
+  expect(line).not.toMatch(/[;,][\s"]*([=@]|-r)/);
 });

@@ -112,6 +112,8 @@ test.each(Object.keys(MAY))('every route admits or refuses: %s', async (kind) =>
     } else if (name.endsWith('reject')) {
       // The route before it has answered the same item.
       expect(body.code).toBe('approval_closed');
+    } else if (name.endsWith('decline')) {
+      expect(body.detail).toContain('it was accepted');
     } else {
       const described = api.paths[path.replace(':id', '{id}')][method.toLowerCase()].responses[status];
       expect(described, `${name}: ${status} ${body.detail}`).toBeDefined();

@@ -47,9 +47,3 @@ export const layers = phrases({
   approval: ['Not approved', '未获批准'],
   run: ['At the start of the run', '执行前'],
 });
-
-export const limitCodes = phrases({
-  budget_exceeded: ['Budget spent', '预算用尽'],
-  rate_limited: ['Rate exceeded', '超出速率'],
-  loop_detected: ['Loop', '循环调用'],
-});

@@ -8,6 +8,7 @@ export const review = phrases({
     '结果不明的调用、有变动的工具和新版策略会出现在这里。',
   ],
   accept: ['Accept', '接受'],
+  decline: ['Decline', '拒绝'],
 
   uncertain: ['Uncertain calls', '结果不明的调用'],
   uncertainNote: [
@@ -26,7 +27,11 @@ export const review = phrases({
     '此后该操作可以重新发起。若它其实已生效，就会被执行两次。',
   ],
   settle: ['Settle', '确认结果'],
-  settled: (how: string) => [`Settled. ${how}.`, `已确认：${how}。`],
+  settled: (tool: string, how: string) => [`Settled \`${tool}\`. ${how}.`, `已确认 \`${tool}\`：${how}。`],
+  settledFirst: [
+    'This call was settled meanwhile. Your answer was not recorded.',
+    '此调用已先被确认，你的答复未被记录。',
+  ],
 
   tools: ['Changed tools', '有变动的工具'],
   toolsNote: [
@@ -41,6 +46,10 @@ export const review = phrases({
   suspicious: ['Suspicious', '可疑'],
   findings: ['The scanner found signs of an injection in this definition', '扫描器在此定义中发现了提示注入的迹象'],
   toolAccepted: (tool: string) => [`Accepted \`${tool}\``, `已接受 \`${tool}\``],
+  toolDeclined: (tool: string) => [
+    `Declined the change to \`${tool}\`. It stays hidden.`,
+    `已拒绝 \`${tool}\` 的变动，该工具继续隐藏。`,
+  ],
 
   policy: ['Policy', '策略'],
   policyNote: ['The version in force stays until you accept the new one.', '接受新版本之前，现行版本继续生效。'],

@@ -10,9 +10,17 @@ const endOfPath = (text: string): string =>
     ? `…/${text.split('/').slice(-2).join('/')}`
     : text;
 
+const ORIGIN = /^(source|src|from|old)/i;
+
+/** The log sorts arguments by name, which would put a move's destination before its source. */
+const inReadingOrder = (args: object): unknown[] =>
+  Object.entries(args)
+    .sort(([a], [b]) => Number(ORIGIN.test(b)) - Number(ORIGIN.test(a)))
+    .map(([, value]) => value);
+
 /** The start of the first few values, short ones first, to tell rows apart by. Nobody decides on it. */
 export function argumentSummary(args: unknown, { wholePaths = false } = {}): string {
-  const values = typeof args === 'object' && args !== null ? Object.values(args) : [args];
+  const values = typeof args === 'object' && args !== null ? inReadingOrder(args) : [args];
   return values
     .slice(0, MOST_VALUES)
     .map((value) => (typeof value === 'string' ? value : (JSON.stringify(value) ?? '')))

@@ -17,7 +17,8 @@ function numbers(options: Intl.NumberFormatOptions): (value: number) => string {
 
 function dates(options: Intl.DateTimeFormatOptions): (at: number) => string {
   const formatter = perLanguage((locale) => new Intl.DateTimeFormat(locale, { hourCycle: 'h23', ...options }));
-  return (at) => formatter().format(at);
+  // A log entry that was tampered with may hold anything as its time.
+  return (at) => (typeof at === 'number' && !Number.isNaN(new Date(at).getTime()) ? formatter().format(at) : '?');
 }
 
 export const number = numbers({ maximumFractionDigits: 0 });

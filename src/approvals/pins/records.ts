@@ -24,6 +24,10 @@ export interface PendingToolChange {
   readonly before?: PinnedDefinition;
   readonly after: PinnedDefinition;
   readonly seenAt: number;
+  /** The client capabilities that it was offered to. Only a later list for the same ones shows that it was withdrawn. */
+  readonly audience?: string;
+  /** It stays hidden, and nobody is asked again until the definition changes. */
+  readonly declined?: boolean;
 }
 
 interface ServerPins {
@@ -37,11 +41,10 @@ interface ServerPins {
 export const SERVER_PINS = recordKind<ServerPins>('pin.server');
 /** By tool key: the definition last accepted, for the next diff. */
 export const DEFINITIONS = recordKind<PinnedDefinition>('pin.definition');
-/** By tool key. */
-export const CHANGES = recordKind<PendingToolChange>('pin.change', ({ seenAt }) => ({
-  at: seenAt,
-  keepUntil: seenAt + KEEP_WAITING_MS,
-}));
+/** By tool key. A declined change is kept, but not listed. */
+export const CHANGES = recordKind<PendingToolChange>('pin.change', ({ seenAt, declined }) =>
+  declined ? {} : { at: seenAt, keepUntil: seenAt + KEEP_WAITING_MS },
+);
 
 /** The key of one server's tool. */
 export const toolKeyOf = (source: string, tool: string): string => sha256(`${source}\n${tool}`).slice(0, 16);

@@ -12,6 +12,7 @@ import {
 } from './records.js';
 
 const MOST_AUDIENCES = 32;
+const MOST_WAITING = 10_000;
 
 export interface OfferedDefinition {
   readonly definition: PinnedDefinition;
@@ -40,10 +41,11 @@ export interface Review {
   readonly suspicious: readonly string[];
 }
 
-/** Pins what is seen for the first time, and files each tool that differs from its pin or appeared later. */
-export function reviewTools(store: Store, listing: ToolListing, rules: ReviewRules): Promise<Review> {
+/** Pins what is seen for the first time, files each tool that differs from its pin or appeared later, and drops changes that are no longer offered. */
+export async function reviewTools(store: Store, listing: ToolListing, rules: ReviewRules): Promise<Review> {
   const { tenant, server, source, audience, tools } = listing;
   const mark = randomBytes(4).toString('hex');
+  const earlier = await store.list(CHANGES, { tenant, limit: MOST_WAITING });
   return store.transact(tenant, (transaction) => {
     const pins = transaction.get(SERVER_PINS, source) ?? { audiences: [], accepted: {} };
     const isFirstListing = !pins.audiences.includes(audience) && pins.audiences.length < MOST_AUDIENCES;
@@ -69,13 +71,24 @@ export function reviewTools(store: Store, listing: ToolListing, rules: ReviewRul
       const reason = before ? 'changed' : isFirstListing && !filed ? firstListingHold(rules, findings) : 'new';
       if (reason) {
         const change = { id: `${toolKey}-${mark}`, server, source, tool, findings, digest, before, after: definition };
-        waiting.push(file(transaction, toolKey, { ...change, reason, seenAt: transaction.now }));
+        waiting.push(file(transaction, toolKey, { ...change, reason, audience, seenAt: transaction.now }));
       } else {
         accepted[toolKey] = [digest];
         transaction.put(DEFINITIONS, toolKey, definition);
         pinned++;
         if (findings.length > 0) suspicious.push(tool);
       }
+    }
+
+    for (const { key, value } of earlier) {
+      const filed = value.source === source ? transaction.get(CHANGES, key) : undefined;
+      if (
+        filed &&
+        !filed.declined &&
+        (filed.audience ?? audience) === audience &&
+        !waiting.some(({ id }) => id === filed.id)
+      )
+        withdraw(transaction, key, filed);
     }
 
     if (isFirstListing) {
@@ -106,6 +119,13 @@ function file(transaction: Transaction, toolKey: string, change: PendingToolChan
   transaction.append({ category: 'security', event: 'pin.waiting', tool, server, source, reason, digest });
   transaction.emit('pin.waiting', { changeId: id, server, tool });
   return change;
+}
+
+function withdraw(transaction: Transaction, toolKey: string, change: PendingToolChange): void {
+  const { id, server, source, tool, digest } = change;
+  transaction.delete(CHANGES, toolKey);
+  transaction.append({ category: 'ops', event: 'pin.withdrawn', tool, server, source, digest });
+  transaction.emit('pin.dropped', { changeId: id, server, tool });
 }
 
 function textOf(definition: PinnedDefinition): string {

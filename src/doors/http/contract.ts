@@ -13,7 +13,7 @@
 import type { ChannelStatus } from '../../approvals/notify/index.js';
 import type { PinChange } from '../../approvals/pins/changes.js';
 import type { Approval, ApprovalStatus, ApproveOptions, RejectOptions } from '../../approvals/types.js';
-import type { AuditEntry, AuditQuery, Verification } from '../../audit/types.js';
+import type { AuditEntry, Count, ExportFilters, Verification } from '../../audit/types.js';
 import type { Grant } from '../../decide/types.js';
 import type { Halt, SessionSummary, UncertainCall, UndoableCall, UndoOptions, UndoResult } from '../../gate/api.js';
 import type { CallProgress } from '../../gate/operator/call-progress.js';
@@ -58,7 +58,7 @@ export interface Page<T> {
   readonly next?: string;
 }
 type InSession = Paging & { readonly session?: string };
-type AuditFilters = Omit<AuditQuery, 'tenant' | 'before' | 'limit'>;
+type AuditFilters = Omit<ExportFilters, 'tenant'>;
 type HaltTarget = Pick<Halt, 'session' | 'agent'>;
 
 /** What waits for a person. */
@@ -105,8 +105,9 @@ export interface ConsoleRoutes {
   'POST /v1/uncertain/:id/look-up': { response: { readonly result: 'done' | 'not_done' | 'unknown' } };
   'GET /v1/pins': { query: Paging; response: Page<PinChange> };
   'POST /v1/pins/:id/accept': { response: undefined };
+  'POST /v1/pins/:id/decline': { response: undefined };
 
-  'GET /v1/sessions': { query: Paging; response: Page<SessionSummary> };
+  'GET /v1/sessions': { query: Paging & { readonly search?: string }; response: Page<SessionSummary> };
   'GET /v1/sessions/:id': { response: SessionSummary };
   'GET /v1/sessions/:id/limits': { response: LimitStatus };
   /** The session's log entries, newest first. `undoable` is true on each entry of a call that can be undone now, `undone` once it has been. */
@@ -128,9 +129,10 @@ export interface ConsoleRoutes {
   'POST /v1/halts/resume': { body: HaltTarget; response: undefined };
 
   'GET /v1/audit': { query: AuditFilters & Paging; response: Page<AuditEntry> };
+  'GET /v1/audit/count': { query: AuditFilters; response: Count };
   /** Reads the tenant's whole log. */
   'GET /v1/audit/verify': { response: Verification };
-  /** A download: link to it. */
+  /** A download. A broken log gives `audit_broken`. */
   'GET /v1/audit/export': { query: AuditFilters & { readonly format: 'jsonl' | 'csv' }; response: string };
 
   'GET /v1/overview': { query: { readonly range?: Range }; response: Overview };

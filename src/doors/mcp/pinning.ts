@@ -36,7 +36,7 @@ export class Pinning {
     });
 
     const reported = new Set(this.#waiting.get(upstream)?.map(({ id }) => id));
-    const unreported = waiting.filter(({ id }) => !reported.has(id)).map(({ tool }) => tool);
+    const unreported = waiting.filter(({ id, declined }) => !declined && !reported.has(id)).map(({ tool }) => tool);
     if (unreported.length > 0) {
       warn(
         `New or changed tools of \`${server}\` are hidden until you accept them: ${named(unreported)}. Run \`gatelatch pins\`.`,

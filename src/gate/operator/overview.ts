@@ -41,6 +41,8 @@ const READING_MS = 1000;
 /** Times are counted in classes, each this much wider than the last. */
 const GROWTH = 1.1;
 
+const CLOSED_REQUEST = /^approval_(rejected|expired|withdrawn)$/;
+
 /** Counts by keys such as `call.ok`, `layer.rule` and `wait.73`. */
 type Counts = Map<string, number>;
 
@@ -52,7 +54,13 @@ const sinceOf = ({ stepMs, steps }: (typeof RANGES)[Range], now: number): number
 /** What one entry counts towards. */
 function keysOf({ event, body }: ChainRow): string[] {
   if (!/^(call\.|approval\.|limit\.shadow$)/.test(event) || event === 'call.started') return [];
-  let entry: { reasons?: { layer?: string }[]; code?: string; waitedMs?: unknown; checkMs?: unknown };
+  let entry: {
+    reasons?: { layer?: string; code?: string }[];
+    code?: string;
+    replacedBy?: string;
+    waitedMs?: unknown;
+    checkMs?: unknown;
+  };
   try {
     entry = JSON.parse(body) ?? {};
   } catch {
@@ -60,7 +68,14 @@ function keysOf({ event, body }: ChainRow): string[] {
     return [];
   }
   if (event === 'limit.shadow') return [`shadow.${entry.code}`];
+  // A request that a correction replaced goes on as the new one.
+  if (entry.replacedBy) return [];
+  const isAnswerTold =
+    Array.isArray(entry.reasons) && entry.reasons.some((reason) => CLOSED_REQUEST.test(String(reason?.code)));
+  if (event === 'call.denied' && isAnswerTold) return [];
   const keys = [event];
+  // The call ends with its request, however often the agent comes back to hear so.
+  if (event === 'approval.rejected' || event === 'approval.expired') keys.push('call.denied', 'layer.approval');
   if (event === 'call.denied') keys.push(`layer.${entry.reasons?.[0]?.layer ?? 'run'}`);
   if (typeof entry.checkMs === 'number') keys.push(`check.${classOf(entry.checkMs)}`);
   if (typeof entry.waitedMs === 'number' && /approved|rejected/.test(event))

@@ -1,4 +1,4 @@
-import { acceptPinChange, listPinChanges } from '../../approvals/pins/changes.js';
+import { acceptPinChange, declinePinChange, listPinChanges } from '../../approvals/pins/changes.js';
 import { anyAccepted, reviewTools } from '../../approvals/pins/review.js';
 import type { Store } from '../../store/types.js';
 
@@ -8,6 +8,7 @@ export const pinsApi = (store: Store) => ({
   anyAccepted: anyAccepted.bind(null, store),
   list: listPinChanges.bind(null, store),
   accept: acceptPinChange.bind(null, store),
+  decline: declinePinChange.bind(null, store),
 });
 
 export type Pins = ReturnType<typeof pinsApi>;

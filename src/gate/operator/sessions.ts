@@ -1,20 +1,68 @@
-import { extend } from '../../limits/budget.js';
-import { NO_LOOPS, updateMeter } from '../../limits/meter.js';
+import { groupBy } from '../../base/group-by.js';
+import { extend, firstSpent } from '../../limits/budget.js';
+import { appliedLimits, limitStatus, NO_LOOPS, updateMeter } from '../../limits/meter.js';
+import { limitsFor } from '../../limits/settings.js';
+import type { LimitStatus } from '../../limits/types.js';
+import type { Listed, View } from '../../store/types.js';
 import type { Gate } from '../api.js';
-import { checkedAmount, checkKeys } from '../inputs.js';
+import { checkedAmount, checkKeys, optionalName } from '../inputs.js';
 import type { Runtime } from '../runtime.js';
-import { sessions } from '../session-record.js';
-import { actorOf, find, pageOf } from './find.js';
+import { type SessionRecord, sessions } from '../session-record.js';
+import { actorOf, everyRecord, find, pageOf } from './find.js';
 
 const UNITS = { turn: ['calls', 'seconds', 'tokens'], run: ['seconds', 'tokens'] };
 
-export function sessionsApi({ store }: Runtime): Gate['sessions'] {
+const mentions = ({ id, agent, subject }: SessionRecord, search: string): boolean =>
+  [id, agent, subject].some((text) => text?.toLowerCase().includes(search.toLowerCase()));
+
+export function sessionsApi(runtime: Runtime): Gate['sessions'] {
+  const { store } = runtime;
+
+  function statusOf(view: View, tenant: string, { id, agent }: SessionRecord): LimitStatus {
+    const limits = appliedLimits(view, id) ?? limitsFor(runtime.policy.forTenant(tenant).document, agent, tenant);
+    return limitStatus(view, id, limits);
+  }
+
   return {
     async list(query) {
-      const page = await store.list(sessions, { ...pageOf(query), order: 'newest' });
-      return page.map(({ tenant, cursor, value: { id, subject, agent, ancestors, createdAt, lastAt } }) => {
-        return { id, tenant, subject, agent, parent: ancestors[0], createdAt, lastAt, cursor };
+      const { limit, ...page } = pageOf(query);
+      const search = optionalName('search', query?.search) ?? '';
+      const found: Listed<SessionRecord>[] = [];
+      for await (const each of everyRecord(store, sessions, { ...page, order: 'newest' })) {
+        if (mentions(each.value, search) && found.push(each) === limit) break;
+      }
+      const spent = new Set<Listed<SessionRecord>>();
+      for (const [tenant, ofTenant] of groupBy(found, (each) => each.tenant)) {
+        const stopped = await store.read(tenant, (view) =>
+          ofTenant.filter(({ value }) => {
+            const status = statusOf(view, tenant, value);
+            return status.enforced && firstSpent(status);
+          }),
+        );
+        for (const each of stopped) spent.add(each);
+      }
+      return found.map((each) => {
+        const {
+          tenant,
+          cursor,
+          value: { id, subject, agent, ancestors, createdAt, lastAt },
+        } = each;
+        return {
+          id,
+          tenant,
+          subject,
+          agent,
+          parent: ancestors[0],
+          createdAt,
+          lastAt,
+          budgetSpent: spent.has(each),
+          cursor,
+        };
       });
+    },
+    async limits(id, options) {
+      const { tenant, value } = await find(store, sessions, 'session', id, options?.tenant);
+      return store.read(tenant, (view) => statusOf(view, tenant, value));
     },
     async extend(id, options) {
       const by = actorOf(options);

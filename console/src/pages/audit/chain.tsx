@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import { audit } from '../../i18n/audit.js';
 import { api } from '../../lib/api.js';
 import { useResource } from '../../lib/resource.js';
+import { linkTo } from '../../lib/route.js';
 import { Problem } from '../../ui/loaded.js';
 import { Notice } from '../../ui/parts.js';
 import { Message } from '../../ui/text.js';
@@ -26,12 +27,17 @@ export function ChainStatus(): VNode {
       </Notice>
     );
   }
-  const { ok, entries, checkpoints, brokenAt, problem } = result;
+  const { ok, entries, checkpoints, brokenAt, problem, erased = 0, pruned = 0 } = result;
   return (
     <Notice tone={ok ? 'good' : 'bad'} icon={ok ? 'shield' : 'warning'} action={action}>
       <strong role={ok ? 'status' : 'alert'}>{ok ? audit.intact : audit.broken}</strong>
       {ok && <p>{checkpoints > 0 ? audit.checked(entries, checkpoints) : audit.unanchored(entries)}</p>}
-      {brokenAt !== undefined && <p>{audit.brokenAt(brokenAt)}</p>}
+      {erased + pruned > 0 && <p>{audit.replaced(erased, pruned)}</p>}
+      {brokenAt !== undefined && (
+        <p>
+          {audit.brokenAt(brokenAt)} <a href={linkTo('audit', String(brokenAt))}>{audit.openEntry(brokenAt)}</a>
+        </p>
+      )}
       {problem && <Message of={problem} />}
     </Notice>
   );

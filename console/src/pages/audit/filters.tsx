@@ -1,50 +1,41 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
-import { type AuditQuery, CATEGORIES } from '../../../../src/store/types.js';
-import { audit, categories, events } from '../../i18n/audit.js';
+import { useState } from 'preact/hooks';
+import { CATEGORIES } from '../../../../src/store/types.js';
+import { audit, categories } from '../../i18n/audit.js';
 import { common } from '../../i18n/common.js';
 import { linkTo } from '../../lib/route.js';
 import { Field } from '../../ui/controls.js';
+import { type Draft, eventWords, TIMES } from './search.js';
 
-const TEXTS = ['tool', 'subject', 'session', 'event'] as const;
-const TIMES = ['since', 'until'] as const;
-
-/** The filters live in the address, so that a search can be shared and gone back to. */
-export function filtersOf(query: URLSearchParams): Omit<AuditQuery, 'tenant' | 'before' | 'limit'> {
-  return {
-    category: CATEGORIES.find((name) => name === query.get('category')),
-    ...Object.fromEntries(TEXTS.map((name) => [name, query.get(name) ?? undefined])),
-    ...Object.fromEntries(TIMES.map((name) => [name, Date.parse(query.get(name) ?? '') || undefined])),
-  };
+interface Props {
+  readonly draft: Draft;
+  /** The list shows less than the whole log. */
+  readonly isNarrowed: boolean;
+  readonly onChange: (draft: Draft) => void;
+  readonly onSearch: () => void;
 }
 
-export function Filters({ query, onRepeat }: { query: URLSearchParams; onRepeat: () => void }): VNode {
-  const [draft, setDraft] = useState(Object.fromEntries(query));
+export function FilterForm({ draft, isNarrowed, onChange, onSearch }: Props): VNode {
   // On a phone, only the first two fields show at first.
-  const [isWhole, setWhole] = useState(query.size > 0);
-  useLayoutEffect(() => setDraft(Object.fromEntries(query)), [String(query)]);
+  const [isUnfolded, setUnfolded] = useState(false);
+  const isWhole = isUnfolded || isNarrowed;
   const bound = (name: string) => ({
     value: draft[name] ?? '',
-    onChange: (value: string) => setDraft({ ...draft, [name]: value }),
+    onChange: (value: string) => onChange({ ...draft, [name]: value }),
   });
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
 
   function search(event: Event): void {
     event.preventDefault();
-    const link = linkTo(
-      'audit',
-      undefined,
-      Object.fromEntries(Object.entries(draft).map(([name, value]) => [name, value.trim()])),
-    );
-    if (link === location.hash) onRepeat();
-    else location.assign(link);
+    onSearch();
   }
 
   return (
     <form class={isWhole ? 'filters' : 'filters folded'} aria-label={audit.filters} onSubmit={search}>
+      <Field label={audit.event} suggestions={eventWords()} {...bound('event')} />
       <Field label={common.tool} {...bound('tool')} />
-      <Field label={common.user} {...bound('subject')} />
+      <Field label={audit.person} {...bound('person')} />
       <Field label={common.session} {...bound('session')} />
-      <Field label={audit.event} suggestions={Object.getOwnPropertyNames(events)} {...bound('event')} />
       <label class="field">
         <span>{audit.category}</span>
         <select
@@ -60,18 +51,18 @@ export function Filters({ query, onRepeat }: { query: URLSearchParams; onRepeat:
         </select>
       </label>
       {TIMES.map((name) => (
-        <Field key={name} type="datetime-local" label={audit[name]} {...bound(name)} />
+        <Field key={name} type="datetime-local" label={audit[name](timeZone)} {...bound(name)} />
       ))}
       <div class="cluster">
         <button type="submit" class="button primary">
           {audit.search}
         </button>
         {!isWhole && (
-          <button type="button" class="button quiet unfold" onClick={() => setWhole(true)}>
+          <button type="button" class="button quiet unfold" onClick={() => setUnfolded(true)}>
             {audit.moreFilters}
           </button>
         )}
-        {query.size > 0 && (
+        {isNarrowed && (
           <a class="button quiet" href={linkTo('audit')}>
             {audit.clear}
           </a>

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import type { Overview, Spread } from '../../../../src/doors/http/contract.js';
 import { statuses } from '../../i18n/common.js';
-import { layers, limitCodes, overview } from '../../i18n/overview.js';
-import { phraseFor } from '../../i18n/phrases.js';
+import { layers, overview } from '../../i18n/overview.js';
+import { reasonTitle } from '../../i18n/reasons.js';
 import { duration, number, percent } from '../../lib/format.js';
 import { Bar, Section, type Tone } from '../../ui/parts.js';
 import { STATUS_TONES } from '../inbox/approval-state.js';
@@ -97,7 +97,7 @@ export function Figures({ data }: { data: Overview }): VNode {
         <Bars
           title={overview.shadow}
           bars={shadow.map(({ code, count }) => ({
-            label: phraseFor(limitCodes, code) ?? code,
+            label: reasonTitle(code),
             value: count,
             tone: 'warn',
           }))}

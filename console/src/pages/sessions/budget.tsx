@@ -2,12 +2,12 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Gauge, LimitStatus } from '../../../../src/limits/types.js';
 import { phraseFor } from '../../i18n/phrases.js';
-import { budget } from '../../i18n/sessions.js';
+import { budget, gauges } from '../../i18n/sessions.js';
 import { api, mayAct } from '../../lib/api.js';
 import { number } from '../../lib/format.js';
 import { Field } from '../../ui/controls.js';
 import { Dialog } from '../../ui/dialog.js';
-import { Bar, Section } from '../../ui/parts.js';
+import { Badge, Bar, Section } from '../../ui/parts.js';
 import { toast } from '../../ui/toasts.js';
 
 const NEARLY_SPENT = 0.8;
@@ -23,43 +23,51 @@ const linesOf = (limits: LimitStatus) =>
   (['turn', 'run'] as const).flatMap((span) =>
     UNITS.flatMap((unit) => {
       const gauge = (limits[span] as Partial<Record<string, Gauge>> | undefined)?.[unit];
-      return gauge ? { span, unit, gauge, label: phraseFor(budget, `${span}.${unit}`) ?? unit } : [];
+      return gauge
+        ? { span, unit, gauge, name: `${span}.${unit}`, label: phraseFor(gauges, `${span}.${unit}`) ?? unit }
+        : [];
     }),
   );
 
+const spentOf = (limits: LimitStatus) => linesOf(limits).filter(({ gauge }) => gauge.used >= gauge.limit);
+
 function ExtendDialog({ session, limits, onClose }: Props & { onClose: () => void }): VNode {
   const lines = linesOf(limits);
-  // For a spent budget, the default extension equals its limit.
-  const [amounts, setAmounts] = useState(
-    lines.map(({ gauge: { used, limit } }) => (used >= limit ? String(limit) : '')),
+  // Tokens can be far over their limit. The suggestion covers that, and leaves as much room as the limit gave.
+  const [amounts, setAmounts] = useState<Record<string, string>>(() =>
+    Object.fromEntries(spentOf(limits).map(({ name, gauge }) => [name, String(Math.ceil(gauge.used) || 1)])),
   );
 
   async function run(): Promise<void> {
     const body: Partial<Record<'turn' | 'run', Record<string, number>>> = {};
-    for (const [index, { span, unit }] of lines.entries()) {
-      if (amounts[index]) body[span] = { ...body[span], [unit]: Number(amounts[index]) };
+    for (const { span, unit, name } of lines) {
+      if (amounts[name]) body[span] = { ...body[span], [unit]: Number(amounts[name]) };
     }
     await api('POST /v1/sessions/:id/extend', { id: session, body });
-    toast(budget.extended);
+    // The budget is extended by now, so a failure here must not invite a second try.
+    const after = await api('GET /v1/sessions/:id/limits', { id: session }).catch(() => undefined);
+    const spent = after?.enforced ? spentOf(after).map(({ label }) => label) : [];
+    if (spent.length > 0) toast(budget.stillSpent(spent.join(', ')), 'failed');
+    else toast(budget.extended(session));
   }
 
   return (
     <Dialog
       title={budget.extendTitle}
       onClose={onClose}
-      submit={{ label: budget.confirm, isDisabled: !amounts.some(Boolean), run }}
+      submit={{ label: budget.confirm, isDisabled: !lines.some(({ name }) => amounts[name]), run }}
     >
       <p class="muted">{budget.extendNote}</p>
       <div class="pairs">
-        {lines.map(({ label }, index) => (
+        {lines.map(({ name, label }) => (
           <Field
-            key={label}
+            key={name}
             type="number"
             min={1}
             placeholder="0"
             label={label}
-            value={amounts[index] ?? ''}
-            onChange={(amount) => setAmounts(Object.assign([...amounts], { [index]: amount }))}
+            value={amounts[name] ?? ''}
+            onChange={(amount) => setAmounts({ ...amounts, [name]: amount })}
           />
         ))}
       </div>
@@ -71,7 +79,7 @@ export function Budget({ session, limits }: Props): VNode {
   const [isExtending, setExtending] = useState(false);
   const note = (
     <span class="cluster">
-      {!limits.enforced && budget.shadow}
+      {limits.enforced ? spentOf(limits).length > 0 && <Badge tone="bad">{budget.spent}</Badge> : budget.shadow}
       {mayAct() && (
         <button type="button" class="button small" onClick={() => setExtending(true)}>
           {budget.extend}
@@ -82,7 +90,7 @@ export function Budget({ session, limits }: Props): VNode {
   return (
     <Section title={budget.title} note={note}>
       <dl class="card padded gauges">
-        {[...linesOf(limits), { label: budget.rate, gauge: limits.rate }].map(({ label, gauge: { used, limit } }) => (
+        {[...linesOf(limits), { label: gauges.rate, gauge: limits.rate }].map(({ label, gauge: { used, limit } }) => (
           <div key={label}>
             <dt class="muted">{label}</dt>
             <dd>

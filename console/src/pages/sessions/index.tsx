@@ -1,12 +1,13 @@
 import type { VNode } from 'preact';
 import type { SessionSummary } from '../../../../src/gate/api.js';
 import { common, pageNames } from '../../i18n/common.js';
-import { sessions as words } from '../../i18n/sessions.js';
+import { budget, sessions as words } from '../../i18n/sessions.js';
 import { api } from '../../lib/api.js';
 import { usePages } from '../../lib/resource.js';
-import { linkTo, type Route } from '../../lib/route.js';
+import { linkTo, type Route, replaceRoute } from '../../lib/route.js';
+import { Field } from '../../ui/controls.js';
 import { PagedList } from '../../ui/loaded.js';
-import { Ago, Empty, Page } from '../../ui/parts.js';
+import { Ago, Badge, Empty, Page } from '../../ui/parts.js';
 import { Text } from '../../ui/text.js';
 import { Session } from './session.js';
 
@@ -24,12 +25,17 @@ function Table({ sessions }: { sessions: readonly SessionSummary[] }): VNode {
           </tr>
         </thead>
         <tbody>
-          {sessions.map(({ id, agent, subject, createdAt, lastAt }) => (
+          {sessions.map(({ id, agent, subject, createdAt, lastAt, budgetSpent }) => (
             <tr key={id}>
               <td class="clipped">
                 <a href={linkTo('sessions', id)}>
                   <Text of={id} />
                 </a>
+                {budgetSpent && (
+                  <div>
+                    <Badge tone="bad">{budget.spent}</Badge>
+                  </div>
+                )}
               </td>
               <td class="clipped">
                 <Text of={agent ?? '–'} />
@@ -51,15 +57,23 @@ function Table({ sessions }: { sessions: readonly SessionSummary[] }): VNode {
   );
 }
 
-function SessionList(): VNode {
-  const sessions = usePages((after) => api('GET /v1/sessions', { query: { after } }), [], { everyMs: REFRESH_MS });
+function SessionList({ typed }: { typed: string }): VNode {
+  const search = typed.trim();
+  const sessions = usePages((after) => api('GET /v1/sessions', { query: { after, search } }), [search], {
+    everyMs: REFRESH_MS,
+  });
   return (
     <Page title={pageNames.sessions} subtitle={words.subtitle}>
+      <Field
+        label={words.search}
+        value={typed}
+        onChange={(text) => replaceRoute(linkTo('sessions', undefined, { search: text }))}
+      />
       <PagedList
         from={sessions}
         empty={
-          <Empty icon="timeline" title={words.emptyTitle}>
-            {words.emptyText}
+          <Empty icon="timeline" title={search ? words.noMatch : words.emptyTitle}>
+            {!search && words.emptyText}
           </Empty>
         }
       >
@@ -70,5 +84,9 @@ function SessionList(): VNode {
 }
 
 export function Sessions({ route: { id, query } }: { route: Route }): VNode {
-  return id === undefined ? <SessionList /> : <Session key={id} id={id} soughtCall={query.get('call')} />;
+  return id === undefined ? (
+    <SessionList typed={query.get('search') ?? ''} />
+  ) : (
+    <Session key={id} id={id} soughtCall={query.get('call')} />
+  );
 }

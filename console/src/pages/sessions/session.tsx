@@ -16,7 +16,7 @@ import { PagedList, Problem } from '../../ui/loaded.js';
 import { Ago, BackLink, Facts, Page, Section, SessionLink } from '../../ui/parts.js';
 import { Text } from '../../ui/text.js';
 import { Budget } from './budget.js';
-import { UndoDialog } from './undo.js';
+import { hasUndoable, UndoDialog } from './undo.js';
 
 const REFRESH_MS = 5000;
 /** How far back a linked call is looked for before the person has to ask for more. */
@@ -40,6 +40,7 @@ export function Session({ id, soughtCall }: { id: string; soughtCall: string | n
   const session = useResource(() => api('GET /v1/sessions/:id', { id }), [id], freshness);
   const limits = useResource(() => api('GET /v1/sessions/:id/limits', { id }), [id], freshness);
   const timeline = usePages((after) => api('GET /v1/sessions/:id/timeline', { id, query: { after } }), [id], freshness);
+  const canUndo = useResource(async () => mayAct() && hasUndoable(id), [id], freshness);
   const [dialog, setDialog] = useState<'halt' | { callId?: string }>();
   const close = (): void => setDialog(undefined);
   const entries = timeline.value?.items ?? [];
@@ -51,7 +52,7 @@ export function Session({ id, soughtCall }: { id: string; soughtCall: string | n
 
   const actions = mayAct() && session.value && (
     <>
-      {entries.some(({ undoable, tool }) => undoable && tool !== 'undo') && (
+      {canUndo.value && (
         <button type="button" class="button" onClick={() => setDialog({})}>
           <Icon name="undo" />
           {undoing.all}

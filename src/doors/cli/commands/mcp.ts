@@ -25,6 +25,8 @@ const WHY: Record<PinChange['reason'], string> = {
   suspicious: 'looks like a prompt injection',
 };
 
+const ANSWERED = { accept: 'Accepted', decline: 'Declined' };
+
 function holdSeconds(text: string): number {
   if (/^\d{1,6}(\.\d+)?$/.test(text)) return Number(text);
   throw new InvalidArgumentError('Give a number of seconds, 0 or more.');
@@ -59,7 +61,10 @@ export function addMcpCommands(program: Command): void {
   );
   storeCommand(pins, 'accept [id...]', 'pin the definitions that `pins` showed, so that the tools are offered')
     .option('--server <name>', 'all that wait for this server')
-    .action((ids: string[], flags: StoreFlags) => acceptChanges(ids, { ...pins.opts(), ...flags }));
+    .action((ids: string[], flags: StoreFlags) => answerChanges('accept', ids, { ...pins.opts(), ...flags }));
+  storeCommand(pins, 'decline [id...]', 'keep the tools hidden, and stop listing these definitions')
+    .option('--server <name>', 'all that wait for this server')
+    .action((ids: string[], flags: StoreFlags) => answerChanges('decline', ids, { ...pins.opts(), ...flags }));
 
   program
     .command('sign-in')
@@ -124,7 +129,11 @@ function describeChange({ id, server, tool, reason, findings, diff }: PinChange)
   ].join('\n');
 }
 
-function acceptChanges(ids: string[], flags: StoreFlags & { readonly server?: string }): Promise<void> {
+function answerChanges(
+  answer: keyof typeof ANSWERED,
+  ids: string[],
+  flags: StoreFlags & { readonly server?: string },
+): Promise<void> {
   if (ids.length === 0 && !flags.server)
     throw new GateError('invalid_input', 'give the ids that `gatelatch pins` shows, or --server');
   return withGate(flags, async (gate) => {
@@ -133,12 +142,12 @@ function acceptChanges(ids: string[], flags: StoreFlags & { readonly server?: st
       : [];
     if (flags.server && ofServer.length === 0)
       throw new GateError('not_found', `no tool of the server \`${flags.server}\` is waiting`);
-    const accepted: Awaited<ReturnType<typeof gate.pins.accept>>[] = [];
+    const answered: Awaited<ReturnType<typeof gate.pins.accept>>[] = [];
     for (const id of new Set([...ids, ...ofServer.map((change) => change.id)])) {
-      accepted.push(await gate.pins.accept(id, { by: operator(flags) }));
+      answered.push(await gate.pins[answer](id, { by: operator(flags) }));
     }
-    const lines = accepted.map(({ tool, server }) => visible(`Accepted ${tool} of ${server}.`));
-    print(flags, accepted, () => lines.join('\n'));
+    const lines = answered.map(({ tool, server }) => visible(`${ANSWERED[answer]} ${tool} of ${server}.`));
+    print(flags, answered, () => lines.join('\n'));
   });
 }
 

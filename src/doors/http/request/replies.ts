@@ -19,7 +19,7 @@ const CODES_BY_STATUS = {
   ],
   404: ['not_found'],
   405: ['method_not_allowed'],
-  409: ['approval_closed', 'undo_conflict', 'policy_invalid', 'policy_changed'],
+  409: ['approval_closed', 'audit_broken', 'undo_conflict', 'policy_invalid', 'policy_changed'],
   410: ['undo_expired'],
   413: ['too_large'],
   429: ['too_many_failures', 'too_many_requests', 'too_many_clients'],

@@ -127,4 +127,9 @@ export const approvalRoutes = [
     { summary: "Accept a tool's new definition", who: APPROVERS },
     async ({ gate, caller, id }) => void (await gate.pins.accept(id, { by: caller.principal })),
   ),
+  route(
+    'POST /v1/pins/:id/decline',
+    { summary: "Decline a tool's new definition, which stays hidden", who: APPROVERS },
+    async ({ gate, caller, id }) => void (await gate.pins.decline(id, { by: caller.principal })),
+  ),
 ];

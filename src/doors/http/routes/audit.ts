@@ -1,6 +1,7 @@
 // The audit log and the overview.
 import { z } from 'zod';
-import { type AuditEntry, type AuditQuery, CATEGORIES } from '../../../audit/types.js';
+import { type AuditEntry, CATEGORIES, type Search, type Verification } from '../../../audit/types.js';
+import { GateError } from '../../../base/errors.js';
 import type { Page } from '../contract.js';
 import { tenantsInput, tenantToRead } from '../identity/all-tenants.js';
 import { name, numberAfter, pageFrom, paging, wholeNumber } from '../request/paging.js';
@@ -17,6 +18,7 @@ const filters = z
     category: z.enum(CATEGORIES),
     event: name,
     subject: name,
+    person: name.describe('The `subject`, or who approved, rejected, corrected, settled or extended.'),
     since: wholeNumber.describe('Milliseconds since the epoch.'),
     until: wholeNumber,
   })
@@ -24,7 +26,7 @@ const filters = z
 
 function search(
   { gate, caller }: RouteRequest<unknown>,
-  query: AuditQuery & z.infer<typeof paging>,
+  query: Search & z.infer<typeof paging>,
 ): Promise<Page<AuditEntry>> {
   const { tenant } = caller.principal;
   return pageFrom(
@@ -32,6 +34,12 @@ function search(
     (step) => gate.audit.query({ ...query, limit: step.limit, before: numberAfter(step), tenant }),
     ({ seq }) => String(seq),
   );
+}
+
+function verify(request: RouteRequest<unknown>): Promise<Verification> {
+  const { signal } = requestAbort(request);
+  const onProgress = (): void => signal.throwIfAborted();
+  return request.gate.audit.verify({ tenant: request.caller.principal.tenant, onProgress });
 }
 
 const feed = {
@@ -67,6 +75,16 @@ export const auditRoutes = [
     (request) => search(request, request.input),
   ),
   route(
+    'GET /v1/audit/count',
+    {
+      summary: 'Count what a search finds, up to 10,000',
+      who: PEOPLE,
+      input: filters,
+      reply: z.object({ entries: z.number(), more: z.boolean() }),
+    },
+    ({ gate, caller, input }) => gate.audit.count({ ...input, tenant: caller.principal.tenant }),
+  ),
+  route(
     'GET /v1/sessions/:id/timeline',
     {
       summary: "List a session's log entries, newest first, and mark the calls that can be undone",
@@ -87,24 +105,25 @@ export const auditRoutes = [
       longRunning: true,
       reply: z.looseObject({ ok: z.boolean(), entries: z.number(), brokenAt: z.number().optional() }),
     },
-    (request) => {
-      const { signal } = requestAbort(request);
-      const onProgress = (): void => signal.throwIfAborted();
-      return request.gate.audit.verify({ tenant: request.caller.principal.tenant, onProgress });
-    },
+    verify,
   ),
   route(
     'GET /v1/audit/export',
     {
-      summary: 'Download the log. If it does not verify, the download breaks off',
+      summary: 'Download the log. If it does not verify, the answer is `audit_broken`',
       who: PEOPLE,
       longRunning: true,
       input: filters.extend({ format: z.enum(['jsonl', 'csv']).default('jsonl') }),
       reply: EXPORT_TYPES.jsonl,
     },
-    async ({ gate, http, caller: { principal }, input }) => {
-      const { tenant, subject } = principal;
-      await gate.log(tenant, { category: 'data', event: 'audit.exported', subject, filters: input });
+    async (request) => {
+      const { gate, http, caller, input } = request;
+      const { tenant, subject } = caller.principal;
+      // Checked first, because a download that has begun can only break off, and cannot say why.
+      const { ok, problem } = await verify(request);
+      const event = ok ? 'audit.exported' : 'audit.export_refused';
+      await gate.log(tenant, { category: 'data', event, subject, filters: input, problem });
+      if (!ok) throw new GateError('audit_broken', `nothing was exported, because ${problem}`);
       const headers = {
         'content-type': `${EXPORT_TYPES[input.format]}; charset=utf-8`,
         'content-disposition': `attachment; filename="gatelatch-audit.${input.format}"`,

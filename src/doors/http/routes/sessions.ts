@@ -20,7 +20,12 @@ async function summaryOf({ gate, caller, id }: RouteRequest): Promise<SessionSum
 export const sessionRoutes = [
   route(
     'GET /v1/sessions',
-    { summary: 'List sessions, newest first', who: PEOPLE, input: paging, reply: shapes.page(shapes.session) },
+    {
+      summary: 'List sessions, newest first',
+      who: PEOPLE,
+      input: paging.extend({ search: name.optional().describe('A part of an id, an agent or a subject.') }),
+      reply: shapes.page(shapes.session),
+    },
     (request) => pageOf(request, request.gate.sessions.list),
   ),
   route('GET /v1/sessions/:id', { summary: 'Get one session', who: PEOPLE, reply: shapes.session }, summaryOf),
@@ -29,8 +34,7 @@ export const sessionRoutes = [
     { summary: "See how much of a session's budgets and rate is used", who: EVERYONE, reply: shapes.limits },
     async (request) => {
       if (request.caller.access === 'agent') return (await sessionOf(request)).limits();
-      const { id, subject, tenant } = await summaryOf(request);
-      return (await request.gate.session({ id, principal: { subject, tenant }, mustExist: true })).limits();
+      return request.gate.sessions.limits(request.id, request.caller.principal);
     },
   ),
   route(
