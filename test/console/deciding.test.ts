@@ -102,8 +102,13 @@ inBrowser('deciding', () => {
     const cards = page.getByRole('article').filter({ has: page.getByRole('heading', { name: 'get_weather' }) });
     await cards.first().getByText('The change to the policy').click();
     await see('"get_weather"', cards.first());
-    await press('Accept', cards.first());
-    await see('Written to the policy', toast);
+    await see('From its name', cards.first());
+    await press('Settings');
+    await page.getByLabel('中文').check();
+    await page.keyboard.press('Escape');
+    await see('依据其名称', cards.first());
+    await press('接受', cards.first());
+    await see('已写入策略', toast);
     expect(readFileSync(join(folder, 'gatelatch.yaml'), 'utf8')).toContain('get_weather');
     await eventually(() => cards.count()).toBe(0);
   });

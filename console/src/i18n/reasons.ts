@@ -22,7 +22,7 @@ function valuesIn(text: string, english: string): string[] | undefined {
   return [...values, left];
 }
 
-function inChinese(text: string, wordings: readonly Wording[], depth = 0): string | undefined {
+export function inChinese(text: string, wordings: readonly Wording[], depth = 0): string | undefined {
   for (const [english, chinese] of wordings) {
     const values = valuesIn(text, english);
     if (!values) continue;

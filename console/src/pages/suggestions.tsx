@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Suggestion } from '../../../src/gate/suggest/types.js';
 import { pageNames } from '../i18n/common.js';
+import { suggestionText } from '../i18n/suggestion-wordings.js';
 import { cautions, suggestionKinds, suggestions as words } from '../i18n/suggestions.js';
 import { api, mayAct } from '../lib/api.js';
 import { summary } from '../lib/live.js';
@@ -16,7 +17,8 @@ import { Message, Text } from '../ui/text.js';
 
 function Card({ of, isSettled }: { of: Suggestion; isSettled: boolean }): VNode {
   const { id, saved, savedWithOthers } = of;
-  const accept = () => api('POST /v1/policy/suggestions/:id/accept', { id }).then(() => words.accepted(of.summary));
+  const accept = () =>
+    api('POST /v1/policy/suggestions/:id/accept', { id }).then(() => words.accepted(suggestionText(of.summary)));
   return (
     <article class="card padded stack">
       <div class="cluster">
@@ -28,12 +30,12 @@ function Card({ of, isSettled }: { of: Suggestion; isSettled: boolean }): VNode 
         {savedWithOthers > saved && <Badge tone="good">{words.savesWithOthers(savedWithOthers)}</Badge>}
       </div>
       <strong>
-        <Message of={of.summary} />
+        <Message of={suggestionText(of.summary)} />
       </strong>
       <Facts
         of={[
-          [words.evidence, <Message of={of.evidence} />],
-          [words.consequence, <Message of={of.consequence} />],
+          [words.evidence, <Message of={suggestionText(of.evidence)} />],
+          [words.consequence, <Message of={suggestionText(of.consequence)} />],
         ]}
       />
       {of.cautions.map((caution) => (

@@ -43,7 +43,8 @@ export function createExcerpts() {
         const [start, end] = [found.index, found.index + found[0].length];
         const before = redact(text.slice(Math.max(0, start - REDACTED), start)).slice(-SHOWN);
         const after = redact(text.slice(end, end + REDACTED)).slice(0, SHOWN);
-        return { argument, source, before, value: redact(found[0]), after };
+        // The open request holds the value whole in any case.
+        return { argument, source, before, value: found[0], after };
       });
     },
   };
