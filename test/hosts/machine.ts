@@ -5,7 +5,7 @@ import { chmodSync, existsSync, mkdirSync, readFileSync, realpathSync, writeFile
 import { networkInterfaces } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { tempFolder } from '../support/folders.js';
 import { by, testGate } from '../support/gate.js';
 
@@ -114,7 +114,10 @@ export async function machine(files = {}, variables = {}) {
     const stop = new AbortController();
     const answers = (async () => {
       for await (const { type, data } of events({ after: 0, signal: stop.signal })) {
-        if (type === 'interrupt') await approvals[agrees() ? 'approve' : 'reject'](data.approvalId, { by });
+        if (type !== 'interrupt') continue;
+        // As a person would. A request that is answered at once may never be shown.
+        await vi.waitUntil(() => read('desktop.txt')?.includes(data.approvalId), { timeout: 60_000 });
+        await approvals[agrees() ? 'approve' : 'reject'](data.approvalId, { by });
       }
     })();
     return (await Promise.all([work().finally(() => stop.abort()), answers]))[0];
