@@ -8,7 +8,7 @@ import type { Pages, Resource } from '../lib/resource.js';
 import { Notice } from './parts.js';
 import { Message } from './text.js';
 
-export const headline = (error: unknown): string =>
+const headline = (error: unknown): string =>
   (error instanceof ApiError && phraseFor(problems, error.code)) || problems.unknown;
 
 /** A failure in one line, for a toast. */
