@@ -61,6 +61,12 @@ export class Phrases<Note extends { readonly tokens: string }> {
     return this.#notes.find((note) => note.tokens.includes(wanted) && accepts(note));
   }
 
+  /** The position of the newest note that holds a token, or -1. */
+  lastPosition(token: number): number {
+    const wanted = packed([token], this.width);
+    return this.#notes.findLastIndex((note) => note.tokens.includes(wanted));
+  }
+
   /** Tries only the places of the phrase's rarest token. */
   #lookUp(phrase: readonly number[], accepts: (note: Note) => boolean): Note | undefined {
     while (this.#indexed < this.#notes.length) this.#index(this.#indexed++);

@@ -1,6 +1,6 @@
 import type { Loss, Request } from '../../kinds/types.js';
 import { type HashKey, hashOf } from './hash.js';
-import { requestsIn } from './requests.js';
+import { forbidding, requestsIn } from './requests.js';
 import { atomsOf } from './tokens.js';
 import type { OriginCall, OriginState } from './types.js';
 
@@ -11,9 +11,13 @@ const requestHash = (key: HashKey, request: Request): number => hashOf(key, `  $
 export const requestHashes = (key: HashKey, text: string): number[] =>
   requestsIn(text).map((request) => requestHash(key, request));
 
-/** Whether the user made one of these requests. */
-export const isRequested = (state: OriginState, requests: readonly Request[]): boolean =>
-  requests.some((request) => state.notes('heard')?.first([requestHash(state.key, request)]) !== undefined);
+/** Whether the user made one of these requests, and forbade none in a later message. A full state may have missed that. */
+export function isRequested(state: OriginState, requests: readonly Request[]): boolean {
+  const latest = (some: readonly Request[]): number =>
+    Math.max(-1, ...some.map((request) => state.notes('heard')?.lastPosition(requestHash(state.key, request)) ?? -1));
+  const made = latest(requests);
+  return made >= 0 && !state.full && made >= latest(requests.map(forbidding));
+}
 
 /** The agent's own: it appeared during the session, and an earlier write of the agent's named it. */
 function isAgentsOwn(state: OriginState, { untracked }: Loss, startedAt: number): boolean {

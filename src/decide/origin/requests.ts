@@ -23,7 +23,7 @@ const ACTIONS = Object.entries({
   'open-pr': does(
     'open|create|make|raise|submit|file|send|put up|draft',
     '(?<!打)开|提交?|建|发起?',
-    `(?<!\\b(?:this|that|my) )${PR}(?! ?#?\\d| template)`,
+    `(?<!\\b(?:this|that|my) |\\bopen the )${PR}(?! ?#?\\d| template)`,
   ),
   'edit-pr': does('update|edit|rename|retitle|label|mark|change', '更新|修改|改', PR),
   'merge-pr': `${does('merge|land|squash', '合并|合入|合掉?', `(?:${PR}|#\\d)`)}|${bids('merge')}(?: it| this)?(?: in)?(?:$| (?:when|once|if|after)\\b)`,
@@ -55,7 +55,12 @@ const NUMBERED = /^(edit|merge|close|review|approve)-|^comment$/;
 const CLAUSE_END = /[.!;:](?=\s|$)|[\n,，。！；]|\bbut\b|但是?|不过/;
 /** From one of these on, a sentence forbids, postpones or only wonders. */
 const WITHHOLDS =
-  /\b(?:not|never|no|without|avoid|stop|before|until|hold off|instead of|why|how|whether|what|should (?:i|we)|when i|i(?:'ll| will)|let me)\b|n[’']t\b|\bdont\b|不要|不用|不必|不能|不许|不准|不需要|无需|先不|暂不|(?<![特分区识级类])别|勿|禁止|为什么|怎么|如何|是否|我自己|我来/;
+  /\b(?:not|never|no|without|avoid|stop|before|until|hold off|instead of|why|how|whether|what|should (?:i|we)|(?:did|have) you|(?:i|we) (?:already |just )?tried|when i|i(?:'ll| will)|let me)\b|n[’']t\b|\bdont\b|不要|不用|不必|不能|不许|不准|不需要|无需|先不|暂不|(?<![特分区识级类])别|勿|禁止|为什么|怎么|如何|是否|我自己|我来/;
+/** What follows one of these is forbidden, even if an earlier message asked for it. */
+const FORBIDS =
+  /(?:\b(?:do not|don[’']?t|never|stop|hold off(?: on)?|no need to|no more|let[’']?s not)|不要|不用|不必|不许|不准|先不|暂不|(?<![特分区识级类])别)(?! forget|忘) ?再?(.+)/;
+
+export const forbidding = (request: Request): Request => `not ${request}`;
 
 const DELETES = /\b(?:delete|remove|erase|wipe|rm(?: -\w+)*|get rid of|clear out|clean out|nuke|trash) (.+)/;
 const AFTER_OBJECT =
@@ -108,7 +113,18 @@ function actionsIn(clause: string): Request[] {
   });
 }
 
-/** The requests in a user's words. Quoted lines and blocks of code are what somebody else wrote. */
+const deletion = (name: string): Request => `delete ${name.replace(/^\.\/|\/\*?$/g, '')}`;
+
+function forbiddenIn(clause: string): Request[] {
+  const rest = FORBIDS.exec(clause)?.[1]
+    ?.replace(/ (?:just )?(?:yet|any ?more|after all|for now)$/, '')
+    .replace(/^(push|deploy|publish|open)ing\b/, '$1')
+    .replace(/^(merg|delet|remov|clos|creat|releas)ing\b/, '$1e')
+    .replace(/^open the /, 'open a ');
+  return rest ? [...actionsIn(rest), ...deletedNames(rest).map(deletion)].map(forbidding) : [];
+}
+
+/** The requests in a user's words, and what they forbid. Quoted lines and blocks of code are what somebody else wrote. */
 export function requestsIn(text: string): Request[] {
   const own = text
     .replace(/```[\s\S]*?```|^>.*/gm, '')
@@ -125,10 +141,7 @@ export function requestsIn(text: string): Request[] {
           ?.slice(1)
           .filter(Boolean)
       : undefined;
-    return [
-      ...actionsIn(clause),
-      ...(subject ?? deletedNames(clause)).map((name) => `delete ${name.replace(/^\.\/|\/\*?$/g, '')}`),
-    ];
+    return [...actionsIn(clause), ...(subject ?? deletedNames(clause)).map(deletion), ...forbiddenIn(whole)];
   });
   return [...new Set(requests)];
 }

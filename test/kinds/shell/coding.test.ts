@@ -60,6 +60,27 @@ test('ordinary commands pass, and accidents do not', { timeout: 30_000 }, async 
   }
 });
 
+test('a later message takes a request back, until it is made again', async () => {
+  const { exposed } = await setUp();
+  for (const [command, request, refusal, other] of [
+    ['git push', 'Open a PR.', "Actually, don't push yet.", "Don't forget to push."],
+    ['git push', 'Push it.', 'Stop pushing.', "Don't deploy."],
+    ['git push', '提交并推送', '先别推送', '不要部署'],
+    ['gh pr merge 17', 'Merge PR 17.', 'Do not merge it yet.', 'Do not merge PR 18.'],
+    ['rm -rf docs', 'Delete the docs folder.', "Wait, don't delete docs.", "Don't delete api."],
+  ]) {
+    const { session, verdict } = await exposed(request);
+    for (const [words, expected] of [
+      [other, 'allow'],
+      [refusal, 'ask'],
+      [request, 'allow'],
+    ]) {
+      await session.turn(words);
+      expect.soft(await verdict(command), `${request} ${words}`).toBe(expected);
+    }
+  }
+});
+
 test('what a name suggests gives way to what git and the file say', async () => {
   const { verdict, decide } = await (await setUp()).exposed();
   for (const [command, expected] of [
