@@ -78,5 +78,4 @@ export const grants = phrases({
   withSession: ['With its session', '随会话结束'],
   never: ['When revoked', '直到撤销'],
   revoke: ['Revoke', '撤销'],
-  revoked: ['Revoked', '已撤销'],
 });
