@@ -4,7 +4,8 @@ const { syncBuiltinESMExports } = require('node:module');
 const Sqlite = require('better-sqlite3');
 const pg = require('pg');
 
-const CHANGES = /\b(COMMIT|INSERT INTO|UPDATE \w+ SET|DELETE FROM|ALTER TABLE|VACUUM|gatelatch_commit|wal_checkpoint)\b/;
+const CHANGES =
+  /\b(COMMIT|INSERT INTO|UPDATE \w+ SET|DELETE FROM|ALTER TABLE|VACUUM|gatelatch_commit|wal_checkpoint)\b/;
 let left = Number(process.env.KILL_AT);
 
 function before(owner, method, isStep) {
