@@ -13,6 +13,8 @@ export interface PathUse {
   readonly given: string;
   /** Absolute, with every link resolved. */
   readonly real: string;
+  /** For a write to a link: the link itself, which a program such as `mv` replaces instead of writing through it. */
+  readonly link?: string;
   readonly access: Access;
   /** Whether `real` lies in the workspace. */
   readonly inside: boolean;

@@ -89,13 +89,20 @@ describe('a checkpoint', () => {
     expect(await gate.undo(callId, { by })).toMatchObject({ restored: [at('.gitignore')], removed: [] });
   });
 
-  test('restores a link that a move replaced', async () => {
-    const { root, sh, run, undoAll } = await project({ 'a.txt': 'a', 'b.txt': 'b' });
-    sh('ln -s a.txt link');
-    const before = picture(root);
-    await run('mv b.txt link', 'mv b.txt link');
+  test.each([
+    ['mv b.txt link', 'inside'],
+    ['mv b.txt link', 'outside'],
+    ['ln -sf b.txt link', 'outside'],
+    ['sed -i s/a/c/ link', 'outside'],
+  ])('restores a link that `%s` replaced %s the workspace', async (command, where) => {
+    const files = { 'a.txt': 'a', 'b.txt': 'b' };
+    const { root, sh, run, undoAll } = await project(files);
+    const folder = where === 'inside' ? root : tempFolder(files);
+    sh(`cd ${folder} && ln -s a.txt link`);
+    const before = picture(folder);
+    await run(`cd ${folder} && ${command}`, `cd ${folder} && ${command}`);
     await undoAll();
-    expect(picture(root)).toEqual(before);
+    expect(picture(folder)).toEqual(before);
     await expect(undoAll()).rejects.toMatchObject({ code: 'not_found' });
   });
 

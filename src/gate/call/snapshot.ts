@@ -81,8 +81,9 @@ export async function takeSnapshot(attempt: Attempt): Promise<{ snapshot?: Snaps
   const snapshots = await policy.snapshots();
   const home = realLocation(policy.gatePaths.userHome);
   const tooWide = roots.filter((root) => root === home || root === dirname(root));
+  const links = call.readings.flatMap(({ paths = [] }) => paths.flatMap(({ link }) => link ?? []));
   const captured = await snapshots.capture(
-    call.changes,
+    [...call.changes, ...links],
     roots.filter((root) => !tooWide.includes(root)),
   );
   const failures = [...captured.coverage.failures, ...tooWide.map((root) => `\`${root}\` is no project's folder`)];

@@ -42,7 +42,8 @@ export function createPathKind(given: PathSettings | undefined, gatePaths: GateP
 
   function readOne(value: string, spelt: string, access: Access, operand: boolean): Reading & { normalised: string } {
     const real = access === 'delete' ? entryLocation(spelt) : realLocation(spelt);
-    const use = { given: value, real, access, inside: inside(real) };
+    const entry = operand && access === 'write' ? entryLocation(spelt) : real;
+    const use = { given: value, real, access, inside: inside(real), ...(entry !== real && { link: entry }) };
     const objections = judge({ ...use, names: namesOf(spelt, real, gatePaths.platform), operand }, lists, settings);
     return { objections, normalised: real, paths: [use] };
   }

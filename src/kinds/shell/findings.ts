@@ -134,7 +134,7 @@ export class Findings {
   include(reading: Reading): void {
     this.raise(reading.effect ?? 'read', '');
     for (const objection of reading.objections) this.object(objection);
-    for (const path of reading.paths ?? []) this.#paths.set(`${path.access} ${path.real}`, path);
+    for (const path of reading.paths ?? []) this.#paths.set(`${path.access} ${path.link ?? path.real}`, path);
     for (const address of reading.addresses ?? []) this.address(address);
     for (const literal of reading.literals ?? []) this.#literals.push(literal);
   }
