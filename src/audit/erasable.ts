@@ -15,7 +15,11 @@ const KEPT = names(`category event session parent subject roles agent approver a
 /** What else a record needs in order to work. */
 const STRUCTURE = names('id tenant state status fingerprint ancestors exposure scope epoch queue');
 /** What came from a user, a model or a tool. One such field is about the same person as the next, so all of them go. */
-const CONTENT = names('args argDigests value text excerpts context comment rationale message diff cause result notice');
+const CONTENT =
+  names(`args argDigests value text excerpts context comment rationale message diff cause result notice offers
+  readings files`);
+/** Never a hash or an id, so a short text is looked for inside it too. */
+const READABLE = names('values path paths roots reason');
 
 /** A shorter text turns up by chance in hashes and ids. */
 const DISTINCTIVE = 10;
@@ -44,10 +48,10 @@ export class Needle {
     return this.stored.some((spelling) => text.includes(spelling));
   }
 
-  isIn(value: string, isContent: boolean): boolean {
+  isIn(value: string, isReadable: boolean): boolean {
     if (value === ERASED) return false;
     const text = folded(value);
-    if (!isContent && this.text.length < DISTINCTIVE && OPAQUE.test(value)) return this.spellings.includes(text);
+    if (!isReadable && this.text.length < DISTINCTIVE && OPAQUE.test(value)) return this.spellings.includes(text);
     return this.spellings.some((spelling) => text.includes(spelling));
   }
 }
@@ -65,7 +69,7 @@ const isBlank = (value: unknown): boolean =>
 export function findIn(value: unknown, needle: Needle, name = '', isContent = false): 'data' | 'name' | undefined {
   if (typeof value !== 'object' || value === null) {
     const isText = typeof value === 'string' || (isContent && typeof value === 'number');
-    if (!isText || !needle.isIn(String(value), isContent)) return undefined;
+    if (!isText || !needle.isIn(String(value), isContent || READABLE.has(name))) return undefined;
     return !isContent && (KEPT.has(name) || STRUCTURE.has(name)) ? 'name' : 'data';
   }
   if (isBlank(value)) return undefined;
@@ -89,6 +93,8 @@ export function scrubbed(value: unknown, needle: Needle | undefined, name = ''):
     if (typeof value === 'number') return needle?.isIn(String(value), true) ? 0 : value;
     return mapStrings(value, () => ERASED);
   }
+  // One record holds many grants, so a text takes only the values that hold it, and a subject takes all.
+  if (name === 'values' && !needle) return mapStrings(value, () => ERASED);
   if (Array.isArray(value)) return value.map((item) => scrubbed(item, needle, typeof item === 'object' ? '' : name));
   if (!isRecord(value)) return needle && findIn(value, needle, name) === 'data' ? ERASED : value;
   const fields = Object.entries(value).filter(([key]) => !needle || findIn({ [key]: null }, needle) !== 'data');

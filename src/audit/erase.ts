@@ -18,8 +18,10 @@ const PROGRESS_STEP = 10_000;
 /** A call's entries lie close together, so only so many calls are remembered. */
 const REMEMBERED_CALLS = 100_000;
 const CALL_ID = /"callId":"([^"]*)"/g;
-/** What the operator configured. With a part blanked, the gate would enforce something that nobody wrote. */
-const CONFIGURATION = new Set(['policy-acceptance', 'pin.server']);
+/** What the operator configured, and whose a workspace is. With a part blanked, the gate would enforce something that nobody wrote. */
+const CONFIGURATION = new Set(['policy-acceptance', 'pin.server', 'tenant-binding']);
+/** A door's ids and counts, which it needs to go on with a session. They go only if they hold the text. */
+const DOOR_NOTES = 'door-note';
 /** Goes whole: undoing from a listing that lacks a file would delete that file. */
 const SNAPSHOTS = recordKind('undo');
 
@@ -84,7 +86,7 @@ class Eraser {
     for await (const item of this.sources.store.upkeep.items()) {
       this.progress();
       if ((options.tenant ?? item.tenant) !== item.tenant || needle?.mayBeIn(item.json) === false) continue;
-      if (CONFIGURATION.has(item.kind)) continue;
+      if (CONFIGURATION.has(item.kind) || (!needle && item.kind === DOOR_NOTES)) continue;
       const value = JSON.parse(item.json);
       const matches = needle
         ? findIn(value, needle) === 'data'

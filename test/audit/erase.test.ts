@@ -226,6 +226,42 @@ test('an uncertain call keeps its arguments until it is settled, and erasing lif
   expect(JSON.stringify([await gate.audit.query(), await gate.halts()])).not.toContain('Ann Lee');
 });
 
+test.each([
+  [{ subject: 'ann' }, ['approval', 'grants']],
+  [{ matching: '123456' }, ['approval', 'grants']],
+  [{ matching: 'insulin' }, ['approval']],
+])('erasing %j takes the copies of an argument in %j', async (criterion, kinds) => {
+  const log = await openLog(sqlite);
+  const tools = {
+    mail: { effect: 'read', run: () => 'Pay ACCT-123456-7' },
+    pay: { effect: 'write', risk: 'high', run: () => 'paid' },
+  };
+  const gate = await testGate({ tools, home: log.home, store: log.location });
+  const session = await gate.session({ principal: { subject: 'ann' } });
+  await session.notes.set([['pauses', '1']]);
+  await session.call({ tool: 'mail' });
+  const { approvalId } = await session.call({ tool: 'pay', args: { to: 'ACCT-123456-7', note: 'insulin' } });
+  await gate.approvals.approve(approvalId, { by, remember: true });
+  const holders = async () =>
+    (await collect(log.store.upkeep.items()))
+      .filter(({ json }) => json.includes('ACCT-123456'))
+      .map(({ kind }) => kind);
+  expect(await holders()).toEqual(expect.arrayContaining(kinds));
+  await gate.audit.erase({ ...operator, ...criterion });
+  expect(await holders()).toEqual(kinds.includes('grants') ? [] : ['grants']);
+  expect(await session.notes.get(['pauses'])).toEqual(['1']);
+});
+
+test("erasing a tenant's name leaves it its workspace", async () => {
+  const policy = { groups: ['files'], workspace: tempFolder({ a: '1' }) };
+  const gate = await testGate({ home: tempFolder(), policy });
+  const session = await gate.session({ principal: { tenant: 'acme', subject: 'ann' } });
+  const read = async () => (await session.call({ tool: 'file_read', args: { path: 'a' } })).status;
+  expect(await read()).toBe('ok');
+  await gate.audit.erase({ ...operator, matching: 'acme' });
+  expect(await read()).toBe('ok');
+});
+
 test('a call whose snapshot names the person can no longer be undone, and the others can', async () => {
   const workspace = tempFolder({ 'Ann Lee.txt': 'old', 'bob.txt': 'old' });
   const gate = await testGate({ home: tempFolder(), policy: { groups: ['files'], workspace } });

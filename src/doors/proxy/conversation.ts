@@ -94,7 +94,8 @@ export class Conversation {
       if (reply) {
         open = entries.filter((entry) => entry.is === 'call');
         transcript = this.#transcripts.get(reply.place);
-        items.push(...(transcript?.value ?? given));
+        // An erasure leaves a transcript empty.
+        items.push(...(transcript?.value.length ? transcript.value : given));
         continue;
       }
       const texts: string[] = [];
