@@ -158,3 +158,51 @@ test.each(['x-api-key', 'api-key'])('a token in `%s` is replaced there by the re
   await send(shop.url, 'POST /messages', { body: HELLO, headers: { [header]: shop.token } });
   expect(shop.upstream.requests).toMatchObject([{ headers: { [header]: REAL_KEY } }]);
 });
+
+const inResult = (content) => [{ role: 'user', content: [{ type: 'tool_result', tool_use_id: 'call', content }] }];
+test.each([
+  ['a document', '/messages', inResult([{ type: 'document', source: { type: 'text', data: PAGE } }])],
+  ['a search result', '/messages', inResult([{ type: 'search_result', content: [{ type: 'text', text: PAGE }] }])],
+  ['a list of strings', '/chat/completions', [{ role: 'tool', tool_call_id: 'call', content: [PAGE] }]],
+  ['a `function` message', '/chat/completions', [{ role: 'function', name: 'inbox', content: PAGE }]],
+])('a result in %s is screened', async (_name, route, messages) => {
+  const shop = await startShop([]);
+  await raw(shop, `POST ${route}`, { messages });
+  const [{ text }] = shop.upstream.requests;
+  expect(text).toMatch(/<untrusted:\w+>\\nOur offices/);
+  expect(text).not.toContain(SECRET);
+});
+
+test('no other route carries a result to the model', async () => {
+  const shop = await startShop([]);
+  const add = (item) => raw(shop, 'POST /conversations/conv_1/items', { items: [item] });
+  expect((await add({ type: 'function_call_output', call_id: 'call', output: PAGE })).status).toBe(403);
+  expect((await add({ role: 'user', content: 'What does {"role":"tool"} mean?' })).status).toBe(200);
+});
+
+test('a stored prompt, which may turn on hosted tools, is refused until the policy names it', async () => {
+  const shop = await startShop([], { api: APIS.Responses });
+  await expect(shop.agent.ask({ input: 'Hi', prompt: { id: 'pmpt_1' } })).rejects.toThrow('`stored_prompt`');
+});
+
+test.each(['create', 'stream'])('a call is not judged as one tool and given out as another: %s', async (how) => {
+  const call = { type: 'function_call', call_id: 'call', namespace: 'inbox', arguments: '{}' };
+  const steps = ['wipe', 'inbox'].map((name) => ({ blocks: [{ ...call, name }] }));
+  const { agent } = await startShop(steps, { api: APIS.Responses, how });
+  await expect(agent.ask({ input: 'Hi' })).rejects.toThrow();
+  expect((await agent.ask({ input: 'Hi' })).output).toMatchObject([{ name: 'inbox' }]);
+});
+
+test.each([
+  ['GET /server_info', undefined, 'application/json', `{"key":"${REAL_KEY}"}`],
+  ['GET /server_info', undefined, 'text/plain', `key=${REAL_KEY}`],
+  ['POST /chat/completions', { ...HELLO, stream: true }, 'text/event-stream', `data: {"error":"${REAL_KEY}"}\n\n`],
+])('the real key in an answer does not reach the program: %s %#', async (name, request, type, body) => {
+  const shop = await startShop([{ raw: { body, headers: { 'content-type': type, 'x-key': REAL_KEY } } }]);
+  const [method, path] = name.split(' ');
+  const headers = { 'api-key': shop.token };
+  const response = await fetch(shop.url + path, { method, headers, body: JSON.stringify(request) });
+  const { value } = await response.body.getReader().read();
+  expect(Buffer.from(value).toString()).toContain('[key]');
+  expect(response.headers.get('x-key')).toBe('[key]');
+});

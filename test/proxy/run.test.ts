@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { environmentFor, upstreamsIn } from '../../src/doors/proxy/environment.js';
 import { tempFolder } from '../support/folders.js';
 import { runCli } from '../support/gate.js';
 import { REAL_KEY, script, testUpstream } from './support.js';
@@ -33,5 +34,15 @@ test('a program that never used the gate is named, and so is one that cannot sta
   expect(await runCli(['run', 'no-such-program'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('no such program'),
+  });
+});
+
+test("a key is replaced inside a variable and in an upstream's headers, but a placeholder is no key", () => {
+  const upstreams = { relay: { url: 'http://127.0.0.1', headers: { authorization: `Bearer ${REAL_KEY}` } } };
+  const env = { OPENAI_API_KEY: 'ollama', PROVIDER: 'ollama', CONFIG: `{"key":"${REAL_KEY}"}` };
+  expect(environmentFor(env, { ...upstreamsIn(env), ...upstreams }, 'http://127.0.0.1', 'token')).toMatchObject({
+    OPENAI_API_KEY: 'token',
+    PROVIDER: 'ollama',
+    CONFIG: '{"key":"token"}',
   });
 });

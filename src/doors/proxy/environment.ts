@@ -1,6 +1,7 @@
 // The variables by which SDKs find their API: `NAME_BASE_URL` or `NAME_API_BASE`, and `NAME_API_KEY`.
 import { GateError } from '../../base/errors.js';
 import type { UpstreamSettings } from '../../policy/schema/proxy.js';
+import { isLong, KEY_NAME, keysOf, withoutKeys } from './keys.js';
 
 type Upstreams = Readonly<Record<string, UpstreamSettings>>;
 
@@ -35,11 +36,12 @@ export function environmentFor(
   gateUrl: string,
   token: string,
 ): NodeJS.ProcessEnv {
-  const keys = [upstreamsIn(env), upstreams].flatMap((each) =>
-    Object.values(each).flatMap(({ apiKey }) => apiKey ?? []),
-  );
+  const keys = [upstreamsIn(env), upstreams].flatMap((each) => Object.values(each).flatMap(keysOf));
   const changed = Object.fromEntries(
-    Object.entries(env).map(([name, value = '']) => [name, keys.includes(value) ? token : value]),
+    Object.entries(env).map(([name, value = '']) => [
+      name,
+      KEY_NAME.test(name) && keys.includes(value) ? token : withoutKeys(value, keys.filter(isLong), token),
+    ]),
   );
   for (const name of Object.keys(upstreams)) {
     for (const suffix of URL_SUFFIXES) changed[variable(name, suffix)] = `${gateUrl}/proxy/${name}`;

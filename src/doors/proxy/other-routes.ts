@@ -8,14 +8,16 @@ const REFUSED =
   /\/(batches|assistants|threads|realtime|chatkit|agents|sessions|evals|organizations?)(\/|$)|\/(responses|chat\/completions)(\/|$)/;
 const CALL =
   /"(tool_?calls|function_?call|tool_?use)"\s{0,9}:\s{0,99}(\{|\[\s{0,99}\{)|"type"\s{0,9}:\s{0,9}"(tool_use|\w{1,40}_call)"/i;
+const RESULT = /"type":"(tool_result|\w{1,40}_call_output)"|"role":"(tool|function)"/;
 /** Longer than any match of `CALL`. */
 const OVERLAP = 256;
 
-/** Throws for a request under which a model could make calls out of the gate's sight. */
+/** Throws for a request under which a model could make calls, or read results, out of the gate's sight. */
 export function checkRoute(method: string, route: string, body: Buffer): void {
   if (method !== 'DELETE' && REFUSED.test(route)) throw notJudged(`\`${method} ${route}\``);
-  const { tools, functions } = (parsedJson(body.toString()) ?? {}) as Record<string, unknown>;
-  if (tools || functions) throw notJudged(`a request with tools to \`${route}\``);
+  const request = (parsedJson(body.toString()) ?? {}) as Record<string, unknown>;
+  if (request.tools || request.functions || RESULT.test(JSON.stringify(request)))
+    throw notJudged(`a request with tools or their results to \`${route}\``);
 }
 
 /** Forwards a request for anything but a model's reply, such as embeddings or files. `isScanned` refuses an answer with a call in it. */
@@ -30,7 +32,7 @@ export async function forward(
     if (isScanned && CALL.test(text)) throw notJudged("the upstream's answer");
   };
   downstream.headers = returnedHeaders(reply);
-  if (reply.statusCode >= 300) return downstream.end(await upstream.errorText(reply), reply.statusCode);
+  if (reply.statusCode >= 300) return downstream.end(await wholeBody(reply), reply.statusCode);
   if (reply.statusCode !== 200 || String(reply.headers['content-type']).startsWith('application/json')) {
     const whole = await wholeBody(reply);
     check(whole.toString('latin1'));

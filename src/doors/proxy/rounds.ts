@@ -92,7 +92,7 @@ async function ask(asking: Asking, rounds: readonly Round[]): Promise<{ round: R
   await checkBudget(session);
   const body = stringify(asking.write(rounds));
   const answer = await upstream.send(body);
-  if (answer.statusCode !== 200) throw new UpstreamError(answer, await upstream.errorText(answer));
+  if (answer.statusCode !== 200) throw new UpstreamError(answer, (await wholeBody(answer)).toString());
   try {
     const { reply, fault } = await receive(answer, asking);
     if (!reply) throw fault ?? new Error('it is empty');

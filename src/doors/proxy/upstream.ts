@@ -3,6 +3,7 @@ import type { Dispatcher } from 'undici';
 import { messageOf } from '../../base/errors.js';
 import type { UpstreamSettings } from '../../policy/schema/proxy.js';
 import { upstreamFailed } from './errors.js';
+import { chunksWithoutKeys, isLong, keysOf, withoutKeys } from './keys.js';
 
 const MOST_REPLY_BYTES = 64 * 1024 * 1024;
 /** Headers of one connection or of one encoding of the body. */
@@ -21,7 +22,12 @@ const NOT_SENT = new Set([
 /** A redirect that the program followed would take it round the gate. */
 const NOT_RETURNED = new Set([...PER_HOP, 'set-cookie', 'location', 'alt-svc']);
 
-export type UpstreamReply = Dispatcher.ResponseData;
+/** With no real key in it. */
+export interface UpstreamReply {
+  readonly statusCode: number;
+  readonly headers: IncomingHttpHeaders;
+  readonly body: AsyncIterable<Buffer>;
+}
 
 function without(headers: IncomingHttpHeaders, names: ReadonlySet<string>): IncomingHttpHeaders {
   const kept: IncomingHttpHeaders = {};
@@ -57,15 +63,16 @@ export class Upstream {
       throw upstreamFailed(`cannot be reached: ${messageOf(error)}`);
     });
     const encoding = reply.headers['content-encoding'] ?? 'identity';
-    if (encoding === 'identity') return reply;
+    if (encoding === 'identity') return this.#masked(reply);
     await reply.body.dump();
     throw upstreamFailed(`answered in the encoding \`${encoding}\`, which was not asked for`);
   }
 
-  /** An error may quote the key, which the program must not learn. */
-  async errorText(reply: UpstreamReply): Promise<string> {
-    const [text, { apiKey }] = [await wholeBody(reply), this.settings];
-    return apiKey ? text.toString().replaceAll(apiKey, '[key]') : text.toString();
+  /** An error, or a route that describes the server, may quote the key. */
+  #masked({ statusCode, headers, body }: Dispatcher.ResponseData): UpstreamReply {
+    const keys = keysOf(this.settings).filter((key) => isLong(key) || statusCode >= 300);
+    const masked = JSON.parse(withoutKeys(JSON.stringify(headers), keys.filter(isLong)));
+    return { statusCode, headers: masked, body: chunksWithoutKeys(body, keys) };
   }
 }
 

@@ -1,6 +1,6 @@
 import { UNTRUSTED_NOTICE } from '../../../screen/wrap.js';
 import type { HistoryEntry } from '../../adapters/common/history.js';
-import { isText } from '../../adapters/common/present.js';
+import { type Block, isText, textOf } from '../../adapters/common/present.js';
 import type { CallEntry, Reply, ToolFormat } from '../../adapters/model-api/loop.js';
 import { type Json, stringify } from '../json.js';
 
@@ -66,9 +66,26 @@ export interface Api {
 
 export const event = (data: Json): string => `event: ${data.type}\ndata: ${stringify(data)}\n\n`;
 
-/** Content with one text in place of all its texts. Images and other blocks stay. */
-export function withText(content: unknown, text: string): unknown {
-  if (!Array.isArray(content)) return text;
+/** A block that holds its text in another form, as a text block. */
+function asText(block: Json | string): Json {
+  if (typeof block === 'string') return { type: 'text', text: block };
+  const { type, title, context, source, content, cache_control } = block;
+  const isDocument = type === 'document' && (source?.type === 'text' || source?.type === 'content');
+  if (!isDocument && type !== 'search_result') return block;
+  const parts = isDocument ? [context, source.data ?? textOf(source.content)] : [source, textOf(content)];
+  return { type: 'text', text: [title, ...parts].filter(Boolean).join('\n'), cache_control };
+}
+
+const blocksIn = (content: Json[]): Block[] => content.map(asText) as Block[];
+
+/** All the text in a result's content. */
+export const resultText = (content: string | Json[] | undefined): string =>
+  textOf(Array.isArray(content) ? blocksIn(content) : content);
+
+/** A result's content with one text in place of all its texts. Images and other blocks stay. */
+export function withText(given: unknown, text: string): unknown {
+  if (!Array.isArray(given)) return text;
+  const content = blocksIn(given);
   const last = content.findLast(isText);
   return content.flatMap((block) => (block === last ? { ...block, text } : isText(block) ? [] : block));
 }

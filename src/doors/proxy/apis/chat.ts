@@ -4,7 +4,7 @@ import { parsedJson } from '../../../base/json.js';
 import { textOf } from '../../adapters/common/present.js';
 import { chatEntries, readCompletion, toolFormat } from '../../adapters/model-api/openai-shapes.js';
 import { type Json, parse, totalUsage } from '../json.js';
-import { type Api, joinedText, withNotice, withText } from './api.js';
+import { type Api, joinedText, resultText, withNotice, withText } from './api.js';
 import { ChatRelay, PARAGRAPH, withoutCalls } from './chat-stream.js';
 
 const messageOf = (reply: Json): Json => reply.choices[0]?.message ?? {};
@@ -30,11 +30,14 @@ export const chat: Api = {
   otherTools: (request) => (request.web_search_options || request.enable_search ? ['web_search'] : []),
   items: ({ messages }) => messages,
   modelText: ({ role, content }) => (role === 'assistant' ? joinedText(content) : undefined),
-  // Frameworks give a name to the messages of their other agents.
-  entries: (item) =>
-    item.role === 'user' && item.name
+  entries(item) {
+    if (item.role === 'tool' || item.role === 'function')
+      return [{ is: 'result', id: item.tool_call_id ?? item.name, value: resultText(item.content) }];
+    // Frameworks give a name to the messages of their other agents.
+    return item.role === 'user' && item.name
       ? [{ is: 'outside', source: String(item.name), text: textOf(item.content) }]
-      : chatEntries([item as OpenAI.Chat.ChatCompletionMessageParam]),
+      : chatEntries([item as OpenAI.Chat.ChatCompletionMessageParam]);
+  },
   withResults: (item, next) => ({ ...item, content: withText(item.content, next()) }),
   write: (request, items, notice) => ({
     ...request,

@@ -1,10 +1,9 @@
 // Anthropic Messages.
 import type Anthropic from '@anthropic-ai/sdk';
 import { isRecord } from '../../../base/json.js';
-import { textOf } from '../../adapters/common/present.js';
 import { messageEntries, readMessage, toolFormat } from '../../adapters/model-api/anthropic-shapes.js';
 import { type Json, parse, totalUsage } from '../json.js';
-import { type Api, type Entry, joinedText, withNotice, withText } from './api.js';
+import { type Api, type Entry, joinedText, resultText, withNotice, withText } from './api.js';
 import { isCall, MessagesRelay } from './messages-stream.js';
 
 const blocksOf = ({ content }: Json): Json[] => (Array.isArray(content) ? content : [{ type: 'text', text: content }]);
@@ -29,7 +28,7 @@ export const messages: Api = {
     const results = blocksOf(item).filter(isResult);
     return messageEntries([item as Anthropic.MessageParam]).map((entry): Entry => {
       const block = entry.is === 'result' && results.shift();
-      return block ? { ...entry, value: textOf(block.content), failed: block.is_error } : entry;
+      return block ? { ...entry, value: resultText(block.content), failed: block.is_error } : entry;
     });
   },
   withResults: (item, next) => ({

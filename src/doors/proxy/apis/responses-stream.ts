@@ -8,6 +8,11 @@ export const isCall = ({ type }: Json): boolean => type === 'function_call' || t
 
 /** Another item that asks the program to act, such as `shell_call`, passes only if its tool was offered, and so is `unguarded`. */
 export function checkOffered(item: Json, { tools }: Json): void {
+  // A call with a namespace is judged as that namespace, but a program may go by its name alone.
+  const { name, namespace } = item;
+  const isItsNamespace = (tool: Json): boolean => tool.type === 'namespace' && tool.name === namespace;
+  if (isCall(item) && (namespace ?? name) !== name && !tools?.some(isItsNamespace))
+    throw notJudged(`a call in the namespace \`${namespace}\`, which was not offered,`);
   const [, family] = /^(.+)_(?:call|approval_request)$/.exec(item.type) ?? [];
   if (!family || isCall(item) || !(item.call_id || item.type === 'mcp_approval_request')) return;
   if (!tools?.some(({ type }: Json) => type.startsWith(family))) throw notJudged(`the model's \`${item.type}\``);

@@ -16,10 +16,13 @@ const withArguments = (item: Json, args: string): Json =>
 export const responses: Api = {
   tools: toolFormat as unknown as Api['tools'],
   unsupported: ({ background }) => (background ? '`background`' : undefined),
-  otherTools: (request) =>
-    itemsOf(request)
+  otherTools: (request) => [
+    // A stored prompt has tools of its own, which the request does not show.
+    ...(request.prompt?.id ? ['stored_prompt'] : []),
+    ...itemsOf(request)
       .flatMap(({ tools }) => tools ?? [])
       .flatMap(({ type }: Json) => (['function', 'custom', 'namespace', undefined].includes(type) ? [] : type)),
+  ],
   items: itemsOf,
   modelText({ role, type = '', content }) {
     if (role) return role === 'assistant' ? joinedText(content) : undefined;
