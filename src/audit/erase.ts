@@ -92,7 +92,7 @@ class Eraser {
         ? findIn(value, needle) === 'data'
         : this.sessions.has(`${item.tenant}\n${item.session}`) ||
           fieldsNamed(value, 'subject').includes(options.subject);
-      if (matches && this.scrub(item.json) !== undefined) yield [item, value];
+      if (matches && (item.kind === SNAPSHOTS.name || this.scrub(item.json) !== undefined)) yield [item, value];
     }
   }
 

@@ -33,6 +33,14 @@ async function oldEntries({ store }: LogSources, { tenant, check }: Plan['tenant
     last = row;
     if (++count % STEP === 0) onProgress?.('checking', count);
   }
+  // A rewrite with new hashes shows only at a checkpoint, and an export must not get a seal over it.
+  if (last && options.exportTo && !check.broken && !check.isPastCheckpoints) {
+    for await (const row of store.chain(tenant, check.head.seq)) {
+      signal?.throwIfAborted();
+      if (!check.add(row) || check.isPastCheckpoints) break;
+    }
+    check.end();
+  }
   return last && { first: last.seq - count + 1, last };
 }
 

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { baseAt } from '../../src/audit/replaced-rows.js';
 import { UncertainError, verifyExport } from '../../src/index.js';
+import { EMPTY_LOG, nextHash } from '../../src/store/chain.js';
 import { recordKind } from '../../src/store/types.js';
 import { sqlite, useBackends } from '../store/backends.js';
 import { tempFolder } from '../support/folders.js';
@@ -262,16 +263,36 @@ test("erasing a tenant's name leaves it its workspace", async () => {
   expect(await read()).toBe('ok');
 });
 
+test('pruning seals no export of a log that was rewritten with new hashes', async () => {
+  const log = await openLog(sqlite);
+  await log.append(1, ann);
+  const before = await later();
+  await log.append(1);
+  await log.audit.checkpoint();
+  let head = EMPTY_LOG;
+  for (const entry of await collect(log.store.chain('t'))) {
+    const body = entry.body.replace('deny', 'allow');
+    head = { seq: entry.seq, hash: nextHash(head, 't', entry.at, { ...entry, body }) };
+    await log.tamper(`UPDATE audit_log SET body = '${body}', hash = '${head.hash}' ${row(`= ${entry.seq}`)}`);
+  }
+  const exportTo = tempFolder();
+  expect((await log.audit.prune({ ...operator, before, exportTo })).problems[0].problem).toContain('rewritten');
+  expect([readdirSync(exportTo), (await collect(log.store.chain('t'))).length]).toEqual([[], 2]);
+});
+
 test('a call whose snapshot names the person can no longer be undone, and the others can', async () => {
   const workspace = tempFolder({ 'Ann Lee.txt': 'old', 'bob.txt': 'old' });
   const gate = await testGate({ home: tempFolder(), policy: { groups: ['files'], workspace } });
-  const session = await gate.session();
+  const session = await gate.session({ principal: { subject: 'clerk' } });
   const write = async (path) => (await session.call({ tool: 'file_write', args: { path, content: 'new' } })).callId;
   const [forAnn, forBob] = [await write('Ann Lee.txt'), await write('bob.txt')];
   expect((await gate.audit.erase({ ...operator, matching: 'Ann Lee' })).records).toMatchObject({ undo: 1 });
   await expect(gate.undo(forAnn, { by })).rejects.toMatchObject({ code: 'not_found' });
   await gate.undo(forBob, { by });
   expect(readdirSync(workspace).map((name) => readFileSync(join(workspace, name), 'utf8'))).toEqual(['new', 'old']);
+  const again = await write('bob.txt');
+  await gate.audit.erase({ ...operator, subject: 'clerk' });
+  await expect(gate.undo(again, { by })).rejects.toMatchObject({ code: 'not_found' });
 });
 
 test('`audit.retainDays` drops old entries unasked, after their export, and nothing is dropped without it', async () => {

@@ -48,6 +48,17 @@ describe.each(WAYS)('%s, %s', (name, how) => {
     expect(await shop.gate.sessions.list()).toHaveLength(1);
   });
 
+  test('a conversation goes on with its replies after an erasure', async () => {
+    const shop = await start([WIPE, 'Not for Ann Lee.']);
+    await shop.agent.send('Wipe it');
+    expect((await shop.gate.audit.erase({ matching: 'Ann Lee', by: 'operator' })).records).toEqual({
+      'door-record': 1,
+    });
+    await shop.agent.send('Why not?');
+    expect(shop.upstream.requests[2].text).toContain('Not for Ann Lee.');
+    expect(shop.model.seen[2].results).toEqual([]);
+  });
+
   test('a model that insists is stopped after `retries`', async () => {
     const shop = await start([WIPE, WIPE, WIPE], { policy: { proxy: { retries: 1 } } });
     expect(await shop.agent.send('Wipe it')).toContain('`wipe`: Refused, and not run');
