@@ -33,7 +33,7 @@ export interface Guarded {
 }
 
 const entriesOf = (request: ChatRequest | ResponsesRequest): HistoryEntry[] =>
-  'messages' in request ? chatEntries(request.messages) : responseEntries(request.input);
+  'messages' in request ? request.messages.flatMap(chatEntries) : responseEntries(request.input);
 
 /** Guards a loop of your own over Chat Completions or Responses. */
 export async function guard(

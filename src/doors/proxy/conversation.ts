@@ -159,7 +159,8 @@ export class Conversation {
   }
 
   async #loadTranscripts(steps: readonly Step[]): Promise<void> {
-    const places = steps.flatMap(({ reply }) => (reply && !this.#transcripts.has(reply.place) ? reply.place : []));
+    const places: string[] = [];
+    for (const { reply } of steps) if (reply && !this.#transcripts.has(reply.place)) places.push(reply.place);
     if (places.length === 0) return;
     const found = await this.records((records) =>
       places.map((place) => records.get<Transcript>(`transcript:${this.root}:${place}`)),

@@ -38,10 +38,7 @@ function stringsIn({ args = '' }: Verdict): string[] {
 
 function marksOf({ history, verdicts }: Delivery, text: string): string[] {
   const results = history.latestResults.map(({ value }) => String(value));
-  const said = history.steps.flatMap(({ entries }) =>
-    entries.flatMap((entry) => (entry.is === 'user' ? entry.text : [])),
-  );
-  return machineMarks([text, ...results, ...verdicts.flatMap(stringsIn)], said);
+  return machineMarks([text, ...results, ...verdicts.flatMap(stringsIn)], history.userTexts);
 }
 
 const isSameJson = (one: string, other = ''): boolean =>

@@ -40,6 +40,7 @@ export class RequestHistory {
   readonly steps: Step[] = [];
   /** The digest of each result, with its id. */
   readonly digests = new Map<Entry, string>();
+  readonly userTexts: string[] = [];
   /** Of everything up to the end of the last reply. */
   readonly anchor?: string;
   /** Of everything. */
@@ -59,7 +60,10 @@ export class RequestHistory {
       const step = text !== undefined && last && texts.has(last) ? last : { items: [], entries: [] };
       if (step !== last) this.steps.push(step);
       step.items.push(item);
-      step.entries.push(...api.entries(item));
+      for (const entry of api.entries(item)) {
+        step.entries.push(entry);
+        if (entry.is === 'user') this.userTexts.push(entry.text);
+      }
       if (text !== undefined) texts.set(step, (texts.get(step) ?? '') + text);
     }
     const lastReply = this.steps.findLast((step) => texts.has(step));

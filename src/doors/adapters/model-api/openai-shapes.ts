@@ -31,20 +31,18 @@ export const toolFormat: ToolFormat<Tool> = {
 };
 
 function chatCalls(calls: readonly OpenAI.Chat.ChatCompletionMessageToolCall[] | null | undefined): CallEntry[] {
-  return (calls ?? []).map(({ id, ...call }) =>
+  return (calls ?? []).map((call) =>
     call.type === 'custom'
-      ? { is: 'call', id, tool: call.custom.name, args: { input: call.custom.input } }
-      : { is: 'call', id, tool: call.function.name, args: call.function.arguments },
+      ? { is: 'call', id: call.id, tool: call.custom.name, args: { input: call.custom.input } }
+      : { is: 'call', id: call.id, tool: call.function.name, args: call.function.arguments },
   );
 }
 
-export function chatEntries(messages: readonly OpenAI.Chat.ChatCompletionMessageParam[]): HistoryEntry[] {
-  return messages.flatMap((message): HistoryEntry | HistoryEntry[] => {
-    if (message.role === 'user') return userEntries(message.content);
-    if (message.role === 'assistant') return chatCalls(message.tool_calls);
-    if (message.role === 'tool') return { is: 'result', id: message.tool_call_id, value: textOf(message.content) };
-    return message.role === 'function' ? { is: 'outside', source: message.name, text: textOf(message.content) } : [];
-  });
+export function chatEntries(message: OpenAI.Chat.ChatCompletionMessageParam): HistoryEntry[] {
+  if (message.role === 'user') return userEntries(message.content);
+  if (message.role === 'assistant') return chatCalls(message.tool_calls);
+  if (message.role === 'tool') return [{ is: 'result', id: message.tool_call_id, value: textOf(message.content) }];
+  return message.role === 'function' ? [{ is: 'outside', source: message.name, text: textOf(message.content) }] : [];
 }
 
 type ResponseCall = CallEntry & { readonly type: string };

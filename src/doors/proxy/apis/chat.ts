@@ -36,7 +36,7 @@ export const chat: Api = {
     // Frameworks give a name to the messages of their other agents.
     return item.role === 'user' && item.name
       ? [{ is: 'outside', source: String(item.name), text: textOf(item.content) }]
-      : chatEntries([item as OpenAI.Chat.ChatCompletionMessageParam]);
+      : chatEntries(item as OpenAI.Chat.ChatCompletionMessageParam);
   },
   withResults: (item, next) => ({ ...item, content: withText(item.content, next()) }),
   write: (request, items, notice) => ({
