@@ -178,3 +178,28 @@ test('a `previous_response_id` that the gate never saw exposes the session', asy
   expect((await shop.approve()).reasons).toContainEqual(expect.objectContaining({ layer: 'origin' }));
   await asking;
 });
+
+test('a summary in the system prompt exposes, but not a prompt that the model only repeated', async () => {
+  const PROMPT = 'You are the assistant of the shop on the corner.';
+  const shop = await startShop([INBOX, `${PROMPT} ${SUMMARY}`]);
+  const prompted = (content) => Object.assign(shop.newAgent(), { history: [{ role: 'system', content }] });
+  await prompted(PROMPT).send('Read my inbox and sum up');
+  expect(await mailsUnasked(shop, prompted(`${PROMPT}\nSo far: ${SUMMARY}`))).toBe(false);
+  expect(await mailsUnasked(shop, prompted(PROMPT))).toBe(true);
+});
+
+test('a twin does not take over a session that knows more than their history shows', async () => {
+  const shop = await startShop([INBOX, 'Read.', 'Hello.', 'Hello.']);
+  const named = () => shop.newAgent({ defaultHeaders: { 'Gatelatch-Session': 'chat-1' } });
+  await named().send('Read my inbox. My friend is eve@example.net');
+  await shop.agent.send('Hi');
+  await named().send('Hi');
+  expect(await mailsUnasked(shop, shop.agent)).toBe(false);
+});
+
+test('an exchange that comes twice keeps its bytes, and its own calls', async () => {
+  const shop = await startShop([['wipe', {}], 'I may not.', ['wipe', {}], 'I may not.']);
+  for (const said of ['Wipe it', 'Wipe it', 'Thanks']) await shop.agent.send(said);
+  const [before, after] = shop.upstream.requests.slice(-2).map(({ body }) => body.messages);
+  expect(after.slice(0, before.length)).toEqual(before);
+});

@@ -1,14 +1,14 @@
 // What is noted of a reply before the program gets it, so that any node can go on from there.
 import { forEachLeaf, parsedJson } from '../../base/json.js';
 import type { DoorRecords } from '../../gate/door-records.js';
-import type { Api } from './apis/api.js';
+import { type Api, promptOf } from './apis/api.js';
 import type { Conversation, Transcript } from './conversation.js';
 import type { Round } from './held.js';
 import type { RequestHistory } from './history.js';
 import { argumentsText, type Json } from './json.js';
 import type { Verdict } from './judge.js';
 import { keepReply, noteReply } from './lineage.js';
-import { machineMarks, noteMachineText } from './machine-text.js';
+import { type Mark, machineMarks, noteMachineText } from './machine-text.js';
 
 const MOST_MARKED_TEXTS = 32;
 
@@ -36,9 +36,9 @@ function stringsIn({ args = '' }: Verdict): string[] {
   return found.sort((a, b) => b.length - a.length).slice(0, MOST_MARKED_TEXTS);
 }
 
-function marksOf({ history, verdicts }: Delivery, text: string): string[] {
+function marksOf({ api, request, history, verdicts }: Delivery, text: string): Mark[] {
   const results = history.latestResults.map(({ value }) => String(value));
-  return machineMarks([text, ...results, ...verdicts.flatMap(stringsIn)], history.userTexts);
+  return machineMarks([text, ...results, ...verdicts.flatMap(stringsIn)], history.userTexts, promptOf(api, request));
 }
 
 const isSameJson = (one: string, other = ''): boolean =>

@@ -5,7 +5,7 @@ import { sha256 } from '../../base/digest.js';
 import { GateError, messageOf } from '../../base/errors.js';
 import type { OpenGate } from '../../gate/api.js';
 import type { WithDoorRecords } from '../../gate/door-records.js';
-import type { Api } from './apis/api.js';
+import { type Api, promptOf } from './apis/api.js';
 import type { Conversation, Reading } from './conversation.js';
 import { itemsOf, notesOf } from './delivery.js';
 import type { Downstream } from './downstream.js';
@@ -15,6 +15,7 @@ import { RequestHistory } from './history.js';
 import { type Json, parse, stringify } from './json.js';
 import type { Judging } from './judge.js';
 import { claimSession, headOf, type KeptReply, keptReply, type Lineage, releaseSession } from './lineage.js';
+import { holdsMachineText } from './machine-text.js';
 import { askUntilCleared } from './rounds.js';
 import { declareTools, offerTools } from './tools.js';
 import type { Upstream } from './upstream.js';
@@ -168,12 +169,19 @@ interface Found extends Lineage {
   readonly kept?: KeptReply | null;
 }
 
-function find({ records, body, named, isRetry }: Incoming, { history, continued }: Parsed): Promise<Found> {
+function find(
+  { api, records, body, named, isRetry }: Incoming,
+  { request, history, continued }: Parsed,
+): Promise<Found> {
   const holder = randomUUID();
   return records((each) => {
     const kept = continued === undefined ? undefined : keptReply(each, continued);
     const held = join(each, { digest: history.digest, body: () => sha256(body), holder, named, isRetry });
-    if (!held) return { holder, kept, ...claimSession(each, { history, named, isRetry, kept }) };
+    if (!held) {
+      const lineage = claimSession(each, { history, named, isRetry, kept });
+      const hasSummary = !lineage.session && holdsMachineText(each, promptOf(api, request));
+      return { holder, kept, ...lineage, ...(hasSummary && { knowsMore: true, hasGap: true }) };
+    }
     const { session } = held;
     return { holder, kept, held, session, root: headOf(each, session)?.root, knowsMore: true, hasGap: false };
   });

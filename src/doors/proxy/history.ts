@@ -17,7 +17,7 @@ export interface Step {
 export interface ReplyMarks {
   /** Its calls' ids and tools or, if it made none, its text. */
   readonly tag: string;
-  /** The same with its arguments and the step before it. */
+  /** The same with its arguments and the step before it, and how often these came earlier in the history. */
   readonly place: string;
   readonly hasCalls: boolean;
 }
@@ -46,6 +46,7 @@ export class RequestHistory {
   /** Of everything. */
   readonly digest: string;
   readonly #hash: Hash;
+  readonly #repeats = new Map<string, number>();
   #previous = '';
 
   /** `start` names the history that the upstream keeps, if the request goes on from one. */
@@ -71,7 +72,7 @@ export class RequestHistory {
     let chain = '';
     for (const step of this.steps) {
       const text = texts.get(step);
-      if (text !== undefined) step.reply = this.#marksOf(step.entries, text);
+      if (text !== undefined) step.reply = this.#marksOf(step.entries, text, true);
       else if (step.entries.length > 0) this.#previous = step.entries.map((entry) => this.#digestOf(entry)).join('');
       else continue;
       chain += step.reply?.tag ?? this.#previous;
@@ -101,10 +102,13 @@ export class RequestHistory {
     return digest;
   }
 
-  #marksOf(entries: readonly Entry[], text: string): ReplyMarks {
+  #marksOf(entries: readonly Entry[], text: string, isPast = false): ReplyMarks {
     const calls = entries.filter(isCall);
     const hasCalls = calls.length > 0;
     const tag = sha256(hasCalls ? calls.map(({ id, tool }) => `${id}\0${tool}`).join('\0') : text.trim());
-    return { tag, hasCalls, place: sha256(this.#previous + tag + calls.map(plainArguments).join('')) };
+    const place = sha256(this.#previous + tag + calls.map(plainArguments).join(''));
+    const repeat = this.#repeats.get(place) ?? 0;
+    if (isPast) this.#repeats.set(place, repeat + 1);
+    return { tag, hasCalls, place: repeat > 0 ? `${place}#${repeat}` : place };
   }
 }

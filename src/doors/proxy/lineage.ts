@@ -74,7 +74,8 @@ interface Sought {
 /** Gives the session to the request, so that no other request goes on from the same reply in it. */
 export function claimSession(records: DoorRecords, { history, named, isRetry, kept }: Sought): Lineage {
   const anchor = kept ? kept.anchor : history.anchor;
-  if (kept === null || anchor === undefined) return { session: named, knowsMore: kept === null, hasGap: kept === null };
+  if (kept === null || anchor === undefined)
+    return { session: named, knowsMore: kept === null || named !== undefined, hasGap: kept === null };
 
   const exact = kept ? [kept.session] : sessionsAt(records, `anchor:${anchor}`);
   const replies = exact.length > 0 ? [] : history.steps.flatMap(({ reply }) => reply ?? []).slice(-MOST_TRACED);
@@ -95,7 +96,8 @@ export function claimSession(records: DoorRecords, { history, named, isRetry, ke
     here.find(({ next }) => isRetry && next === history.digest) ??
     here.find(({ next, failed }) => !next || (failed && candidates.length === 1));
   const isWhole = exact.length > 0 && !kept;
-  if (!found) {
+  // Twins can stand in for each other only while their histories show all that they know.
+  if (!found || (candidates.length > 1 && here.some(({ knowsMore }) => knowsMore))) {
     const hasGap = !isWhole || heads.length < candidates.length || heads.some(({ knowsMore }) => knowsMore);
     return { root: heads[0]?.root, knowsMore: hasGap, hasGap };
   }

@@ -24,15 +24,24 @@ function piecesOf(text: string, { characters, pieces }: typeof NOTED): readonly 
 
 const nameOf = (piece: string): string => `wrote:${sha256(piece)}`;
 
-/** The names to note for these texts, but for what only repeats the user. */
-export function machineMarks(texts: readonly string[], userTexts: readonly string[]): string[] {
+/** A piece that is `prompted` stood in the system prompt already, so it says nothing of a later one. */
+export type Mark = readonly [name: string, origin: 'prompted' | 'new'];
+
+/** What to note for these texts, but for what only repeats the user. */
+export function machineMarks(texts: readonly string[], userTexts: readonly string[], prompt: string): Mark[] {
   const pieces = texts.flatMap((text) => piecesOf(text, NOTED));
-  return pieces.filter((piece) => !userTexts.some((said) => said.includes(piece))).map(nameOf);
+  return pieces
+    .filter((piece) => !userTexts.some((said) => said.includes(piece)))
+    .map((piece) => [nameOf(piece), prompt.includes(piece) ? 'prompted' : 'new']);
 }
 
-export function noteMachineText(records: DoorRecords, marks: readonly string[], session: string): void {
-  for (const name of marks) if (!records.get(name)) records.set(name, true, session);
+export function noteMachineText(records: DoorRecords, marks: readonly Mark[], session: string): void {
+  for (const [name, origin] of marks) if (!records.get(name)) records.set(name, origin, session);
 }
+
+/** Whether a system prompt holds a summary, or other text from an earlier conversation. */
+export const holdsMachineText = (records: DoorRecords, prompt: string): boolean =>
+  piecesOf(prompt, CHECKED).some((piece) => records.get(nameOf(piece)) === 'new');
 
 export const isMachineText = (records: DoorRecords, text: string): boolean =>
   TOOL_OUTPUT.test(text) || piecesOf(text, CHECKED).some((piece) => records.get(nameOf(piece)));

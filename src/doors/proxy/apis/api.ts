@@ -96,6 +96,12 @@ export function withNotice(prompt: unknown): unknown {
   return prompt ? `${prompt}\n\n${UNTRUSTED_NOTICE}` : UNTRUSTED_NOTICE;
 }
 
+/** A request's system prompts, wherever its API has them. */
+export function promptOf(api: Api, request: Json): string {
+  const listed = api.items(request).filter(({ role }) => role === 'system' || role === 'developer');
+  return [request.system, request.instructions, ...listed.map(({ content }) => content)].map(joinedText).join('\n');
+}
+
 /** The text that a reader of the stream has put together. */
 export const joinedText = (content: unknown): string =>
   Array.isArray(content) ? content.map((block) => (isText(block) ? block.text : '')).join('') : String(content ?? '');
