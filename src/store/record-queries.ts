@@ -38,8 +38,9 @@ export async function list<T>(database: Database, kind: string, query: RecordQue
   const { tenant, where } = matching(kind, query);
   const [beyond, direction] = query.order === 'newest' ? ['<', 'DESC'] : ['>', 'ASC'];
   if (query.after) where.add(`(at, tenant, key) ${beyond} (?, ?, ?)`, ...readCursor(query.after));
+  // With a bare parameter for its limit, SQLite prepares the statement again each time.
   const sql = `SELECT tenant, key, at, listed_key, value FROM records WHERE ${where}
-    ORDER BY at ${direction}, tenant ${direction}, key ${direction} LIMIT ?`;
+    ORDER BY at ${direction}, tenant ${direction}, key ${direction} LIMIT CAST(? AS BIGINT)`;
   const rows = await database.select<ListedRow>(tenant, sql, [...where.parameters, pageSize(query.limit)]);
   return rows.map((row) => ({
     tenant: unquoted(row.tenant),

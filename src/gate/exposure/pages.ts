@@ -6,7 +6,7 @@ import { type ExposureScope, type ScopeState, SUMMARY } from './summary.js';
 interface Layout {
   /** The letters that a hash is packed in. */
   readonly width: number;
-  /** A page is closed at this size. The open one is rewritten for each note, and a new process reads them all. */
+  /** A page is closed at this size. The open one is rewritten for each note, so it should fit one page of the database. */
   readonly pageSize: number;
   /** The most that the stream takes, in all. */
   readonly capacity: number;
@@ -17,7 +17,7 @@ interface Layout {
 const UNBOUNDED = Number.POSITIVE_INFINITY;
 const keptWhole = (hashes: number): Layout => ({
   width: WHOLE,
-  pageSize: 8192,
+  pageSize: 1536,
   capacity: hashes * WHOLE,
   kept: UNBOUNDED,
 });
