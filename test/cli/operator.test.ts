@@ -10,7 +10,7 @@ async function terminal() {
   const home = tempFolder();
   const workspace = tempFolder({ 'a.txt': 'before' });
   const tools = {
-    send: { approver: 'MANAGER', run: () => 'sent' },
+    send: { approver: 'MANAGER', allowGrants: true, run: () => 'sent' },
     look: { effect: 'read', run: () => 'seen' },
     flaky: { risk: 'low', run: () => Promise.reject(new UncertainError('the line dropped')) },
   };
