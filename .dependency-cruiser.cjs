@@ -16,7 +16,7 @@ module.exports = {
       name: 'folders-import-each-other',
       severity: 'error',
       scope: 'folder',
-      from: { path: '^src/(doors/)?[^/]+$' },
+      from: { path: '^src/' },
       to: { circular: true },
     },
     {

@@ -20,13 +20,13 @@ import { historyApi } from './operator/history.js';
 import { pinsApi } from './operator/pins.js';
 import { sessionsApi } from './operator/sessions.js';
 import { statusApi } from './operator/status.js';
-import { suggestionsApi } from './operator/suggestions.js';
 import { checkTenant } from './operator/tenants.js';
 import { uncertainApi } from './operator/uncertain.js';
 import { undoApi } from './operator/undo.js';
 import { startPeriodicJobs, sweepIfDue } from './periodic.js';
 import type { Runtime } from './runtime.js';
 import { openSession } from './session.js';
+import { suggestionsApi } from './suggest/api.js';
 
 /** Opens the store, compiles the policy, and puts the gate's parts together. */
 export async function openGate(given: DoorOptions): Promise<OpenGate> {

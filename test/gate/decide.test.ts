@@ -65,7 +65,7 @@ describe('decide', () => {
 });
 
 describe('nextAction', () => {
-  const request = (status) => ({ approval: { id: 'a', status } });
+  const request = (status) => ({ approval: { id: 'a', status, reasons: [] } });
   const STATES = {
     new: { name: 'new' },
     conflicting: { name: 'conflicting' },

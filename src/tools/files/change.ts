@@ -2,9 +2,8 @@ import fs from 'node:fs';
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { GateError } from '../../base/errors.js';
 import type { PathKind } from '../../kinds/path/index.js';
-import { DEPENDENCY_FOLDERS } from '../sandbox/scan.js';
 import { atEntry, errorCode, lookAt, makeParents, replaceFile } from './pinned.js';
-import { walk } from './walk.js';
+import { DEPENDENCY_FOLDERS, walk } from './walk.js';
 
 const MAX_TREE_ENTRIES = 200_000;
 const REMOVALS_PER_SLICE = 200;

@@ -55,3 +55,6 @@ function addChildren(tree: Tree, folder: string, limit: number): void {
 export function* ancestors(path: string): Generator<string> {
   for (let below = path; dirname(below) !== below; below = dirname(below)) yield dirname(below);
 }
+
+/** Large, and filled from public registries: only their own entries are looked at. */
+export const DEPENDENCY_FOLDERS = new Set(['node_modules', 'site-packages', '__pycache__']);

@@ -3,9 +3,7 @@ import { basename } from 'node:path';
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import type { PathClassifier } from '../../kinds/path/classifier.js';
 import { errorCode } from '../files/pinned.js';
-
-/** Large, and filled from public registries: only their own entries are looked at. */
-export const DEPENDENCY_FOLDERS = new Set(['node_modules', 'site-packages', '__pycache__']);
+import { DEPENDENCY_FOLDERS } from '../files/walk.js';
 
 /** What in a repository's own folder names programs to run, or another place to find them. Git must write the rest. */
 const GIT_CONTROLS = new Set(['hooks', 'config', 'config.worktree', 'commondir']);

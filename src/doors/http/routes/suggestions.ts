@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { OpenGate } from '../../../gate/api.js';
-import { suggestionsApi } from '../../../gate/operator/suggestions.js';
+import { suggestionsApi } from '../../../gate/suggest/api.js';
 import type { Suggestion } from '../../../gate/suggest/types.js';
 import { APPROVERS, PEOPLE, route } from '../request/route.js';
 import * as shapes from './shapes.js';

@@ -1,13 +1,13 @@
 import { GateError } from '../../base/errors.js';
 import { listOf } from '../../base/lists.js';
 import type { OpenGate } from '../api.js';
-import type { Suggestions } from '../suggest/types.js';
+import { actorOf } from '../operator/find.js';
 import type { Definitions } from '../tool-registry.js';
-import { actorOf } from './find.js';
+import type { Suggestions } from './types.js';
 
 /** @param doorTools The tools that a door supplies, such as those of MCP servers. */
 export function suggestionsApi(gateOf: () => OpenGate, doorTools?: () => Promise<Definitions>): Suggestions {
-  const load = () => import('../suggest/index.js');
+  const load = () => import('./index.js');
   async function list({ tenant }: { tenant?: string } = {}) {
     const gate = gateOf();
     return (await load()).listSuggestions(gate.policy, gate.definitions(await doorTools?.()), gate.history, tenant);

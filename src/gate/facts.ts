@@ -1,15 +1,15 @@
 // A tool's `facts`: read tools that the gate calls for its rules and the approver. The model never sees their results.
-import { messageOf } from '../../base/errors.js';
-import { parsedJson } from '../../base/json.js';
-import type { Args } from '../../base/types.js';
-import { exactArguments, type PreparedCall } from '../../decide/compile.js';
-import { ruleInput, withShares } from '../../decide/totals.js';
-import type { Decision } from '../../decide/types.js';
-import { compileFacts, type FactSource } from '../../policy/facts.js';
-import { compile } from '../steps/compile.js';
-import type { Attempt } from './attempt.js';
-import { nextAction, type Standing } from './state.js';
-import { supervise } from './supervise.js';
+import { messageOf } from '../base/errors.js';
+import { parsedJson } from '../base/json.js';
+import type { Args } from '../base/types.js';
+import { exactArguments, type PreparedCall } from '../decide/compile.js';
+import { ruleInput, withShares } from '../decide/totals.js';
+import type { Decision } from '../decide/types.js';
+import { compileFacts, type FactSource } from '../policy/facts.js';
+import type { Attempt } from './call/attempt.js';
+import { nextAction, type Standing } from './call/state.js';
+import { supervise } from './call/supervise.js';
+import { compile } from './steps/compile.js';
 
 /** A call that is refused, is replayed or still waits for a person costs no look-up. */
 export const needsFacts = (call: PreparedCall, standing: Standing, decision: Decision): boolean =>
