@@ -163,15 +163,17 @@ describe.each(useBackends())('$name', (backend) => {
     expect(await log.audit.size()).toBeLessThan(size / 4);
   });
 
-  test.runIf(backend !== sqlite)('the runtime role can neither erase nor prune', async () => {
-    const { audit, append, location, store } = await openLog(backend);
-    await append(1, ann);
-    await expect(audit.erase({ ...operator, subject: 'clerk' })).rejects.toMatchObject({ code: 'forbidden' });
-    await expect(audit.prune({ ...operator, before: await later() })).rejects.toMatchObject({ code: 'forbidden' });
-    const [entry] = await collect(store.chain('t'));
-    await expect(store.upkeep.replaceEntries('t', 1, [entry])).rejects.toThrow('permission denied');
-    expect(await backend.query(location, 'SELECT replaced_by FROM audit_log')).toEqual([{ replaced_by: null }]);
-  });
+  // SQLite has no roles.
+  if (backend !== sqlite)
+    test('the runtime role can neither erase nor prune', async () => {
+      const { audit, append, location, store } = await openLog(backend);
+      await append(1, ann);
+      await expect(audit.erase({ ...operator, subject: 'clerk' })).rejects.toMatchObject({ code: 'forbidden' });
+      await expect(audit.prune({ ...operator, before: await later() })).rejects.toMatchObject({ code: 'forbidden' });
+      const [entry] = await collect(store.chain('t'));
+      await expect(store.upkeep.replaceEntries('t', 1, [entry])).rejects.toThrow('permission denied');
+      expect(await backend.query(location, 'SELECT replaced_by FROM audit_log')).toEqual([{ replaced_by: null }]);
+    });
 });
 
 test.each([

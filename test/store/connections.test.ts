@@ -19,8 +19,10 @@ const works = (attempt) =>
   );
 
 async function runTool(url, text, readOnly = false) {
-  const database = openPostgres(url, CAPS);
-  return database.run({ sql: text, params: [], readOnly }, new AbortController().signal).finally(database.close);
+  const database = openPostgres(CAPS);
+  return database
+    .run({ database: url, sql: text, params: [], readOnly }, new AbortController().signal)
+    .finally(database.close);
 }
 
 describe.runIf(hasPostgres)('connections to PostgreSQL', () => {

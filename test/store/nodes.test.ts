@@ -89,7 +89,7 @@ describe.each(useBackends())('$name', (backend) => {
     const session = await gate.session();
     const { approvalId } = await session.call({ tool: 'pay', args: { to: 'bob' } });
     const approved = await gate.approvals.approve(approvalId, { by, remember: true });
-    await gate.halt({ session: session.id }, { by });
+    await gate.halt({ session: (await gate.session()).id }, { by });
     const everything = () =>
       Promise.all([
         gate.approvals.get(approvalId),
