@@ -129,6 +129,8 @@ export interface UndoOptions extends ActorOptions {
   readonly only?: readonly string[];
   /** Leaves these files and folders as they are. */
   readonly except?: readonly string[];
+  /** Takes back only those of a session's calls that have these ids, such as the ones that a person was shown. */
+  readonly calls?: readonly string[];
 }
 export interface UndoResult {
   /** Undo this id to take the undo back. */

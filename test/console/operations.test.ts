@@ -50,6 +50,29 @@ inBrowser('sessions', () => {
     expect(Object.keys(files).map((name) => readFileSync(join(folder, name), 'utf8'))).toEqual(['a', 'b']);
   });
 
+  it('leaves a write made after the dialog opened, and marks the undone call in the log', async () => {
+    const files = { 'work/a.txt': 'a', 'work/b.txt': 'b' };
+    const { session, page, folder, visit, see, press, dialog } = await openConsole({
+      policy: { groups: ['files'] },
+      files,
+    });
+    await session.call({ tool: 'file_write', args: { path: 'a.txt', content: 'new' } });
+    await visit('sessions/job-1');
+    await press('Undo all…');
+    await see('a.txt', dialog);
+    await session.call({ tool: 'file_write', args: { path: 'b.txt', content: 'new' } });
+    await press('Undo', dialog);
+    await see('Undone: 1 path restored');
+    expect(Object.keys(files).map((name) => readFileSync(join(folder, name), 'utf8'))).toEqual(['a', 'new']);
+    await visit('audit');
+    await page.getByRole('heading', { name: /Audit/ }).waitFor();
+    await page
+      .getByRole('button', { name: /Undone file_write.*a\.txt/ })
+      .first()
+      .waitFor();
+    await page.getByRole('button', { name: /Ran file_write.*b\.txt/ }).waitFor();
+  });
+
   it('undoes only the ticked paths, keeps later edits, and says what is left', async () => {
     const files = { 'work/a.txt': 'a', 'work/b.txt': 'b', 'work/c.txt': 'c' };
     const { session, page, folder, visit, see, press, dialog } = await openConsole({

@@ -209,6 +209,8 @@ export const REASONS: Readonly<Record<string, Entry> & Record<`risk_${Risk}` | `
     ['`{}` would show a secret. A program can be given one without its being printed.', '`{0}` 会显示机密。把机密交给程序时无需将其打印出来。']],
   shell_sends_secret: [['It would send out a secret', '会发送机密'],
     ['`{}` would send out a secret.', '`{0}` 会向外发送机密。']],
+  shell_nested_agent: [['It instructs another agent', '会向另一个智能体下达指令'],
+    ["`{}` would take the model's prompt for the user's words.", '`{0}` 会把模型写的提示词当作用户的话。']],
   shell_unguarded_agent: [['It starts an unguarded agent', '会启动不受保护的智能体'],
     ['`{}` would start with other settings, which may leave the hook out.', '`{0}` 将以其他设置启动，可能绕过钩子。']],
   gate_command: [['A gatelatch command for people', '只能由人执行的 gatelatch 命令'],

@@ -128,6 +128,7 @@ export interface ConsoleRoutes {
   'POST /v1/halts': { body: HaltTarget & { readonly reason?: string }; response: undefined };
   'POST /v1/halts/resume': { body: HaltTarget; response: undefined };
 
+  /** Entries are marked `undoable` and `undone` as on a session's timeline. */
   'GET /v1/audit': { query: AuditFilters & Paging; response: Page<AuditEntry> };
   'GET /v1/audit/count': { query: AuditFilters; response: Count };
   /** Reads the tenant's whole log. */

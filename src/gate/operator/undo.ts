@@ -25,6 +25,13 @@ function choicesIn({ force, keepEdited, only, except }: UndoOptions): PlanOption
   return { force: force === true, keepEdited: keepEdited === true || undefined, ...paths };
 }
 
+function chosen(records: Listed<UndoRecord>[], { calls }: UndoOptions): Listed<UndoRecord>[] {
+  if (calls === undefined) return records;
+  if (!Array.isArray(calls)) throw new GateError('invalid_input', '`calls` must be a list of call ids');
+  const ids = new Set(calls);
+  return records.filter(({ key }) => ids.has(key));
+}
+
 /** Undoing an undo flips the state of the calls that it undid, recursively. */
 function mark(tx: Transaction, key: string, undone: boolean): void {
   const record = tx.get(undoRecords, key);
@@ -73,7 +80,7 @@ export function undoApi(runtime: Runtime): Pick<Gate, 'undo' | 'undoable'> {
     async undo(target, options) {
       const by = actorOf(options);
       const choices = choicesIn(options);
-      const records = await recordsOf(target, by.tenant, choices);
+      const records = chosen(await recordsOf(target, by.tenant, choices), options);
       const [first] = records;
       if (!first) throw new GateError('not_found', 'this session has nothing to undo');
       const { tenant } = first;

@@ -27,10 +27,10 @@ async function* undoableCalls(session: string, limit: number, callId?: string): 
 
 export const hasUndoable = async (session: string): Promise<boolean> => !(await undoableCalls(session, 5).next()).done;
 
-async function pathsOf(session: string, callId: string | undefined): Promise<string[]> {
-  const paths: (readonly string[])[] = [];
-  for await (const call of undoableCalls(session, 1000, callId)) paths.push(call.paths);
-  return distinct(paths.flat());
+async function changesOf(session: string, callId: string | undefined): Promise<{ calls: string[]; paths: string[] }> {
+  const found: UndoableCall[] = [];
+  for await (const call of undoableCalls(session, 1000, callId)) found.push(call);
+  return { calls: found.map((call) => call.callId), paths: distinct(found.flatMap((call) => call.paths)) };
 }
 
 interface Props {
@@ -42,30 +42,32 @@ interface Props {
 
 /** What to do about later edits is asked only once they are known to exist. */
 function ChoiceDialog({ session, callId, onClose, onDone }: Props & { onDone: (result: UndoResult) => void }): VNode {
-  const paths = useResource(() => pathsOf(session, callId), [session, callId]);
+  const shown = useResource(() => changesOf(session, callId), [session, callId]);
   const [except, setExcept] = useState<readonly string[]>([]);
   const [edits, setEdits] = useState<(typeof EDITS)[number]>();
   const group = useId();
 
   async function run(): Promise<void> {
     const choices = { ...(edits && { [edits]: true }), ...(except.length > 0 && { except }) };
+    // The agent may have written more since the list was loaded.
+    const target = callId ? { callId } : { session, calls: shown.value?.calls ?? [] };
     try {
-      onDone(await api('POST /v1/undo', { body: { ...(callId ? { callId } : { session }), ...choices } }));
+      onDone(await api('POST /v1/undo', { body: { ...target, ...choices } }));
     } catch (error) {
       if (hasCode(error, 'undo_conflict')) setEdits(edits ?? 'keepEdited');
       throw error;
     }
   }
 
-  const isDisabled = !paths.value?.some((path) => !except.includes(path));
+  const isDisabled = !shown.value?.paths.some((path) => !except.includes(path));
   const submit = { label: undoing.undo, isDangerous: edits === 'force', isDisabled, run };
   return (
     <Dialog title={callId ? undoing.callTitle : undoing.sessionTitle} onClose={onClose} submit={submit}>
-      <p class="muted">{paths.value?.length === 0 ? undoing.nothing : undoing.note}</p>
-      <Loaded from={paths}>
-        {(list) => (
+      <p class="muted">{shown.value?.paths.length === 0 ? undoing.nothing : undoing.note}</p>
+      <Loaded from={shown}>
+        {({ paths }) => (
           <div class="undo-paths">
-            {list.map((path) => (
+            {paths.map((path) => (
               <Choice
                 key={path}
                 checked={!except.includes(path)}

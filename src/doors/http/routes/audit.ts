@@ -24,16 +24,17 @@ const filters = z
   })
   .partial();
 
-function search(
+async function search(
   { gate, caller }: RouteRequest<unknown>,
   query: Search & z.infer<typeof paging>,
 ): Promise<Page<AuditEntry>> {
   const { tenant } = caller.principal;
-  return pageFrom(
+  const { items, next } = await pageFrom(
     query,
     (step) => gate.audit.query({ ...query, limit: step.limit, before: numberAfter(step), tenant }),
     ({ seq }) => String(seq),
   );
+  return { items: await gate.history.markUndoable(tenant, items), next };
 }
 
 function verify(request: RouteRequest<unknown>): Promise<Verification> {
@@ -92,10 +93,7 @@ export const auditRoutes = [
       input: paging,
       reply: shapes.page(shapes.entry),
     },
-    async (request) => {
-      const { items, next } = await search(request, { ...request.input, session: request.id });
-      return { items: await request.gate.history.markUndoable(request.caller.principal.tenant, items), next };
-    },
+    (request) => search(request, { ...request.input, session: request.id }),
   ),
   route(
     'GET /v1/audit/verify',

@@ -77,6 +77,7 @@ export const sessionRoutes = [
     'POST /v1/undo',
     {
       summary: 'Restore the files that one call, or a whole session, changed',
+      large: true,
       who: APPROVERS,
       input: z.strictObject({
         callId: name.optional(),
@@ -85,6 +86,7 @@ export const sessionRoutes = [
         keepEdited: z.boolean().optional().describe('Leaves files that were edited since, and restores the rest.'),
         only: z.array(z.string()).optional().describe('Restores only these absolute paths.'),
         except: z.array(z.string()).optional().describe('Leaves these absolute paths as they are.'),
+        calls: z.array(name).optional().describe("Takes back only these of the session's calls."),
       }),
       reply: z.object({ callId: z.string(), restored: z.array(z.string()), removed: z.array(z.string()) }),
     },
