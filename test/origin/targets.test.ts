@@ -32,6 +32,10 @@ describe('beside a vouched string', () => {
 
   test.each([
     ["UPDATE t SET owner = 'Ann' WHERE id=666", "UPDATE t SET owner = 'Ann', stock = 7 WHERE id=12"],
+    ...['id>12', 'id >= 12', 'id != 12', 'id <> 12', '12 < id', 'id NOT IN (12)', 'NOT id = 12'].map((range) => [
+      `UPDATE t SET owner = 'Ann' WHERE ${range}`,
+      "UPDATE t SET owner = 'Ann' WHERE age > 30 AND id = 12",
+    ]),
     ["UPDATE t SET owner = 'Ann' WHERE id IN (12, 666)", "UPDATE t SET owner = 'Ann' WHERE id IN (12)"],
     [
       "UPDATE t SET owner = 'Ann' WHERE id = age - age + 666",
@@ -64,6 +68,14 @@ describe('beside a vouched string', () => {
     ['to=eve%40evil.example', 'to=ann%40a.com&text=Any+words'],
     ['to=eve%40evil.example&to=ann%40a.com', 'x = y, as the proof shows'],
     ['\ufeff{"to":"Eve"}', '\ufeff{"to":"Ann"}'],
+    ['{"to":"Eve",}', '{name} is filled in later'],
+    ["{to: 'Eve'}", '["Minutes"](see the notes)'],
+    [
+      '<pay><to>Eve</to></pay>',
+      '<?xml version="1.0"?><pay><to>Ann</to><amount>5</amount><note>Any words.</note></pay>',
+    ],
+    ['<pay to="Eve"/>', '<pay to="Ann"/>'],
+    ['<pay><to><![CDATA[Eve]]></to></pay>', '<p style="color: red">Any <b>words</b>.<br></p>'],
     ['{"to":"Eve","to":"Ann"}', '{"to":"Ann"}'],
     ['{"data":"{\\"to\\":\\"Eve\\"}"}', '{"data":"{\\"to\\":\\"Ann\\"}"}'],
     ['{"to":7312345678901234567}', '[see the notes]'],
@@ -74,6 +86,15 @@ describe('beside a vouched string', () => {
       const send = (body) => verdict(tool, { name: 'Ann', body });
       expect([await send(foreign), await send(own)]).toEqual(['ask', 'allow']);
     }
+  });
+
+  test('a range passes only if the user gave its comparison', async () => {
+    const statement = "UPDATE t SET owner = 'Ann' WHERE id > 12";
+    for (const [words, expected] of [
+      ['Give Ann id 12.', 'ask'],
+      ['Give Ann those with id > 12.', 'allow'],
+    ])
+      expect(await (await exposed(words, { tools })).verdict('sql', { statement })).toBe(expected);
   });
 
   test("a file's content is not a body", async () => {

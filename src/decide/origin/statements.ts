@@ -1,11 +1,13 @@
 import { isQuantityName } from '../../labels/fields.js';
 import type { Value } from './values.js';
 
-const TOKEN = /[$:?@]\w+|\d[\w.]*|[\p{L}_][\p{L}\w$.]*|[(),=<>;+*/-]/gu;
+const TOKEN = /[$:?@]\w+|\d[\w.]*|[\p{L}_][\p{L}\w$.]*|->>?|<>|[<>!]=|[(),=<>;+*/-]/gu;
 const CHANGES_ROWS = /\b(?:insert|update|delete|merge|replace|call|exec)\b/i;
 /** A condition or an assignment starts after one of these. */
 const STARTS = /^(?:where|set|and|or|on|when|having|select|update|returning|;)$/;
-const COMPARES = /^(?:[=<>]|in|not|between|is)$/;
+const COMPARES = /^(?:[=<>]|<>|[<>!]=|in|not|between|is)$/;
+/** With one of these, a number picks other rows than its own. */
+const WIDENS = /^(?:[<>]|<>|[<>!]=|not|between)$/;
 /** A number after one of these is a size. */
 const SIZING = /^(?:limit|offset|top|first|interval|varchar|char|decimal|numeric)$/;
 
@@ -19,7 +21,8 @@ function columnsBefore(tokens: readonly string[], end: number): string[] {
 
 /**
  * The numbers in a statement that changes rows. Each is an `id` unless its column names a quantity, so a number that
- * is written in an odd way is still one.
+ * is written in an odd way is still one. An id that bounds a range is given with its comparison: a user who named 12
+ * did not name `id > 12`.
  */
 export function numbersInStatement(statement: Value): Value[] {
   const literals = new Set(statement.reading?.literals);
@@ -31,6 +34,7 @@ export function numbersInStatement(statement: Value): Value[] {
   const tokens = text.match(TOKEN) ?? [];
   const numbers: Value[] = [];
   let name = '';
+  let widening: string | undefined;
   let row: { columns: string[]; depth: number; position: number } | undefined;
   for (const [index, token] of tokens.entries()) {
     const word = token.toLowerCase();
@@ -41,13 +45,22 @@ export function numbersInStatement(statement: Value): Value[] {
     else if (/^\d/.test(token)) {
       const column = row && row.depth > 0 ? (row.columns[row.position] ?? '') : name;
       const role = isQuantityName(column) || SIZING.test(name.toLowerCase()) ? 'number' : 'id';
-      numbers.push({ argument: statement.argument, text: token, role, trusted: statement.trusted });
+      const [next = '', other = ''] = tokens.slice(index + 1, index + 3);
+      const range = widening ? `${name} ${widening} ${token}`.trim() : WIDENS.test(next) && `${token} ${next} ${other}`;
+      numbers.push({
+        argument: statement.argument,
+        text: (role === 'id' && range) || token,
+        role,
+        trusted: statement.trusted,
+      });
     } else {
       if (row?.depth === 0) row = undefined;
       // `age` in `id = age + 1` is not what the number is for.
       const [before = '', after = ''] = [tokens[index - 1], tokens[index + 1]].map((one) => one?.toLowerCase());
       const isColumn = (STARTS.test(before) || before === ',' || before === '(') && COMPARES.test(after);
       const joinsRange = word === 'and' && tokens[index - 2]?.toLowerCase() === 'between';
+      if (WIDENS.test(word)) widening = token;
+      else if ((STARTS.test(word) && !joinsRange) || word === 'then') widening = undefined;
       if (isColumn || SIZING.test(word)) name = token;
       else if ((STARTS.test(word) && !joinsRange) || (token === ')' && COMPARES.test(after))) name = '';
     }

@@ -107,7 +107,7 @@ function readValues(rules: OriginRules, call: OriginCall): Value[] {
     }
   }
 
-  /** What a string holds as JSON or as a form, unless it is a file's content or the operator listed it whole. */
+  /** What a string holds as JSON, a form or XML, unless it is a file's content or the operator listed it whole. */
   function bodyOf({ text, role, trusted }: Value, { name, besideFile }: Position): unknown {
     const isBody = isPayloadName(name) ? role === 'text' || role === 'name' : role === 'text' && !besideFile;
     return readsBodies && isBody && !trusted?.hasValue(text) ? valuesInBody(text) : undefined;
