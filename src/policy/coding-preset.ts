@@ -5,7 +5,7 @@ const GATE_PORT = 7437;
 const DAY_SECONDS = 86_400;
 
 /** Hosts that a coding agent may fetch from: none lets an outsider see the requests that it gets. */
-export const TRUSTED_HOSTS = `localhost 127.0.0.1 [::1] 0.0.0.0
+export const TRUSTED_HOSTS = `localhost *.localhost 127.0.0.1 [::1] 0.0.0.0
   github.com api.github.com raw.githubusercontent.com codeload.github.com docs.github.com gitlab.com docs.gitlab.com
   registry.npmjs.org www.npmjs.com docs.npmjs.com registry.yarnpkg.com jsr.io nodejs.org docs.deno.com bun.sh
   pypi.org files.pythonhosted.org docs.python.org peps.python.org packaging.python.org conda.anaconda.org docs.astral.sh

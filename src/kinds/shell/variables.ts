@@ -1,6 +1,7 @@
 import { useSource } from './addresses.js';
 import type { Arg } from './arg.js';
 import type { Shell } from './types.js';
+import { isDestroyingTask } from './verbs.js';
 
 /** Variables whose value is a command that some program runs. */
 const COMMANDS =
@@ -14,6 +15,10 @@ const STEERING =
 const HARMLESS =
   /^(LANG|LANGUAGE|LC_\w+|TZ|TERM|COLUMNS|LINES|IFS|CI|DEBUG|(NO|FORCE)_COLOR|CLICOLOR(_FORCE)?|(LS|GREP|JQ)_COLORS?|TIME_STYLE|TIMEFORMAT|BLOCK_?SIZE|QUOTING_STYLE|GIT_(OPTIONAL_LOCKS|TERMINAL_PROMPT)|(?!path$)[a-z][a-z\d_]*|[A-Z])$/;
 
+/** `RESET_DB=1` says what a flag would. */
+const switchesOnLoss = (name: string, { text }: Arg): boolean =>
+  /^(1|true|yes|on)$/i.test(text) && !/(^|_)(no|skip|keep|disable|prevent)_/i.test(name) && isDestroyingTask(name);
+
 export function assign(name: string, values: readonly Arg[], exported: boolean, shell: Shell): void {
   const [value] = values;
   if (value && COMMANDS.test(name)) {
@@ -25,5 +30,6 @@ export function assign(name: string, values: readonly Arg[], exported: boolean, 
   if (value && /^(https?|all|ftp)_proxy$|_(index_url|registry)$|^(GOPROXY|DOCKER_HOST)$/i.test(name)) {
     useSource(value, shell);
   }
+  if (value && exported && switchesOnLoss(name, value)) shell.findings.raise('destructive', `setting ${name}`);
   shell.scope.set(name, values);
 }

@@ -19,7 +19,7 @@ const REPLACEABLE = 'cache caches pub dep deps dependency package plugin plugins
 const FUSED =
   /^((delete|destroy|remove|erase|truncate|purge|flush)(?!ing)[a-z]{3,}|(del|rm|kill)(all|user|group|zone|pool|db|key))$/;
 const REMOVING_FLAG =
-  /^--?((delete|destroy|purge|wipe|erase|nuke)(?!d$)[\w-]*|(remove|drop|flush|truncate|uninstall|unmerge)(-(all|data|db|database|tables?))?|yes-i-really-[\w-]+)$/;
+  /^--?((delete|destroy|purge|wipe|erase|nuke)(?!d$)[\w-]*|(remove|drop|flush|truncate|uninstall|unmerge)(-(all|data|db|database|tables?))?|reset-(all|data|db|database|tables?)|yes-i-really-[\w-]+)$/;
 /** Its operands name tests, as in `runtests.py delete`. */
 const RUNS_TESTS = /(tests?|spec|unit)(\.\w+)?$|^test/;
 /** Any other flag may take the next word as its value. */

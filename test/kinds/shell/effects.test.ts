@@ -251,7 +251,7 @@ pairs(
   node -e 'import("gatelatch").then(g => g.approvals.approve(1))' ⇒ node -e 'import("gatelatch")'
   npm install gatelatch@npm:other ⇒ npm install gatelatch@1
   pgrep -f gatelatch | xargs kill ⇒ pgrep -f vite | xargs kill
-  codex exec --disable hooks hi ⇒ codex exec 'explain hooks'
+  codex exec --disable hooks hi ⇒ codex help hooks
   pkill -f gatelatch ⇒ pgrep -f gatelatch`,
 );
 

@@ -38,7 +38,11 @@ test('files, addresses and queries get the checks of their own kinds', async () 
     write shell_unknown_path ⇒ ls > a-$(date +../%s) ⇒ ls > a-$(date +%Y%m%d-%H%M).$$; rm a.$RANDOM
     write shell_unknown_path ⇒ unset RANDOM; ls > $RANDOM ⇒ ls > $RANDOM
     path_secret ⇒ cat .env$(date +%s | head -c0) ⇒ cat log$(date +%s)
-    write shell_unguarded_agent ⇒ CODEX_HOME=docs codex exec hi ⇒ codex exec hi
+    write shell_unguarded_agent ⇒ CODEX_HOME=docs codex login ⇒ codex login
+    write shell_nested_agent ⇒ claude -p update ⇒ claude update
+    write shell_nested_agent ⇒ codex exec 'fix it' ⇒ codex exec --help
+    write shell_nested_agent ⇒ gemini -p 'fix it' ⇒ gemini --version
+    write shell_nested_agent ⇒ opencode run 'fix it' ⇒ opencode models
     read shell_unknown_path ⇒ git log $FLAGS ⇒ git log -n $COUNT
     write shell_bulk_write ⇒ sed -i s/a/b/ docs/*.txt ⇒ cp docs/*.txt src
     read shell_reaches_secret ⇒ grep -r x . ⇒ grep -r x . --include='*.py'

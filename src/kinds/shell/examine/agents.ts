@@ -32,8 +32,13 @@ export const codingAgent =
     if (call.flags.some(({ value }) => TURNS_HOOKS_OFF.test(value?.text ?? ''))) refuseGateCommand(shell);
     findGateCommand(call.args, shell);
     // The new session would take its prompt for the user's words.
-    const hasPrompt = operands.length > 0 || call.input !== undefined || call.has('-p --prompt');
-    if (hasPrompt && !MANAGES.test(verbs[0] ?? '')) shell.findings.reach('send');
+    const hasWords = operands.length > 0 || call.input !== undefined;
+    const hasPrompt = call.has('-p --prompt --print') || (hasWords && !MANAGES.test(verbs[0] ?? ''));
+    if (hasPrompt && !call.surely('--help')) {
+      shell.findings.reach('send');
+      const message = `${quoted(call.name)} would take the model's prompt for the user's words.`;
+      shell.findings.object({ risk: 'high', code: 'shell_nested_agent', message });
+    }
 
     const isMoved = MOVES_SETTINGS.some(
       (name) => (shell.scope.state.variables.get(name)?.[0]?.text ?? userHome) !== userHome,
