@@ -50,6 +50,13 @@ test("a tool labelled `log: digest` keeps no value, also of an approver's correc
   expect(await kept()).not.toMatch(/"A-7|"B-8|seven-owls|Leeds/);
 });
 
+test('the model is told corrected values that the log does not keep', async () => {
+  const { session, call, kept } = await gateWith({ log: 'digest' });
+  await call(args, { ...args, order: 'B-8' });
+  expect((await session.call({ id: 'one', tool: 'ship', args })).notice).toContain('"order":"B-8"');
+  expect(await kept()).not.toContain('"B-8');
+});
+
 test('a result is kept, redacted, only with `logResult`', async () => {
   expect((await (await gateWith({})).call()).result.value).toBeUndefined();
   const { value } = (await (await gateWith({ logResult: true })).call()).result;

@@ -233,3 +233,14 @@ test('a settled call is one call in the history', async () => {
   await gate.uncertain.settle(callId, { by, as: 'done' });
   expect((await runCli(['policy', 'replay', policy, '--store', store])).stdout).toContain('1 call: 1 unchanged');
 });
+
+test('a corrected call is one call in the history', async () => {
+  const folder = tempFolder({ 'p.yaml': 'tools: { pay: { risk: high } }' });
+  const [policy, store] = [join(folder, 'p.yaml'), join(folder, 'gate.db')];
+  const gate = await testGate({ policy, store, tools: { pay: { input: objectOf({ to: text }), run: () => 'Paid.' } } });
+  const session = await gate.session();
+  const proposal = { id: 'one', tool: 'pay', args: { to: 'Eve' } };
+  await gate.approvals.approve((await session.call(proposal)).approvalId, { by, args: { to: 'Ann' } });
+  expect((await session.call(proposal)).status).toBe('ok');
+  expect((await runCli(['policy', 'replay', policy, '--store', store])).stdout).toContain('1 call: 1 unchanged');
+});

@@ -82,10 +82,10 @@ export function uncertain(callId: string, decision: Decision, cause: string): Ou
   return { status: 'uncertain', callId, text: `${DO_NOT_REPEAT} Cause: ${cause}`, findings: [], decision };
 }
 
-/** Tells the model what really ran, if a person corrected its call. */
-export function withNotice<T extends Outcome>(outcome: T, { proposed, args }: CallFacts): T {
-  if (!proposed) return outcome;
-  const notice = `A person corrected this call before approving it. Its arguments are now ${JSON.stringify(args)}.`;
+/** Tells the model what really ran, if a person corrected its call. `facts` lacks the values that are not logged. */
+export function withNotice<T extends Outcome>(outcome: T, facts: CallFacts, args: unknown, screen: Screen): T {
+  if (!facts.proposed) return outcome;
+  const notice = `A person corrected this call before approving it. Its arguments are now ${JSON.stringify(screen.forLog(args))}.`;
   return { ...outcome, notice, text: `${notice}\n${outcome.text}` };
 }
 

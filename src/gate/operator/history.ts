@@ -21,8 +21,9 @@ export type RecordedCall = AuditEntry &
 /** A call has these entries as well as that of its outcome. */
 const BESIDE_OUTCOME = ['call.started', 'call.settled'];
 
-const standsForCall = ({ event, verdict, approvalId }: AuditEntry): boolean =>
-  verdict !== undefined && (event === 'call.pending' || (!BESIDE_OUTCOME.includes(event) && !approvalId));
+/** A corrected call is counted once, as the model proposed it. */
+const standsForCall = ({ event, verdict, approvalId, proposed }: AuditEntry): boolean =>
+  verdict !== undefined && !proposed && (event === 'call.pending' || (!BESIDE_OUTCOME.includes(event) && !approvalId));
 
 export type History = ReturnType<typeof historyApi>;
 

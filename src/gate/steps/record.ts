@@ -29,7 +29,7 @@ export async function record(ended: Ended, { content, ...screened }: ScreenedOut
   const { callId } = facts;
   const { policy } = session;
   const sealed = await sealSnapshot(policy, ended);
-  const outcome = withWarnings(withNotice(screened.outcome, facts), ended.warning, sealed);
+  const outcome = withWarnings(withNotice(screened.outcome, facts, call.args, policy.screen), ended.warning, sealed);
   const { status } = outcome;
   const result = content && loggedResult(content.parts, tool?.labels.logResult ? policy.screen : undefined);
   const findings = outcome.findings.length > 0 ? outcome.findings.map(({ code }) => code) : undefined;
@@ -96,7 +96,11 @@ export function recordRefusal(
     tx.append(callEntry('denied', facts, decision, { reasons, approvalId, refusals: loop && count }));
   }
   const more = { ...(approvalId && { approvalId }), ...(retryAfter && { retryAfter }) };
-  return { is: 'over', outcome: withNotice(denied(facts.callId, decision, more), facts), heldBy };
+  return {
+    is: 'over',
+    outcome: withNotice(denied(facts.callId, decision, more), facts, call.args, policy.screen),
+    heldBy,
+  };
 }
 
 /** The same for a proposal that never became a call. */

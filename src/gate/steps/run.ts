@@ -134,6 +134,8 @@ export function handOver({ attempt, record: { facts, approvalId, run }, warning 
   return withNotice(
     { status: 'ok', callId, text: 'Cleared to run.', findings: [], approvalId, decision, ...handed },
     facts,
+    attempt.call.args,
+    attempt.policy.screen,
   );
 }
 
