@@ -1,4 +1,4 @@
-// Prints docs/policy-reference.md from the built schema: node scripts/policy-reference.mjs > docs/policy-reference.md
+// Prints the list of policy keys from the built schema: node scripts/policy-reference.mjs > docs/reference/policy-keys.md
 import { execFileSync } from 'node:child_process';
 
 const policy = JSON.parse(execFileSync(process.execPath, ['dist/gatelatch.cjs', 'policy', 'schema']));

@@ -12,7 +12,11 @@ const pagesIn = (folder) =>
   readdirSync(join(ROOT, folder))
     .filter((name) => name.endsWith('.md'))
     .map((name) => join(folder, name));
-const PAGES = ['.', 'docs', ...readdirSync(join(ROOT, 'examples')).map((name) => `examples/${name}`)].flatMap(pagesIn);
+const foldersIn = (folder) =>
+  readdirSync(join(ROOT, folder))
+    .filter((name) => !name.includes('.'))
+    .map((name) => join(folder, name));
+const PAGES = ['.', 'docs', ...foldersIn('docs'), ...foldersIn('examples')].flatMap(pagesIn);
 const textOf = (page) => readFileSync(join(ROOT, page), 'utf8');
 const proseOf = (page) => textOf(page).replace(/^```.*?^```/gms, '');
 
@@ -47,7 +51,7 @@ test.each(blocksOf('yaml'))('%s: policy %i loads', async (_page, _index, code) =
 const firstBlock = (language, page) => blocksOf(language).find(([each]) => each === `docs/${page}.md`)[2];
 
 function inGuideProject(args, files = {}) {
-  const cwd = tempFolder({ 'gatelatch.yaml': firstBlock('yaml', 'policy'), ...files });
+  const cwd = tempFolder({ 'gatelatch.yaml': firstBlock('yaml', 'reference/policy'), ...files });
   return runCli(args, { cwd, env: { GATELATCH_HOME: join(cwd, 'state') } });
 }
 
@@ -58,14 +62,19 @@ test.each(blocksOf('yml'))("%s: expected decisions %i hold under the guide's pol
 test("the guide's policy passes lint, and gives the output that the pages show", async () => {
   expect(await inGuideProject(['policy', 'lint'])).toMatchObject({ status: 0 });
 
-  const [, words, json, output] = /^\$ gatelatch (.*?) '(.*?)'\n(.*)/s.exec(firstBlock('text', 'policy-tools'));
+  const [, words, json, output] = /^\$ gatelatch (.*?) '(.*?)'\n(.*)/s.exec(
+    textOf('docs/reference/policy.md').match(/^\$ gatelatch check.*?(?=^```)/ms)[0],
+  );
   expect((await inGuideProject([...words.split(' '), json])).stdout).toBe(output);
 
-  const misspelt = { 'gatelatch.yaml': firstBlock('yaml', 'policy').replace('args.amount', 'args.ammount') };
-  expect((await inGuideProject(['policy', 'lint'], misspelt)).stderr).toContain(firstBlock('text', 'policy'));
+  const misspelt = { 'gatelatch.yaml': firstBlock('yaml', 'reference/policy').replace('args.amount', 'args.ammount') };
+  expect((await inGuideProject(['policy', 'lint'], misspelt)).stderr).toContain(firstBlock('text', 'reference/policy'));
 });
 
-test.each(blocksOf('js'))('%s: program %i runs', async (_page, _index, code) => {
+// The guides' programs need a model, so the walk-through tests run them.
+const PROGRAMS = blocksOf('js').filter(([page]) => !page.startsWith('docs/guides/'));
+
+test.each(PROGRAMS)('%s: program %i runs', async (_page, _index, code) => {
   const cwd = tempFolder({ 'example.mjs': code });
   mkdirSync(join(cwd, 'node_modules'));
   symlinkSync(ROOT, join(cwd, 'node_modules/gatelatch'));
@@ -92,7 +101,7 @@ test.each(PAGES)('%s: each link leads somewhere', (page) => {
 
 test('the policy reference is what the schema generates', async () => {
   const { stdout } = await runNode(['scripts/policy-reference.mjs'], { cwd: ROOT });
-  expect(textOf('docs/policy-reference.md')).toBe(stdout);
+  expect(textOf('docs/reference/policy-keys.md')).toBe(stdout);
 });
 
 test('each test that SECURITY.md names exists', () => {
