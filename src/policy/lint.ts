@@ -135,12 +135,16 @@ function toolRemarks(name: string, tool: LintedTool, document: PolicyDocument, r
       'no_undo',
       'this `medium` write runs unasked and cannot be undone; make it `high` if a mistake would cost much',
     );
-  if (!tool.result && tool.output !== 'trusted')
+  if (!tool.result && tool.output !== 'trusted') {
+    // A DELETE is commonly answered with a 204, which has nothing to leak.
+    const level = tool.http && tool.http.method !== 'DELETE' ? 'warning' : 'note';
+    const forEmpty = tool.http ? ', and `result: { properties: {} }` suits a reply with no body' : '';
     add(
-      tool.http ? 'warning' : 'note',
+      level,
       'no_result_schema',
-      'all that it returns reaches the model; a `result` schema keeps only the declared fields',
+      `all that it returns reaches the model; a \`result\` schema keeps only the declared fields${forEmpty}`,
     );
+  }
   return remarks;
 }
 
@@ -186,12 +190,15 @@ export function nameFindings(
   ];
 }
 
-/** Reviews a policy with the tools that it governs. */
+/** Reviews a policy with the tools that it governs. No model can abuse a hidden tool, so only its name counts. */
 export const lintPolicy = (
   document: PolicyDocument,
   rules: readonly Rule[],
   tools: Readonly<Record<string, LintedTool>>,
+  isVisible: (name: string, tool: LintedTool) => boolean,
 ): LintFinding[] => [
-  ...Object.entries(tools).flatMap(([name, tool]) => toolRemarks(name, tool, document, rules)),
+  ...Object.entries(tools)
+    .filter(([name, tool]) => isVisible(name, tool))
+    .flatMap(([name, tool]) => toolRemarks(name, tool, document, rules)),
   ...nameFindings(document, tools),
 ];

@@ -67,6 +67,13 @@ test('a 204 passes where nothing is expected of the reply', async () => {
   expect(await action({ http: { url: server.url, method: 'DELETE' } }).run()).toEqual({});
 });
 
+test('a 204 fits a `result` that requires no field, and no other', async () => {
+  const { url } = await loopback(status(204));
+  expect(await action({ result: { properties: {} }, http: { url } }).run()).toEqual({});
+  const strict = action({ result: { properties: { state: {} }, required: ['state'] }, http: { url } });
+  expect(await errorOf(strict.run())).toMatchObject({ name: 'UncertainError' });
+});
+
 test.each(['integer', 'string'])('a 64-bit id declared as %s keeps its digits', async (type) => {
   const server = await loopback((_, response) =>
     response.end('{"id":1234567890123456789,"text":"\\" 1234567890123456789","n":12,"x":0.12345678901234567}'),

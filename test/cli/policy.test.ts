@@ -154,6 +154,24 @@ describe('policy lint', () => {
     expect(remarks.filter(({ code }) => code === 'no_result_schema')).toHaveLength(2);
   });
 
+  test('reviews only the tools that some agent can see', async () => {
+    const tool = (labels) => ({ input: objectOf({ tenantId: {} }), output: 'trusted', ...labels });
+    const policy = {
+      agents: { one: { tools: ['listed', 'for_role', 'group_off'] }, two: { groups: ['own'], tools: ['group_on'] } },
+      tenants: { default: { tools: ['listed'] } },
+      tools: {
+        listed: tool(),
+        unlisted: tool(),
+        for_role: tool({ role: 'ADMIN' }),
+        group_on: tool({ group: 'own' }),
+        group_off: tool({ group: 'own' }),
+      },
+      rules: [{ name: 'hidden', tools: ['unlisted'], risk: 'high' }],
+    };
+    const { stdout } = await project({ 'gatelatch.yaml': JSON.stringify(policy) }).run('policy', 'lint', '--json');
+    expect(JSON.parse(stdout).map(({ path }) => path[1])).toEqual(['listed', 'for_role', 'group_on']);
+  });
+
   test('notes alone fail only with --strict', async () => {
     const { run } = project();
     expect((await run('policy', 'lint')).status).toBe(0);

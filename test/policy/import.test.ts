@@ -21,9 +21,10 @@ const SHOP = {
       get: {
         operationId: 'getOrder',
         summary: 'Get an order',
+        responses: { 200: {}, 204: {} },
         parameters: [{ name: 'expand', in: 'query', schema: { type: 'string' } }],
       },
-      delete: {},
+      delete: { responses: { 204: {}, 404: {} } },
     },
     '/orders/{id}/refunds': {
       post: { operationId: 'refunds.create', parameters: [id], requestBody: body('application/json', ref('Refund')) },
@@ -83,6 +84,7 @@ test('with no choice it prints all that it can import, and names the rest', asyn
     effect: 'destructive',
     http: { url: 'https://eu.shop.example/v2/orders/{id}' },
   });
+  expect([tools.delete_orders_id.result, tools.getOrder.result]).toEqual([{ properties: {} }, undefined]);
   expect(stderr).toMatch(/`upload`.*not JSON\n.*`leak`.*environment variable/);
 });
 

@@ -6,7 +6,7 @@ import { objectOf } from '../support/gate.js';
 
 async function codesFor(tool, document = {}) {
   const rules = await compileRules(loadPolicy(document));
-  return lintPolicy(document, rules, { act: { result: {}, ...tool } }).map(({ code }) => code);
+  return lintPolicy(document, rules, { act: { result: {}, ...tool } }, () => true).map(({ code }) => code);
 }
 const taking = (properties, labels = {}) => ({ input: objectOf(properties), ...labels });
 const integer = { type: 'integer' };
@@ -35,6 +35,11 @@ test.each([
 ])('finds %s, and passes its near miss', async (code, faulty, sound) => {
   expect(await codesFor(faulty)).toEqual([code]);
   expect(await codesFor(sound)).toEqual([]);
+});
+
+test('an action with no `result` gets a warning, but a DELETE only a note', () => {
+  const levelOf = (method) => lintPolicy({}, [], { act: { http: { method } } }, () => true).map(({ level }) => level);
+  expect([levelOf('POST'), levelOf('DELETE')]).toEqual([['warning'], ['note']]);
 });
 
 test('a rule bounds a number, and a host list closes a URL', async () => {

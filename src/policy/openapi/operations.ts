@@ -90,6 +90,12 @@ function bodyOf(
   );
 }
 
+/** Whether 204 is the only success that the description lists. */
+const hasNoReplyBody = (responses: unknown): boolean =>
+  Object.keys(fieldsIn(responses))
+    .filter((status) => status.startsWith('2'))
+    .join() === '204';
+
 function actionOf(
   root: Fields,
   path: string,
@@ -124,6 +130,7 @@ function actionOf(
     description: said.slice(0, MOST_DESCRIBED).toWellFormed() || undefined,
     effect: EFFECTS[method],
     input: { type: 'object', properties, ...(required.length > 0 && { required }) },
+    ...(hasNoReplyBody(operation.responses) && { result: { properties: {} } }),
     http: {
       method: method.toUpperCase() as HttpAction['method'],
       // A description is an outsider's text, and must not name a variable for the policy to fill in.

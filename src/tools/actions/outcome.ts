@@ -47,8 +47,9 @@ export function outcomeOf(
     { path: http.tenantField, expected: tenantOf(context), what: "this session's tenant" },
     { path: http.subjectField, expected: context.principal.subject, what: "this session's subject" },
   ];
-  const expectsContent = checkResult !== undefined || bindings.some(({ path }) => path !== undefined);
-  if (status === 204 && !expectsContent) return {};
+  const expectsContent = (): boolean =>
+    checkResult?.({}) !== undefined || bindings.some(({ path }) => path !== undefined);
+  if (status === 204 && !expectsContent()) return {};
   if (reading.problem !== undefined) throw new Failure(`the back end's reply ${reading.problem}`);
   const mismatch = bindingProblem(reading.value, bindings);
   if (mismatch) throw new Failure(`the back end's reply ${mismatch}`);

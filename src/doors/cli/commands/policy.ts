@@ -2,7 +2,7 @@ import { relative } from 'node:path';
 import type { Command } from 'commander';
 import { groupBy } from '../../../base/group-by.js';
 import { visible } from '../../../base/visible.js';
-import type { LintFinding } from '../../../policy/lint.js';
+import type { LintedTool, LintFinding } from '../../../policy/lint.js';
 import { styled } from '../../common/styled.js';
 import type { DryRunFlags } from '../dry-run.js';
 import { moment, policyCommand, positiveNumber, repeatable, STORE_HELP } from '../flags.js';
@@ -22,6 +22,7 @@ async function lint(file: string | undefined, flags: Flags & { readonly strict?:
     import('../../../policy/yaml-file.js'),
   ]);
   const { builtInGroupOf } = await import('../../../gate/tool-registry.js');
+  const { compileAdmission } = await import('../../../decide/admit.js');
   const policy = file ?? policyFile(flags) ?? 'gatelatch.yaml';
   await withDryRunGate({ ...flags, policy }, {}, async ({ gate, onlyLabelled }) => {
     // Labels with no tool behind them are a mistake only if every tool is known. Without `servers`, a
@@ -31,7 +32,13 @@ async function lint(file: string | undefined, flags: Flags & { readonly strict?:
       onlyLabelled.includes(name) && Boolean(servers ?? (flags.tools && !name.includes('__')));
     const tools = Object.entries(gate.definitions()).filter(([name]) => !isSlip(name));
     const { lineOf } = readYamlFile(policy);
-    const found = lintPolicy(gate.policy.document, await compileRules(gate.policy), Object.fromEntries(tools));
+    // Roles and tenants hide a tool from some callers only: one may have the role, or be of an unlisted tenant.
+    const document = { ...gate.policy.document, tenants: undefined };
+    const agents = document.agents ? Object.keys(document.agents) : [undefined];
+    const admissions = agents.map((agent) => compileAdmission(document, agent));
+    const isVisible = (name: string, { group = 'core' }: LintedTool): boolean =>
+      admissions.some((whyHidden) => !whyHidden({ name, group, roles: [] }, { subject: 'anyone' }));
+    const found = lintPolicy(document, await compileRules(gate.policy), Object.fromEntries(tools), isVisible);
     // The gate itself builds the result of a built-in tool.
     const isBuiltIn = (name: unknown): boolean => {
       const group = builtInGroupOf(String(name));
