@@ -96,6 +96,11 @@ export interface Report {
   readonly uncertain?: boolean;
   /** The command goes on in the background, so undo keeps looking for its changes. */
   readonly running?: boolean;
+  /**
+   * The call, from a host that sends it and its result with every report. The store then keeps no copy of the result,
+   * and a repeated report is screened again.
+   */
+  readonly call?: Proposal & { readonly cwd?: string };
 }
 
 /** Outside content that reaches the model without a call: a resource, a prompt, a result already in the history. */

@@ -1,4 +1,5 @@
 import { sha256 } from '../base/digest.js';
+import type { Screened } from '../screen/types.js';
 import type { Proposal } from './session-api.js';
 import type { SessionContext } from './session-context.js';
 import { compile } from './steps/compile.js';
@@ -10,11 +11,19 @@ function withStableNonce(text: string): string {
   return nonce ? text.replaceAll(nonce, sha256(text.replaceAll(nonce, '')).slice(0, 16)) : text;
 }
 
-/** Step 7 alone, for a result that comes again with every request. */
-export async function show(session: SessionContext, proposal: Proposal, result: unknown): Promise<string> {
+/** Step 7 alone, for a result that its host sends again. */
+export async function screenAgain(
+  session: SessionContext,
+  proposal: Proposal,
+  result: unknown,
+  cwd?: string,
+): Promise<Screened> {
   const tool = session.admitted(proposal.tool);
   // What is redacted depends on the file that was read.
-  const prepared = tool?.typed.length ? await compile(session, tool, proposal, { hosted: true }) : undefined;
+  const prepared = tool?.typed.length ? await compile(session, tool, proposal, { hosted: true, cwd }) : undefined;
   const call = prepared && !('verdict' in prepared) ? prepared : { args: {}, effect: 'read' as const, readings: [] };
-  return withStableNonce((await screenEnding({ session, tool, call, ending: { result } })).text);
+  return screenEnding({ session, tool, call, ending: { result } });
 }
+
+export const show = async (session: SessionContext, proposal: Proposal, result: unknown): Promise<string> =>
+  withStableNonce((await screenAgain(session, proposal, result)).text);

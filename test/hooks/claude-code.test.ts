@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { tempFolder } from '../support/folders.js';
@@ -185,6 +185,23 @@ test('an event that comes twice gets the same answer, and a reused id is judged 
   expect(await again.before()).toBeUndefined();
   await again.after(output(''));
   expect((await loggedEvents(await gate())).filter((event) => event === 'call.ok')).toHaveLength(2);
+});
+
+test("a command's output is not stored, and is screened each time that it is reported", async () => {
+  const { bash, gate, state } = workplace();
+  const build = bash('npm run build');
+  await build.before();
+  const printed = output(`built-in-a-moment ghp_${'aB3dE6gH9'.repeat(4)}`);
+  const replies = [...(await Promise.all([build.after(printed), build.after(printed)])), await build.after(printed)];
+  for (const reply of replies)
+    expect(reply.hookSpecificOutput.updatedToolOutput.stdout).toBe('built-in-a-moment [gatelatch:REDACTED:token]');
+  expect(await build.after(output('built'))).toBeUndefined();
+
+  const files = readdirSync(state).filter((name) => name.startsWith('gate.db'));
+  const stored = files.map((name) => readFileSync(join(state, name), 'latin1')).join('');
+  expect(stored).toContain('npm run build');
+  expect(stored).not.toContain('built-in-a-moment');
+  expect((await loggedEvents(await gate())).filter((event) => event === 'call.ok')).toHaveLength(1);
 });
 
 test('a call that comes again with its old id is judged again, and its new result is screened', async () => {

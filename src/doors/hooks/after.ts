@@ -25,11 +25,11 @@ function isMedia(response: unknown, path: readonly string[]): boolean {
 }
 
 async function report(session: Session, event: AfterEvent, result: unknown): Promise<Screened> {
-  const { tool, error, running } = event;
+  const { tool, args, cwd, error, running } = event;
   const id = await currentId(session, event);
   if (id !== undefined) {
     try {
-      return await session.after({ id, result, error, running });
+      return await session.after({ id, result, error, running, call: { tool, args, cwd } });
     } catch (fault) {
       if (!(fault instanceof GateError && fault.code === 'not_found')) throw fault;
     }

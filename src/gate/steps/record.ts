@@ -21,6 +21,7 @@ import type { Ended } from './run.js';
 import { noteContent, type ScreenedOutcome } from './screen.js';
 
 const PARSED_FOR_LOG = 1_000_000;
+const RESULT_NOT_KEPT = 'This call has already run. Its host has the result.';
 
 /** Step 8: commits the outcome to the log before anyone sees it. */
 export async function record(ended: Ended, { content, ...screened }: ScreenedOutcome): Promise<Outcome> {
@@ -42,7 +43,7 @@ export async function record(ended: Ended, { content, ...screened }: ScreenedOut
     const wasSettled = stored?.state === 'finished';
     if (started.state !== 'read') {
       // The host reported twice, or a person settled the call while it still ran.
-      if (wasSettled && !run.runner) return stored.outcome ?? outcome;
+      if (wasSettled && !run.runner) return ended.hostKeepsResult ? outcome : (stored.outcome ?? outcome);
       const wasUncertain = stored?.state === 'uncertain' && status !== 'uncertain';
       if (wasUncertain) tx.emit('call.settled', { callId, session: facts.session, tool: facts.tool });
       // The model may have been told that the result is not known, and try again.
@@ -69,7 +70,12 @@ function loggedResult(parts: readonly unknown[], screen: Screen | undefined): ob
   return { ...digestOf(text), value: screen?.forLog(parts.length === 1 ? parts[0] : parts) };
 }
 
-function storeOutcome(tx: Transaction, { record, call }: Ended, outcome: Outcome, cause: string | undefined): void {
+function storeOutcome(
+  tx: Transaction,
+  { record, call, hostKeepsResult }: Ended,
+  outcome: Outcome,
+  cause: string | undefined,
+): void {
   const { facts } = record;
   if (outcome.status === 'uncertain') {
     tx.put(calls, facts.callId, { ...record, state: 'uncertain', outcome, cause });
@@ -77,7 +83,10 @@ function storeOutcome(tx: Transaction, { record, call }: Ended, outcome: Outcome
     return;
   }
   const isRead = call.effect === 'read';
-  const ended = isRead ? ({ state: 'read', outcome: undefined } as const) : ({ state: 'finished', outcome } as const);
+  const kept = hostKeepsResult ? { ...outcome, text: RESULT_NOT_KEPT, value: undefined, findings: [] } : outcome;
+  const ended = isRead
+    ? ({ state: 'read', outcome: undefined } as const)
+    : ({ state: 'finished', outcome: kept } as const);
   if (record.run.oneOff) tx.delete(calls, facts.callId);
   else tx.put(calls, facts.callId, { ...record, ...ended, run: undefined });
   if (!isRead) releaseAction(tx, facts);

@@ -48,6 +48,8 @@ export interface Ended {
   readonly warning?: string;
   /** It goes on in the background. */
   readonly running?: boolean;
+  /** Its host sends the result with every report, so the store keeps no copy. */
+  readonly hostKeepsResult?: boolean;
   readonly ending: { readonly result: unknown } | { readonly error: unknown };
 }
 
@@ -158,5 +160,14 @@ export async function reported(session: SessionContext, report: Report): Promise
   const tool = session.admitted(record.facts.tool);
   const running = report.running || run.call.readings.some(({ background }) => background);
   learnProjectSecrets(session.policy, run.call.readings);
-  return { session, record: { ...record, run }, tool, call: run.call, manifest: undo?.manifest, running, ending };
+  const ended = {
+    session,
+    record: { ...record, run },
+    tool,
+    call: run.call,
+    manifest: undo?.manifest,
+    running,
+    ending,
+  };
+  return { ...ended, hostKeepsResult: report.call !== undefined };
 }
