@@ -21,7 +21,7 @@ test("a bridge's answer is the person's: counted once, however they answer, and 
   expect(await press(bridge, 'rita')).toBe('self_approval');
   expect([await press(bridge, 'ana'), await press(bridge, 'ana')]).toEqual(['pending', 'already_approved']);
   const ana = await as(['approver', 'FINANCE'], { subject: 'ana' });
-  expect((await ana(`POST ${path}/approve`)).body.code).toBe('already_approved');
+  expect(await ana(`POST ${path}/approve`)).toMatchObject({ status: 409, body: { code: 'already_approved' } });
   expect(await press(bridge, 'bo')).toBe('approved');
   expect((await bridge(`GET ${path}`)).body.approvals.map((each) => each.by.subject)).toEqual(['ana', 'bo']);
   expect(await gate.audit.query({ event: 'approval.approved' })).toMatchObject([{ approver: 'bo', via: 'slack' }]);
