@@ -20,7 +20,9 @@ export interface Seal extends ExportFilters {
   readonly digest: string;
 }
 
-const FILTERS = ['tenant', 'since', 'until', 'person', ...SEARCH_COLUMNS] as const;
+/** The filters that choose among one tenant's entries. */
+export const ENTRY_FILTERS = ['since', 'until', 'person', ...SEARCH_COLUMNS] as const;
+const FILTERS = ['tenant', ...ENTRY_FILTERS] as const;
 
 export function matcher(filters: ExportFilters): (row: ChainRow) => boolean {
   const since = wholeNumber('since', filters.since) ?? Number.NEGATIVE_INFINITY;

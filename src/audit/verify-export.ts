@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { parsedJson } from '../base/json.js';
 import { BASE_EVENT, columnsOf, nextHash } from '../store/chain.js';
 import type { NewEntry } from '../store/types.js';
-import type { Seal } from './export.js';
+import { ENTRY_FILTERS, type Seal } from './export.js';
 import { isSigned, readPublicKeys } from './signature.js';
 import type { Verification } from './types.js';
 
@@ -72,6 +72,6 @@ export async function verifyExport(
   if (!seal) return broken('the export has no seal: it was cut off, or its log was broken');
   if (!isSigned('export', seal, keys)) return broken('the seal was changed, or signed with another key');
   if (seal.digest === digest.digest('hex')) return { ok: true, entries, seal };
-  const filtered = seal.since ?? seal.until ?? seal.category ?? seal.event ?? seal.session ?? seal.tool ?? seal.subject;
-  return broken(`these are not the ${seal.entries} entries that were sealed`, filtered === undefined ? gap : undefined);
+  const isFiltered = Object.keys(seal).some((name) => (ENTRY_FILTERS as readonly string[]).includes(name));
+  return broken(`these are not the ${seal.entries} entries that were sealed`, isFiltered ? undefined : gap);
 }

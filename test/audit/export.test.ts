@@ -48,6 +48,14 @@ test('a filtered export verifies, and its seal names the filters', async () => {
   expect((await exported({ until: 1 })).lines).toHaveLength(1);
 });
 
+test('an entry that a filter left out is not named as the break', async () => {
+  const { audit, append } = await inMemory();
+  for (const subject of ['ann', 'bo', 'ann', 'ann']) await append(1, { subject });
+  const lines = await collect(audit.export({ format: 'jsonl', tenant: 't', person: 'ann' }));
+  const result = await verifyExport(lines.toSpliced(2, 1), audit.publicKey());
+  expect([lines.length, result.ok, result.brokenAt]).toEqual([4, false, undefined]);
+});
+
 test('any entry survives the way out', async () => {
   const text = fc.string({
     unit: fc.constantFrom('\ud800', '\udfff', '\0', '\\', 'u', 'd800', '"', '\n', '\u2028', '字'),
