@@ -18,14 +18,14 @@ const POLICY_LIMITS = { depth: 100, characters: 8_000_000, values: 500_000 };
 export function loadPolicy(given: string | PolicyDocument): LoadedPolicy {
   const file = typeof given === 'string' ? resolve(given) : undefined;
   const source: YamlFile = file ? readYamlFile(file) : { value: given, lineOf: () => undefined };
+  const folder = file ? dirname(file) : process.cwd();
+  const { value: whole, included, placeOf } = withIncludes(source, file, folder);
   const refuse = (problems: readonly PolicyProblem[]): Error =>
     policyError(
       file,
-      problems.map((problem) => ({ ...problem, line: source.lineOf(problem.path) })),
+      problems.map((problem) => ({ ...problem, ...placeOf(problem.path) })),
     );
 
-  const folder = file ? dirname(file) : process.cwd();
-  const { value: whole, included } = withIncludes(source, file, folder);
   let written: unknown;
   try {
     written = withoutBlankSections(plainJson(whole ?? {}, POLICY_LIMITS));

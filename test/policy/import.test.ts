@@ -99,6 +99,28 @@ test.each([
   });
 });
 
+test('a faulty parameter leaves its operation out, and an id with no Latin letter gives way to the path', async () => {
+  const get = (operationId, more) => ({ get: { operationId, parameters: [{ name: 'n', in: 'query', ...more }] } });
+  const paths = {
+    '/a': get('place', { in: 'Query' }),
+    '/b': get('bound', { schema: { type: 'integer', maximum: '10' } }),
+    '/c': get('查询订单', { schema: { type: 'integer', maximum: 10 } }),
+  };
+  const { stdout, stderr } = await importing(folderWith({ 'openapi.yaml': { ...SHOP, paths } }));
+  expect(Object.keys(parse(stdout).tools)).toEqual(['get_c']);
+  expect(stderr).toMatch(/`place`.*did you mean `query`.*\n.*`bound`.*maximum/);
+});
+
+test('a fault is reported in the file that has it', () => {
+  const folder = folderWith({
+    'a.yaml': { tools: { pay: { effect: 'wirte' } } },
+    'p.yaml': { include: ['a.yaml'], tools: { pay: { risk: 'hihg' } } },
+  });
+  expect(() => loadPolicy(join(folder, 'p.yaml'))).toThrow(
+    /a\.yaml:3: tools.pay.effect.*\n.*p\.yaml:5: tools.pay.risk/,
+  );
+});
+
 test('an included file holds only tools', () => {
   const folder = folderWith({ 'a.yaml': { tools: {}, grants: [] }, 'p.yaml': { include: ['a.yaml'] } });
   expect(() => loadPolicy(join(folder, 'p.yaml'))).toThrow(/a\.yaml:2: grants: an included file holds/);

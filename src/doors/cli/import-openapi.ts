@@ -6,6 +6,7 @@ import { isRecord, mapStrings, parsedJson } from '../../base/json.js';
 import { suggest } from '../../base/suggest.js';
 import { visible } from '../../base/visible.js';
 import { wildcardMatcher } from '../../base/wildcard.js';
+import { compileValidator } from '../../decide/validator.js';
 import { type ActionOptions, type Operation, operationsIn } from '../../policy/openapi/operations.js';
 import { type ToolLabels, toolLabels } from '../../policy/schema/tool.js';
 import { schemaTypos } from '../../policy/schema-typos.js';
@@ -55,16 +56,17 @@ function chosen(operations: readonly Operation[], patterns: readonly string[]): 
   return [...new Set(found)];
 }
 
-/** The action, if the gate would load it. */
-function checkedAction({ name, action }: Operation, flags: ImportFlags): ToolLabels {
+/** The action, if the gate could load and call it. */
+async function checkedAction({ name, action }: Operation, flags: ImportFlags): Promise<ToolLabels> {
   const labels = action(flags);
   const [problem] = [...problemsIn(toolLabels, labels), ...schemaTypos({ tools: { [name]: labels } })];
   if (problem) throw new Error(`${problem.path.join('.')}: ${problem.message}`);
   readDeclaration(name, mapStrings(labels, (text) => text.replace(`\${${flags.tokenEnv}}`, 'filled')) as ToolLabels);
+  await compileValidator(labels.input ?? {}, { closed: true });
   return labels;
 }
 
-export function importOpenApi(file: string, flags: ImportFlags): void {
+export async function importOpenApi(file: string, flags: ImportFlags): Promise<void> {
   const { operation: patterns, out, tokenEnv } = flags;
   if (!/^[A-Za-z_]\w*$/.test(tokenEnv)) throw misuse("--token-env takes a variable's name, not its value");
   if (out && existsSync(out) && !flags.force) throw misuse(`${out} exists; add --force to replace it`);
@@ -72,7 +74,7 @@ export function importOpenApi(file: string, flags: ImportFlags): void {
   for (const operation of chosen(read(file), patterns ?? ['*'])) {
     try {
       if (tools.has(operation.name)) throw new Error('another operation has the same name');
-      tools.set(operation.name, checkedAction(operation, flags));
+      tools.set(operation.name, await checkedAction(operation, flags));
     } catch (error) {
       const problem = `\`${operation.name}\` cannot be an action: ${messageOf(error)}`;
       if (operation.names.some((name) => !name.startsWith('tag:') && patterns?.includes(name))) throw misuse(problem);

@@ -57,7 +57,7 @@ function textOf(file: string): string {
   }
 }
 
-const isToml = (file: string): boolean => file.endsWith('.toml');
+const isToml = (file: string): boolean => /\.toml$/i.test(file);
 
 function parsedToml(file: string, text: string): Settings {
   try {

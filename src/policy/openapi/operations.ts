@@ -1,4 +1,5 @@
 import { isRecord } from '../../base/json.js';
+import { suggest } from '../../base/suggest.js';
 import type { JsonSchema } from '../../base/types.js';
 import type { HttpAction } from '../schema/http-action.js';
 import type { ToolLabels } from '../schema/tool.js';
@@ -8,6 +9,7 @@ type Fields = Record<string, unknown>;
 
 const EFFECTS = { get: 'read', post: 'write', put: 'write', patch: 'write', delete: 'destructive' } as const;
 const PLAIN_NAME = /^[^{}\s"$][^{}\s"]*$/;
+const PLACES = ['path', 'query', 'header', 'cookie'];
 const MOST_DESCRIBED = 1000;
 
 export interface Operation {
@@ -113,6 +115,8 @@ function actionOf(
     const name = String(parameter.name);
     const schema: JsonSchema = { ...read(parameter.schema), ...(description ? { description } : {}) };
     const isJoined = schema.type === 'array' && (parameter.explode === false || place === 'path');
+    if (!PLACES.includes(String(place)))
+      throw new Error(`its parameter \`${name}\` has \`in: ${place}\`; ${suggest(String(place), PLACES)}`);
     if (/^idempotency-key$/i.test(name)) continue;
     if ((place !== 'path' && place !== 'query') || schema.type === 'object' || parameter.content) {
       if (required) throw new Error(`an action cannot send its ${place} parameter \`${name}\``);
@@ -149,6 +153,8 @@ function refuseVariables(_key: string, value: unknown): unknown {
   return value;
 }
 
+const asName = (text: string): string => text.replace(/[^\w-]+/g, '_').replace(/^_+|_+$/g, '');
+
 /** The operations of an OpenAPI 3 description. */
 export function operationsIn(root: Fields): Operation[] {
   return Object.entries(fieldsIn(root.paths)).flatMap(([path, given]) => {
@@ -156,9 +162,7 @@ export function operationsIn(root: Fields): Operation[] {
     const methods = (Object.keys(EFFECTS) as (keyof typeof EFFECTS)[]).filter((method) => isRecord(item[method]));
     return methods.map((method) => {
       const { operationId = `${method} ${path}`, tags } = fieldsIn(item[method]);
-      const plain = String(operationId)
-        .replace(/[^\w-]+/g, '_')
-        .replace(/^_+|_+$/g, '');
+      const plain = asName(String(operationId)) || asName(`${method} ${path}`);
       const name = (/^[a-z]/i.test(plain) ? plain : `${method}_${plain}`).slice(0, 64);
       const names = [
         name,

@@ -40,7 +40,10 @@ const grant = z.strictObject({
     .optional()
     .describe('Patterns by argument name or dot path. Every value there must match one. `*` is a wildcard.'),
   until: z
-    .union([z.iso.date(), z.iso.datetime({ offset: true })])
+    .union([
+      z.iso.date('expected a date such as `2027-01-31` or `2027-01-31T09:00:00Z`'),
+      z.iso.datetime({ offset: true }),
+    ])
     .optional()
     .describe('The last day (UTC) or moment.'),
 });
