@@ -207,6 +207,14 @@ test('the command makes a policy, and --yes leaves what is marked', async () => 
   expect(parse(readFileSync(policy, 'utf8')).tools.send_note.args.to).toEqual({ trusted: ['Eve'] });
 });
 
+test('a policy that is yet to be made may be named by the environment, or in spite of it', async () => {
+  const cwd = tempFolder({ 'tools.mjs': `export const tools = ${JSON.stringify(SCHEMAS)};`, 'other.yaml': 'no: such' });
+  const suggest = (GATELATCH_POLICY, ...more) =>
+    runCli(['policy', 'suggest', '--tools', 'tools.mjs', '--yes', ...more], { cwd, env: { GATELATCH_POLICY } });
+  expect((await suggest('a.yaml')).stdout).toContain('into a.yaml');
+  expect((await suggest('other.yaml', '--policy', 'b.yaml')).stdout).toContain('into b.yaml');
+});
+
 test('over HTTP an approver accepts one item, and an agent none', async () => {
   const policy = join(tempFolder({ 'p.yaml': '' }), 'p.yaml');
   const server = await testServer({ policy, tools });

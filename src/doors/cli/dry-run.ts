@@ -10,10 +10,10 @@ import { loadPolicy } from '../../policy/load.js';
 import { hookPreset } from '../hooks/preset.js';
 import { projectOf } from '../hooks/project.js';
 import { labelsOf } from '../hooks/tools.js';
-import { policyFile } from './open.js';
+import { type GateFlags, policyFile } from './open.js';
 
 export interface DryRunFlags {
-  readonly policy?: string;
+  readonly policy?: GateFlags['policy'];
   /** A module that exports the tools defined in code. */
   readonly tools?: string;
   /** Lay the policy over the hooks' coding preset, for the project in the current folder. */

@@ -1,11 +1,14 @@
 import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
+import { GateError } from '../../base/errors.js';
 import type { Principal } from '../../base/types.js';
+import { visible } from '../../base/visible.js';
 import type { DoorOptions, OpenGate } from '../../gate/api.js';
 
 /** The flags that say which policy and store a command works on. */
 export interface GateFlags {
-  readonly policy?: string;
+  /** With `false` there is none, whatever `$GATELATCH_POLICY` says. */
+  readonly policy?: string | false;
   readonly store?: string;
   readonly tenant?: string;
 }
@@ -17,7 +20,7 @@ export function operator(flags: { readonly role?: readonly string[]; readonly te
 
 /** A policy is never picked up from the current folder, where a cloned repository could have put one. */
 export const policyFile = (flags: GateFlags): string | undefined =>
-  flags.policy || process.env.GATELATCH_POLICY || undefined;
+  flags.policy === false ? undefined : flags.policy || process.env.GATELATCH_POLICY || undefined;
 
 /** For a command that reports on a policy, so that its answer is not taken for one about the file in this folder. */
 export function noteUnreadPolicy(flags: GateFlags): void {
@@ -37,8 +40,8 @@ export async function openFromFlags(flags: GateFlags, options: DoorOptions = {})
 
 interface StoreUse {
   /**
-   * Which store the command creates if it is missing: the state folder's, or also one that was named. Most create none,
-   * since they would succeed on an empty one and do nothing.
+   * Which store the command creates if it is missing: the state folder's, or also one that was named, with a notice in
+   * case the name is misspelt. Most create none, since they would succeed on an empty one and do nothing.
    */
   readonly makes?: 'none' | 'default' | 'any';
 }
@@ -50,8 +53,12 @@ export async function withGate<T>(
   { makes = 'none' }: StoreUse = {},
 ): Promise<T> {
   const isNamed = Boolean(flags.store || process.env.GATELATCH_STORE);
-  const mustExist = makes === 'none' || (makes === 'default' && isNamed);
-  const gate = await openFromFlags(flags, { shortLived: true, mustExist });
+  const open = (mustExist: boolean): Promise<OpenGate> => openFromFlags(flags, { shortLived: true, mustExist });
+  const gate = await open(makes === 'none' || isNamed).catch((error: unknown) => {
+    if (makes !== 'any' || !(error instanceof GateError && error.code === 'no_store')) throw error;
+    console.error(visible(`Making a new store: ${error.message}. Only a gate on that store will see this change.`));
+    return open(false);
+  });
   try {
     if (flags.tenant !== undefined) await gate.checkTenant(flags.tenant);
     return await use(gate);

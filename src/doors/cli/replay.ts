@@ -20,7 +20,7 @@ const GAPS: Record<Gap, string> = {
   unrecorded: 'their entries are too old to say which labels and approvers applied',
 };
 
-export interface ReplayFlags extends StoreFlags, DryRunFlags {
+export interface ReplayFlags extends StoreFlags, Omit<DryRunFlags, 'policy'> {
   readonly session?: string;
   readonly tool?: string;
   readonly since?: number;

@@ -8,7 +8,7 @@ import type { StoreFlags } from './flags.js';
 import { operator, policyFile, withGate } from './open.js';
 import { counted, print } from './output.js';
 
-export interface SuggestFlags extends StoreFlags, DryRunFlags {
+export interface SuggestFlags extends StoreFlags, Omit<DryRunFlags, 'policy'> {
   readonly yes?: boolean;
   readonly accept?: readonly string[];
 }
@@ -33,7 +33,7 @@ function describe({ id, tool, summary, evidence, saved, savedWithOthers, consequ
 /** `gatelatch policy suggest`. A policy that does not exist yet is made by the first acceptance. */
 export function suggest(flags: SuggestFlags): Promise<void> {
   const file = policyFile(flags) ?? 'gatelatch.yaml';
-  const policy = existsSync(file) ? file : undefined;
+  const policy = existsSync(file) && file;
   return withDryRunGate({ ...flags, policy }, {}, ({ gate: trial }) =>
     withGate(
       { ...flags, policy },

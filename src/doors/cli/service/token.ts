@@ -33,13 +33,8 @@ export function issue(flags: TokenFlags, roles: readonly string[]): Promise<void
     if (process.stderr.isTTY && !flags.json)
       console.error(`It expires at ${timeOf(issued.expiresAt)}. To end it sooner: gatelatch token revoke ${issued.id}`);
   };
-  // A tenant's first token brings it into being, and may be issued before the service has made its store.
-  const anyTenant = { ...flags, tenant: undefined };
-  return withGate(anyTenant, issueOn, { makes: 'default' }).catch((error) => {
-    if (!(error instanceof GateError && error.code === 'no_store')) throw error;
-    console.error(visible(`Making a new store: ${error.message}. The token works only for a service on that store.`));
-    return withGate(anyTenant, issueOn, { makes: 'any' });
-  });
+  // A token may be issued before its tenant or its service's store exists.
+  return withGate({ ...flags, tenant: undefined }, issueOn, { makes: 'any' });
 }
 
 export function list(flags: TokenFlags): Promise<void> {
