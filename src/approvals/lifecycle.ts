@@ -1,4 +1,5 @@
 import type { Args, Principal } from '../base/types.js';
+import { extendShares, releaseShares } from '../limits/totals.js';
 import { recordKind, type Transaction } from '../store/types.js';
 import { missingFor, signoffsOf, withSignoff } from './approvers.js';
 import { publish, unsubscribe } from './notify/items.js';
@@ -76,8 +77,13 @@ export function moveTo(
   };
   const moved = { ...stored, approval, correction: isOpen(approval) ? stored.correction : undefined };
   tx.put(approvals, approval.id, moved);
-  if (isOpen(approval)) tx.put(deadlines, approval.id, approval.expiresAt);
-  else tx.delete(deadlines, approval.id);
+  if (isOpen(approval)) {
+    tx.put(deadlines, approval.id, approval.expiresAt);
+    extendShares(tx, approval.id, { expiresAt: approval.expiresAt, timeoutMs: stored.timeoutMs });
+  } else {
+    tx.delete(deadlines, approval.id);
+    releaseShares(tx, approval.id);
+  }
   publishOutcome(tx, approval);
   if (status === 'spent') return moved;
 

@@ -1,13 +1,12 @@
 // Running totals over a window, for each tenant and key.
-import { deadlines } from '../approvals/lifecycle.js';
 import { sha256 } from '../base/digest.js';
 import { plus, type RunningTotal, type Share } from '../decide/totals.js';
 import { recordKind, type Transaction, type View } from '../store/types.js';
 
 /** A window is kept in this many steps. A step leaves it with its last amount, so a total is never too low. */
 const STEPS = 100;
-/** Longer than any request can stay open. */
-const HELD_MS = 50 * 86_400_000;
+/** A waiting call counts for at most this many times a total's limit, since a larger amount would round the others away. */
+const MOST_HELD = 1e6;
 
 interface Step {
   readonly from: number;
@@ -15,11 +14,29 @@ interface Step {
   readonly sum: number;
 }
 
+/** The shares of the open requests that expire at about one time. Those that nobody closes stop counting with the last. */
+interface Held {
+  readonly slot: string;
+  readonly until: number;
+  readonly requests: number;
+  readonly sum: number;
+}
+
 interface Total {
   readonly steps: readonly Step[];
-  /** The shares of calls that wait for a person, by request. One counts only while its request is open. */
-  readonly held: Readonly<Record<string, Pick<RunningTotal, 'amount' | 'before'>>>;
+  readonly held: readonly Held[];
   readonly keepUntil: number;
+}
+
+/** What one open request holds. */
+interface Hold extends Pick<Held, 'slot' | 'until'> {
+  readonly shares: readonly (Pick<RunningTotal, 'amount' | 'before'> & { readonly key: string })[];
+}
+
+/** When a request expires, and how long such a request stays open. */
+interface Expiry {
+  readonly expiresAt: number;
+  readonly timeoutMs: number;
 }
 
 /** What a call took, so that it can be given back. */
@@ -30,47 +47,82 @@ export interface Reservation {
 }
 
 const totals = recordKind<Total>('total', ({ keepUntil }) => ({ keepUntil }));
+const holds = recordKind<Hold>('total-hold', ({ until }) => ({ keepUntil: until }));
 const keyOf = ({ name, per }: Share): string => sha256(JSON.stringify([name, per]));
+const heldAmount = ({ amount, over }: Share): number => Math.min(amount, Math.max(over, 1) * MOST_HELD);
 
-function current(view: View, share: Share): Omit<Total, 'keepUntil'> {
-  const { steps = [], held = {} } = view.get(totals, keyOf(share)) ?? {};
+function current(view: View, key: string, windowMs = Infinity): Total {
+  const { steps = [], held = [], keepUntil = 0 } = view.get(totals, key) ?? {};
   return {
-    steps: steps.filter(({ to }) => view.now - to < share.windowMs),
-    held: Object.fromEntries(Object.entries(held).filter(([id]) => view.now < (view.get(deadlines, id) ?? 0))),
+    steps: steps.filter(({ to }) => view.now - to < windowMs),
+    held: held.filter(({ until }) => view.now < until),
+    keepUntil,
   };
 }
 
-function save(tx: Transaction, share: Share, total: Omit<Total, 'keepUntil'>): void {
-  const keepUntil = tx.now + share.windowMs + (Object.keys(total.held).length > 0 ? HELD_MS : 0);
-  tx.put(totals, keyOf(share), { ...total, keepUntil });
-}
-
 /** Each share with the sum before it. A call that holds its share under `requestId` is not pushed over by later ones. */
-export function runningTotals(view: View, shares: readonly Share[] = [], requestId = ''): RunningTotal[] {
+export function runningTotals(view: View, shares: readonly Share[] = [], requestId?: string): RunningTotal[] {
   return shares.map((share) => {
-    const { steps, held } = current(view, share);
-    const { [requestId]: own, ...others } = held;
-    const sum = [...steps.map((step) => step.sum), ...Object.values(others).map(({ amount }) => amount)].reduce(
-      plus,
-      0,
-    );
-    return { ...share, before: own && own.amount >= share.amount ? Math.min(own.before, sum) : sum };
+    const key = keyOf(share);
+    const { steps, held } = current(view, key, share.windowMs);
+    const hold = requestId === undefined ? undefined : view.get(holds, requestId);
+    const own = hold && view.now < hold.until ? hold.shares.find((each) => each.key === key) : undefined;
+    const sum = [...held, ...steps].map((part) => part.sum).reduce(plus, -(own?.amount ?? 0));
+    return { ...share, before: own && own.amount >= heldAmount(share) ? Math.min(own.before, sum) : sum };
   });
 }
 
-export function holdShares(tx: Transaction, running: readonly RunningTotal[], requestId: string): void {
-  for (const share of running.filter(({ amount }) => amount > 0)) {
-    const { steps, held } = current(tx, share);
-    save(tx, share, { steps, held: { ...held, [requestId]: { amount: share.amount, before: share.before } } });
+/** Adds a request's shares to their totals, or takes them out. */
+function countHold(tx: Transaction, { slot, until, shares }: Hold, sign: 1 | -1): void {
+  for (const { key, amount } of shares) {
+    const { steps, held, keepUntil } = current(tx, key);
+    const had = held.find((each) => each.slot === slot) ?? { slot, until, requests: 0, sum: 0 };
+    const next = {
+      slot,
+      until: Math.max(had.until, until),
+      requests: had.requests + sign,
+      sum: plus(had.sum, sign * amount),
+    };
+    const kept = [...held.filter((each) => each !== had), next].filter(({ requests }) => requests > 0);
+    tx.put(totals, key, { steps, held: kept, keepUntil: Math.max(keepUntil, until) });
   }
 }
+
+function putHold(tx: Transaction, requestId: string, shares: Hold['shares'], { expiresAt, timeoutMs }: Expiry): void {
+  if (shares.length === 0) return;
+  const hold = { slot: `${timeoutMs}:${Math.floor((expiresAt / timeoutMs) * STEPS)}`, until: expiresAt, shares };
+  tx.put(holds, requestId, hold);
+  countHold(tx, hold, 1);
+}
+
+/** Gives back what a request held, and says what that was. */
+export function releaseShares(tx: Transaction, requestId: string): Hold['shares'] {
+  const hold = tx.get(holds, requestId);
+  if (!hold) return [];
+  tx.delete(holds, requestId);
+  countHold(tx, hold, -1);
+  return hold.shares;
+}
+
+/** Counts the shares of a call that waits for a person, in place of any that its request held. */
+export function holdShares(tx: Transaction, running: readonly RunningTotal[], requestId: string, expiry: Expiry): void {
+  if (running.length === 0) return;
+  releaseShares(tx, requestId);
+  const shares = running.map((share) => ({ key: keyOf(share), amount: heldAmount(share), before: share.before }));
+  const positive = shares.filter(({ amount }) => amount > 0);
+  putHold(tx, requestId, positive, expiry);
+}
+
+export const extendShares = (tx: Transaction, requestId: string, expiry: Expiry): void =>
+  putHold(tx, requestId, releaseShares(tx, requestId), expiry);
 
 export function addShares(tx: Transaction, shares: readonly Share[] = []): Reservation[] {
   const { now } = tx;
   return shares
     .filter(({ amount }) => amount > 0)
     .map((share) => {
-      const { steps, held } = current(tx, share);
+      const key = keyOf(share);
+      const { steps, held, keepUntil } = current(tx, key, share.windowMs);
       const last = steps.at(-1);
       const added =
         last && now - last.from < share.windowMs / STEPS
@@ -80,8 +132,8 @@ export function addShares(tx: Transaction, shares: readonly Share[] = []): Reser
               sum: plus(last.sum, share.amount),
             })
           : [...steps, { from: now, to: now, sum: share.amount }];
-      save(tx, share, { steps: added, held });
-      return { key: keyOf(share), amount: share.amount, at: now };
+      tx.put(totals, key, { steps: added, held, keepUntil: Math.max(keepUntil, now + share.windowMs) });
+      return { key, amount: share.amount, at: now };
     });
 }
 

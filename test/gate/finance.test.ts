@@ -98,6 +98,19 @@ describe.each(useBackends())('$name', (backend) => {
       expect(await sumSoFar()).toContain('be 1000');
     });
 
+    test('an approved call keeps its share until it runs, and a huge request takes no other with it', async () => {
+      const { session, approvals } = await shop({ policy: { totals: [perOrder] }, refund: { risk: 'high' } });
+      const sumSoFar = async () =>
+        (await session.check(refundOf(1000))).reasons.find(({ code }) => code === 'total_exceeded').message;
+      const [small, huge] = [await session.call(refundOf(20.5)), await session.call(refundOf(1e30))];
+      await approvals.reject(huge.approvalId, first);
+      expect(await sumSoFar()).toContain('be 1020.5 ');
+      await approvals.approve(small.approvalId, first);
+      expect(await sumSoFar()).toContain('be 1020.5 ');
+      expect(await statusesOf(session, refundOf(20.5))).toBe('ok');
+      expect(await sumSoFar()).toContain('be 1020.5 ');
+    });
+
     // PostgreSQL has its own clock, which a test cannot move.
     if (backend.name === 'SQLite')
       test('an expired request and an old refund leave the total', async () => {

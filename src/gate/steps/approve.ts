@@ -149,7 +149,7 @@ export function file(
   const kept = redactRequest(screen, facts.args, approval);
   const stored = { ...request, approval, kept };
   fileRequest(tx, stored);
-  holdShares(tx, totals, id);
+  holdShares(tx, totals, id, { expiresAt, timeoutMs });
   tx.put(calls, callId, { state: 'waiting', facts, named, at: tx.now, approvalId: id });
   tx.put(waitingCalls, waitingKey(facts), { callId, session });
   // An approval given at the last moment may stay unspent for as long again.
