@@ -1,6 +1,10 @@
 import type { Limits } from './settings.js';
 import type { Extension, Gauge, LimitStatus, RunAmounts, TurnAmounts } from './types.js';
 
+/** Past this many waiting calls, the oldest are kept as one wait, which lasts until they would all have expired. */
+const MOST_WAITS = 32;
+const OLDER_WAITS = 'older';
+
 interface Turn {
   readonly used: TurnAmounts;
   readonly extra?: Partial<TurnAmounts>;
@@ -43,7 +47,7 @@ export function spend(budget: Budget, limits: Limits, now: number, { calls = 0, 
   const room = Math.max(0, limits.turn.seconds + (turn.extra?.seconds ?? 0) - turn.used.seconds);
   const seconds = turn.used.seconds + Math.min(room, Math.max(0, now - from) / 1000);
   const used = { calls: turn.used.calls + calls, seconds, tokens: turn.used.tokens + tokens };
-  return { ...budget, turn: { ...turn, used, lastAt: now, stopped: undefined } };
+  return { ...budget, turn: { used, extra: turn.extra, lastAt: now, waits: turn.waits } };
 }
 
 export const stopClock = (budget: Budget): Budget => ({
@@ -55,8 +59,10 @@ export const stopClock = (budget: Budget): Budget => ({
 export function waitFor(budget: Budget, callId: string, until?: number): Budget {
   const { turn } = budget;
   if (!turn) return budget;
-  const others = Object.entries(turn.waits ?? {}).filter(([id, end]) => id !== callId && end > turn.lastAt);
-  return { ...budget, turn: { ...turn, waits: Object.fromEntries(until ? [...others, [callId, until]] : others) } };
+  const waits = Object.entries(turn.waits ?? {}).filter(([id, end]) => id !== callId && end > turn.lastAt);
+  if (until) waits.push([callId, until]);
+  if (waits.length > MOST_WAITS) waits.unshift([OLDER_WAITS, Math.max(...waits.splice(0, 2).map(([, end]) => end))]);
+  return { ...budget, turn: { ...turn, waits: Object.fromEntries(waits) } };
 }
 
 export function extend(budget: Budget, extension: Extension, now: number): Budget {

@@ -35,7 +35,9 @@ export interface Meter {
 export const NO_LOOPS: Partial<Meter> = { failures: [], refusals: undefined };
 
 export const meters = recordKind<Meter>('meter', ({ session }) => ({ owner: { kind: 'session', key: session } }));
-const tokenRates = recordKind<Recent>('token-rate', (recent) => ({ keepUntil: (recent.at(-1)?.from ?? 0) + HOUR_MS }));
+const keptAnHour = (recent: Recent) => ({ keepUntil: (recent.at(-1)?.from ?? 0) + HOUR_MS });
+const tokenRates = recordKind<Recent>('token-rate', keptAnHour);
+const toolRates = recordKind<Recent>('tool-rate', keptAnHour);
 
 export interface Claim {
   readonly session: string;
@@ -59,13 +61,27 @@ export function updateMeter(tx: Transaction, session: string, change: (meter: Me
   tx.put(meters, session, { ...meter, ...change(meter) });
 }
 
+/** The rate of a session or a token, for a call of one tool. `take` counts the call, and gives the holder's new record. */
+function rateOf(tx: Transaction, holder: 'session' | 'token', id: string, all: Recent, tool: string) {
+  const key = `${holder}:${tool.length}:${tool}:${id}`;
+  const rates = { all, ofTool: tx.get(toolRates, key) ?? [] };
+  return {
+    reason: (limit: RateLimit) => rateReason(rateExcess(rates, tool, limit, tx.now), limit, tool, holder),
+    take(): Recent {
+      const next = withCall(rates, tool, tx.now);
+      if (next.ofTool !== rates.ofTool) tx.put(toolRates, key, next.ofTool);
+      return next.all;
+    },
+  };
+}
+
 /** Takes one call from every rate and budget, or from none. Gives the limit that it exceeds, if any. */
 export function reserve(
   tx: Transaction,
   { session, credential, tool, fingerprint, limits }: Claim,
 ): Excess | undefined {
   const { now } = tx;
-  const meter = { ...meterOf(tx, session), limits: allowance(limits) };
+  const meter = meterOf(tx, session);
   const inTurn = meter.budget.turn !== undefined;
   const refusals = refusalsOf(meter.refusals, now, inTurn);
   const failures = failuresOf(meter.failures, fingerprint, now, inTurn);
@@ -73,23 +89,27 @@ export function reserve(
   if (loop && !limits.observed) return { ...loop, enforced: true };
 
   const budget = spend(meter.budget, limits, now);
-  const ofToken = credential === undefined ? [] : (tx.get(tokenRates, credential) ?? []);
+  const ofSession = rateOf(tx, 'session', session, meter.recent, tool);
+  const ofToken = credential && rateOf(tx, 'token', credential, tx.get(tokenRates, credential) ?? [], tool);
   const excess =
     loop ??
     budgetReason(budget, limits) ??
-    rateReason(rateExcess(meter.recent, tool, limits.rate, now), limits.rate, tool, 'session') ??
-    rateReason(rateExcess(ofToken, tool, limits.tokenRate, now), limits.tokenRate, tool, 'token');
+    ofSession.reason(limits.rate) ??
+    (ofToken ? ofToken.reason(limits.tokenRate) : undefined);
   if (excess && limits.enforced) {
-    tx.put(meters, session, { ...meter, budget: excess.code === 'budget_exceeded' ? stopClock(budget) : budget });
+    const stopped = excess.code === 'budget_exceeded' ? stopClock(budget) : budget;
+    tx.put(meters, session, { ...meter, budget: stopped, limits: allowance(limits) });
     return { ...excess, enforced: true };
   }
   tx.put(meters, session, {
-    ...meter,
+    session,
     budget: spend(budget, limits, now, { calls: 1 }),
-    recent: withCall(meter.recent, tool, now),
+    recent: ofSession.take(),
+    failures: meter.failures,
     refusals: meter.refusals && refusals > 1 ? { ...meter.refusals, count: refusals - 1 } : undefined,
+    limits: allowance(limits),
   });
-  if (credential !== undefined) tx.put(tokenRates, credential, withCall(ofToken, tool, now));
+  if (ofToken) tx.put(tokenRates, credential, ofToken.take());
   return excess && { ...excess, enforced: false };
 }
 

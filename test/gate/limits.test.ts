@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { by, codesOf } from '../support/gate.js';
+import { by, codesOf, testGate } from '../support/gate.js';
 import { desk, LOOKUP, movableClock, refundOf } from './desk.js';
 
 async function statuses(session, times, proposal = LOOKUP) {
@@ -21,6 +21,26 @@ test('rates hold per tool and in total, and say when to retry', async () => {
   expect(await passing(session, 1)).toBe(0);
   pass(1);
   expect(await passing(session, 3)).toBe(2);
+});
+
+test.each(['rate', 'tokenRate'])('with many tools in use, `%s` holds for each of them', async (setting) => {
+  const pass = movableClock();
+  const names = Array.from({ length: 20 }, (_, index) => `tool_${index}`);
+  const tools = Object.fromEntries(names.map((name) => [name, { effect: 'read', run: () => 'Done.' }]));
+  const limits = { rate: { perTool: 99 }, [setting]: { perTool: 2 } };
+  const session = await (await testGate({ policy: { limits }, tools })).session({ credential: 'a' });
+  const round = async (order) => {
+    const outcomes = [];
+    for (const tool of order) outcomes.push(await session.call({ tool }));
+    return [...new Set(outcomes.map(({ status, retryAfter }) => retryAfter ?? status))];
+  };
+  expect(await round(names)).toEqual(['ok']);
+  pass(10);
+  expect(await round(names.toReversed())).toEqual(['ok']);
+  expect(await round(names)).toEqual([50]);
+  expect((await session.limits()).rate.used).toBe(40);
+  pass(50);
+  expect(await round(names)).toEqual(['ok']);
 });
 
 test('new sessions do not escape the rate of their credential', async () => {
@@ -89,6 +109,22 @@ test("the clock counts the agent's time, but not the user's or an approver's", a
   await session.turn('two');
   expect(await passing(session, 1)).toBe(1);
   expect((await session.limits()).run.seconds.used).toBe(120);
+});
+
+test('the clock stands while the oldest of many requests waits', async () => {
+  const pass = movableClock();
+  const { gate, session } = await desk({ policy: { limits: { turn: { calls: 99 }, rate: { perTool: 99 } } } });
+  await session.turn('go');
+  const ids = [];
+  for (let amount = 1; amount <= 40; amount++) ids.push((await session.call(refundOf(amount))).approvalId);
+  for (let amount = 2; amount <= 40; amount++) {
+    await gate.approvals.approve(ids[amount - 1], { by });
+    await session.call(refundOf(amount));
+  }
+  pass(250);
+  expect(await passing(session, 1)).toBe(1);
+  pass(86_400);
+  expect((await session.call(LOOKUP)).text).toContain('limits.turn.seconds');
 });
 
 test('asking after a pending call costs nothing', async () => {
