@@ -1,10 +1,13 @@
 // `check` under 100 rules over 20 tools, beside three policy engines given the same rules.
 import assert from 'node:assert/strict';
 import { createRequire } from 'node:module';
+import { setFlagsFromString } from 'node:v8';
 import { createGate } from '../../dist/index.js';
 import { compare, scratch } from '../measure.mjs';
 
 const require = createRequire(import.meta.url);
+// Node 20 can abort when it deoptimises an inlined call of cedar-wasm.
+setFlagsFromString('--no-turbo-inline-js-wasm-calls');
 const CURRENCIES = ['USD', 'CNY', 'EUR', 'GBP', 'JPY'];
 
 function workload(toolCount) {

@@ -72,7 +72,8 @@ export function decide(given: PreparedCall, facts: Facts): Decision {
   const assessment = applyRules(call, facts);
   const { base, raised, approverRoles, quorum } = assessment;
   const isSuspect = facts.asksAfterInjection && facts.origin.suspicious && effect !== 'read';
-  const found = isWatched(call, assessment) ? checkOrigin(call.tool.origin, call, facts.origin, facts.holdsSecret) : [];
+  const isChecked = facts.origin.exposed && isWatched(call, assessment);
+  const found = isChecked ? checkOrigin(call.tool.origin, call, facts.origin, facts.holdsSecret) : [];
   const { objections, granted: grant } = withGrants(call, assessment, found, facts);
 
   const objected = higherRisk(raised, isSuspect || facts.repeats || objections.length > 0 ? 'high' : 'low');
@@ -204,15 +205,13 @@ function applyRules(call: PreparedCall, { requester, totals = [] }: Facts): Asse
 }
 
 function ruleReason({ name, message, risk, when }: Rule, total: RunningTotal | undefined): DecisionReason {
-  const reason = { layer: 'rule', rule: name, ...(when !== undefined && { detail: when }) } as const;
+  const reason = (code: string, text: string): DecisionReason => {
+    return { layer: 'rule', rule: name, code, message: text, ...(when !== undefined && { detail: when }) };
+  };
   if (!total)
-    return {
-      ...reason,
-      code: 'rule_matched',
-      message: `rule \`${name}\`${message ? `: ${message}` : ` makes this call ${risk} risk`}`,
-    };
+    return reason('rule_matched', `rule \`${name}\`${message ? `: ${message}` : ` makes this call ${risk} risk`}`);
   const sum = `total \`${name}\` would be ${plus(total.before, total.amount)} with this call, which is over ${total.over}`;
-  return { ...reason, code: 'total_exceeded', message: message ? `${sum}: ${message}` : sum };
+  return reason('total_exceeded', message ? `${sum}: ${message}` : sum);
 }
 
 /** Whether the origin check looks at this call. A `low` call passes unless it reaches an outside party. */

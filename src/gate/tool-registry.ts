@@ -37,8 +37,8 @@ const BUILT_IN_NAMES = {
 };
 
 /** Known without loading the group, so that a closed group can be named as the cause of a refusal. */
-export const builtInGroupOf = (tool: string): string | undefined =>
-  Object.entries(BUILT_IN_NAMES).find(([, names]) => names.includes(tool))?.[0];
+const GROUPS = new Map(Object.entries(BUILT_IN_NAMES).flatMap(([group, names]) => names.map((name) => [name, group])));
+export const builtInGroupOf = (tool: string): string | undefined => GROUPS.get(tool);
 
 /** Joins tool definitions with one policy's labels and rules. */
 export class ToolRegistry {

@@ -1,3 +1,4 @@
+import { memoize } from '../base/memoize.js';
 import { wordsOf } from './words.js';
 
 // All are matched against a name in snake_case.
@@ -22,13 +23,13 @@ const PAYLOAD =
 /** Beside one of these, a `subject` says what a mail or a payment is about. */
 const BESIDE_SUBJECT = ['body', 'text', 'html', 'content', 'message', 'amount'];
 
-const snakeCase = (name: string): string => wordsOf(name).join('_');
+const snakeCase = memoize((name) => wordsOf(name).join('_'));
 
 /** The value is prose or a search pattern, even when it looks like a path. */
-export const isNeverPathName = (name: string): boolean => NEVER_PATH.test(snakeCase(name));
+export const isNeverPathName = memoize((name) => NEVER_PATH.test(snakeCase(name)));
 
 /** The value is a file or a folder. */
-export const isPathName = (name: string): boolean => PATH.test(snakeCase(name)) && !isNeverPathName(name);
+export const isPathName = memoize((name) => PATH.test(snakeCase(name)) && !isNeverPathName(name));
 
 /** Wider than `isPathName`: `to` and `file2` count too. Only for checks that a wrong yes makes stricter. */
 export const mayBePathName = (name: string): boolean => PATH_WORD.test(snakeCase(name)) || isPathName(name);
@@ -45,7 +46,7 @@ export function isTextName(name: string, hasSibling: (name: string) => boolean =
 }
 
 /** The value may be a date or a time. */
-export const isTimeName = (name: string): boolean => TIME.test(snakeCase(name));
+export const isTimeName = memoize((name) => TIME.test(snakeCase(name)));
 
 /** The value is what to look for. */
 export const isSearchName = (name: string): boolean => SEARCH.test(snakeCase(name));

@@ -1,4 +1,5 @@
 // What the name of an argument, a column or a result's field says of its value.
+import { memoize } from '../base/memoize.js';
 import { vocabulary, wordsOf } from './words.js';
 
 const MONEY = `amount price cost total subtotal fee sum budget balance salary tip credit cent dollar usd eur gbp cny rmb yuan
@@ -40,15 +41,15 @@ const PERSONAL_NUMBER =
   /passport|(?:credit|debit|bank|payment|id|identity)[ _-]?card|card[ _-]?(?:number|num|no)|(?<![a-z])(?:id|identity|identification)[ _-]?(?:number|no)|(?:national|tax|taxpayer|citizen)[ _-]?id|social[ _-]?security|(?<![a-z])ssn|driver'?s?[ _-]?licen[cs]e|身份证|证件号|护照|银行卡|信用卡|社保号|驾驶证/;
 
 /** Its number says how much, how many or how, and so picks no record and no party. */
-export function isQuantityName(name: string): boolean {
+export const isQuantityName = memoize((name): boolean => {
   const words = wordsOf(name).map((word) => word.replace(/\d+$/, ''));
   const last = words.at(-1);
   if (IDS.is(last)) return false;
   if (words.length > 1 && COUNTING.is(words[0])) return true;
   return QUANTITIES.is(NUMBERED.is(last) ? words.at(-2) : last) || (AMOUNTS.is(words[0]) && QUALIFYING.is(words[1]));
-}
+});
 
-export const isIdName = (name: string): boolean => IDS.is(wordsOf(name).at(-1));
+export const isIdName = memoize((name) => IDS.is(wordsOf(name).at(-1)));
 
 export const isAmountName = (name: string): boolean => isQuantityName(name) && AMOUNTS.isIn(name);
 

@@ -26,7 +26,7 @@ const unfollowed = (state: OriginState, values: readonly Value[], targetsOf: (va
     targetsOf(value).filter((target) => target.listed || !isFollowedLink(state, target, value)),
   );
 
-/** False when `checkOrigin` could not object whatever the session has seen, so that its state need not be loaded. */
+/** False for a read that stays here, and for file work whose targets the policy lists. */
 export function needsOriginCheck(rules: OriginRules, call: OriginCall): boolean {
   if (isExternalCall(rules, call)) return true;
   if (call.effect === 'read') return false;
@@ -158,7 +158,7 @@ function isGivenByUser(state: OriginState, { effect }: OriginCall, { role, text 
   return effect === 'destructive' ? isGivenWhole(state, text.trim()) : isNamedByUser(state, textTarget(text.trim()));
 }
 
-/** Why a call should wait for a person, given where its values came from. See docs/origin.md. */
+/** Why a call should wait for a person, given where its values came from. See docs/reference/prompt-injection.md. */
 export function checkOrigin(
   rules: OriginRules,
   call: OriginCall,

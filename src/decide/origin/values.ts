@@ -141,8 +141,8 @@ function readValues(rules: OriginRules, call: OriginCall): Value[] {
         if (isDataKey(key, position)) addKey(key, position);
         // A key that the model made up says nothing of its value.
         const name = shape.isMap && !shape.declares(key) ? '' : key;
-        const inner = { path: [...path, key], keys: [...keys, key], shape: shape.property(key) };
-        visit(item, { ...inner, name, holder: shape, besideFile });
+        const inner = shape.property(key);
+        visit(item, { path: [...path, key], keys: [...keys, key], shape: inner, name, holder: shape, besideFile });
       }
     }
   }

@@ -67,8 +67,10 @@ export interface Run {
 
 export type RunningRecord = CallRecord & { readonly run: Run };
 
-export const calls = recordKind<CallRecord>('call', ({ state, facts, named, at }) => {
-  if (state === 'running' || state === 'uncertain') return { at, status: state, session: facts.session };
+export const calls = recordKind<CallRecord>('call', ({ state, facts, named, at, run }) => {
+  // Each index costs a page at every commit, and only a host's running calls are ever listed by session.
+  if (state === 'running') return { at, status: state, session: run?.runner ? undefined : facts.session };
+  if (state === 'uncertain') return { at, status: state, session: facts.session };
   return named || state === 'waiting' ? { owner: { kind: 'session', key: facts.session } } : { keepUntil: at + DAY_MS };
 });
 

@@ -29,8 +29,8 @@ export const LAYOUT: Readonly<Record<Stream, Layout>> = {
   sensitive: keptWhole(250_000),
   fetched: keptWhole(1_000_000),
   // A value that has been dropped from these only brings a prompt back.
-  fields: { width: WHOLE, pageSize: 2048, capacity: UNBOUNDED, kept: 128 },
-  links: { width: WHOLE, pageSize: 2048, capacity: UNBOUNDED, kept: 128 },
+  fields: { width: WHOLE, pageSize: 640, capacity: UNBOUNDED, kept: 256 },
+  links: { width: WHOLE, pageSize: 1024, capacity: UNBOUNDED, kept: 128 },
   // Nearly every call adds to these, and they decide nothing: small pages, and 36 bits of each hash.
   sighted: { width: 6, pageSize: 640, capacity: UNBOUNDED, kept: 128 },
 };

@@ -61,7 +61,7 @@ export async function compile(
   } catch (error) {
     return refuse('invalid_arguments', `the arguments do not fit: ${messageOf(error)}`);
   }
-  const { args } = compiled;
+  const { args, longIntegers } = compiled;
   if (needsCode && !tool.labels.run)
     return refuse('not_runnable', `\`${tool.name}\` is run by its host, and the gate has no code for it`, 'run');
 
@@ -96,7 +96,8 @@ export async function compile(
   const creates = tool.labels.overwrites && changes.length > 0 && !changes.some((path) => existsSync(path));
   const call: PreparedCall = {
     tool,
-    ...compiled,
+    args,
+    longIntegers,
     effect: creates ? 'write' : effect,
     readings,
     cwd,
@@ -104,6 +105,7 @@ export async function compile(
     objections,
     rationale: remark(proposal.rationale),
     facts,
+    shares: [],
   };
   return withShares(call, requester);
 }
