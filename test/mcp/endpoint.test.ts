@@ -53,16 +53,21 @@ test('exposure follows the principal across clients and eras, and touches no oth
   expect([await sendAs(as('reader')), await sendAs(as('other'))]).toEqual(['pending', 'ok']);
 });
 
-test('past `maxClients` the longest unused client goes, and a busy one never does', async () => {
-  const { http, workshop, journal } = machine();
+test('a client past `maxClients` gets 429 and ends no session, until one has left or hung up', async () => {
+  const { http, workshop } = machine();
   const { connect } = await http({ servers: { shop: workshop() }, mcp: { maxClients: 1 } });
-  const { pid } = jsonOf(await (await connect()).call('whoami'));
-  const cancel = new AbortController();
-  const hanging = (await connect()).call('hang', {}, { signal: cancel.signal }).catch(() => {});
-  await eventually(() => expect([isRunning(pid), journal()]).toEqual([false, ['hanging']]));
-  await expect(connect()).rejects.toThrow('mcp.maxClients');
-  cancel.abort();
-  await hanging;
+  const first = await connect();
+  const { pid } = jsonOf(await first.call('whoami'));
+  await expect(connect()).rejects.toMatchObject({ status: 429, message: expect.stringContaining('mcp.maxClients') });
+  expect(await (await connect({ caller: as('other') })).names()).toContain('echo');
+  expect(jsonOf(await first.call('whoami')).pid).toBe(pid);
+
+  await first.transport.terminateSession();
+  const second = await connect();
+  const own = jsonOf(await second.call('whoami')).pid;
+  await second.client.close();
+  await eventually(connect);
+  await eventually(() => expect(isRunning(own)).toBe(false));
 });
 
 test('a reloaded policy reaches the clients that are open', async () => {

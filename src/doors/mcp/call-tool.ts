@@ -14,6 +14,7 @@ import type { Joined } from './host-session.js';
 import { type Fields, ignore } from './protocol.js';
 import { sendCall } from './send-call.js';
 import { withoutTags } from './structured.js';
+import type { Upstream } from './upstream/upstream.js';
 import { exact, messageText, rounded } from './wire.js';
 
 /** It carries the address that the user must open before the call can work. */
@@ -28,13 +29,13 @@ const validators = new WeakMap<JsonSchema, Promise<Validator | undefined>>();
 export async function callTool(gateway: Gateway, name: string, args: unknown, exchange: Exchange): Promise<Fields> {
   const { context, catalog, approver } = gateway;
   const known = catalog.find(name);
-  if (known) await catalog.settled(known.upstream);
+  if (known) await known.upstream.instance.tools.settled;
   const served = catalog.find(name);
   const given = argumentsOf(args ?? {});
   // With a workspace, the gate itself starts a relative path there and hands it on in full.
   const placed =
     served?.definition.onFiles && context.gate.workspace.length === 0
-      ? await withFullPaths(served.upstream, given, exchange.signal).catch(ignore)
+      ? await withFullPaths(served.upstream, given, exchange).catch(ignore)
       : given;
   const run =
     served &&
@@ -44,7 +45,8 @@ export async function callTool(gateway: Gateway, name: string, args: unknown, ex
     });
 
   const joined = await gateway.hostSession.of(catalog.nameForClient(name), args ?? {}, exchange.meta);
-  const outcome = await callUpstream(approver, { tool: name, args: placed ?? given }, exchange, run, joined);
+  const proposal = { tool: name, args: placed ?? given };
+  const outcome = await callUpstream(approver, served?.upstream, proposal, exchange, run, joined);
   const [cause] = outcome.decision.reasons;
   if (cause?.code === 'invalid_schema') context.warn(`${cause.message}. Give it an \`input\` in the policy.`, exchange);
   if (!served || outcome.value === undefined) return plainAnswer(outcome, served !== undefined);
@@ -66,6 +68,7 @@ function argumentsOf(sent: unknown): unknown {
 /** Takes a call through the gate. A server's protocol error is thrown again, screened, with its own code. */
 export async function callUpstream(
   approver: Approver,
+  upstream: Upstream | undefined,
   proposal: Proposal,
   exchange: Exchange,
   run?: (args: Args, context: RunContext) => Promise<unknown>,
@@ -76,12 +79,15 @@ export async function callUpstream(
     failure = error;
     throw error;
   };
-  const outcome = await approver.call(
+  const called = await approver.call(
     proposal,
     exchange,
     run && ((args, context) => run(args, context).catch(keep)),
     joined,
   );
+  const restarted = upstream?.takeRestartNotice();
+  const told = (text?: string): string => [restarted, text].filter(Boolean).join('\n');
+  const outcome = restarted ? { ...called, text: told(called.text), notice: told(called.notice) } : called;
   if (outcome.status !== 'failed' || !(failure instanceof ProtocolError)) return outcome;
   const { code, data } = failure;
   const details = code === URL_ELICITATION_REQUIRED ? data : await redacted(approver.context.gate, data);

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Tool } from '@modelcontextprotocol/client';
 import { messageOf } from '../../base/errors.js';
 import type { ToolDefinition } from '../../decide/definition.js';
@@ -10,31 +9,25 @@ import { filePreview } from './file-changes.js';
 import { offeredName, otherNames, qualifiedName } from './names.js';
 import { Pinning } from './pinning.js';
 import { presentResult } from './present.js';
-import { atMost } from './protocol.js';
+import { atMost, ignore } from './protocol.js';
 import { runForData, type Target } from './send-call.js';
-import { fetchTools, type OfferedTool, readTools } from './tool-list.js';
+import type { ListedTools } from './tool-list.js';
 import type { UpstreamSpec } from './upstream/spec.js';
 import type { Upstream } from './upstream/upstream.js';
 
 /** A list this fresh is not fetched again for a client that asks. */
 const FRESH_MS = 1000;
 const SLOW_LIST_MS = 2000;
-/** Between two fetches, so that a server which announces changes without end cannot keep the gateway busy. */
-const LIST_PAUSE_MS = 100;
 
 export interface ServedTool extends Target {
   readonly definition: ToolDefinition;
 }
 
 interface ServerTools {
-  /** The list as it came, to tell cheaply that nothing changed. */
-  text?: string;
-  listedAt: number;
-  offered: readonly OfferedTool[];
+  listed?: ListedTools;
   served: readonly ServedTool[];
-  /** Set while the server's list is being fetched and reviewed. */
-  updating?: Promise<void>;
-  stale: boolean;
+  /** The review of `listed`. */
+  reviewed?: Promise<void>;
 }
 
 /** The upstreams' tools as one session's: fetched, pinned, named and labelled. The gate decides who sees which. */
@@ -68,23 +61,22 @@ export class Catalog {
   serves = (upstream: Upstream, digest: string): boolean =>
     this.#toolsOf(upstream).served.some((served) => served.digest === digest);
 
-  /** Resolves once a change that the server has announced is known, so that a changed tool is never called. */
-  settled = (upstream: Upstream): Promise<void> | undefined => this.#servers.get(upstream)?.updating;
-
-  /** Fetches a server's list. It never rejects: a server whose list cannot be read or pinned has no tools. */
-  update(upstream: Upstream): Promise<void> {
+  /** Serves those of a server's tools that pass their pins. It never rejects: a list that cannot be pinned gives no tools. */
+  async review(upstream: Upstream, listed: ListedTools): Promise<void> {
     const state = this.#toolsOf(upstream);
-    state.stale = true;
-    if (upstream.connection?.transport) state.updating ??= this.#fetchWhileStale(upstream, state);
-    return state.updating ?? Promise.resolve();
+    if (state.listed?.text !== listed.text) {
+      state.listed = listed;
+      state.reviewed = this.#review(upstream).catch((error) => {
+        this.context.warn(`The server \`${upstream.spec.name}\` is left without tools: ${messageOf(error)}`);
+        Object.assign(state, { listed: undefined, served: [] });
+        return this.publish().catch(ignore);
+      });
+    }
+    await state.reviewed;
   }
 
   async list(): Promise<Tool[]> {
-    // Not every server announces its changes.
-    const updates = [...this.#servers].map(([upstream, { listedAt, updating }]) =>
-      Date.now() - listedAt > FRESH_MS && !updating ? this.update(upstream) : updating,
-    );
-    await atMost(SLOW_LIST_MS, Promise.all(updates));
+    await atMost(SLOW_LIST_MS, Promise.all([...this.#servers.keys()].map((each) => each.refreshTools(FRESH_MS))));
     this.#wasListed = true;
     return (await this.context.session.tools({ all: true })).flatMap((listed) => this.#listing(listed) ?? []);
   }
@@ -122,43 +114,18 @@ export class Catalog {
   }
 
   #toolsOf(upstream: Upstream): ServerTools {
-    const state = this.#servers.get(upstream) ?? { listedAt: 0, offered: [], served: [], stale: false };
+    const state = this.#servers.get(upstream) ?? { served: [] };
     this.#servers.set(upstream, state);
     return state;
   }
 
-  async #fetchWhileStale(upstream: Upstream, state: ServerTools): Promise<void> {
-    const server = `The server \`${upstream.spec.name}\``;
-    for (let again = false; state.stale && upstream.connection?.transport; again = true) {
-      if (again) await sleep(LIST_PAUSE_MS);
-      const client = upstream.connection;
-      state.stale = false;
-      try {
-        const listed = await fetchTools(client);
-        const text = JSON.stringify(listed);
-        state.listedAt = Date.now();
-        if (text === state.text) continue;
-        const { offered, problems } = readTools(listed);
-        for (const problem of problems.slice(0, 10)) this.context.warn(`${server} ${problem}.`);
-        state.offered = offered;
-        await this.#review(upstream);
-        state.text = text;
-      } catch (error) {
-        // The list of a server that died is fetched again when it is back.
-        if (!client.transport) continue;
-        this.context.warn(`${server} is left without tools: ${messageOf(error)}`);
-        Object.assign(state, { text: undefined, offered: [], served: [] });
-        await this.publish();
-      }
-    }
-    state.updating = undefined;
-  }
-
   async #review(upstream: Upstream): Promise<void> {
     const state = this.#toolsOf(upstream);
-    const { offered } = state;
+    const { listed } = state;
+    if (!listed) return;
+    const { offered } = listed;
     const passed = await this.#pinning.passed(upstream, offered);
-    if (state.offered !== offered) return;
+    if (state.listed !== listed) return;
     const earlier = new Map(state.served.map((served) => [served.digest, served]));
     const options = {
       paths: this.context.gate.workspace.length > 0,

@@ -58,9 +58,9 @@ export class ClientInput {
       this.#deferred.push(async (exchange) => signal?.aborted || exchange.ask(requests).then(resolve, reject));
     });
 
-  async #screen({ spec, host }: Upstream, { method, params }: Message): Promise<Message> {
+  async #screen({ spec, clientCapabilities }: Upstream, { method, params }: Message): Promise<Message> {
     const capability = CAPABILITY_OF.get(method);
-    if (!capability || !host.capabilitiesFor(spec)[capability]) {
+    if (!capability || !clientCapabilities[capability]) {
       throw new ProtocolError(METHOD_NOT_FOUND, `\`${method}\` is not available through this gateway`);
     }
     if (capability === 'roots') return { method, params };

@@ -4,6 +4,7 @@ import type { Session } from '../../gate/session-api.js';
 import type { McpSettings } from '../../policy/schema/mcp.js';
 import type { Exchange } from './exchange.js';
 import type { Era, Message } from './protocol.js';
+import type { InstancePool } from './upstream/pool.js';
 import type { UpstreamSpec } from './upstream/spec.js';
 
 /** The client, outside any of its requests. */
@@ -22,6 +23,10 @@ export interface GatewayContext {
   readonly settings: McpSettings;
   /** Disabled servers count too, so that turning one off renames no other's tools. */
   readonly specs: readonly UpstreamSpec[];
+  /** Absent on stdio, where there is one client. */
+  readonly pool?: InstancePool;
+  /** The servers that were stopped with state of this client's, until it has been told. */
+  readonly lostState: Set<string>;
   readonly era: Era;
   readonly capabilities: ClientCapabilities;
   /** The client runs as the user who may approve, so its dialog can stand in for the approvals queue. */

@@ -1,9 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import type { ClientCapabilities, LoggingLevel } from '@modelcontextprotocol/client';
 import { fingerprintOf } from '../../base/digest.js';
 import { DEFAULT_TENANT, type Principal } from '../../base/types.js';
-import { visibleLines } from '../../base/visible.js';
 import type { OpenGate } from '../../gate/api.js';
 import { MCP_IDLE_HOURS } from '../../gate/other-door.js';
 import type { Session } from '../../gate/session-api.js';
@@ -11,7 +9,6 @@ import type { LimitSettings } from '../../policy/schema/limits.js';
 import type { McpSettings } from '../../policy/schema/mcp.js';
 import { UNTRUSTED_NOTICE } from '../../screen/wrap.js';
 import { Approver } from './approver.js';
-import { mirrored } from './capabilities.js';
 import { Catalog } from './catalog.js';
 import { ClientInput } from './client-input.js';
 import { redacted } from './content.js';
@@ -19,12 +16,12 @@ import type { GatewayContext } from './context.js';
 import type { Exchange } from './exchange.js';
 import { HostSession } from './host-session.js';
 import { Prompts } from './prompts.js';
-import { atMost, ignore, type Message } from './protocol.js';
+import { atMost } from './protocol.js';
 import { Readables } from './readables.js';
 import { Resources } from './resources.js';
 import { MultiRoundRequests } from './rounds.js';
-import type { UpstreamSpec } from './upstream/spec.js';
 import { Upstream } from './upstream/upstream.js';
+import { printWarning } from './warning.js';
 
 /** MCP marks no turns, and one session serves all of a principal's clients. */
 const MCP_LIMITS: LimitSettings = { rate: { perTool: 600, total: 1200 }, loop: 10 };
@@ -45,7 +42,9 @@ export interface McpCaller {
 }
 
 export interface GatewayOptions
-  extends Pick<GatewayContext, 'gate' | 'specs' | 'era' | 'capabilities' | 'local' | 'peer'> {
+  extends Pick<GatewayContext, 'gate' | 'specs' | 'era' | 'capabilities' | 'local' | 'peer' | 'pool'> {
+  /** Outlasts the gateway of a client that has no session. */
+  readonly lostState?: Set<string>;
   readonly caller: McpCaller;
   /** The client did not open with a handshake, so its conversation began earlier. */
   readonly resumes?: boolean;
@@ -76,7 +75,7 @@ export async function connectClient(
   return (await sessionFor(gate, caller, connection)).connect({ idle: idleSeconds(gate), resumes });
 }
 
-/** One client's side of the gate: its session, and its own connections to the servers. */
+/** One client's side of the gate: its session, and its use of the servers. */
 export class Gateway {
   readonly context: GatewayContext;
   readonly upstreams: readonly Upstream[];
@@ -101,12 +100,15 @@ export class Gateway {
     connection: string,
     private readonly disconnect?: () => Promise<void>,
   ) {
-    const { gate, specs, era, capabilities, local, peer } = options;
+    const { gate, specs, era, capabilities, local, peer, pool, lostState = new Set() } = options;
     const settings = { ...gate.policy.document.mcp, ...options.settings };
     const tenant = session.principal.tenant ?? DEFAULT_TENANT;
     const leaving = this.#leaving.signal;
     setMaxListeners(0, leaving);
-    this.context = { gate, session, tenant, settings, specs, era, capabilities, local, peer, leaving, warn: this.warn };
+    this.context = {
+      ...{ gate, session, tenant, settings, specs, pool, lostState },
+      ...{ era, capabilities, local, peer, leaving, warn: this.warn },
+    };
     this.catalog = new Catalog(this.context);
     this.approver = new Approver(this.context);
     const { principal, agent } = options.caller;
@@ -119,7 +121,7 @@ export class Gateway {
     this.prompts = new Prompts(this.readables);
   }
 
-  /** Starts the servers. It answers at once: await `started` before serving. */
+  /** Asks the servers for their tools. It answers at once: await `started` before serving. */
   static async open(options: GatewayOptions, { hasClient = true } = {}): Promise<Gateway> {
     const { gate, caller, resumes } = options;
     const connection = randomUUID();
@@ -148,7 +150,7 @@ export class Gateway {
   }
 
   get busy(): boolean {
-    return this.#requests.size > 0;
+    return this.#requests.size > 0 || this.rounds.isWaiting;
   }
 
   /** Held calls answer "pending" and keep their requests. Running calls get `graceMs` to end; then the servers go. */
@@ -159,31 +161,8 @@ export class Gateway {
     await this.#closed;
   }
 
-  capabilitiesFor({ settings }: UpstreamSpec): ClientCapabilities {
-    return mirrored(this.context.capabilities, settings.sampling ?? this.context.settings.sampling ?? false);
-  }
-
-  onNotification(upstream: Upstream, { method, params }: Message): void {
-    const { peer, gate } = this.context;
-    if (method === 'notifications/tools/list_changed') {
-      void this.catalog.update(upstream);
-    } else if (method === 'notifications/message') {
-      const listener = upstream.exchanges.at(-1) ?? peer;
-      void redacted(gate, params).then((entry = {}) => {
-        listener.log?.(entry.level as LoggingLevel, entry.data, entry.logger as string | undefined);
-      }, ignore);
-    } else if (method === 'notifications/resources/updated') {
-      if (this.resources.isWatching(upstream)) peer.notify({ method, params: { uri: params?.uri } });
-    } else if (method === 'notifications/elicitation/complete') {
-      peer.notify({ method, params: { elicitationId: params?.elicitationId } });
-    } else if (/^notifications\/(resources|prompts)\/list_changed$/.test(method)) {
-      peer.notify({ method });
-    }
-  }
-
   warn = (text: string, exchange?: Exchange): void => {
-    const shown = visibleLines(String(this.context.gate.screen.forLog(text)));
-    process.stderr.write(`gatelatch: ${shown}\n`);
+    const shown = printWarning(this.context.gate, text);
     (exchange ?? this.context.peer).log?.('warning', shown, 'gatelatch');
   };
 
@@ -201,7 +180,8 @@ export class Gateway {
     const seen = new Set(tools.map(({ name }) => this.catalog.find(name)?.upstream));
     const texts: string[] = [];
     for (const upstream of this.upstreams) {
-      const { instructions, spec, capabilities } = upstream;
+      const { spec } = upstream;
+      const { instructions, capabilities } = upstream.instance;
       const isHidden = capabilities?.tools && !seen.has(upstream);
       if (isHidden && !session.agent && spec.group && gate.policy.document.groups?.includes(spec.group) === false)
         this.warn(`The server \`${spec.name}\` offers nothing, because the policy's \`groups\` do not list it.`);

@@ -14,12 +14,17 @@ export interface HttpClient {
   readonly gateway: Gateway;
   /** `body` is the parsed body of a POST. */
   handle(request: Request, body: unknown): Promise<Response>;
-  /** Whether it has a stream open for notifications. */
-  isListening(): boolean;
+  /** Its streams for notifications. */
+  readonly streams: { open: number; closedAt: number };
   close(graceMs: number): Promise<void>;
 }
 
 type Options = Omit<GatewayOptions, 'era' | 'peer'>;
+
+function onAbort(signal: AbortSignal, listener: () => void): void {
+  if (signal.aborted) listener();
+  else signal.addEventListener('abort', listener, { once: true });
+}
 
 /** `handle` calls `listening` for a request that opens a stream for notifications. */
 function httpClient(
@@ -27,14 +32,15 @@ function httpClient(
   server: { close(): Promise<void> },
   handle: (request: Request, body: unknown, listening: () => void) => Promise<Response>,
 ): HttpClient {
-  const streams = new Set<Request>();
+  const streams = { open: 0, closedAt: 0 };
+  const onClosed = (): void => void Object.assign(streams, { open: streams.open - 1, closedAt: Date.now() });
   return {
     gateway,
-    isListening: () => streams.size > 0,
+    streams,
     handle: (request, body) =>
       handle(request, body, () => {
-        streams.add(request);
-        request.signal.addEventListener('abort', () => streams.delete(request), { once: true });
+        streams.open++;
+        onAbort(request.signal, onClosed);
       }),
     async close(graceMs) {
       await gateway.close(graceMs);
@@ -77,9 +83,7 @@ export async function openModern(options: Options): Promise<HttpClient> {
   return httpClient(gateway, handler, async (request, body, listening) => {
     if ((body as Message | null)?.method === 'subscriptions/listen') {
       listening();
-      const release = await subscribeFor(gateway, body as Message);
-      if (request.signal.aborted) release();
-      else request.signal.addEventListener('abort', release, { once: true });
+      onAbort(request.signal, await subscribeFor(gateway, body as Message));
     }
     return outgoing(await handler.fetch(request, { parsedBody: body }));
   });

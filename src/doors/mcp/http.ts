@@ -7,6 +7,7 @@ import {
   readRequestBody,
   Server,
 } from '@modelcontextprotocol/server';
+import { LRUCache } from 'lru-cache';
 import { GateError } from '../../base/errors.js';
 import type { ToolDefinition } from '../../decide/definition.js';
 import type { OpenGate } from '../../gate/api.js';
@@ -22,6 +23,7 @@ import { parseMessage } from './wire.js';
 export type McpEndpoint = Awaited<ReturnType<typeof createMcpEndpoint>>;
 
 const SESSION_NOT_FOUND = -32_001;
+const MAX_REMEMBERED_CLIENTS = 10_000;
 
 const ownerOf = ({ principal }: McpCaller): string => JSON.stringify([principal.tenant, principal.subject]);
 
@@ -34,8 +36,11 @@ export async function createMcpEndpoint(gate: OpenGate) {
   // Lets the SDK refuse a malformed request without starting any server.
   const refuser = createMcpHandler(() => new Server(IDENTITY), { legacy: 'reject' });
 
+  const lostState = new LRUCache<string, Set<string>>({ max: MAX_REMEMBERED_CLIENTS, memoMethod: () => new Set() });
+  const { pool } = clients;
+
   const options = (caller: McpCaller, capabilities: ReturnType<typeof capabilitiesIn>, resumes = false) =>
-    ({ gate, caller, capabilities, resumes, specs: policyUpstreams(gate.policy), local: false }) as const;
+    ({ gate, pool, caller, capabilities, resumes, specs: policyUpstreams(gate.policy), local: false }) as const;
 
   async function route(request: Request, caller: McpCaller, body: unknown): Promise<Response> {
     const { principal, agent, credential, session } = caller;
@@ -58,15 +63,14 @@ export async function createMcpEndpoint(gate: OpenGate) {
       const capabilities = capabilitiesIn(body as Message);
       const key = `${holder} ${credential} ${audienceOf(capabilities)}`;
       const resumes = (body as Message).method !== 'server/discover';
-      const client =
-        clients.find(key) ?? clients.add(key, owner, () => openModern(options(caller, capabilities, resumes)));
-      return (await client).handle(request, body);
+      const open = () => openModern({ ...options(caller, capabilities, resumes), lostState: lostState.memo(key) });
+      return (await clients.get(key, owner, open)).handle(request, body);
     }
     if (!isInitializeRequest(body))
       return refusal(400, INVALID_REQUEST, 'Bad Request: Mcp-Session-Id header is required');
     const id = crypto.randomUUID();
     const key = `${holder} ${id}`;
-    const client = await clients.add(key, owner, () =>
+    const client = await clients.get(key, owner, () =>
       openLegacy(options(caller, capabilitiesIn(body)), id, () => clients.remove(key)),
     );
     const response = await client.handle(request, body);
@@ -100,9 +104,9 @@ export async function createMcpEndpoint(gate: OpenGate) {
     async toolsFor({ principal, agent }: McpCaller): Promise<Record<string, ToolDefinition>> {
       await clients.followPolicy();
       const caller = { principal, agent };
-      const owner = ownerOf(caller);
-      const client = clients.find(owner) ?? clients.add(owner, owner, () => openForApi(options(caller, {})));
-      return (await client).gateway.catalog.definitions;
+      // It takes no MCP client's place.
+      const key = `api ${ownerOf(caller)}`;
+      return (await clients.get(key, key, () => openForApi(options(caller, {})))).gateway.catalog.definitions;
     },
     /** Held calls answer "pending" and keep their requests; running calls get a few seconds. Call it before the gate's. */
     close: () => clients.close(),

@@ -26,7 +26,7 @@ export class Pinning {
   async passed(upstream: Upstream, tools: readonly OfferedTool[]): Promise<OfferedTool[]> {
     const { gate, tenant, settings, warn } = this.context;
     const { name: server, source } = upstream.spec;
-    const audience = audienceOf(upstream.host.capabilitiesFor(upstream.spec));
+    const audience = audienceOf(upstream.clientCapabilities);
     const scanActs = ['ask', 'block'].includes(gate.policy.document.scan ?? '');
     const holdAtFirstSight = settings.review === 'all' ? 'all' : scanActs ? 'suspicious' : 'none';
     const listing = { tenant, server, source, audience, tools };

@@ -86,8 +86,9 @@ export class Readables {
     const keyOf = ({ spec }: Upstream): string => `${name} ${spec.name}`;
     const fetching = Promise.allSettled(
       upstreams.map(async (upstream) => {
-        if (!upstream.client || (cached && this.#lists.has(keyOf(upstream)))) return;
-        const items = await listAll(upstream.client, LISTS[name].method, name);
+        const client = cached && this.#lists.has(keyOf(upstream)) ? undefined : await upstream.forLists();
+        if (!client) return;
+        const items = await listAll(client, LISTS[name].method, name);
         this.#lists.set(keyOf(upstream), items.filter((item) => LISTS[name].isValid(item)) as Fields[]);
       }),
     );
@@ -114,7 +115,7 @@ export class Readables {
         const { ttlMs, cacheScope, ...result } = await relay(upstream, message, exchange, signal);
         return result;
       });
-    const outcome = await callUpstream(await this.#approver(), proposalOf(request), exchange, run);
+    const outcome = await callUpstream(await this.#approver(), upstream, proposalOf(request), exchange, run);
     if (outcome.status === 'ok' && outcome.value !== undefined)
       return withNotice(outcome.value as Fields, outcome.notice);
     if (isHidden(outcome.decision)) throw request.notFound;

@@ -35,10 +35,6 @@ export class Resources {
 
   isSubscribed = (uri: string): boolean => this.#subscriptions.has(uri);
 
-  /** An update may name a part of the resource that was subscribed to. */
-  isWatching = (upstream: Upstream): boolean =>
-    [...this.#subscriptions.values()].some((held) => held.upstream === upstream);
-
   /** A modern client's streams may overlap, so each subscription is counted. */
   async subscribe(uri: string): Promise<void> {
     if (this.#subscriptions.size >= MAX_SUBSCRIPTIONS)

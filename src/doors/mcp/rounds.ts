@@ -94,6 +94,10 @@ export class MultiRoundRequests {
     };
   }
 
+  get isWaiting(): boolean {
+    return this.#suspended.size > 0;
+  }
+
   close(): void {
     for (const token of this.#suspended.keys()) this.#take(token)?.cancel();
   }

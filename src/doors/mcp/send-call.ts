@@ -53,7 +53,7 @@ export function dataOf({ content = [], structuredContent }: CallToolResult): unk
 export async function runForData(target: Target, onFiles: boolean, args: Args, signal: AbortSignal): Promise<unknown> {
   const { upstream } = target;
   if (onFiles && hasRelativePath(args)) throw new Error('Nothing was run. Give the path in full.');
-  await upstream.host.catalog.settled(upstream);
+  await upstream.instance.tools.settled;
   const whole = await upstream.host.track(sendCall(target, args, unattended(signal), signal));
   const { content = [], structuredContent } = whole.result;
   const data = dataOf(whole.result);

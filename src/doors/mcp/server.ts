@@ -10,7 +10,7 @@ import { advertised } from './capabilities.js';
 import { redacted } from './content.js';
 import { type Exchange, legacyExchange } from './exchange.js';
 import type { Gateway } from './gateway.js';
-import { atMost, type Fields, IDENTITY, ignore, type Message } from './protocol.js';
+import { atMost, type Fields, IDENTITY, type Message } from './protocol.js';
 import { inServerSpan } from './spans.js';
 import { relay } from './upstream/relay.js';
 
@@ -90,7 +90,7 @@ export function serverFor(gateway: Gateway): Server {
       return next(request, context);
     });
     server.setNotificationHandler('notifications/roots/list_changed', () => {
-      for (const { client } of upstreams) client?.sendRootsListChanged().catch(ignore);
+      for (const upstream of upstreams) upstream.rootsChanged();
     });
   }
   return server;

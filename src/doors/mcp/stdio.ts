@@ -47,9 +47,10 @@ type StdioOptions = Pick<GatewayOptions, 'gate' | 'specs' | 'caller' | 'settings
 
 /** A sole program that cannot start fails the handshake, as it would without the gateway, so that the client shows why. */
 function whyUseless({ upstreams: [sole, ...others], context }: Gateway): string | undefined {
-  if (!sole?.startProblem || !sole.spec.settings.command || others.length > 0) return undefined;
+  const problem = sole?.instance.startProblem;
+  if (!problem || !sole.spec.settings.command || others.length > 0) return undefined;
   const hasOwnTools = Object.values(context.gate.definitions()).some(({ run }) => run);
-  return hasOwnTools ? undefined : `The server \`${sole.spec.name}\` ${sole.startProblem}.`;
+  return hasOwnTools ? undefined : `The server \`${sole.spec.name}\` ${problem}.`;
 }
 
 /** Serves one client on this process's stdin and stdout, until it goes or the process is told to stop. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { name } from './common.js';
+import { name, seconds } from './common.js';
 
 const variables = z.record(z.string(), z.string());
 
@@ -37,6 +37,13 @@ const upstream = z
       .enum(['auto', 'legacy', 'modern'])
       .describe("The protocol era. Default `auto`: the client's if the server speaks it, else the other."),
     sampling: z.boolean().describe("Lets this server use the client's model. Default: `mcp.sampling`."),
+    shared: z
+      .boolean()
+      .describe("Over HTTP, one instance serves all of a tenant's clients. For a stateless server. Default false."),
+    lazy: z
+      .boolean()
+      .describe("Over HTTP, a client's own instance starts at its first call, not as it connects. Default true."),
+    idle: seconds.describe('Over HTTP, seconds without use until an instance is stopped; 0 is never. Default 900.'),
     disabled: z.boolean().describe('Leaves the server out. Default false.'),
   })
   .partial()

@@ -53,6 +53,7 @@ export async function relay(
     throw new UncertainError(`The server \`${upstream.spec.name}\` had not finished after ${MAX_ROUNDS} rounds.`);
   } finally {
     upstream.exchanges.splice(upstream.exchanges.indexOf(exchange), 1);
+    upstream.instance.noteUse();
   }
 }
 
@@ -64,6 +65,7 @@ async function sendOnce(
   mayResend = true,
 ): Promise<Fields> {
   const client = await upstream.connected();
+  signal.throwIfAborted();
   request.stillValid?.();
   const level = client.getProtocolEra() === 'modern' && (exchange.logLevel ?? upstream.logLevel);
   const meta = level ? { ...exchange.meta, [LOG_LEVEL_META_KEY]: level } : exchange.meta;
@@ -80,7 +82,7 @@ async function sendOnce(
     if (!wasRejectedUnread(error)) throw new UncertainError(`${server} gave no usable answer: ${messageOf(error)}`);
     // A server that has restarted no longer knows the session. It refused the request unread, so it may be sent again.
     const forgotten = client.transport?.sessionId !== undefined && [400, 404].includes(statusOf(error) ?? 0);
-    if (forgotten || needsSignIn(error) || !statusOf(error)) upstream.drop(client, 'lost its connection');
+    if (forgotten || needsSignIn(error) || !statusOf(error)) upstream.instance.drop(client, 'lost its connection');
     if (forgotten && mayResend) return sendOnce(upstream, request, exchange, signal, false);
     throw new Error(`${server} did not take the request: ${messageOf(error)}`);
   }

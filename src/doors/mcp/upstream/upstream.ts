@@ -1,172 +1,214 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client, McpSubscription, ServerCapabilities } from '@modelcontextprotocol/client';
-import { messageOf } from '../../../base/errors.js';
+import type { Client, ClientCapabilities, LoggingLevel, ServerCapabilities } from '@modelcontextprotocol/client';
+import { mirrored } from '../capabilities.js';
+import { redacted } from '../content.js';
 import type { Exchange } from '../exchange.js';
 import type { Gateway } from '../gateway.js';
-import { AS_SENT, atMost, type Fields, ignore } from '../protocol.js';
-import { connect } from './connect.js';
+import { atMost, type Fields, ignore, type Message } from '../protocol.js';
+import { Instance, type InstanceOptions } from './instance.js';
 import type { UpstreamSpec } from './spec.js';
 
-const BACK_OFF = { firstMs: 200, longestMs: 30_000, healthyMs: 10_000 };
-/** How long a request waits for a server that is coming back. */
-const RETURN_WAIT_MS = 10_000;
-const RELISTEN_MS = 1000;
+const IDLE_SECONDS = 900;
+/** A server may ask for the client's roots as it starts. Nothing tells when it has applied the answer. */
+const FIRST_ANSWER = { waitMs: 2000, applyMs: 100 };
 
-/** Keeps one server connected: it is restarted with back-off, and told again what the client had asked of it. */
+/**
+ * One client's use of one server. Over HTTP its lists come from an instance in the pool, until its first call gives it one
+ * of its own. For a `shared` server the pool's takes the calls too. On stdio it has its own from the start.
+ */
 export class Upstream {
-  /** From the last connection. Kept across a restart. */
-  capabilities?: ServerCapabilities;
-  instructions?: string;
+  /** What the server is told that the client can do. A shared one could not say which client it is asking. */
+  readonly clientCapabilities: ClientCapabilities;
   logLevel?: string;
-  /** Absent while the server is down. */
-  client?: Client;
-  /** The latest connection, from before it may be used. */
-  connection?: Client;
   /** The client's requests that this server is working on, oldest first. */
   readonly exchanges: Exchange[] = [];
-  /** Settles once the first attempt to connect has, either way. */
+  readonly subscribed = new Set<string>();
+  /** Settles once the first attempt to list the server's tools has, either way. */
   readonly started: Promise<void>;
 
-  #attempt: Promise<void>;
-  #failures = 0;
-  #connectedAt = 0;
-  #retryAt = 0;
-  #lastProblem?: string;
-  #listening?: Promise<McpSubscription | undefined>;
-  readonly #subscribed = new Set<string>();
-  readonly #closing = new AbortController();
+  readonly #isShared: boolean;
+  readonly #options: InstanceOptions;
+  #instance: Instance;
+  #preparing?: Promise<void>;
+  #lastQuestion?: Promise<unknown>;
+  /** A request has gone to the instance since it started, so it may hold state of this client's. */
+  #wasCalled = false;
 
   constructor(
     readonly spec: UpstreamSpec,
     readonly host: Gateway,
   ) {
-    this.#attempt = this.#connect();
-    this.started = this.#attempt;
+    const { gate, tenant, era, capabilities, settings, pool } = host.context;
+    const { shared = false, lazy = true, idle = IDLE_SECONDS, sampling = settings.sampling ?? false } = spec.settings;
+    this.#isShared = shared && pool !== undefined;
+    this.clientCapabilities = this.#isShared ? {} : mirrored(capabilities, sampling);
+    this.#options = {
+      ...{ gate, spec, capabilities: this.clientCapabilities },
+      era: this.#isShared ? 'legacy' : era,
+      idle: pool ? idle : 0,
+    };
+    this.#instance = pool && (shared || lazy) ? pool.get(tenant, this.#options) : this.#newInstance();
+    this.#instance.users.add(this);
+    this.started = this.refreshTools(0);
   }
 
-  /** Why the server has never been up, once an attempt has failed. */
-  get startProblem(): string | undefined {
-    return this.capabilities ? undefined : this.#lastProblem;
+  get instance(): Instance {
+    return this.#instance;
   }
 
-  /** Waits a little for a server that is coming back. Throws if it is down, in which case nothing was sent. */
+  get capabilities(): ServerCapabilities | undefined {
+    return this.#instance.capabilities;
+  }
+
+  /** The client expects something of the server. */
+  get isWaiting(): boolean {
+    return this.exchanges.length > 0 || this.subscribed.size > 0;
+  }
+
+  get #isOwner(): boolean {
+    return this.#instance.owner === this;
+  }
+
+  /** Not every server announces its changes, so a list older than `maxAgeMs` is fetched again. */
+  async refreshTools(maxAgeMs: number): Promise<void> {
+    const instance = this.#instance;
+    await Promise.all([instance.client && instance.tools.refresh(maxAgeMs), instance.start()]);
+    await this.reviewTools();
+  }
+
+  async reviewTools(): Promise<void> {
+    const { latest } = this.#instance.tools;
+    if (latest) await this.host.catalog.review(this, latest);
+  }
+
+  /** A connection that is good for lists only. Absent while the server is down. */
+  async forLists(): Promise<Client | undefined> {
+    const instance = this.#instance;
+    await instance.start();
+    return instance.client;
+  }
+
+  /** The connection for the client's calls. Throws if the server is down, in which case nothing was sent. */
   async connected(): Promise<Client> {
-    if (!this.client && this.#retryAt < Date.now() + RETURN_WAIT_MS) await atMost(RETURN_WAIT_MS, this.#attempt);
-    if (this.client) return this.client;
-    throw new Error(`The server \`${this.spec.name}\` is not available, so nothing was sent to it. Try again later.`);
-  }
-
-  /** Drops a connection that is of no more use, and makes a new one. */
-  drop(client: Client, cause: string): void {
-    if (this.client !== client) return;
-    this.client = undefined;
-    this.#retry(cause);
-    void client.close().catch(ignore);
+    if (!this.#instance.client || !(this.#isOwner || this.#isShared)) {
+      this.#preparing ??= this.#prepare().finally(() => {
+        this.#preparing = undefined;
+      });
+    }
+    if (this.#preparing) await this.#preparing;
+    const client = await this.#instance.connected();
+    this.#wasCalled = true;
+    return client;
   }
 
   async setLogLevel(level: string): Promise<void> {
     this.logLevel = level;
-    if (this.client) await this.#sendLogLevel(this.client);
+    if (this.#isOwner) await this.#instance.sendLogLevel();
   }
 
   async setSubscribed(uri: string, wanted: boolean): Promise<void> {
-    const client = await this.connected();
-    if (client.getProtocolEra() === 'legacy') {
-      await client.request({ method: `resources/${wanted ? '' : 'un'}subscribe`, params: { uri } }, AS_SENT);
-    }
-    if (wanted) this.#subscribed.add(uri);
-    else this.#subscribed.delete(uri);
-    if (client.getProtocolEra() === 'modern') await this.#listen(client);
-  }
-
-  async close(): Promise<void> {
-    this.#closing.abort();
-    await this.#attempt;
-    const client = this.client;
-    this.client = undefined;
-    await client?.close();
-  }
-
-  async #connect(): Promise<void> {
-    const { host, spec } = this;
-    let client: Client | undefined;
-    const abandon = (): void => void client?.close().catch(ignore);
-    this.#closing.signal.addEventListener('abort', abandon);
-    try {
-      client = await connect(spec, {
-        home: host.context.gate.home,
-        era: host.context.era,
-        capabilities: host.capabilitiesFor(spec),
-        signal: this.#closing.signal,
-        // The legacy era does not say which call such a request belongs to. The latest is the likeliest.
-        onRequest: async ({ method, params }, signal) =>
-          (await host.input.ask(this, { input: { method, params } }, this.exchanges.at(-1), signal)).input as Fields,
-        onNotification: (notification) => host.onNotification(this, notification),
-        onEnd: (cause) => client && this.drop(client, cause),
-      });
-      this.capabilities = client.getServerCapabilities() ?? {};
-      this.instructions = client.getInstructions();
-      this.connection = client;
-      await this.#restore(client);
-      // No request may use the connection before its tools have passed their pins.
-      await host.catalog.update(this);
-      if (!client.transport) throw new Error('ended as it started');
-      this.client = client;
-      this.#connectedAt = Date.now();
-      // The server connected late or reconnected, so what the client has listed may be out of date.
-      for (const feature of ['resources', 'prompts'] as const) {
-        if (this.capabilities[feature]) host.onNotification(this, { method: `notifications/${feature}/list_changed` });
-      }
-    } catch (error) {
-      await client?.close().catch(ignore);
-      this.#retry(messageOf(error));
-    } finally {
-      this.#closing.signal.removeEventListener('abort', abandon);
-    }
-  }
-
-  #retry(problem: string): void {
-    const { signal } = this.#closing;
-    if (signal.aborted) return;
-    const wasHealthy = this.#connectedAt > 0 && Date.now() - this.#connectedAt > BACK_OFF.healthyMs;
-    if (wasHealthy) this.#failures = 0;
-    if (wasHealthy || problem !== this.#lastProblem) this.host.warn(`The server \`${this.spec.name}\` ${problem}.`);
-    this.#lastProblem = problem;
-    this.#connectedAt = 0;
-    const delay = Math.min(BACK_OFF.firstMs * 2 ** this.#failures++, BACK_OFF.longestMs);
-    this.#retryAt = Date.now() + delay;
-    this.#attempt = sleep(delay, undefined, { signal }).then(() => this.#connect(), ignore);
-  }
-
-  async #restore(client: Client): Promise<void> {
-    await this.#sendLogLevel(client);
-    if (client.getProtocolEra() === 'modern') return this.#listen(client);
-    for (const uri of this.#subscribed) await client.subscribeResource({ uri }).catch(ignore);
-  }
-
-  /** The modern era has no such request: the level travels with each call. */
-  async #sendLogLevel(client: Client): Promise<void> {
-    if (!this.logLevel || !this.capabilities?.logging || client.getProtocolEra() === 'modern') return;
-    await client.request({ method: 'logging/setLevel', params: { level: this.logLevel } }, AS_SENT).catch(ignore);
-  }
-
-  /** Opens the modern era's stream of changes, then closes the one before it. */
-  async #listen(client: Client): Promise<void> {
-    const { tools, prompts, resources } = this.capabilities ?? {};
-    if (!(tools?.listChanged || prompts?.listChanged || resources?.listChanged || this.#subscribed.size > 0)) return;
-    const earlier = this.#listening;
-    const filter = { toolsListChanged: true, promptsListChanged: true, resourcesListChanged: true };
-    const listening = client.listen({ ...filter, resourceSubscriptions: [...this.#subscribed] }).catch(() => undefined);
-    this.#listening = listening;
-    void (await listening)?.closed.then(async (cause) => {
-      if (cause === 'local') return;
-      // Proxies cut idle streams. Calls under way are not affected, so only the stream is opened again.
-      await sleep(RELISTEN_MS, undefined, { ref: false });
-      if (this.client !== client || this.#listening !== listening) return;
-      await this.#listen(client);
-      if (await this.#listening) this.host.onNotification(this, { method: 'notifications/tools/list_changed' });
-      else this.drop(client, 'lost its connection');
+    if (wanted) await this.connected();
+    if (wanted) this.subscribed.add(uri);
+    else this.subscribed.delete(uri);
+    await this.#instance.sendSubscription(uri).catch((error) => {
+      this.subscribed.delete(uri);
+      throw error;
     });
-    await (await earlier)?.close();
+  }
+
+  rootsChanged(): void {
+    if (this.#isOwner) this.#instance.client?.sendRootsListChanged().catch(ignore);
+  }
+
+  /** Puts a legacy server's request to the client. It does not say which call it belongs to: the latest is the likeliest. */
+  async ask({ method, params }: Message, signal: AbortSignal): Promise<Fields> {
+    const answers = this.host.input.ask(this, { input: { method, params } }, this.exchanges.at(-1), signal);
+    this.#lastQuestion = answers;
+    return (await answers).input as Fields;
+  }
+
+  onNotification({ method, params }: Message): void {
+    const { peer, gate } = this.host.context;
+    if (/^notifications\/(resources|prompts)\/list_changed$/.test(method)) {
+      peer.notify({ method });
+    } else if (method === 'notifications/resources/updated') {
+      if (this.#watches(String(params?.uri))) peer.notify({ method, params: { uri: params?.uri } });
+    } else if (method === 'notifications/elicitation/complete' && this.#isOwner) {
+      peer.notify({ method, params: { elicitationId: params?.elicitationId } });
+    } else if (method === 'notifications/message' && this.#isOwner) {
+      const listener = this.exchanges.at(-1) ?? peer;
+      void redacted(gate, params).then((entry = {}) => {
+        listener.log?.(entry.level as LoggingLevel, entry.data, entry.logger as string | undefined);
+      }, ignore);
+    }
+  }
+
+  noteStop(): void {
+    if (this.#wasCalled && this.#isOwner) this.host.context.lostState.add(this.spec.name);
+    this.#wasCalled = false;
+  }
+
+  /** Once, after the first request to an instance that replaced one with state of this client's. */
+  takeRestartNotice(): string | undefined {
+    if (!this.#wasCalled || !this.host.context.lostState.delete(this.spec.name)) return undefined;
+    return `The server \`${this.spec.name}\` was stopped while idle, and has been started again. Whatever it held in memory from earlier calls is gone.`;
+  }
+
+  /** A shared instance stays until it is idle, for the next client. */
+  async close(): Promise<void> {
+    this.noteStop();
+    if (!this.#isShared) return this.#leave();
+    this.#instance.users.delete(this);
+    for (const uri of this.subscribed) this.#instance.sendSubscription(uri).catch(ignore);
+  }
+
+  /** An update may name a part of the resource that was subscribed to. A shared server's may be another client's. */
+  #watches(uri: string): boolean {
+    if (this.#isOwner) return this.subscribed.size > 0;
+    const parents = [...uri.matchAll(/[/#?]/g)].flatMap(({ index }) => [uri.slice(0, index), uri.slice(0, index + 1)]);
+    return [uri, ...parents].some((each) => this.subscribed.has(each));
+  }
+
+  #newInstance(): Instance {
+    const instance = new Instance(this.#options);
+    instance.owner = this;
+    instance.users.add(this);
+    return instance;
+  }
+
+  async #leave(instance = this.#instance): Promise<void> {
+    instance.users.delete(this);
+    if (instance.users.size > 0) return;
+    this.host.context.pool?.remove(instance);
+    await instance.stop();
+  }
+
+  async #prepare(): Promise<void> {
+    this.#lastQuestion = undefined;
+    this.#throwIfClosed();
+    if (!this.#isOwner && !this.#isShared) await this.#takeOwnInstance();
+    this.#throwIfClosed();
+    await this.#instance.start();
+    if (!this.#lastQuestion) return;
+    await atMost(FIRST_ANSWER.waitMs, this.#lastQuestion);
+    await sleep(FIRST_ANSWER.applyMs);
+  }
+
+  #throwIfClosed(): void {
+    if (!this.#instance.users.has(this)) throw new Error('The client has gone, so nothing was sent.');
+  }
+
+  /** The pool's instance has only been asked for lists, so its only user may keep it. */
+  async #takeOwnInstance(): Promise<void> {
+    const pooled = this.#instance;
+    if (pooled.users.size === 1 && !pooled.wentUnanswered) {
+      this.host.context.pool?.remove(pooled);
+      pooled.owner = this;
+      return pooled.sendLogLevel();
+    }
+    this.#instance = this.#newInstance();
+    this.#instance.capabilities = pooled.capabilities;
+    // Some servers cannot run twice, so one that nobody else uses ends first.
+    await this.#leave(pooled);
   }
 }
