@@ -84,6 +84,17 @@ describe('check', () => {
   ])('%s %s exits with %i', async (flag, value, status) => {
     expect((await project().run('check', flag, value)).status).toBe(status);
   });
+
+  test("--coding takes the project's policy as the hook does: what tightens at once, the rest once accepted", async () => {
+    const policy =
+      'paths: { secret: { add: [plan.txt] } }\nshell: { programs: { make deploy: { effect: destructive } } }';
+    const { run } = project({ 'gatelatch.yaml': policy });
+    const check = (command) => run('check', '--coding', '--shell', command);
+    expect(await check('cat plan.txt')).toMatchObject({ status: 4 });
+    expect(await check('make deploy')).toMatchObject({ status: 0, stderr: expect.stringContaining('hook accept') });
+    await run('hook', 'accept', '--yes');
+    expect(await check('make deploy')).toMatchObject({ status: 3, stderr: '' });
+  });
 });
 
 describe('policy test', () => {

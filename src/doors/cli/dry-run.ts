@@ -2,11 +2,16 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { GateError, messageOf } from '../../base/errors.js';
 import { isRecord } from '../../base/json.js';
+import { stateFolder } from '../../base/state-folder.js';
 import type { DoorOptions, OpenGate } from '../../gate/api.js';
 import { openGate } from '../../gate/open.js';
 import type { Definitions } from '../../gate/tool-registry.js';
 import { checkDefinitions } from '../../policy/definitions.js';
 import { loadPolicy } from '../../policy/load.js';
+import { projectPolicy } from '../../policy/project/file.js';
+import { policyFor } from '../../policy/project/index.js';
+import type { PolicyDocument } from '../../policy/schema/index.js';
+import type { LoadedPolicy } from '../../policy/types.js';
 import { hookPreset } from '../hooks/preset.js';
 import { projectOf } from '../hooks/project.js';
 import { labelsOf } from '../hooks/tools.js';
@@ -52,6 +57,13 @@ async function importTools(file: string): Promise<Definitions> {
   return tools as Definitions;
 }
 
+/** The current project's policy as its hook would take it. The hook's cache is left alone. */
+async function policyOfHook(preset: PolicyDocument): Promise<LoadedPolicy> {
+  const project = projectOf(process.cwd());
+  const sources = { project, ofProject: projectPolicy(project, stateFolder()), preset };
+  return (await policyFor({ get: async (_file, _purpose, read) => (await read()).policy }, sources)).policy;
+}
+
 /** Starts the policy's MCP servers just long enough to list their tools. */
 async function upstreamTools(gate: OpenGate): Promise<Definitions> {
   const { definitions, servers } = await (await import('../mcp/inspect.js')).surveyUpstreams(gate);
@@ -70,9 +82,9 @@ export async function withDryRunGate<T>(
   use: (dryRun: DryRunGate) => Promise<T>,
 ): Promise<T> {
   const file = policyFile(flags);
-  const loaded = file ? loadPolicy(file) : undefined;
-  const policy = loaded && { ...loaded, document: { ...loaded.document, notify: undefined, audit: undefined } };
   const defaults = flags.coding ? hookPreset(projectOf(process.cwd()), import.meta.dirname) : given.defaults;
+  const loaded = file ? loadPolicy(file) : flags.coding && defaults ? await policyOfHook(defaults) : undefined;
+  const policy = loaded && { ...loaded, document: { ...loaded.document, notify: undefined, audit: undefined } };
   const open = (tools: Definitions): Promise<OpenGate> =>
     openGate({ store: ':memory:', defaults, policy, tools, shortLived: true });
   const ofHost = Object.fromEntries((flags.coding && needed ? needed : []).map((name) => [name, labelsOf(name)]));

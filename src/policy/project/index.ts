@@ -6,6 +6,8 @@ import type { LoadedPolicy } from '../types.js';
 import { type ProjectPolicy, untrustedFile } from './file.js';
 import { tighten } from './tighten.js';
 
+type Reader = Pick<PolicyCache, 'get'>;
+
 interface PolicySources {
   readonly project: string;
   readonly ofProject: ProjectPolicy;
@@ -14,7 +16,7 @@ interface PolicySources {
   readonly preset: PolicyDocument;
 }
 
-async function usersPolicy(cache: PolicyCache, { project, ofProject, named }: PolicySources): Promise<LoadedPolicy> {
+async function usersPolicy(cache: Reader, { project, ofProject, named }: PolicySources): Promise<LoadedPolicy> {
   const load = (file: string) => cache.get(file, 'whole', async () => (await import('./read.js')).readTrusted(file));
   if (named) return load(resolve(named));
   if (ofProject.hasCopy) return { ...(await load(ofProject.copy)), file: ofProject.file, folder: project };
@@ -26,7 +28,7 @@ async function usersPolicy(cache: PolicyCache, { project, ofProject, named }: Po
  * A project's file that is neither can only tighten it. `leftOut` names each part of that file that was not taken.
  */
 export async function policyFor(
-  cache: PolicyCache,
+  cache: Reader,
   sources: PolicySources,
 ): Promise<{ policy: LoadedPolicy; leftOut: string[] }> {
   const users = await usersPolicy(cache, sources);

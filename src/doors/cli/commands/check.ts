@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { GateError, messageOf } from '../../../base/errors.js';
+import { stateFolder } from '../../../base/state-folder.js';
 import type { Args } from '../../../base/types.js';
 import type { DoorOptions } from '../../../gate/api.js';
 import type { Dialect, ParsedKind } from '../../../kinds/types.js';
@@ -49,6 +50,15 @@ async function proposalOf(tool: string | undefined, args: string | undefined, fl
   return { tool: kind, args: { [kind]: flags[kind] }, options };
 }
 
+async function noteUnacceptedPolicy(flags: CheckFlags): Promise<void> {
+  const [{ projectPolicy }, { projectOf }] = await Promise.all([
+    import('../../../policy/project/file.js'),
+    import('../../hooks/project.js'),
+  ]);
+  if (!policyFile(flags) && projectPolicy(projectOf(process.cwd()), stateFolder()).awaitsAcceptance)
+    console.error("This project's policy can only tighten the rules until you run `gatelatch hook accept`.");
+}
+
 async function check(name: string | undefined, text: string | undefined, flags: CheckFlags): Promise<void> {
   const { tool, args, options } = await proposalOf(name, text, flags);
   const [{ withDryRunGate }, { openScenarioSession }, { explain }] = await Promise.all([
@@ -61,7 +71,8 @@ async function check(name: string | undefined, text: string | undefined, flags: 
     const session = await openScenarioSession(gate, { ...flags, principal });
     const decision = await session.check({ tool, args }, flags.coding ? { cwd: process.cwd(), hosted: true } : {});
     print(flags, decision, () => explain(gate, session, tool, decision));
-    noteUnreadPolicy(flags);
+    if (flags.coding) await noteUnacceptedPolicy(flags);
+    else noteUnreadPolicy(flags);
     process.exitCode = EXIT_CODES[decision.verdict];
   });
 }
