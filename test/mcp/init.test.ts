@@ -180,6 +180,7 @@ test('a command that holds its arguments works, and an entry whose Node is gone 
   const { home, json, init, start, env } = user({
     [FILE]: JSON.stringify({ mcpServers: { files: { command: [command, ...args].join(' ') } } }),
   });
+  expect((await runCli(['doctor'], { env, cwd: join(home, 'project') })).stdout).toContain('`files` is not guarded in');
   await init('--yes');
   const { files } = json(FILE).mcpServers;
   const old = { command: '/gone/node', args: ['/gone/gatelatch.cjs', ...files.args] };

@@ -7,7 +7,7 @@ import { namedGroups } from '../../../decide/admit.js';
 import type { OpenGate } from '../../../gate/api.js';
 import { openGate } from '../../../gate/open.js';
 import { hookStatus } from '../../hooks/setup/status.js';
-import { brokenGateways } from '../init/index.js';
+import { clientStatus } from '../init/index.js';
 import { counted, megabytes, progressLine } from '../output.js';
 
 export interface CheckResult {
@@ -140,7 +140,14 @@ const hooks: Check = () =>
     return [ok([`${title} is guarded through ${files.join(' and ')}`, ...notes].join('\n'))];
   });
 
-const clients: Check = () => brokenGateways().map((problem) => fault(problem, 'run `gatelatch init`'));
+const clients: Check = () =>
+  clientStatus().flatMap(({ file, guarded, unguarded, problems }) => {
+    if (problems.length > 0) return problems.map((problem) => fault(problem, 'run `gatelatch init`'));
+    return [
+      ...guarded.map((name) => ok(`\`${name}\` is guarded in ${file}`)),
+      ...unguarded.map((name) => off(`\`${name}\` is not guarded in ${file}; see \`gatelatch init\``)),
+    ];
+  });
 
 const calls: Check = async (gate) =>
   (await gate.uncertain.list({ limit: 1 })).length > 0

@@ -8,7 +8,7 @@ import { offerSandbox } from '../../hooks/setup/sandbox.js';
 import { installedFlags } from '../../hooks/setup/status.js';
 import { clientFiles, entriesIn } from './clients.js';
 import { guardServers, type ServerFlags, secretsIn } from './servers.js';
-import { gatewayIn } from './wrap.js';
+import { gatewayIn, isGuarded } from './wrap.js';
 
 export interface InitFlags extends ServerFlags {
   readonly sandbox?: boolean;
@@ -50,19 +50,32 @@ export async function init(client: string | undefined, flags: InitFlags): Promis
   if (faults.size > 0) throw new GateError('invalid_input', [...faults].join('\n'));
 }
 
-/** The servers that `init` guarded and that could not start now. */
-export function brokenGateways(): string[] {
+export interface ClientStatus {
+  readonly file: string;
+  /** The names of its servers that start through a gateway, and of the others. */
+  readonly guarded: readonly string[];
+  readonly unguarded: readonly string[];
+  /** Why the file cannot be read, or a server that `init` guarded could not start now. */
+  readonly problems: readonly string[];
+}
+
+/** The state of each client's file that is found. It starts no server. */
+export function clientStatus(): ClientStatus[] {
   const known = new Map<string, string | undefined>();
-  return clientFiles(undefined).flatMap((file) => {
+  return clientFiles(undefined).map((file) => {
     try {
-      return entriesIn(readSettings(file)).flatMap((entry) => {
+      const entries = entriesIn(readSettings(file));
+      const problems = entries.flatMap((entry) => {
         const start = gatewayIn(entry)?.start;
         if (start && !known.has(start.join())) known.set(start.join(), startProblem(start));
         const problem = start && known.get(start.join());
         return problem ? [visibleLines(`\`${entry.name}\` in ${file} cannot start: ${problem}`)] : [];
       });
+      const names = (guarded: boolean): string[] =>
+        entries.filter((entry) => isGuarded(entry) === guarded).map(({ name }) => name);
+      return { file, guarded: names(true), unguarded: names(false), problems };
     } catch (error) {
-      return [messageOf(error)];
+      return { file, guarded: [], unguarded: [], problems: [messageOf(error)] };
     }
   });
 }
