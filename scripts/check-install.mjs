@@ -5,7 +5,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
@@ -90,6 +90,15 @@ const PARTS = {
     } finally {
       if (service.kill()) await once(service, 'exit');
     }
+  },
+
+  guides() {
+    const vitest = join(dirname(own('vitest/package.json')), 'vitest.mjs');
+    execFileSync(process.execPath, [vitest, 'run', 'test/package/walk-throughs.test.ts'], {
+      cwd: join(import.meta.dirname, '..'),
+      env: { ...process.env, GATELATCH_TEST_PACKAGE: join(cwd, 'node_modules/gatelatch') },
+      stdio: 'inherit',
+    });
   },
 };
 
