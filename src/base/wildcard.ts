@@ -1,7 +1,10 @@
 /** Matches whole values against patterns in which `*` is any run of characters. */
 export function wildcardMatcher(patterns: readonly string[]): (value: string) => boolean {
-  const split = patterns.map((pattern) => pattern.split('*'));
-  return (value) => split.some((parts) => matchesParts(parts, value.length, (part, at) => value.startsWith(part, at)));
+  const literals = new Set(patterns.filter((pattern) => !pattern.includes('*')));
+  const split = patterns.filter((pattern) => !literals.has(pattern)).map((pattern) => pattern.split('*'));
+  return (value) =>
+    literals.has(value) ||
+    split.some((parts) => matchesParts(parts, value.length, (part, at) => value.startsWith(part, at)));
 }
 
 /** Whether a value of `length` matches a pattern, given as the parts between its stars. It never backtracks. */

@@ -12,6 +12,7 @@ import {
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type Document, isMap, isSeq, parseDocument, type YAMLMap } from 'yaml';
+import { canonicalJson } from '../base/digest.js';
 import { GateError } from '../base/errors.js';
 import { isRecord } from '../base/json.js';
 import { loadPolicy } from './load.js';
@@ -21,8 +22,10 @@ import type { LoadedPolicy } from './types.js';
 const own = (holder: unknown, key: string): unknown =>
   isRecord(holder) && Object.hasOwn(holder, key) ? holder[key] : undefined;
 
-const newItems = (list: unknown, items: readonly unknown[]): unknown[] =>
-  items.filter((item) => ![list].flat().some((other) => isDeepStrictEqual(item, other)));
+function newItems(list: unknown, items: readonly unknown[]): unknown[] {
+  const present = new Set([list].flat().map(canonicalJson));
+  return items.filter((item) => !present.has(canonicalJson(item)));
+}
 
 /** What the file must mean after a change. */
 function merged(value: unknown, change: unknown): unknown {
@@ -32,6 +35,13 @@ function merged(value: unknown, change: unknown): unknown {
     ...value,
     ...Object.fromEntries(Object.entries(change).map(([key, item]) => [key, merged(own(value, key), item)])),
   };
+}
+
+/** The changes as one. They are joined by halves, since each merge copies what it adds to. */
+function joined(changes: readonly PolicyDocument[]): PolicyDocument {
+  if (changes.length < 2) return changes[0] ?? {};
+  const half = changes.length >> 1;
+  return merged(joined(changes.slice(0, half)), joined(changes.slice(half))) as PolicyDocument;
 }
 
 /** @param value What `map` means, with its aliases and merge keys resolved. */
@@ -58,7 +68,7 @@ function apply(document: Document, map: YAMLMap, value: unknown, change: Record<
   }
 }
 
-function editedText(file: string, original: string, changes: readonly PolicyDocument[]): string {
+function editedText(file: string, original: string, change: PolicyDocument): string {
   const document: Document = parseDocument(original.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n'), {
     merge: true,
     uniqueKeys: false,
@@ -67,11 +77,9 @@ function editedText(file: string, original: string, changes: readonly PolicyDocu
     document.commentBefore ??= document.contents?.commentBefore ?? null;
     document.contents = document.createNode({});
   }
-  let expected: unknown = document.toJS({ maxAliasCount: -1 });
-  for (const change of changes) {
-    apply(document, document.contents as YAMLMap, expected, change, 0);
-    expected = merged(expected, change);
-  }
+  const value: unknown = document.toJS({ maxAliasCount: -1 });
+  const expected = merged(value, change);
+  apply(document, document.contents as YAMLMap, value, change, 0);
   const text = file.endsWith('.json') ? `${JSON.stringify(expected, null, 2)}\n` : document.toString({ lineWidth: 0 });
   if (!isDeepStrictEqual(parseDocument(text, { merge: true, uniqueKeys: false }).toJS({ maxAliasCount: -1 }), expected))
     throw new GateError(
@@ -98,7 +106,7 @@ export async function editPolicy(
   const original = read();
   const temporary = `${file}.${randomUUID()}.tmp`;
   try {
-    writeFileSync(temporary, editedText(file, original, changes), {
+    writeFileSync(temporary, editedText(file, original, joined(changes)), {
       flush: true,
       flag: 'wx',
       mode: before ? 0o600 : 0o666,

@@ -16,12 +16,20 @@ export interface Evidence {
   readonly ranUnasked: ReadonlySet<string>;
 }
 
+/** A tool's lists are compiled once, however many prompts it has. */
+const matchers = new WeakMap<readonly string[], (value: string) => boolean>();
+
+function isTrusted(list: readonly string[], value: string): boolean {
+  const matches = matchers.get(list) ?? trustedMatcher(list);
+  matchers.set(list, matches);
+  return matches(value);
+}
+
 function isAnsweredByLabels({ args = {} }: KnownTool, { argument, value, fields }: Objected): boolean {
   return Object.entries(args).some(
     ([path, { trusted, sources = [] }]) =>
       pathStartsWith(path.split('.'), argument.split('.')) &&
-      ((trusted && trustedMatcher(trusted)(value)) ||
-        sources.some((one) => fields.some((field) => isSource(one, field)))),
+      ((trusted && isTrusted(trusted, value)) || sources.some((one) => fields.some((field) => isSource(one, field)))),
   );
 }
 

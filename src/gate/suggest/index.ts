@@ -13,7 +13,7 @@ import { builtInGroupOf } from '../tool-registry.js';
 import { gatherEvidence } from './evidence.js';
 import { labelDraft, loweringDraft, refusalDraft } from './risk.js';
 import { isLiteral, rejectedValues, trustDrafts } from './trust.js';
-import type { Draft, KnownTool, Prompt, Suggestion } from './types.js';
+import type { Cause, Draft, KnownTool, Prompt, Suggestion } from './types.js';
 
 type Tools = Readonly<Record<string, KnownTool>>;
 
@@ -22,16 +22,18 @@ const hasChosenApprovers = (tool: KnownTool): boolean =>
   needsNamedPeople({ ...tool, approverRoles: listOf(tool.approver) });
 
 function withSavings(drafts: readonly Draft[], prompts: readonly Prompt[]): Suggestion[] {
-  return drafts.map((draft) => {
-    const { removes, ...shown } = draft;
-    const helped = prompts.filter(({ causes }) => causes.some(removes));
-    return {
-      id: fingerprintOf(draft.change).slice(0, 12),
-      ...shown,
-      saved: helped.filter(({ causes }) => causes.every(removes)).length,
-      savedWithOthers: helped.filter(({ causes }) => causes.every((cause) => drafts.some((one) => one.removes(cause))))
-        .length,
-    };
+  const byCause = groupBy(
+    prompts.flatMap((prompt) => prompt.causes.map((cause) => ({ cause, prompt }))),
+    ({ cause }) => cause,
+  );
+  const removedByAny = new Set(drafts.flatMap(({ removes }) => removes));
+  return drafts.map(({ removes, ...shown }) => {
+    const removed = new Set(removes);
+    const helped = distinct([...removed].flatMap((cause) => byCause.get(cause) ?? []).map(({ prompt }) => prompt));
+    const savedBy = (gone: ReadonlySet<Cause>): number =>
+      helped.filter(({ causes }) => causes.every((cause) => gone.has(cause))).length;
+    const id = fingerprintOf(shown.change).slice(0, 12);
+    return { id, ...shown, saved: savedBy(removed), savedWithOthers: savedBy(removedByAny) };
   });
 }
 
@@ -68,8 +70,9 @@ export async function listSuggestions(
 }
 
 export function pickSuggestions(suggestions: readonly Suggestion[], ids: readonly string[]): Suggestion[] {
+  const byId = new Map(suggestions.map((suggestion) => [suggestion.id, suggestion]));
   return distinct(ids).map((id) => {
-    const found = suggestions.find((suggestion) => suggestion.id === id);
+    const found = byId.get(id);
     if (!found) throw new GateError('not_found', `there is no suggestion \`${id}\`; list them again`);
     return found;
   });

@@ -70,7 +70,7 @@ export function labelDraft(name: string, tool: KnownTool, prompts: readonly Prom
     cautions: wasRejected && labels.effect === 'read' ? ['overrides'] : [],
     consequence: consequenceOf(labels, tool),
     change: { tools: { [name]: labels } },
-    removes: (cause) => (cause === 'risk' ? labels.effect === 'read' || labels.risk === 'medium' : false),
+    removes: labels.effect === 'read' || labels.risk === 'medium' ? ['risk'] : [],
   };
 }
 
@@ -128,7 +128,7 @@ export function loweringDraft(name: string, tool: KnownTool, prompts: readonly P
         ? "An outsider's text could make it destroy or replace something that you named in the session."
         : `${AMONG_VOUCHED} ${limit ? `${limit} in each call` : 'the other arguments'}.`,
     change: { tools: { [name]: { effect, risk: 'medium' } }, ...(rules.length > 0 && { rules }) },
-    removes: (cause) => cause === 'risk',
+    removes: ['risk'],
   };
 }
 
@@ -144,6 +144,6 @@ export function refusalDraft(name: string, tool: KnownTool, prompts: readonly Pr
     cautions: [],
     consequence: 'Less than now: an outsider could no longer make it ask.',
     change: { tools: { [name]: { risk: 'critical' } } },
-    removes: () => true,
+    removes: prompts.flatMap(({ causes }) => causes),
   };
 }

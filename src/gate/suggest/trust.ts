@@ -17,14 +17,16 @@ const LONGEST_VALUE = 200;
 
 /** One value of one prompt. */
 interface Use extends Objected {
+  readonly cause: Objected;
   readonly prompt: Prompt;
 }
 
 const usesIn = (prompts: readonly Prompt[]): Use[] =>
   prompts.flatMap((prompt) =>
-    prompt.causes.flatMap((cause) => (typeof cause === 'string' ? [] : { ...cause, prompt })),
+    prompt.causes.flatMap((cause) => (typeof cause === 'string' ? [] : { ...cause, cause, prompt })),
   );
 const promptsOf = (uses: readonly Use[]): Prompt[] => uses.map(({ prompt }) => prompt);
+const causesOf = (uses: readonly Use[]): Objected[] => uses.map(({ cause }) => cause);
 
 const changeOf = (tool: string, argument: string, labels: ArgumentLabels): Draft['change'] => ({
   tools: { [tool]: { args: { [argument]: labels } } },
@@ -56,7 +58,7 @@ function sourceDrafts(tool: string, argument: string, uses: readonly Use[]): Dra
         ? `An outsider usually fills that field, and could then set \`${argument}\` to anything.`
         : `An outsider's text could pick any value in that field for \`${argument}\`, and add one if they can write to it.`,
       change: changeOf(tool, argument, { sources: [field] }),
-      removes: (cause) => typeof cause !== 'string' && cause.argument === argument && cause.fields.includes(field),
+      removes: causesOf(own),
     };
   });
 }
@@ -97,33 +99,41 @@ function listDrafts(
   uses: readonly Use[],
   { rejected, isText, earlier }: { rejected: readonly string[]; isText: boolean; earlier: readonly Draft[] },
 ): Draft[] {
-  const drafts: Draft[] = [];
-  const isCovered = (use: Use): boolean =>
-    [...earlier, ...drafts].some((one) => one.cautions.length === 0 && one.removes(use));
-  function consider({ kind, pattern }: Entry, own: readonly Use[]): void {
-    const found = support(promptsOf(own));
-    if (!found) return;
-    const matches = trustedMatcher([pattern]);
-    if (!own.every(({ value }) => matches(value)) || rejected.some(matches)) return;
-    drafts.push({
-      kind,
-      tool,
-      summary: `Trust \`${pattern}\` in \`${argument}\`.`,
-      ...found,
-      consequence: CONSEQUENCES[kind](pattern),
-      // A list alone would make a text a target.
-      change: changeOf(tool, argument, { ...(isText && { kind: 'text' }), trusted: [pattern] }),
-      removes: (cause) => typeof cause !== 'string' && cause.argument === argument && matches(cause.value),
+  function draftsOf(candidates: readonly (Entry & { readonly own: readonly Use[] })[]): Draft[] {
+    const supported = candidates.flatMap((entry) => {
+      const found = support(promptsOf(entry.own));
+      return found ? { ...entry, found } : [];
+    });
+    const atStake = rejected.filter(trustedMatcher(supported.map(({ pattern }) => pattern)));
+    return supported.flatMap(({ kind, pattern, own, found }): Draft | [] => {
+      const matches = trustedMatcher([pattern]);
+      if (!own.every(({ value }) => matches(value)) || atStake.some(matches)) return [];
+      return {
+        kind,
+        tool,
+        summary: `Trust \`${pattern}\` in \`${argument}\`.`,
+        ...found,
+        consequence: CONSEQUENCES[kind](pattern),
+        // A list alone would make a text a target.
+        change: changeOf(tool, argument, { ...(isText && { kind: 'text' }), trusted: [pattern] }),
+        removes: causesOf(own),
+      };
     });
   }
-  for (const own of groupBy(uses, ({ value }) => wideEntry(value)?.pattern).values()) {
-    const entry = wideEntry(own[0]?.value ?? '');
-    const mailboxes = new Set(own.map(({ value }) => value.toLowerCase()));
-    if (entry && (entry.kind === 'host' || mailboxes.size > 1)) consider(entry, own);
-  }
-  for (const [value, own] of groupBy(uses, ({ value }) => value))
-    if (isListable(value) && !own.every(isCovered)) consider({ kind: 'value', pattern: value }, own);
-  return drafts;
+  const wide = draftsOf(
+    [...groupBy(uses, ({ value }) => wideEntry(value)?.pattern).values()].flatMap((own) => {
+      const entry = wideEntry(own[0]?.value ?? '');
+      const mailboxes = new Set(own.map(({ value }) => value.toLowerCase()));
+      return entry && (entry.kind === 'host' || mailboxes.size > 1) ? { ...entry, own } : [];
+    }),
+  );
+  const covered = new Set(
+    [...earlier, ...wide].flatMap(({ cautions, removes }) => (cautions.length > 0 ? [] : removes)),
+  );
+  const single = [...groupBy(uses, ({ value }) => value)]
+    .filter(([value, own]) => isListable(value) && !own.every(({ cause }) => covered.has(cause)))
+    .map(([pattern, own]) => ({ kind: 'value' as const, pattern, own }));
+  return [...wide, ...draftsOf(single)];
 }
 
 export const rejectedValues = (prompts: readonly Prompt[]): string[] => [

@@ -60,6 +60,6 @@ export type Cause = 'risk' | 'other' | Objected;
 
 /** A suggestion before its id and its savings are worked out. */
 export interface Draft extends Omit<Suggestion, 'id' | 'saved' | 'savedWithOthers'> {
-  /** Whether it removes this cause of one of its tool's prompts. */
-  removes(cause: Cause): boolean;
+  /** Those causes of its tool's prompts that it removes. */
+  readonly removes: readonly Cause[];
 }
