@@ -103,27 +103,8 @@ async function smallResults(report) {
   await gate.close();
 }
 
-async function suggestions(report) {
-  const gate = await open(`${scratch()}/gate.db`);
-  for (let count = 0; count < 1000; count++) {
-    const session = await gate.session();
-    const address = `person${count}@example.com`;
-    await call(session, 'page', {}, [{ address }]);
-    await gate.approvals.approve((await session.call(mail(address), { run: () => 'Sent.' })).approvalId, {
-      by: { subject: 'ann' },
-    });
-  }
-  const times = await compare(
-    { list: async () => assert.ok((await gate.suggestions.list()).length > 0) },
-    { rounds: 3 },
-  );
-  report({ name: 'suggestions from 1,000 approvals', ours: times.list / 1000, unit: 'ms' });
-  await gate.close();
-}
-
 export default async function (report) {
   await smallResults(report);
   await longSessions(report);
   await largeResults(report);
-  await suggestions(report);
 }
