@@ -17,8 +17,8 @@ function typeOf(schema) {
 
 /** `[key, schema, required]` for everything below a schema. `*` stands for a name of the user's choice. */
 function keysBelow(schema, path) {
+  if (schema.description?.includes('The same keys as')) return [];
   return formsOf(schema).flatMap((form) => {
-    if (path === 'agents.*.limits') return [];
     if (form.items) return keysBelow(form.items, `${path}[]`);
     if (isMap(form)) return keysBelow(form.additionalProperties, `${path}.*`);
     return Object.entries(form.properties ?? {}).flatMap(([key, child]) => [
@@ -38,7 +38,7 @@ function table(keys) {
     const meaning = [...words].filter(Boolean).join(' ').replaceAll('|', '\\|');
     return meaning && `| \`${key}\` | ${typeOf({ anyOf: same.map(([, schema]) => schema) })} | ${meaning} |`;
   });
-  return ['| Key | Takes | Meaning |', '| --- | --- | --- |', ...rows.filter(Boolean)].join('\n');
+  return ['| Key | Type | Meaning |', '| --- | --- | --- |', ...rows.filter(Boolean)].join('\n');
 }
 
 const sections = Object.entries(policy.properties).map(([key, schema]) => ({
@@ -47,8 +47,8 @@ const sections = Object.entries(policy.properties).map(([key, schema]) => ({
   keys: keysBelow(schema, key),
 }));
 const parts = [
-  '# Policy reference',
-  'Generated from the schema that validates a [policy](policy.md). `*` stands for a name of your choice, and `[]` for an item of a list.',
+  '# Policy keys',
+  'Every key of a [policy](policy.md), generated from the schema that validates it. `*` stands for a name of your choice, and `[]` for an item of a list.',
   table(sections.filter(({ keys }) => keys.length === 0).map(({ key, schema }) => [key, schema])),
   ...sections
     .filter(({ keys }) => keys.length > 0)

@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openGate } from '../../src/gate/open.js';
 import { loadPolicy } from '../../src/policy/load.js';
+import { UNTRUSTED_NOTICE } from '../../src/screen/wrap.js';
 import { tempFolder } from '../support/folders.js';
 import { runCli, runNode } from '../support/gate.js';
 
@@ -50,25 +51,27 @@ test.each(blocksOf('yaml'))('%s: policy %i loads', async (_page, _index, code) =
 
 const firstBlock = (language, page) => blocksOf(language).find(([each]) => each === `docs/${page}.md`)[2];
 
-function inGuideProject(args, files = {}) {
+function inExampleProject(args, files = {}) {
   const cwd = tempFolder({ 'gatelatch.yaml': firstBlock('yaml', 'reference/policy'), ...files });
   return runCli(args, { cwd, env: { GATELATCH_HOME: join(cwd, 'state') } });
 }
 
-test.each(blocksOf('yml'))("%s: expected decisions %i hold under the guide's policy", async (_page, _index, code) => {
-  expect(await inGuideProject(['policy', 'test', 'tests.yaml'], { 'tests.yaml': code })).toMatchObject({ status: 0 });
+test.each(blocksOf('yml'))('%s: expected decisions %i hold under the example policy', async (_page, _index, code) => {
+  expect(await inExampleProject(['policy', 'test', 'tests.yaml'], { 'tests.yaml': code })).toMatchObject({ status: 0 });
 });
 
-test("the guide's policy passes lint, and gives the output that the pages show", async () => {
-  expect(await inGuideProject(['policy', 'lint'])).toMatchObject({ status: 0 });
+test('the example policy passes lint, and gives the output that the pages show', async () => {
+  expect(await inExampleProject(['policy', 'lint'])).toMatchObject({ status: 0 });
 
   const [, words, json, output] = /^\$ gatelatch (.*?) '(.*?)'\n(.*)/s.exec(
     textOf('docs/reference/policy.md').match(/^\$ gatelatch check.*?(?=^```)/ms)[0],
   );
-  expect((await inGuideProject([...words.split(' '), json])).stdout).toBe(output);
+  expect((await inExampleProject([...words.split(' '), json])).stdout).toBe(output);
 
   const misspelt = { 'gatelatch.yaml': firstBlock('yaml', 'reference/policy').replace('args.amount', 'args.ammount') };
-  expect((await inGuideProject(['policy', 'lint'], misspelt)).stderr).toContain(firstBlock('text', 'reference/policy'));
+  expect((await inExampleProject(['policy', 'lint'], misspelt)).stderr).toContain(
+    firstBlock('text', 'reference/policy'),
+  );
 });
 
 // The guides' programs need a model, so the walk-through tests run them.
@@ -102,6 +105,10 @@ test.each(PAGES)('%s: each link leads somewhere', (page) => {
 test('the policy reference is what the schema generates', async () => {
   const { stdout } = await runNode(['scripts/policy-reference.mjs'], { cwd: ROOT });
   expect(textOf('docs/reference/policy-keys.md')).toBe(stdout);
+});
+
+test('the HTTP page quotes the notice for untrusted results word for word', () => {
+  expect(firstBlock('text', 'reference/http-api')).toBe(`${UNTRUSTED_NOTICE}\n`);
 });
 
 test('each test that SECURITY.md names exists', () => {

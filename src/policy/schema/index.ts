@@ -45,7 +45,7 @@ const grant = z.strictObject({
       z.iso.datetime({ offset: true }),
     ])
     .optional()
-    .describe('The last day (UTC) or moment.'),
+    .describe('The last day (UTC) or moment of the grant. Default: no end.'),
 });
 
 export const policySchema = z
@@ -53,22 +53,22 @@ export const policySchema = z
     $schema: z.string().describe('For editors; the gate ignores it.'),
     mode: z
       .enum(['enforce', 'observe'])
-      .describe('`observe` records what would ask or hit a limit, and runs it. Default `enforce`.'),
-    include: z.array(z.string()).describe("Files that hold more `tools`. The policy's own labels are laid over them."),
+      .describe('`observe` logs calls that would need approval or hit a limit, and runs them. Default `enforce`.'),
+    include: z.array(z.string()).describe("Files that hold more `tools`. The policy's own labels override theirs."),
     groups: names.describe(
-      'Enabled besides `core`. Where no `groups` are named at all, those of `servers` are enabled.',
+      'Tool groups to enable besides `core`. If no `groups` are named anywhere, every MCP server is enabled.',
     ),
     workspace: z.union([z.string(), z.array(z.string())]).describe('The folder or folders that paths are confined to.'),
-    agents: z.record(name, agent).describe('Once set, a session must name one of them.'),
+    agents: z.record(name, agent).describe('Tools and limits for each agent. Once set, every session must name one.'),
     tenants,
     shareBetweenTenants,
     tools: z.record(name, toolLabels).describe('Labels by tool name. A name with `*` labels all that it matches.'),
-    rules: z.array(rule).describe('Each may raise the risk or add an approver role.'),
+    rules: z.array(rule).describe('Conditions that raise the risk of a call or require particular approvers.'),
     totals: z
       .array(total)
-      .describe('Like a rule, once the sum with this call is over the figure. Kept for each tenant.'),
-    grants: z.array(grant).describe('Calls that run without asking, unless a rule or a check raised them.'),
-    limits: limits.describe('0 or absent means the default, never "no limit".'),
+      .describe('Rules that apply once a running sum is over a limit. Each tenant has its own sums.'),
+    grants: z.array(grant).describe('Calls that are approved in advance, unless a rule or a check flags them.'),
+    limits: limits.describe('Rates and budgets. 0 means the default, never "no limit".'),
     approvals,
     halts: z
       .strictObject({
@@ -77,11 +77,13 @@ export const policySchema = z
       .partial(),
     sessions: z
       .strictObject({
-        idleDays: z.number().nonnegative().describe('Days until an unused session is cleared. Default 30.'),
+        idleDays: z.number().nonnegative().describe('Days until an unused session is deleted. Default 30.'),
       })
       .partial(),
     topK: count.describe("List only this many tools, those most relevant to the turn's text. Default: all."),
-    scan: z.enum(['none', 'observe', 'ask', 'block']).describe('What a suspected injection does. Default `observe`.'),
+    scan: z
+      .enum(['none', 'observe', 'ask', 'block'])
+      .describe('What happens when a result looks like a prompt injection. Default `observe`.'),
     screen,
     paths,
     urls,

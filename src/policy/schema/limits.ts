@@ -26,11 +26,9 @@ export const limits = z
       .describe("The budget of a session's turns added up."),
     rate: rate.describe('For each session.'),
     tokenRate: rate.describe('For each bearer token, over all its sessions. Default: the same as `rate`.'),
-    refusals: count.describe(
-      'How many more calls may be refused than have run before the session is stopped. Default 100.',
-    ),
+    refusals: count.describe('Stops the session once denied calls outnumber those that ran by this many. Default 100.'),
     loop: count.describe(
-      'Failures of one call, with no successful write between them, before it is refused. Default 3.',
+      'Failures of one call, with no successful write between them, before it is denied. Default 3.',
     ),
     rollout: z
       .strictObject({

@@ -10,7 +10,10 @@ export const NOTICE_EVENTS = [...ASKING_EVENTS, 'approved', 'rejected', 'expired
 export type NoticeEvent = (typeof NOTICE_EVENTS)[number];
 
 const everyChannel = {
-  roles: names.min(1).optional().describe('Only requests that one of these roles may answer. Default: every request.'),
+  roles: names
+    .min(1)
+    .optional()
+    .describe('Only requests that one of these roles may answer, also after an escalation. Default: every request.'),
   tenants: names.min(1).optional().describe("Only these tenants' requests. Default: every tenant's."),
   perMinute: z
     .number()
@@ -24,37 +27,41 @@ const readByPeople = {
     .array(z.enum(ASKING_EVENTS))
     .min(1)
     .optional()
-    .describe('Of `requested`, `reminder` and `escalated`. Default: all.'),
+    .describe('Which of `requested`, `reminder` and `escalated` to send. Default: all.'),
   language: z.enum(['en', 'zh']).optional().describe('Default `en`.'),
   keyword: z.string().max(64).optional().describe('Starts each message, for a bot that demands one. Default: none.'),
 };
 const url = webUrl.describe("The webhook's address. It is a secret: take it from the environment.");
 
 const unsignedChat = z.strictObject({
-  type: z.enum(['wecom', 'slack']).describe('The service.'),
+  type: z.enum(['wecom', 'slack']),
   url,
   ...readByPeople,
 });
 
 const signedChat = z.strictObject({
-  type: z.enum(['dingtalk', 'feishu']).describe('The service. Lark is `feishu`.'),
+  type: z.enum(['dingtalk', 'feishu']).describe('For Lark, use `feishu`.'),
   url,
-  secret: z.string().min(1).optional().describe("The bot's signing secret. Default: unsigned."),
+  secret: z.string().min(1).optional().describe('For a chat bot, its signing secret, if it has one.'),
   ...readByPeople,
 });
 
 const webhook = z.strictObject({
-  type: z.literal('webhook').describe('Standard Webhooks.'),
+  type: z.literal('webhook'),
   url,
   secret: z
     .union([z.string().min(1), z.array(z.string().min(1)).min(1)])
-    .describe('`whsec_` and 24 to 64 bytes in base64. A list signs with each, for rotation.'),
-  events: z.array(z.enum(NOTICE_EVENTS)).min(1).optional().describe('Default: all, with the answer and the expiry.'),
+    .describe('For a webhook, `whsec_` and 24 to 64 bytes in base64. A list signs with each, for rotation.'),
+  events: z
+    .array(z.enum(NOTICE_EVENTS))
+    .min(1)
+    .optional()
+    .describe('A webhook also has `approved`, `rejected`, `expired` and `withdrawn`.'),
   ...everyChannel,
 });
 
 const email = z.strictObject({
-  type: z.literal('email').describe('E-mail over SMTP.'),
+  type: z.literal('email'),
   host: name.describe('The SMTP server.'),
   port: z.number().int().min(1).max(65_535).optional().describe('Default 587, or 465 with `tls: implicit`.'),
   tls: z

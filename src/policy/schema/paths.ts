@@ -15,10 +15,18 @@ const list = z
 export const paths = z
   .strictObject({
     secret: list.describe('Files that no call may touch. Default: keys, `.env` files and credential stores.'),
-    system: list.describe('System folders. Default: `/etc`, `/usr`, `/var` and the like.'),
-    config: list.describe('Files whose change asks. Default: `.yml`, `.properties`, `package.json` and the like.'),
-    runsLater: list.describe("Files whose change always asks. Default: git hooks, shell profiles, agents' settings."),
-    readOnly: list.describe('Files that may be read but never changed. Default: none.'),
+    system: list.describe(
+      'System folders. Default: `/etc`, `/usr`, `/var` and the like. The same keys as `paths.secret`.',
+    ),
+    config: list.describe(
+      'Files that need approval to change. Default: `.yml`, `.properties`, `package.json` and the like. The same keys as `paths.secret`.',
+    ),
+    runsLater: list.describe(
+      "Files that run later, and always need approval to change. Default: git hooks, shell profiles, agents' settings. The same keys as `paths.secret`.",
+    ),
+    readOnly: list.describe(
+      'Files that may be read but never changed. Default: none. The same keys as `paths.secret`.',
+    ),
     readOutside: verdict.describe(
       'Reading an ordinary file outside the workspace. Default `deny`, and `ask` in a shell command.',
     ),

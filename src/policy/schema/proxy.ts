@@ -15,9 +15,9 @@ export const proxy = z
     upstreams: z
       .record(z.string().regex(/^[a-z][\w-]*$/i, 'expected letters, digits, `_` and `-`'), upstream)
       .describe('Model APIs by name. Each is served at `/proxy/NAME`.'),
-    unguarded: names.describe("Tools whose calls pass unjudged, such as a provider's own. They expose the session."),
-    retries: count.max(10).describe('How often the model is asked again when all its calls were refused. Default 3.'),
-    vouch: z.boolean().describe('With `false`, user messages count as outside text. Default true.'),
+    unguarded: names.describe("Tools whose calls are not checked, such as a provider's own. They taint the session."),
+    retries: count.max(10).describe('How often the model is asked again when all its calls were denied. Default 3.'),
+    vouch: z.boolean().describe('With `false`, user messages are treated as untrusted. Default true.'),
   })
   .partial()
   .describe('The proxy for model APIs.');

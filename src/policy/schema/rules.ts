@@ -3,12 +3,12 @@ import { approvals } from './approvals.js';
 import { expression, name, names, oneOrMoreNames, quorum, risk } from './common.js';
 
 export const rule = z.strictObject({
-  name: name.describe('Shown in each decision that the rule raises.'),
+  name: name.describe('Shown in each decision that it affects.'),
   tools: names.optional().describe('`*` is a wildcard. Default: every tool.'),
   when: expression
     .optional()
     .describe('CEL over `args`, `facts`, `principal`, `agent` and `context`. Default: always.'),
-  risk: risk.optional().describe('The least risk of a matching call.'),
+  risk: risk.optional().describe('The minimum risk of a matching call.'),
   approver: oneOrMoreNames.optional().describe('Roles that the approvers also need. A matching call always asks.'),
   quorum: quorum.optional().describe('How many different people must approve. A matching call always asks.'),
   approvals: approvals.optional().describe('The same keys as `approvals`, for a matching call.'),
@@ -26,5 +26,5 @@ export const total = rule.extend({
       z.number().positive().max(1e10),
     ])
     .describe('The window, such as `24h` or `30d`, or in seconds.'),
-  over: z.number().nonnegative().describe('The largest sum that passes.'),
+  over: z.number().nonnegative().describe('The largest sum to which the rule does not apply.'),
 });

@@ -7,7 +7,7 @@ const program = z.strictObject({
   effect: z
     .enum(['read', 'write', 'destructive', 'critical'])
     .optional()
-    .describe('What it does; `critical` is refused. Default: `write`.'),
+    .describe('What it does; `critical` is denied. Default: `write`.'),
   operands: z
     .enum(['text', 'read', 'write', 'delete', 'url', 'command'])
     .optional()
@@ -15,7 +15,7 @@ const program = z.strictObject({
       'What its operands are: text, files that it reads, writes or deletes, URLs, or a command that it runs. ' +
         'Default: `read` for a read; otherwise they are checked only against the secret files and those of the gate.',
     ),
-  valueFlags: names.optional().describe('Flags that take a value, which is then no operand. Default: none.'),
+  valueFlags: names.optional().describe('Flags that take a value, which is then not an operand. Default: none.'),
   writeFlags: names.optional().describe('Flags that make it a write. Default: none.'),
   destructiveFlags: names.optional().describe('Flags that make it destructive. Default: none.'),
   network: z

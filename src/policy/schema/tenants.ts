@@ -5,7 +5,7 @@ import { dbBinding } from './db.js';
 const tenant = z
   .strictObject({
     workspace: z.union([z.string(), z.array(z.string())]).describe("Takes the place of the gate's `workspace`."),
-    db: dbBinding.describe('Laid over `db`.'),
+    db: dbBinding.describe('The same keys as `db`, but only `database`, `role` and `settings`.'),
     tools: names.describe('The only tools that its sessions get. `*` is a wildcard. Default: all.'),
   })
   .partial();
@@ -14,4 +14,4 @@ export const tenants = z.record(name, tenant).describe("Each tenant's own settin
 
 export const shareBetweenTenants = z
   .array(z.enum(['workspace', 'db']))
-  .describe('What every tenant may use. Default: each belongs to one tenant.');
+  .describe('Which of `workspace` and `db` every tenant may use. Default: each belongs to one tenant.');

@@ -20,7 +20,7 @@ const argumentLabels = z
     access: z
       .enum(['read', 'write', 'delete'])
       .describe("For `kind: path`: what the tool does there. Default: by the tool's effect."),
-    trusted: z.array(z.string()).describe('Values that are always vouched for. `*` is any run of characters.'),
+    trusted: z.array(z.string()).describe('Values that the origin check always trusts. `*` is a wildcard.'),
     log: z.literal('digest').describe('The log, notifications and closed requests get only a digest of the value.'),
     sources: z
       .array(
@@ -29,10 +29,10 @@ const argumentLabels = z
           'expected TOOL.PATH such as `list_channels.*.name`, with `*` for a position in a list or a key that is no plain word',
         ),
       )
-      .describe('Fields of results, as `TOOL.PATH`. A whole value there vouches for this argument alone.'),
+      .describe('Result fields, as `TOOL.PATH`, whose values are trusted for this argument.'),
     from: z
       .enum(['principal.subject', 'principal.tenant', 'principal.roles', 'agent', 'session'])
-      .describe('Server-owned: hidden from the model and filled by the gate.'),
+      .describe('Hides the argument from the model, and fills it in with this.'),
   })
   .partial();
 
@@ -47,14 +47,14 @@ const fact = z.strictObject({
 export const toolLabels = z
   .strictObject({
     description: z.string().describe('What the model is told about the tool.'),
-    group: name.describe('Default `core`, which is always enabled.'),
+    group: name.describe('The group that enables the tool. Default `core`, which is always on.'),
     effect: effect.describe('Default `write`, unless a `shell` or `sql` argument gives it call by call.'),
     risk: z
       .union([risk, z.strictObject({ read: risk, write: risk, destructive: risk }).partial()])
       .describe('One level, or a map by effect. Default `low` for reads and `high` for the rest.'),
     role: oneOrMoreNames.describe('Roles that the caller needs, all of them, to see and call the tool.'),
     approver: oneOrMoreNames.describe('Roles that the approvers must hold between them.'),
-    quorum: quorum.describe('How many different people must approve a call that asks. Default 1.'),
+    quorum: quorum.describe('How many different people must approve a call that needs approval. Default 1.'),
     approvals: approvals.describe('The same keys as `approvals`, for this tool.'),
     otherApprover: z.boolean().describe('The approver must be someone other than the requester.'),
     allowGrants: z
@@ -64,10 +64,12 @@ export const toolLabels = z
       .record(z.string().regex(/^[A-Za-z_]\w*$/, 'expected a name of letters, digits and `_`'), fact)
       .describe('Read tools that the gate calls before it asks and again before it runs, for rules and the approver.'),
     remember: z.boolean().describe('Ask once per session, and keep the answer.'),
-    external: z.boolean().describe('The call reaches an outside party.'),
-    output: z.enum(['trusted', 'untrusted']).describe('Default `untrusted`.'),
-    trustedFields: dotPaths.describe('Dot paths to single result values that vouch. `*` is any one key or index.'),
-    sensitiveFields: dotPaths.describe('Dot paths to result values that must not be sent out unasked.'),
+    external: z.boolean().describe('The call reaches a third party, so the origin check covers it at any risk.'),
+    output: z.enum(['trusted', 'untrusted']).describe('Untrusted results taint the session. Default `untrusted`.'),
+    trustedFields: dotPaths.describe(
+      'Dot paths to result values that are trusted for every argument. `*` is any one key or index.',
+    ),
+    sensitiveFields: dotPaths.describe('Dot paths to result values that need approval to be sent out.'),
     timeout: seconds.describe('Seconds that one run may take. Default 120.'),
     log: z.literal('digest').describe('The log, notifications and closed requests get only digests of the arguments.'),
     logResult: z

@@ -4,7 +4,7 @@ const positive = z.number().positive();
 
 export const undo = z
   .strictObject({
-    enabled: z.boolean().describe('Default true. With false no snapshot is kept, so changes to files ask.'),
+    enabled: z.boolean().describe('Default true. With false no snapshot is kept, so changes to files need approval.'),
     folder: z.string().min(1).describe('Where snapshots are kept. Default `snapshots` in the state folder.'),
     maxMegabytes: positive.describe('Size of the snapshot store. The oldest snapshots make room. Default 1024.'),
     maxDays: positive.describe('How long a call can be undone. Default 7.'),
