@@ -1,10 +1,11 @@
+import { spawnSync } from 'node:child_process';
 import { chmodSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
 import { createGate } from '../../src/index.js';
 import { tempFolder } from '../support/folders.js';
-import { by, objectOf, runCli } from '../support/gate.js';
+import { by, CLI, objectOf, runCli } from '../support/gate.js';
 
 const POLICY = `
 groups: [billing]
@@ -297,6 +298,11 @@ test('the demo shows each defence holding', async () => {
     'the signed chain is intact',
   ];
   expect(stdout).toMatch(new RegExp(beats.join('[\\s\\S]*')));
+});
+
+test('the demo ends quietly when its reader leaves', () => {
+  const { stderr } = spawnSync('sh', ['-c', '"$0" "$1" demo | head -1', process.execPath, CLI], { encoding: 'utf8' });
+  expect(stderr).toBe('');
 });
 
 test('no command passes for having looked at what it did not read', async () => {

@@ -11,6 +11,10 @@ import { DemoSession } from './session.js';
 
 /** Runs the scenarios on a temporary gate, store, folder and web server. */
 export async function runDemo(): Promise<void> {
+  // A reader such as `head` may close the pipe early. The demo goes on, so that its folder is removed.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+  });
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'gatelatch-demo-')));
   const workspace = join(folder, 'work');
   mkdirSync(workspace);
