@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 
 /** The sentence for a system prompt that explains the tag. It holds no nonce, so the prompt stays cacheable. */
 export const UNTRUSTED_NOTICE =
@@ -6,7 +6,11 @@ export const UNTRUSTED_NOTICE =
 
 const TAG_START = /<(?=\s{0,8}\/?\s{0,8}untrusted\s{0,8}[:>])/gi;
 
-export const randomNonce = (): string => randomBytes(8).toString('hex');
+/** Cut from a UUID's random digits, which Node draws in bulk. */
+export function randomNonce(): string {
+  const id = randomUUID();
+  return id.slice(0, 8) + id.slice(-8);
+}
 
 /** A forged tag cannot know the nonce, but a model may not compare nonces, so its `<` is escaped too. */
 export function wrapUntrusted(text: string, nonce: string): string {
