@@ -79,15 +79,6 @@ function noteTrusted(state: Update, rules: OriginRules, result: Received): void 
   if (!append(state, 'results', { tokens, supplied, writesBefore })) setFlag(state, 'full');
 }
 
-function noteFields(state: Update, { parts, args = {}, source, isError }: Received, text: string): void {
-  const { lostWrites, key } = state.summary;
-  if (lostWrites || isError) return;
-  const note = fieldHashes(key, recordsIn(parts));
-  if (note.tokens === '') return;
-  const supplied = packed(suppliedHashes(key, args, [text]));
-  append(state, 'fields', { ...note, source, supplied, writesBefore: noteCount(openPage(state, 'written')) });
-}
-
 function noteLinks(state: Update, { args = {}, readings = [] }: Received, text: string): void {
   const { lostWrites, key } = state.summary;
   const sites = packed(fetchedHashes(key, readings));
@@ -104,9 +95,24 @@ function noteSensitive(state: Update, rules: OriginRules | undefined, { parts, s
   if (tokens !== '' && !append(state, 'sensitive', { tokens, source })) setFlag(state, 'full');
 }
 
-function noteUntrusted(state: Update, { source }: Received, text: string): void {
-  const tokens = packed(untrustedHashes(state.summary.key, text), LAYOUT.sighted.width);
-  if (tokens !== '') append(state, 'sighted', { tokens, source });
+/** Only a tool's successful result has fields that can fill an argument. */
+function noteUntrusted(state: Update, isOfTool: boolean, result: Received, text: string): void {
+  const { parts, args = {}, source, isError } = result;
+  const { lostWrites, key } = state.summary;
+  const { hashes, fields } = fieldHashes(key, isOfTool && !isError && !lostWrites ? recordsIn(parts) : []);
+  const words = untrustedHashes(key, text);
+  const known = new Set(words);
+  const tokens = packed(words.concat(hashes.filter((hash) => !known.has(hash))), LAYOUT.sighted.width);
+  const values =
+    hashes.length === 0
+      ? undefined
+      : {
+          tokens: packed(hashes),
+          fields,
+          supplied: packed(suppliedHashes(key, args, [text])),
+          writesBefore: noteCount(openPage(state, 'written')),
+        };
+  if (tokens !== '') append(state, 'sighted', { tokens, source, values });
   setFlag(state, 'exposed');
 }
 
@@ -140,9 +146,8 @@ export function createExposure() {
         if (rules) noteTrusted(state, rules, result);
         if (rules?.trustedOutput) return;
         const text = textOfResult(result.parts);
-        if (rules) noteFields(state, result, text);
         noteLinks(state, result, text);
-        noteUntrusted(state, result, text);
+        noteUntrusted(state, rules !== undefined, result, text);
         excerpts.keep(state.summary.epoch, result.source, text);
       }),
   };

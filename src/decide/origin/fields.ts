@@ -3,7 +3,7 @@ import { pathStartsWith } from '../../base/dot-path.js';
 import { type HashKey, hashOf } from './hash.js';
 import { packed } from './phrases.js';
 import { fold } from './tokens.js';
-import type { Notes } from './types.js';
+import type { FieldValues } from './types.js';
 
 /** Of one result, this many values are noted, nearest to its top first. */
 const MOST_VALUES = 5000;
@@ -17,7 +17,7 @@ export const wholeHash = (key: HashKey, value: string): number =>
   hashOf(key, /^\d+\.\d+$/.test(value) ? value.replace(/\.?0+$/, '') : fold(value));
 
 /** The hashes of a result's short strings and numbers, field after field. */
-export function fieldHashes(key: HashKey, records: readonly unknown[]): Pick<Notes['fields'], 'tokens' | 'fields'> {
+export function fieldHashes(key: HashKey, records: readonly unknown[]) {
   const byField = new Map<string, Set<number>>();
   const queue = records.map((value) => ({ value, path: '', depth: 0 }));
   let count = 0;
@@ -30,20 +30,23 @@ export function fieldHashes(key: HashKey, records: readonly unknown[]): Pick<Not
         queue.push({ value: child, path: `${path}.${FIELD_KEY.test(name) ? name : '*'}`, depth: depth + 1 });
     }
   }
-  return {
-    tokens: packed([...byField.values()].flatMap((hashes) => [...hashes])),
-    fields: [...byField].map(([path, { size }]) => [path, size]),
-  };
+  const hashes: number[] = [];
+  const fields: [path: string, count: number][] = [];
+  for (const [path, ofField] of byField) {
+    hashes.push(...ofField);
+    fields.push([path, ofField.size]);
+  }
+  return { hashes, fields };
 }
 
 /** The fields of one result that hold a value, each as `TOOL.PATH`. */
-export function fieldsHolding({ tokens, fields, source }: Notes['fields'], hash: number): string[] {
+export function fieldsHolding(tool: string, { tokens, fields }: FieldValues, hash: number): string[] {
   const wanted = packed([hash]);
   let end = 0;
   return fields.flatMap(([path, count]) => {
     const start = end;
     end += count * wanted.length;
-    return tokens.slice(start, end).includes(wanted) ? source.tool + path : [];
+    return tokens.slice(start, end).includes(wanted) ? tool + path : [];
   });
 }
 

@@ -89,7 +89,7 @@ function trimmed(match: string): string {
 /** The links and mail addresses in a text, each whole, as a reader's program would take it. */
 export function linksIn(text: string): string[] {
   const links = new Set<string>();
-  for (const [match] of text.matchAll(LINK)) {
+  for (const match of text.match(LINK) ?? []) {
     const link = trimmed(match);
     if (hasScheme(link) || isMail(link) || isBareLink(link)) links.add(link);
   }

@@ -111,15 +111,19 @@ export function userTextHashes(key: HashKey, text: string): number[] {
 /** A text as runs of letters and digits in order, in each way that a tool might read it. A short one also stands joined up. */
 function piecesOf(text: string): string[] {
   if (isTime(text)) return [];
-  return [...new Set([text, percentDecoded(text), text.replace(/\\[nrt]/g, ' ')])].flatMap((form) => {
+  let pieces: string[] = [];
+  for (const form of new Set([text, percentDecoded(text), text.replace(/\\[nrt]/g, ' ')])) {
     const atoms = atomsOf(form);
-    return atoms.length > 1 && form.length <= SHORT_VALUE ? [...atoms, atoms.join('')] : atoms;
-  });
+    pieces = pieces.concat(atoms, atoms.length > 1 && form.length <= SHORT_VALUE ? atoms.join('') : []);
+  }
+  return pieces;
 }
 
 /** All that the model supplied in a write. */
 export function writtenHashes(key: HashKey, args: Args): number[] {
-  return textsOf(args, ANY_KEY).flatMap((text) => piecesOf(text).map((piece) => hashOf(key, piece)));
+  const hashes: number[] = [];
+  for (const text of textsOf(args, ANY_KEY)) for (const piece of piecesOf(text)) hashes.push(hashOf(key, piece));
+  return hashes;
 }
 
 /** What a result may be echoing of its own arguments. Of a long one, such as a file's content, only what it repeats. */

@@ -34,8 +34,6 @@ export interface Notes {
   heard: { readonly tokens: string };
   /** Trusted results and trusted fields, with that call's own arguments and the number of writes before it. */
   results: { readonly tokens: string; readonly supplied: string; readonly writesBefore: number };
-  /** The whole values in the latest untrusted results. `fields` has each field's path and its number of values. */
-  fields: Notes['results'] & { readonly source: Source; readonly fields: readonly (readonly [string, number])[] };
   /** The links in the latest untrusted results. `isLocal`: the result may hold the text of a file. */
   links: Notes['results'] & { readonly isLocal: boolean };
   /** The sites that calls have read, one note for each call. */
@@ -43,9 +41,11 @@ export interface Notes {
   /** The arguments of writes, counted from 0. */
   written: { readonly tokens: string; readonly position: number };
   sensitive: { readonly tokens: string; readonly source: Source };
-  /** The latest untrusted results. They explain an objection and never decide one. */
-  sighted: { readonly tokens: string; readonly source: Source };
+  /** The latest untrusted results. `tokens` finds a result and explains an objection, but never decides one. */
+  sighted: { readonly tokens: string; readonly source: Source; readonly values?: FieldValues };
 }
+/** The whole values of a result, field after field. `fields` has each field's path and its number of values. */
+export type FieldValues = Notes['results'] & { readonly fields: readonly (readonly [string, number])[] };
 export type Stream = keyof Notes;
 
 /** What a session has seen. */

@@ -1,3 +1,4 @@
+import { distinct } from '../../base/lists.js';
 import { fieldsHolding, isSource, wholeHash } from './fields.js';
 import { hashOf } from './hash.js';
 import { linksIn } from './links.js';
@@ -71,12 +72,16 @@ export function fieldsOf(state: OriginState, target: Target): string[] {
   if (!target.sources) return [];
   const hash = wholeHash(state.key, target.path?.given ?? target.value);
   const isEcho = echoTest(state, target);
-  const fields = new Set<string>();
-  state.notes('fields')?.first([hash], (note) => {
-    if (!isEcho(note)) for (const field of fieldsHolding(note, hash)) fields.add(field);
+  const results = new Set<Notes['sighted']>();
+  state.notes('sighted')?.first([hash], (note) => {
+    results.add(note);
     return false;
   });
-  return [...fields];
+  return distinct(
+    [...results].flatMap(({ source, values }) =>
+      values && !isEcho(values) ? fieldsHolding(source.tool, values, hash) : [],
+    ),
+  );
 }
 
 function isFromSource(state: OriginState, target: Target): boolean {

@@ -74,11 +74,12 @@ export function attemptOf(submission: Submission, call: PreparedCall): Attempt {
   const cwd = dependsOnCwd(call.readings) ? options.cwd : undefined;
   const fingerprint = fingerprintOf({ tool: tool.name, source, args, cwd });
   const facts = {
-    ...factsOf(submission, tool.name, args),
     source,
-    fingerprint,
     labels: marksOf(tool.labels),
     proposed: submission.corrected?.proposed,
+    checkMs: submission.checkMs,
+    ...factsOf(submission, tool.name, args),
+    fingerprint,
   };
   return { submission, session, policy: session.policy, options, named, identified, call, facts };
 }

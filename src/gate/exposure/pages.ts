@@ -29,9 +29,8 @@ export const LAYOUT: Readonly<Record<Stream, Layout>> = {
   sensitive: keptWhole(250_000),
   fetched: keptWhole(1_000_000),
   // A value that has been dropped from these only brings a prompt back.
-  fields: { width: WHOLE, pageSize: 640, capacity: UNBOUNDED, kept: 256 },
-  links: { width: WHOLE, pageSize: 1024, capacity: UNBOUNDED, kept: 128 },
-  // Nearly every call adds to these, and they decide nothing: small pages, and 36 bits of each hash.
+  links: { width: WHOLE, pageSize: 1536, capacity: UNBOUNDED, kept: 128 },
+  // Nearly every call adds to these, so their pages are small. Their tokens decide nothing, so 36 bits of each will do.
   sighted: { width: 6, pageSize: 640, capacity: UNBOUNDED, kept: 128 },
 };
 
@@ -68,8 +67,9 @@ export function closedPage<S extends Stream>({ store, scope, summary }: ScopeSta
 export const noteCount = ({ before, notes }: Page<Stream>): number => before[0] + notes.length;
 
 function sizeOf(note: Notes[Stream]): number {
-  const paths = 'fields' in note ? note.fields.reduce((sum, [path]) => sum + path.length, 0) : 0;
-  return note.tokens.length + ('supplied' in note ? note.supplied.length : 0) + paths + NOTE_OVERHEAD;
+  const values = 'values' in note && note.values;
+  const ofValues = values ? values.fields.reduce((sum, [path]) => sum + path.length, sizeOf(values)) : 0;
+  return note.tokens.length + ('supplied' in note ? note.supplied.length : 0) + ofValues + NOTE_OVERHEAD;
 }
 
 /** Adds a note, at the cost of one record for most. False if the stream has no room for it. */
