@@ -3,7 +3,6 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { GateError } from '../base/errors.js';
 import { visible } from '../base/visible.js';
-import { within } from '../kinds/path/patterns.js';
 import { inFolder, lookAt } from '../tools/files/pinned.js';
 import { ancestors, walk } from '../tools/files/walk.js';
 import { byPath, type Change, pathOf, readState, readStates, type State, same, signature } from './state.js';
@@ -123,19 +122,23 @@ function skip(steps: Map<string, Change>, paths: ReadonlySet<string>): void {
   }
 }
 
+const withAncestors = (path: string): string[] => [path, ...ancestors(path)];
+
 /** The paths that `only` and `except` rule out. Throws if one of them matches nothing. */
-function unchosen(steps: readonly Change[], { only, except = [] }: PlanOptions): string[] {
-  const unmatched = [...(only ?? []), ...except].find((named) => !steps.some(({ path }) => within(named, path)));
+function unchosen(steps: readonly Change[], { only = [], except = [] }: PlanOptions): string[] {
+  const changed = new Set(steps.flatMap(({ path }) => withAncestors(path)));
+  const unmatched = [...only, ...except].find((named) => !changed.has(named));
   if (unmatched !== undefined) {
     throw new GateError(
       'not_found',
       `nothing was undone: there is no change to take back at \`${visible(unmatched)}\``,
     );
   }
+  const [chosen, excepted, aboveChosen] = [new Set(only), new Set(except), new Set(only.flatMap(withAncestors))];
+  const isBelow = (named: ReadonlySet<string>, path: string) => withAncestors(path).some((part) => named.has(part));
   const isChosen = ({ path, before, after }: Change) =>
-    !only?.length ||
-    only.some((named) => within(named, path) || (after?.type === 'folder' && !before && within(path, named)));
-  return steps.filter((step) => !isChosen(step) || except.some((named) => within(named, step.path))).map(pathOf);
+    only.length === 0 || isBelow(chosen, path) || (after?.type === 'folder' && !before && aboveChosen.has(path));
+  return steps.filter((step) => !isChosen(step) || isBelow(excepted, step.path)).map(pathOf);
 }
 
 /**
