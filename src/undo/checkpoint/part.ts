@@ -1,13 +1,17 @@
 // A checkpoint is split by folder into parts, so that a part in which nothing changed is neither read nor written.
 import { createHash } from 'node:crypto';
 import { constants } from 'node:fs';
-import { crc32 } from 'node:zlib';
 import type { Ownership } from '../../tools/files/pinned.js';
 import { CHANGED, GID, MODE, NUMBERS, prefixOf, SIZE, UID } from './stats.js';
 
 const PARTS = 256;
 
-export const partOf = (folder: string): number => crc32(folder) % PARTS;
+/** FNV-1a, since loading `node:zlib` for its CRC would slow each hook process. */
+export function partOf(folder: string): number {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < folder.length; at++) hash = Math.imul(hash ^ folder.charCodeAt(at), 0x01000193);
+  return (hash >>> 0) % PARTS;
+}
 
 /** A file can change again within one tick of its disk's clock and keep its times. Some disks tick in seconds. */
 export const isSettled = (changedAt: number, scannedAt: number): boolean =>
@@ -35,25 +39,26 @@ export const typeOf = (mode: number): Scanned['type'] | undefined => TYPES.get(m
 export class Part {
   readonly sizes: number[] = [];
   readonly #folders: [folder: string, names: string, numbers: Float64Array][] = [];
+  /** Fed during the scan, while other threads still have work. */
+  readonly #hash = createHash('sha256');
   #settled = true;
 
   constructor(private readonly scannedAt: number) {}
 
   add(folder: string, names: string, numbers: Float64Array): void {
     this.#folders.push([folder, names, numbers]);
+    this.#hash.update(`\0${folder}\0${names}\0`).update(numbers);
     for (let at = 0; at < numbers.length; at += NUMBERS) {
       this.sizes.push(numbers[at + SIZE] as number);
       this.#settled &&= isSettled(numbers[at + CHANGED] as number, this.scannedAt);
     }
   }
 
-  /** Equal for two scans only if nothing in the part changed. Undefined where that cannot be told. */
+  /** Equal for two scans only if nothing in the part changed. Undefined where that cannot be told. Call it once. */
   digest(largest: number): string | undefined {
     if (!this.#settled) return undefined;
     const tooLarge = this.sizes.reduce((count, size) => count + Number(size > largest), 0);
-    const hash = createHash('sha256').update(String(tooLarge));
-    for (const [folder, names, numbers] of this.#folders) hash.update(`\0${folder}\0${names}\0`).update(numbers);
-    return hash.digest('base64');
+    return this.#hash.update(String(tooLarge)).digest('base64');
   }
 
   entries(): Scanned[] {

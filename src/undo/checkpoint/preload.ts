@@ -1,7 +1,6 @@
 // A large workspace is looked at from both ends, as git does it: other threads start with the folders that come last.
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
 import { NUMBERS, prefixOf, statEntries } from './stats.js';
 
 /** With fewer, starting a thread costs more than it saves. */
@@ -31,7 +30,7 @@ export function preloadFromEnd(work: Work): void {
 }
 
 /** Returns the function that gives a folder's numbers. It never waits for a thread: what is not done yet, it does itself. */
-export function startPreload(folders: readonly KnownFolder[]) {
+export async function startPreload(folders: readonly KnownFolder[]) {
   const starts = [0];
   let total = 0;
   for (const [, , count] of folders) {
@@ -46,6 +45,7 @@ export function startPreload(folders: readonly KnownFolder[]) {
   };
   const threads = Math.min(availableParallelism(), MAX_THREADS, Math.floor(total / ENTRIES_PER_THREAD));
   for (let started = 1; started < threads; started++) {
+    const { Worker } = await import('node:worker_threads');
     const options = { workerData: work, execArgv: [] };
     new Worker(join(import.meta.dirname, 'preload.worker.js'), options).on('error', () => {}).unref();
   }

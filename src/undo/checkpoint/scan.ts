@@ -44,7 +44,7 @@ export async function scan(root: string, known: FolderNames, limits: ScanLimits)
   const isRebuildable = rebuildableCheck();
   const skippedNames = new Set(limits.skipped.map((path) => basename(path)));
 
-  const statFolder = startPreload(
+  const statFolder = await startPreload(
     Object.entries(known).flatMap(([folder, [, names, count]]): KnownFolder[] =>
       names ? [[folder, names, count]] : [],
     ),

@@ -18,11 +18,6 @@ const FILE_SHARE = 1 / 8;
 /** A hook must answer in time. What is left is copied by the next checkpoints. */
 const COPY_MS = 10_000;
 
-interface Latest {
-  readonly hash: string;
-  readonly names: FolderNames;
-}
-
 /** The size up to which files are covered: the largest ones give way until the rest fits. */
 function largestCovered(sizes: readonly number[][], caps: CallCaps): number {
   const largest = caps.bytes * FILE_SHARE;
@@ -90,10 +85,14 @@ async function storePart(packer: Packer, entries: Map<string, Entry>, digest?: s
 
 /** Resolves once the checkpoint would survive a crash. `hash` names it in the store. */
 export async function takeCheckpoint(blobs: Blobs, root: string, caps: CallCaps, skipped: readonly string[]) {
-  const latestText = blobs.readNote(root);
-  const latest = parsedJson(latestText ?? '') as Latest | undefined;
-  const earlier = (latest && readCheckpoint(blobs, latest.hash)?.parts) ?? {};
-  const found = await scan(root, latest?.names ?? {}, { entries: caps.files * WORKSPACE_FACTOR, skipped });
+  // Two notes, since the folders' names are long and change less often than the checkpoint.
+  const [latestNote, namesNote] = [`latest ${root}`, `names ${root}`];
+  const [latest, knownNames = ''] = [blobs.readNote(latestNote), blobs.readNote(namesNote)];
+  const earlier = (latest && readCheckpoint(blobs, latest)?.parts) || {};
+  const found = await scan(root, (parsedJson(knownNames) ?? {}) as FolderNames, {
+    entries: caps.files * WORKSPACE_FACTOR,
+    skipped,
+  });
   const largest = largestCovered(
     [...found.parts.values()].map(({ sizes }) => sizes),
     caps,
@@ -127,7 +126,8 @@ export async function takeCheckpoint(blobs: Blobs, root: string, caps: CallCaps,
   // Making room for one blob may have removed another.
   const needed = changed.length > 0 ? distinct(Object.values(parts).flatMap(needs)) : [];
   if (!needed.every((blob) => blobs.has(blob))) throw new Error('the snapshot store is full (`undo.maxMegabytes`)');
-  const text = JSON.stringify({ hash: content.hash, names } satisfies Latest);
-  if (text !== latestText) blobs.writeNote(root, text);
+  const namesText = JSON.stringify(names);
+  if (namesText !== knownNames) blobs.writeNote(namesNote, namesText);
+  if (content.hash !== latest) blobs.writeNote(latestNote, content.hash);
   return { hash: content.hash, checkpoint };
 }
