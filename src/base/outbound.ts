@@ -1,5 +1,4 @@
 import type { Dispatcher, Pool } from 'undici';
-import { proxyFor } from './proxy.js';
 
 type Options = Pick<Pool.Options, 'maxResponseSize'> & {
   /** Aborts connections that are still being made. */
@@ -11,7 +10,7 @@ type Options = Pick<Pool.Options, 'maxResponseSize'> & {
  * It waits for a reply without limit, so each request brings its own signal. The caller closes it.
  */
 export async function outboundDispatcher({ signal, ...options }: Options = {}): Promise<Dispatcher> {
-  const { Agent, Pool, ProxyAgent } = await import('undici');
+  const [{ Agent, Pool, ProxyAgent }, { proxyFor }] = await Promise.all([import('undici'), import('./proxy.js')]);
   const connect: object = { signal };
   const pool = (origin: string | URL, given: object): Dispatcher =>
     new Pool(origin, { ...given, ...options, headersTimeout: 0, bodyTimeout: 0 });

@@ -1,5 +1,6 @@
 // What a user asks for, in English or Chinese, in the terms that kinds/shell gives to commands.
 import type { Request } from '../../kinds/types.js';
+import { isAscii } from './tokens.js';
 
 const MAX_CLAUSE = 2000;
 const MAX_CLAUSES = 500;
@@ -11,11 +12,26 @@ const FEW_WORDS = String.raw`(?: (?!(?:to|for|from|in|on|of|that|which)\b)[\w#'-
 
 /** A verb and its object. Chinese puts the object on either side. */
 const does = (english: string, chinese: string, object: string): string =>
-  `\\b(?:${english})${FEW_WORDS}${object}|(?:${chinese}).{0,6}?${object}|把.{0,8}?${object}.{0,10}?(?:${chinese})`;
+  `\\b(${english})${FEW_WORDS}${object}|(?:${chinese}).{0,6}?${object}|把.{0,8}?${object}.{0,10}?(?:${chinese})`;
 /** A verb is a request only where a clause or a plea leads up to it: not in "the push failed" or "push notifications". */
 const bids = (verb: string): string =>
-  String.raw`(?:^|\b(?:and|then|please|pls|now|just|also|to|you|can|go|let's|git|ok|okay|yes) |[&+/] ?)(?:${verb})\b` +
+  String.raw`(?:^|\b(?:and|then|please|pls|now|just|also|to|you|can|go|let's|git|ok|okay|yes) |[&+/] ?)(${verb})\b` +
   String.raw`(?! (?:notif|messag|event|button|back|fail|is\b|was\b|does|script|step|job|hook|conflict|date|notes?\b))`;
+
+/**
+ * A pattern's capturing groups are its English verbs, and every match in ASCII holds one of them. Compiling all the
+ * patterns would slow each hook process, so one is compiled only for a clause that it might match.
+ */
+function actionMatcher(source: string): (clause: string) => boolean {
+  let verbs: RegExp | undefined;
+  let pattern: RegExp | undefined;
+  return (clause) => {
+    verbs ??= new RegExp((source.match(/\((?!\?)[^()]+\)/g) ?? []).join('|'));
+    if (isAscii(clause) && !verbs.test(clause)) return false;
+    pattern ??= new RegExp(source);
+    return pattern.test(clause);
+  };
+}
 
 const ACTIONS = Object.entries({
   push: `${bids('push|ship it')}(?!.{0,20}\\b(?:image|container|onto|array|stack|queue)\\b)|(?<!镜像.{0,6}|消息)(?:推送(?!通知|消息|功能|服务|失败|.{0,4}镜像)|推上去|推一下|(?:推|提交|同步|上传|传)(?:代码)?(?:到|至|上) ?(?:远[程端]|github|gitlab|origin|main|master|仓库|.{0,12}分支)|(?<![a-z])push(?= ?[\\u4e00-\\u9fff])|(?<=[\\u4e00-\\u9fff] ?)push)`,
@@ -30,7 +46,7 @@ const ACTIONS = Object.entries({
   'close-pr': does('close', '关闭|关掉|关了', `(?:${PR}|#\\d)`),
   'review-pr': does('review', '评审|审查|审核', PR),
   'approve-pr': does('approve', '批准', PR),
-  comment: `(?:${bids('comment|reply|respond')}|\\b(?:leave|post|add|write) an? (?:\\w+ )?(?:comment|reply|note)).{0,40}(?:${PR}|${ISSUE}|#\\d|\\breview)|(?:${PR}|${ISSUE}).{0,20}(?:评论一|留言|回复|留.{0,3}评论|[下里上]面?评论)|(?:评论|回复).{0,8}(?:${PR}|${ISSUE})`,
+  comment: `(?:${bids('comment|reply|respond')}|\\b(leave|post|add|write) an? (?:\\w+ )?(?:comment|reply|note)).{0,40}(?:${PR}|${ISSUE}|#\\d|\\breview)|(?:${PR}|${ISSUE}).{0,20}(?:评论一|留言|回复|留.{0,3}评论|[下里上]面?评论)|(?:评论|回复).{0,8}(?:${PR}|${ISSUE})`,
   'open-issue': does(
     'open|create|file|raise|submit|log',
     '(?<!打)开|提交?|建',
@@ -41,14 +57,14 @@ const ACTIONS = Object.entries({
   'rerun-ci': does('re-?run|retry|restart|re-?trigger', '重跑|重新[跑运触]|重试', CI),
   release: `${does('cut|create|make|publish|draft|tag', '创建|发布?', '(?:\\brelease\\b(?! notes))')}|${bids('release')}|发版|发布.{0,8}版本`,
   publish: `${bids('publish')}(?!.{0,20}\\b(?:branch|image|post|article|docs|event|message)\\b)|发布.{0,12}(?:npm|pypi|crates|包)|包.{0,6}发布`,
-  deploy: `${bids('(?:re)?deploy')}|部署(?!脚本|文档|失败|流程|配置)`,
-  'deploy-production': `${bids('(?:re)?deploy|ship')}.{0,40}\\b(?:prod|production|live)\\b|(?:部署|发布).{0,10}(?:生产|线上|正式)`,
+  deploy: `${bids('deploy|redeploy')}|部署(?!脚本|文档|失败|流程|配置)`,
+  'deploy-production': `${bids('deploy|redeploy|ship')}.{0,40}\\b(?:prod|production|live)\\b|(?:部署|发布).{0,10}(?:生产|线上|正式)`,
   discard: does(
     'discard|throw away|throw out|revert|undo|drop|reset',
     '丢弃|放弃|撤销|还原|丢掉',
     `(?<=(?:\\b(?:all|my|your|local|uncommitted|unstaged)(?: the)? |(?:所有|全部|本地|未提交).{0,4}))(?:changes|edits|work\\b|修改|改动|更改)(?! (?:to|in)\\b)`,
   ),
-}).map(([action, source]) => ({ action, source, pattern: undefined as RegExp | undefined }));
+}).map(([action, source]) => ({ action, matches: actionMatcher(source) }));
 
 /** These act on one pull request or issue, so a number in the request limits them to it. */
 const NUMBERED = /^(edit|merge|close|review|approve)-|^comment$/;
@@ -103,10 +119,8 @@ function deletedNames(clause: string): string[] {
 
 function actionsIn(clause: string): Request[] {
   const numbers = clause.match(/(?<![\w.])\d+(?![\w.])/g) ?? [];
-  return ACTIONS.flatMap((entry) => {
-    entry.pattern ??= new RegExp(entry.source);
-    const { action, pattern } = entry;
-    if (!pattern.test(clause)) return [];
+  return ACTIONS.flatMap(({ action, matches }) => {
+    if (!matches(clause)) return [];
     return NUMBERED.test(action) && numbers.length > 0
       ? [...numbers, 'this'].map((number) => `${action} ${number}`)
       : action;

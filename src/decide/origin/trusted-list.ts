@@ -48,12 +48,13 @@ export function compileTrustedList(patterns: readonly string[]) {
   const isMailPattern = (pattern: string): boolean => /^[^/]+@[^/:]+$/.test(pattern);
   const mailMatches = wildcardMatcher(patterns.filter(isMailPattern).map((pattern) => pattern.toLowerCase()));
   const nameMatches = wildcardMatcher(patterns.filter((pattern) => !isMailPattern(pattern)));
-  const addressMatchers = patterns.flatMap(addressMatcher);
+  let addressMatchers: ReturnType<typeof addressMatcher> | undefined;
 
   /** A URL or a bare host. */
   function hasAddress(address: string): boolean {
     if (isListed(address)) return true;
     const url = parse(address);
+    addressMatchers ??= patterns.flatMap(addressMatcher);
     return url !== undefined && addressMatchers.some((matches) => matches(url));
   }
 
