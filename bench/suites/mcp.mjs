@@ -1,39 +1,18 @@
 // What each proxy adds to a call of one stdio server, over calling that server directly. The gate runs with all of its
 // checks and its log on disk; the others check nothing.
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
-import { connect, createServer } from 'node:net';
-import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
-import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { inFlight, NO_LIMITS, quantile, scratch } from '../measure.mjs';
+import { CLI, clientOn, file, node, onHttp, policyFile, serve } from '../mcp/support.mjs';
+import { inFlight, quantile } from '../measure.mjs';
 
-const file = (path) => fileURLToPath(new URL(path, import.meta.url));
-const [CLI, SERVER] = [file('../../dist/gatelatch.cjs'), file('../mcp/server.mjs')];
-const node = process.execPath;
-
-function policyFor(moreTools) {
-  const policy = join(scratch(), 'gatelatch.json');
-  const servers = { bench: { command: node, args: [SERVER, String(moreTools)] } };
-  writeFileSync(policy, JSON.stringify({ servers, limits: NO_LIMITS }));
-  return policy;
-}
-
-async function clientOn(transport, mode = 'legacy') {
-  const client = new Client({ name: 'bench', version: '1' }, { versionNegotiation: { mode } });
-  await client.connect(transport);
-  return client;
-}
+const SERVER = file('bench/mcp/server.mjs');
+const policyFor = (moreTools) => ({ servers: { bench: { command: node, args: [SERVER, String(moreTools)] } } });
 
 const onStdio = (...args) => clientOn(new StdioClientTransport({ command: node, args, env: process.env }));
 
 function stdioCommands(moreTools) {
   const direct = [SERVER, String(moreTools)];
-  const floor = [file('../mcp/pass-through.mjs'), node, ...direct];
-  return { direct, floor, ours: [CLI, 'mcp', '--policy', policyFor(moreTools)] };
+  const floor = [file('bench/mcp/pass-through.mjs'), node, ...direct];
+  return { direct, floor, ours: [CLI, 'mcp', '--policy', policyFile(policyFor(moreTools))] };
 }
 
 async function stdioClients(moreTools) {
@@ -59,35 +38,11 @@ async function startUp(moreTools) {
   return Object.fromEntries(commands.map(([name], index) => [name, quantile(samples[index], 0.5)]));
 }
 
-/** Starts a proxy on a free loopback port, and gives a function that connects a client to it. */
-async function onHttp(args, headers) {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  const child = spawn(node, args(['--port', String(port)]), { stdio: 'ignore' });
-  process.once('exit', () => child.kill());
-  const isUp = (socket = connect(port, '127.0.0.1')) =>
-    once(socket, 'connect').then(
-      () => socket.end(),
-      () => false,
-    );
-  while (!(await isUp())) {
-    if (child.exitCode !== null) throw new Error(`${args([]).join(' ')} did not start`);
-    await sleep(50);
-  }
-  const url = new URL(`http://127.0.0.1:${port}/mcp`);
-  return (mode) => clientOn(new StreamableHTTPClientTransport(url, { requestInit: { headers } }), mode);
-}
-
 async function httpClients() {
-  const bin = (name) => file(`../node_modules/.bin/${name}`);
-  const token = execFileSync(node, [CLI, 'token', '--role', 'agent'], { encoding: 'utf8' }).trim();
+  const bin = (name) => file(`bench/node_modules/.bin/${name}`);
   const superFlags = ['--outputTransport', 'streamableHttp', '--stateful', '--logLevel', 'none'];
   const [ours, mcpProxy, supergateway] = await Promise.all([
-    onHttp((port) => [CLI, 'serve', ...port, '--policy', policyFor(0)], {
-      authorization: `Bearer ${token}`,
-    }),
+    serve(policyFor(0)),
     onHttp((port) => [bin('mcp-proxy'), ...port, '--host', '127.0.0.1', '--', node, SERVER]),
     onHttp((port) => [
       ...['--import', new URL('../mcp/loopback.mjs', import.meta.url).href, bin('supergateway')],
@@ -96,8 +51,12 @@ async function httpClients() {
   ]);
   const modern = { pin: '2026-07-28' };
   return {
-    legacy: { ours: await ours(), mcpProxy: await mcpProxy(), supergateway: await supergateway() },
-    modern: { oursModern: await ours(modern), mcpProxyModern: await mcpProxy(modern) },
+    legacy: {
+      ours: await ours.connect(),
+      mcpProxy: await mcpProxy.connect(),
+      supergateway: await supergateway.connect(),
+    },
+    modern: { oursModern: await ours.connect(modern), mcpProxyModern: await mcpProxy.connect(modern) },
   };
 }
 
@@ -137,7 +96,7 @@ export default async function (report) {
   const { legacy, modern } = await httpClients();
   const web = await added({ direct: few.direct, ...legacy, ...modern }, echo, { warmUp: 2000, turn: 50 });
   say('added to a call over HTTP', web.ours, ['mcp-proxy', web.mcpProxy], { faster: 2 });
-  say('added to a call over HTTP', web.ours, ['supergateway', web.supergateway], { faster: 1 });
+  say('added to a call over HTTP', web.ours, ['supergateway', web.supergateway], { faster: 2 });
   say('added to a modern call over HTTP', web.oursModern, ['mcp-proxy', web.mcpProxyModern], { faster: 2 });
   const bulk = await added({ direct: few.direct, ...legacy }, large, { turn: 1, rounds: 7 });
   say('added to a 5 MB result over HTTP', bulk.ours, ['the faster peer', Math.min(bulk.mcpProxy, bulk.supergateway)]);

@@ -13,6 +13,7 @@ const CAPABILITY_OF = new Map<string, 'elicitation' | 'sampling' | 'roots'>([
   ['roots/list', 'roots'],
 ]);
 const MAX_DEFERRED = 16;
+const MAX_OPEN = 100;
 /** Encoded media, and the address that the user is to open, which may carry a one-time token. */
 const KEPT_AS_SENT = new Set(['data', 'url']);
 
@@ -24,6 +25,7 @@ const presentRequest: Presenter = (params, screener) => ({
 /** A server's requests to the client: for the user's input, for the model's, and for the client's roots. */
 export class ClientInput {
   readonly #deferred: ((exchange: Exchange) => Promise<unknown>)[] = [];
+  #open = 0;
 
   constructor(private readonly context: GatewayContext) {}
 
@@ -33,11 +35,14 @@ export class ClientInput {
     exchange?: Exchange,
     signal?: AbortSignal,
   ): Promise<Fields> {
-    const screened = await Promise.all(
-      Object.entries(requests).map(async ([key, request]) => [key, await this.#screen(upstream, request)]),
-    );
+    if (this.#open >= MAX_OPEN) throw new Error(`The client has ${MAX_OPEN} requests to answer already.`);
+    this.#open++;
     const ask = exchange ? exchange.ask.bind(exchange) : (this.context.peer.ask ?? this.#defer);
-    const answers = await ask(Object.fromEntries(screened), signal);
+    const answers = await Promise.all(
+      Object.entries(requests).map(async ([key, request]) => [key, await this.#screen(upstream, request)]),
+    )
+      .then((screened) => ask(Object.fromEntries(screened), signal))
+      .finally(() => this.#open--);
     return Object.fromEntries(
       Object.entries(requests).map(([key, { method }]) => {
         const answer = answers[key] as Fields;
@@ -55,7 +60,9 @@ export class ClientInput {
   #defer: Exchange['ask'] = (requests, signal) =>
     new Promise((resolve, reject) => {
       if (this.#deferred.length >= MAX_DEFERRED) throw new Error('The client cannot be asked now.');
-      this.#deferred.push(async (exchange) => signal?.aborted || exchange.ask(requests).then(resolve, reject));
+      this.#deferred.push(async (exchange) =>
+        signal?.aborted ? reject(signal.reason) : exchange.ask(requests).then(resolve, reject),
+      );
     });
 
   async #screen({ spec, clientCapabilities }: Upstream, { method, params }: Message): Promise<Message> {

@@ -3,7 +3,7 @@ import type { OpenGate } from '../../gate/api.js';
 import type { Session } from '../../gate/session-api.js';
 import type { McpSettings } from '../../policy/schema/mcp.js';
 import type { Exchange } from './exchange.js';
-import type { Era, Message } from './protocol.js';
+import type { Era, Message, Pace } from './protocol.js';
 import type { InstancePool } from './upstream/pool.js';
 import type { UpstreamSpec } from './upstream/spec.js';
 
@@ -32,6 +32,8 @@ export interface GatewayContext {
   /** The client runs as the user who may approve, so its dialog can stand in for the approvals queue. */
   readonly local: boolean;
   readonly peer: Peer;
+  /** On stdio, holds the servers back while the client is not reading. */
+  readonly pace?: Pace;
   /** Aborts when the client has gone or the gateway stops. */
   readonly leaving: AbortSignal;
   /** Tells the user, where the model does not read it. */

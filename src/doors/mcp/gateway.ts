@@ -27,6 +27,7 @@ import { printWarning } from './warning.js';
 const MCP_LIMITS: LimitSettings = { rate: { perTool: 600, total: 1200 }, loop: 10 };
 /** The hook keeps the budgets of a coding agent's turns, so the gateway's stay out of their way. */
 const JOINED_LIMITS: LimitSettings = { ...MCP_LIMITS, turn: { calls: 1e6, seconds: 1e8 }, run: { seconds: 1e8 } };
+const MAX_OPEN_REQUESTS = 2000;
 const START_WAIT_SECONDS = 10;
 /** With one server there is nothing to offer without it. Clients give up after a minute. */
 const SOLE_START_WAIT_SECONDS = 50;
@@ -42,7 +43,7 @@ export interface McpCaller {
 }
 
 export interface GatewayOptions
-  extends Pick<GatewayContext, 'gate' | 'specs' | 'era' | 'capabilities' | 'local' | 'peer' | 'pool'> {
+  extends Pick<GatewayContext, 'gate' | 'specs' | 'era' | 'capabilities' | 'local' | 'peer' | 'pace' | 'pool'> {
   /** Outlasts the gateway of a client that has no session. */
   readonly lostState?: Set<string>;
   readonly caller: McpCaller;
@@ -100,14 +101,14 @@ export class Gateway {
     connection: string,
     private readonly disconnect?: () => Promise<void>,
   ) {
-    const { gate, specs, era, capabilities, local, peer, pool, lostState = new Set() } = options;
+    const { gate, specs, era, capabilities, local, peer, pace, pool, lostState = new Set() } = options;
     const settings = { ...gate.policy.document.mcp, ...options.settings };
     const tenant = session.principal.tenant ?? DEFAULT_TENANT;
     const leaving = this.#leaving.signal;
     setMaxListeners(0, leaving);
     this.context = {
       ...{ gate, session, tenant, settings, specs, pool, lostState },
-      ...{ era, capabilities, local, peer, leaving, warn: this.warn },
+      ...{ era, capabilities, local, peer, pace, leaving, warn: this.warn },
     };
     this.catalog = new Catalog(this.context);
     this.approver = new Approver(this.context);
@@ -140,7 +141,10 @@ export class Gateway {
   }
 
   /** Makes `close` give this request time to answer. */
-  async track<T>(request: Promise<T>): Promise<T> {
+  async track<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#requests.size >= MAX_OPEN_REQUESTS)
+      throw new Error(`Nothing was run: a client may have ${MAX_OPEN_REQUESTS} requests open at once.`);
+    const request = work();
     this.#requests.add(request);
     try {
       return await request;

@@ -1,5 +1,6 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { createMcpHandler } from '@modelcontextprotocol/server';
+import { Backlog } from './backlog.js';
 import type { Peer } from './context.js';
 import { Gateway, type GatewayOptions } from './gateway.js';
 import { subscribeFor } from './peek.js';
@@ -7,7 +8,6 @@ import { connectedPeer } from './peer.js';
 import { ignore, type Message } from './protocol.js';
 import { serverFor } from './server.js';
 import { SessionTransport } from './session-transport.js';
-import { outgoing } from './wire.js';
 
 /** One client of the endpoint, with its own gateway. */
 export interface HttpClient {
@@ -55,7 +55,10 @@ export async function openLegacy(options: Options, id: string, onDelete: () => P
   const peer = connectedPeer('legacy');
   const gateway = await (await Gateway.open({ ...options, era: 'legacy', peer })).started();
   const server = serverFor(gateway);
-  const transport = new SessionTransport({ sessionIdGenerator: () => id, onsessionclosed: onDelete });
+  const transport = new SessionTransport(
+    { sessionIdGenerator: () => id, onsessionclosed: onDelete },
+    new Backlog(gateway.warn),
+  );
   await server.connect(transport);
   return httpClient(gateway, server, async (request, body, listening) => {
     const response = await transport.handle(request, body);
@@ -80,12 +83,13 @@ export async function openModern(options: Options): Promise<HttpClient> {
   };
   const handler = createMcpHandler(() => serverFor(gateway), { legacy: 'reject' });
   const gateway: Gateway = await (await Gateway.open({ ...options, era: 'modern', peer })).started();
+  const backlog = new Backlog(gateway.warn);
   return httpClient(gateway, handler, async (request, body, listening) => {
     if ((body as Message | null)?.method === 'subscriptions/listen') {
       listening();
       onAbort(request.signal, await subscribeFor(gateway, body as Message));
     }
-    return outgoing(await handler.fetch(request, { parsedBody: body }));
+    return backlog.send(await handler.fetch(request, { parsedBody: body }));
   });
 }
 

@@ -1,6 +1,7 @@
+import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/server';
-import { MAX_MESSAGE_BYTES } from './protocol.js';
+import { ignore, MAX_MESSAGE_BYTES, type Pace } from './protocol.js';
 import { messageText, parseMessage } from './wire.js';
 
 const NEWLINE = 10;
@@ -16,6 +17,7 @@ export abstract class LineTransport implements Transport {
   onerror?: (error: Error) => void;
 
   #output?: Writable;
+  #draining?: Promise<void>;
   #partial: Buffer[] = [];
   #partialBytes = 0;
   #junk = { lines: 0, since: 0 };
@@ -25,16 +27,37 @@ export abstract class LineTransport implements Transport {
   /** The other side broke a limit, and nothing more is read from it. */
   protected abstract overrun(problem: string): void;
 
-  protected attach(input: Readable, output: Writable): void {
+  protected attach(input: Readable, output: Writable, pace?: Pace): void {
     this.#output = output;
     input.on('data', (chunk: Buffer) => {
       const problem = this.#take(chunk);
-      if (!problem) return;
-      input.destroy();
-      this.overrun(problem);
+      if (problem) {
+        input.destroy();
+        return this.overrun(problem);
+      }
+      const wait = pace?.();
+      if (!wait) return;
+      input.pause();
+      void wait.then(() => input.resume());
     });
     input.once('end', () => this.#partialBytes > 0 && this.#take(Buffer.of(NEWLINE)));
     for (const stream of [input, output]) stream.on('error', (error) => this.onerror?.(error));
+  }
+
+  /** Characters that the other side has yet to read. */
+  protected get unread(): number {
+    return this.#output?.writableLength ?? 0;
+  }
+
+  /** While more than `most` characters are unread, a promise that they all have been read. */
+  caughtUp(most: number): Promise<void> | undefined {
+    if (!this.#output || this.unread <= most) return undefined;
+    this.#draining ??= once(this.#output, 'drain')
+      .catch(ignore)
+      .then(() => {
+        this.#draining = undefined;
+      });
+    return this.#draining;
   }
 
   protected receive(message: JSONRPCMessage): void {

@@ -18,6 +18,9 @@ export const CODEX_TURN = 'x-codex-turn-metadata';
 /** The longest message on stdio or in a request's body. */
 export const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
 
+/** Asked after each chunk that was read. While it gives a promise, nothing more is. */
+export type Pace = () => Promise<void> | undefined;
+
 /** The SDK's time-out cannot be turned off, so it is set to the maximum. The sender cancels instead. */
 export const NO_TIMEOUT = 2 ** 31 - 1;
 

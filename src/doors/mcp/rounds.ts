@@ -30,7 +30,7 @@ class PendingRequest implements Exchange {
     this.meta = metaOf(first);
     this.logLevel = (first.envelope as Fields | undefined)?.[LOG_LEVEL_META_KEY] as string | undefined;
     this.progress = progressOf(first, () => this.#round);
-    this.#result = work(this);
+    this.#result = work(this).finally(() => this.#dropQuestions('The request has ended.'));
   }
 
   log: Exchange['log'] = (level, data, logger) => void this.#round?.log(level, data, logger).catch(ignore);
@@ -70,8 +70,12 @@ class PendingRequest implements Exchange {
 
   cancel = (): void => {
     this.#controller.abort(new Error('The client gave the request up.'));
-    for (const question of this.#questions.splice(0)) question.reject(this.signal.reason);
+    this.#dropQuestions('The client gave the request up.');
   };
+
+  #dropQuestions(reason: string): void {
+    for (const question of this.#questions.splice(0)) question.reject(new Error(reason));
+  }
 }
 
 /**

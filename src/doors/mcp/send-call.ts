@@ -54,7 +54,7 @@ export async function runForData(target: Target, onFiles: boolean, args: Args, s
   const { upstream } = target;
   if (onFiles && hasRelativePath(args)) throw new Error('Nothing was run. Give the path in full.');
   await upstream.instance.tools.settled;
-  const whole = await upstream.host.track(sendCall(target, args, unattended(signal), signal));
+  const whole = await upstream.host.track(() => sendCall(target, args, unattended(signal), signal));
   const { content = [], structuredContent } = whole.result;
   const data = dataOf(whole.result);
   const isText = content.every(({ type }) => type === 'text');

@@ -32,7 +32,7 @@ export function serverFor(gateway: Gateway): Server {
       const name = method === 'tools/call' ? String(request.params?.name) : undefined;
       const tool = name && catalog.find(catalog.nameInGate(name)) ? name : undefined;
       const operation = { method, tool, meta, requestId, sessionId: context.sessionId };
-      return gateway.track(inServerSpan(operation, () => handler(request, context)));
+      return gateway.track(() => inServerSpan(operation, () => handler(request, context)));
     });
   const answer = (method: string, work: Work): void =>
     handle(method, ({ params = {} }, { mcpReq }) => work(params, legacyExchange(mcpReq)));

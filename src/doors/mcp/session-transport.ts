@@ -7,13 +7,14 @@ import {
   type Transport,
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
-import { messageText, outgoing } from './wire.js';
+import type { Backlog } from './backlog.js';
+import { messageText } from './wire.js';
 
 /** A call that takes longer gets a stream, whose keep-alives hold the connection open. */
 const QUICK_MS = 250;
 
 interface Started {
-  answer(response: Response): void;
+  answer(response: Response | Promise<Response>): void;
   /** Answers with a stream instead. Safe to repeat. */
   stream(): Promise<void>;
   isStreaming?: Promise<void>;
@@ -27,6 +28,13 @@ export class SessionTransport extends WebStandardStreamableHTTPServerTransport {
   /** The calls that are running, and that the SDK's transport has not been told of. */
   readonly #started = new Map<RequestId | undefined, Started>();
   #deliver?: Transport['onmessage'];
+
+  constructor(
+    options: ConstructorParameters<typeof WebStandardStreamableHTTPServerTransport>[0],
+    private readonly backlog: Backlog,
+  ) {
+    super(options);
+  }
 
   override async start(): Promise<void> {
     const deliver = this.onmessage;
@@ -48,7 +56,7 @@ export class SessionTransport extends WebStandardStreamableHTTPServerTransport {
       await this.#started.get(id)?.stream();
       this.closeSSEStream(id);
     }
-    return outgoing(response);
+    return this.backlog.send(response);
   }
 
   override async send(message: JSONRPCMessage, options?: { relatedRequestId?: RequestId }): Promise<void> {
@@ -56,7 +64,7 @@ export class SessionTransport extends WebStandardStreamableHTTPServerTransport {
     const call = this.#started.get(isAnswer ? message.id : options?.relatedRequestId);
     if (call && isAnswer && !call.isStreaming) {
       this.#started.delete(message.id);
-      return call.answer(new Response(messageText(message), { headers: { 'content-type': 'application/json' } }));
+      return call.answer(this.backlog.json(messageText(message)));
     }
     await call?.stream();
     await super.send(message, options);
@@ -72,7 +80,7 @@ export class SessionTransport extends WebStandardStreamableHTTPServerTransport {
         stream: () => {
           call.isStreaming ??= this.handleRequest(request, { parsedBody: message }).then((response) => {
             this.#started.delete(message.id);
-            call.answer(outgoing(response));
+            call.answer(this.backlog.send(response));
           });
           return call.isStreaming;
         },

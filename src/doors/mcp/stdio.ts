@@ -12,6 +12,8 @@ import { serverFor } from './server.js';
 
 /** How long running calls may go on once the client's input has ended, and once the process is told to stop. */
 const GRACE_MS = { input: 5000, signal: 300 };
+/** What the client may leave unread until the servers are no longer read, and until it is not read itself. */
+const UNREAD = { servers: 1024 * 1024, client: 16 * 1024 * 1024 };
 
 class OwnStdio extends LineTransport {
   /** Sees each message first. The message goes on once a returned promise has settled. */
@@ -22,7 +24,7 @@ class OwnStdio extends LineTransport {
   }
 
   async start(): Promise<void> {
-    this.attach(process.stdin, process.stdout);
+    this.attach(process.stdin, process.stdout, () => this.caughtUp(UNREAD.client));
     process.stdin.once('close', () => this.onEnd()).once('end', () => this.onEnd());
     process.stdout.once('error', () => this.onEnd());
   }
@@ -66,7 +68,8 @@ export async function serveOnStdio(options: StdioOptions): Promise<void> {
     // A client that probed for the modern era may still fall back to the legacy one.
     await gateway?.close(0);
     const peer = connectedPeer(era);
-    gateway = await Gateway.open({ ...options, era, capabilities, peer, local: true });
+    const pace = () => wire.caughtUp(UNREAD.servers);
+    gateway = await Gateway.open({ ...options, era, capabilities, peer, pace, local: true });
     const server = serverFor(await gateway.started());
     const problem = whyUseless(gateway);
     if (problem) {

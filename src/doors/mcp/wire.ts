@@ -1,6 +1,7 @@
 // The SDK reads and writes JSON itself, and would round long integers. Between the wire and the gate they are marked strings.
 import { isRecord, mapStrings } from '../../base/json.js';
 import { isLongInteger, marked, markLongIntegers, unmarked, unmarkLongIntegers } from '../../base/long-integers.js';
+import { MAX_MESSAGE_BYTES, type Pace } from './protocol.js';
 
 const LINE_ENDS = [10, 13];
 
@@ -30,34 +31,30 @@ export function forWire(value: unknown): unknown {
   return isRecord(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, forWire(item)])) : value;
 }
 
-/** Rewrites each line of JSON in a body, whole or streamed as events. No JSON token spans two lines. */
-function rewritten(response: Response, rewrite: (json: string) => string): Response {
+/** A server's reply, whole or streamed as events, for the SDK's client. No JSON token spans two lines. */
+export function incoming(response: Response, pace?: Pace): Response {
   const type = response.headers.get('content-type') ?? '';
   const isStream = type.startsWith('text/event-stream');
-  if (!response.body || !(isStream || type.startsWith('application/json'))) return response;
-  const rewriteLines = (chunks: Uint8Array[]): Uint8Array => {
+  if (!response.ok || !response.body || !(isStream || type.startsWith('application/json'))) return response;
+  const markLines = (chunks: Uint8Array[]): Uint8Array => {
     const text = Buffer.concat(chunks).toString();
-    return Buffer.from(isStream ? text.replace(/^data:[^\r\n]*/gm, rewrite) : rewrite(text));
+    return Buffer.from(isStream ? text.replace(/^data:[^\r\n]*/gm, markLongIntegers) : markLongIntegers(text));
   };
-  let partial: Uint8Array[] = [];
+  const partial: Uint8Array[] = [];
+  let partialBytes = 0;
   const lines = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, output) {
-      const end = Math.max(...LINE_ENDS.map((byte) => chunk.lastIndexOf(byte))) + 1;
-      if (end > 0) output.enqueue(rewriteLines([...partial, chunk.subarray(0, end)]));
-      if (end > 0) partial = [];
+      const end = isStream ? Math.max(...LINE_ENDS.map((byte) => chunk.lastIndexOf(byte))) + 1 : 0;
+      if (end > 0) output.enqueue(markLines([...partial.splice(0), chunk.subarray(0, end)]));
       partial.push(chunk.subarray(end));
+      partialBytes = (end > 0 ? 0 : partialBytes) + chunk.length - end;
+      if (partialBytes > MAX_MESSAGE_BYTES) throw new Error(`it sent a message of over ${MAX_MESSAGE_BYTES} bytes`);
+      return pace?.();
     },
-    flush: (output) => output.enqueue(rewriteLines(partial)),
+    flush: (output) => output.enqueue(markLines(partial)),
   });
   const headers = new Headers(response.headers);
   headers.delete('content-length');
   const { status, statusText } = response;
   return new Response(response.body.pipeThrough(lines), { status, statusText, headers });
 }
-
-/** A server's reply, for the SDK's client. */
-export const incoming = (response: Response): Response =>
-  response.ok ? rewritten(response, markLongIntegers) : response;
-
-/** A reply of the SDK's server, for the client. */
-export const outgoing = (response: Response): Response => rewritten(response, unmarkLongIntegers);

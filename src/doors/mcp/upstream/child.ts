@@ -1,8 +1,10 @@
 import { once } from 'node:events';
+import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 import type { UpstreamSettings } from '../../../policy/schema/servers.js';
 import { LineTransport } from '../lines.js';
-import { atMost } from '../protocol.js';
+import { atMost, type Pace } from '../protocol.js';
 import { type Launched, launch } from './launch.js';
+import { checkRoom } from './unread.js';
 
 /** Time to exit by itself once its input has ended. */
 const EXIT_WAIT_MS = 500;
@@ -18,6 +20,7 @@ export class ChildTransport extends LineTransport {
 
   constructor(
     private readonly settings: UpstreamSettings,
+    private readonly pace: Pace | undefined,
     private readonly onEnd: (cause: string) => void,
   ) {
     super();
@@ -35,13 +38,18 @@ export class ChildTransport extends LineTransport {
       throw new Error(ending());
     }
     this.pid = child.pid;
-    this.attach(child.stdout, child.stdin);
+    this.attach(child.stdout, child.stdin, this.pace);
     child.once('exit', () => {
       this.onEnd(ending());
       // A child process of the server may keep the pipe open.
       setTimeout(() => child.stdout.destroy(), EXIT_WAIT_MS).unref();
     });
     this.#closed = new Promise((resolve) => child.once('close', resolve)).then(() => this.onclose?.());
+  }
+
+  override async send(message: JSONRPCMessage): Promise<void> {
+    checkRoom(this.unread, message);
+    await super.send(message);
   }
 
   async close(): Promise<void> {

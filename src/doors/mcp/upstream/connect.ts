@@ -1,6 +1,6 @@
 import { Client, type ClientCapabilities, ProtocolError, type Transport } from '@modelcontextprotocol/client';
 import { messageOf } from '../../../base/errors.js';
-import { AS_SENT, type Era, type Fields, IDENTITY, ignore, type Message } from '../protocol.js';
+import { AS_SENT, type Era, type Fields, IDENTITY, ignore, type Message, type Pace } from '../protocol.js';
 import { ChildTransport } from './child.js';
 import { needsSignIn, remoteTransport, scopeAdvice, signInAdvice, statusOf } from './remote.js';
 import type { UpstreamSpec } from './spec.js';
@@ -20,6 +20,7 @@ export interface ConnectOptions {
   readonly capabilities: ClientCapabilities;
   /** Aborting gives up the attempt. */
   readonly signal?: AbortSignal;
+  readonly pace?: Pace;
   onRequest?(request: Message, signal: AbortSignal): Promise<Fields>;
   onNotification?(notification: Message): void;
   /** Told once, when a connection that was made has ended. */
@@ -53,8 +54,8 @@ async function attempt(spec: UpstreamSpec, options: ConnectOptions, mode: Negoti
   const { settings } = spec;
   let ending: string | undefined;
   const transport: Transport = settings.url
-    ? remoteTransport(settings, options.home)
-    : new ChildTransport(settings, (cause) => {
+    ? remoteTransport(settings, options.home, options.pace)
+    : new ChildTransport(settings, options.pace, (cause) => {
         ending ??= cause;
       });
   const timeoutMs = mode === 'auto' && !settings.url ? PROBE_MS : START_MS;

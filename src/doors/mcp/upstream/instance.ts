@@ -20,7 +20,7 @@ const BACK_OFF = { firstMs: 200, longestMs: 30_000, healthyMs: 10_000 };
 const RETURN_WAIT_MS = 10_000;
 const RELISTEN_MS = 1000;
 
-export interface InstanceOptions extends Pick<ConnectOptions, 'era' | 'capabilities'> {
+export interface InstanceOptions extends Pick<ConnectOptions, 'era' | 'capabilities' | 'pace'> {
   readonly gate: OpenGate;
   readonly spec: UpstreamSpec;
   /** Seconds without use until it stops. With 0 it never does. */
@@ -135,13 +135,13 @@ export class Instance {
 
   async #connect(signal: AbortSignal): Promise<void> {
     if (signal.aborted) return;
-    const { gate, spec, era, capabilities } = this.options;
+    const { gate, spec, era, capabilities, pace } = this.options;
     let client: Client | undefined;
     const abandon = (): void => void client?.close().catch(ignore);
     signal.addEventListener('abort', abandon);
     try {
       client = await connect(spec, {
-        ...{ home: gate.home, era, capabilities, signal },
+        ...{ home: gate.home, era, capabilities, pace, signal },
         onRequest: async (request, cancelled) => this.owner?.ask(request, cancelled) ?? this.#answerAlone(request),
         onNotification: (notification) => this.#onNotification(notification),
         onEnd: (cause) => client && this.drop(client, cause),

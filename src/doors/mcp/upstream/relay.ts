@@ -14,6 +14,7 @@ import type { Exchange } from '../exchange.js';
 import { AS_SENT, type Fields, ignore, type Message, NO_TIMEOUT } from '../protocol.js';
 import { inClientSpan } from '../spans.js';
 import { needsSignIn, STREAM_CUT, scopeAdvice, statusOf, wasRejectedUnread } from './remote.js';
+import { ServerBehindError } from './unread.js';
 import type { Upstream } from './upstream.js';
 
 const MAX_ROUNDS = 100;
@@ -77,6 +78,7 @@ async function sendOnce(
   } catch (error) {
     if (error instanceof ProtocolError && error.code !== STREAM_CUT) throw error;
     const server = `The server \`${upstream.spec.name}\``;
+    if (error instanceof ServerBehindError) throw new Error(`${server} was not sent the request: ${error.message}.`);
     const advice = scopeAdvice(upstream.spec, upstream.host.context.gate.home, error);
     if (advice) upstream.host.warn(`${server} ${advice}.`, exchange);
     if (!wasRejectedUnread(error)) throw new UncertainError(`${server} gave no usable answer: ${messageOf(error)}`);

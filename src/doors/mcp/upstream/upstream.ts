@@ -38,12 +38,12 @@ export class Upstream {
     readonly spec: UpstreamSpec,
     readonly host: Gateway,
   ) {
-    const { gate, tenant, era, capabilities, settings, pool } = host.context;
+    const { gate, tenant, era, capabilities, settings, pool, pace } = host.context;
     const { shared = false, lazy = true, idle = IDLE_SECONDS, sampling = settings.sampling ?? false } = spec.settings;
     this.#isShared = shared && pool !== undefined;
     this.clientCapabilities = this.#isShared ? {} : mirrored(capabilities, sampling);
     this.#options = {
-      ...{ gate, spec, capabilities: this.clientCapabilities },
+      ...{ gate, spec, pace, capabilities: this.clientCapabilities },
       era: this.#isShared ? 'legacy' : era,
       idle: pool ? idle : 0,
     };
