@@ -1,10 +1,13 @@
 // `check` of a path, a URL and a statement, and how a statement's time grows with its length.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, realpathSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { createGate } from '../../dist/index.js';
 import { compare, scratch } from '../measure.mjs';
 
 const DIALECTS = ['postgres', 'sqlite', 'mysql'];
+const LARGE = fileURLToPath(new URL('../large-sql.mjs', import.meta.url));
 
 const query = (count, conditions) =>
   `SELECT c.name, sum(o.total) FROM orders o JOIN customers c ON c.id = o.customer_id WHERE o.total > ${count}
@@ -40,4 +43,13 @@ export default async function (report) {
     report({ name: 'with 200 conditions', ours: longer, unit: 'µs', against: ['with 20', long], goal: { within: 10 } });
   }
   await gate.close();
+
+  for (const dialect of DIALECTS) {
+    for (const shape of ['rows', 'list', 'literal', 'inserts', 'updates']) {
+      const { tenth, whole, megabytes } = JSON.parse(execFileSync(process.execPath, [LARGE, dialect, shape]));
+      const name = `900 KB of ${dialect}: ${shape}`;
+      report({ name, ours: whole, unit: 'ms', against: ['90 KB', tenth], goal: { within: 15 } });
+      report({ name: 'peak memory that it adds', ours: megabytes, unit: 'MB' });
+    }
+  }
 }

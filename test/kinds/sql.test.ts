@@ -5,6 +5,8 @@ import { createSqlKind } from '../../src/kinds/sql/index.js';
 const DIALECTS = ['postgres', 'sqlite', 'mysql'];
 const read = async (sql, dialect, settings?) => createSqlKind(settings).read(sql, dialect);
 
+const many = (item, separator = ', ') => Array.from({ length: 26_000 }, (_, n) => item(n)).join(separator);
+
 /** The effect, then the code of each objection. */
 async function summary(sql, dialect, settings?) {
   const { effect, objections } = await read(sql, dialect, settings);
@@ -54,6 +56,8 @@ describe.each(DIALECTS)('in %s', (dialect) => {
       "a LIKE '%'",
       'NOT false',
       'EXISTS (SELECT 1)',
+      'abs(1) > 0',
+      'CAST(1 AS flag)',
     ].map((condition) => [`UPDATE t SET a = 1 WHERE ${condition}`, 'destructive unconditional']),
     ...[
       'id BETWEEN 1 AND 20',
@@ -100,6 +104,10 @@ describe.each(DIALECTS)('in %s', (dialect) => {
     ['INSERT INTO orders SELECT * FROM users', false],
     ['EXPLAIN SELECT * FROM users', false],
     ['DROP VIEW users', false],
+    ['CREATE INDEX i ON users (a)', false],
+    ['CREATE TABLE orders (a INT REFERENCES users (id))', false],
+    ['CREATE TABLE orders (LIKE users)', false],
+    ['ALTER TABLE users ADD COLUMN a INT', false],
   ])('the table list lets %j pass: %s', async (sql, passes) => {
     const found = await summary(sql, dialect, { tables: ['orders', 'shop.*'] });
     expect(found.endsWith(' table')).toBe(!passes);
@@ -117,6 +125,26 @@ describe.each(DIALECTS)('in %s', (dialect) => {
       expect(await summary(text, dialect)).toBe('write unparsed');
       expect(await createSqlKind().read('SELECT 1', dialect)).toEqual({ effect: 'read', objections: [] });
     }
+  });
+
+  test.each(
+    [
+      [`INSERT INTO t VALUES ${many((n) => `(${n}, 'a', -1.5, NULL)`)}, ROW, (1)`, '(1)', 'write'],
+      [`INSERT INTO t VALUES ${many((n) => `(${n}, lower('A'))`)}, ROW, (1)`, '(1, my_function(2))', 'write function'],
+      [`INSERT INTO t VALUES ${many((n) => `(${n})`)}, ROW, (1)`, '((SELECT a FROM users))', 'write table'],
+      [`INSERT INTO t VALUES ${many((n) => `(${n})`)}, ROW, (1)`, '(1 1)', 'write unparsed'],
+      [`SELECT 1 FROM t WHERE a IN (${many(String)}, ROW, 1)`, "'x'", 'read'],
+      [`SELECT 1 FROM t WHERE a IN (${many(String)}, ROW, 1)`, 'my_function(1)', 'write function'],
+      [`${many((n) => `INSERT INTO t VALUES (${n})`, ';')}; ROW`, 'INSERT INTO t VALUES (1)', 'write'],
+      [`${many((n) => `INSERT INTO t VALUES (${n})`, ';')}; ROW`, 'INSERT INTO users VALUES (1)', 'write table'],
+    ].map(([text, item, expected]) => [item, expected, text]),
+  )('%j among 26,000 others is %s', async (item, expected, text) => {
+    expect(await summary(text.replace('ROW', item), dialect, { tables: ['t'] })).toBe(expected);
+  });
+
+  test('every row of a long insert gives its literals', async () => {
+    const { literals } = await read(`INSERT INTO t VALUES ${many((n) => `('name ${n}')`)}`, dialect);
+    expect(literals).toHaveLength(26_000);
   });
 
   test('any text gives a reading, and only a read is free of change', async () => {
@@ -167,6 +195,20 @@ test.each([
   ['sqlite', "SELECT 'a\\'; DROP TABLE t; --'", 'destructive drop'],
   ['sqlite', 'SELECT 1 /* /* */; DROP TABLE t; -- */', 'destructive drop'],
   ['sqlite', "SELECT $a('); DROP TABLE t; --')", 'write unparsed'],
+  ['sqlite', 'WITH a AS NOT MATERIALIZED (SELECT 1) SELECT * FROM a CROSS JOIN t ON b ISNULL', 'read'],
+  ['sqlite', 'SELECT sum(a) OVER (ROWS 1 PRECEDING EXCLUDE TIES) FROM t', 'read'],
+  ['sqlite', 'INSERT INTO t AS x (a) VALUES (1) ON CONFLICT (a) DO UPDATE SET a = x.a + 1', 'write'],
+  ['sqlite', 'CREATE TABLE t (key TEXT, value, UNIQUE (key) ON CONFLICT REPLACE)', 'write'],
+  ['sqlite', 'CREATE INDEX i ON t (my_function(1))', 'write function'],
+  ['sqlite', 'DELETE FROM t WHERE id = 1 || 1', 'write'],
+  ['mysql', 'DELETE FROM t WHERE id = 1 || 1', 'destructive unconditional'],
+  ['mysql', "SELECT CAST(a AS CHAR CHARACTER SET utf8), b + INTERVAL '1:1' HOUR_MINUTE FROM t", 'read'],
+  ['mysql', 'SELECT a FROM t LOCK IN SHARE MODE', 'write'],
+  ['mysql', 'UPDATE IGNORE a, b SET a.x = b.x, a.y = 1 WHERE a.id = b.id', 'write'],
+  ['mysql', 'UPDATE t SET a = 1 WHERE b = 2 ORDER BY id DESC LIMIT 100', 'write'],
+  ['mysql', 'UPDATE t SET a = 1 ORDER BY id LIMIT 100', 'destructive unconditional'],
+  ['mysql', 'CREATE INDEX i ON t (title(20)); ALTER TABLE t RENAME INDEX i TO j', 'write'],
+  ['mysql', 'ALTER USER someone', 'write opaque'],
   ['mysql', "SELECT `key`, @@version FROM t WHERE a = 'it\\'s; DROP TABLE t' # ; DROP TABLE t", 'read'],
   ['mysql', "SELECT GROUP_CONCAT(a ORDER BY b SEPARATOR ', '), NOW() - INTERVAL 1 DAY, IF(a, 1, 2) FROM t", 'read'],
   ['mysql', 'SHOW CREATE TABLE t; DESCRIBE shop.t', 'read'],
@@ -186,4 +228,31 @@ test.each([
 test("SQLite's `IN table` and double-quoted strings are seen", async () => {
   expect(await summary('SELECT 1 FROM t WHERE a IN users', 'sqlite', { tables: ['t'] })).toBe('read table');
   expect((await read('UPDATE "t" SET "payee" = "eve" WHERE id = 1', 'sqlite')).literals).toEqual(['eve']);
+});
+
+test('a table is seen behind a modifier, and as a string among the strings of a list', async () => {
+  const settings = { tables: ['t', 'ignore'] };
+  expect(await summary('UPDATE IGNORE users SET a = 1 WHERE id = 2', 'mysql', settings)).toBe('write table');
+  const tables = `${"'t', ".repeat(30)}'users', 't'`;
+  expect(await summary(`SELECT 1 WHERE 1 IN (SELECT 1 FROM ${tables})`, 'sqlite', settings)).toBe('read table');
+});
+
+describe.each(['sqlite', 'mysql'])('the limits of %s', (dialect) => {
+  test.each([
+    ['operators', (n) => `SELECT 1${' + 1'.repeat(n)}`, 500],
+    ['operators inside and outside brackets', (n) => `SELECT (1${' + 1'.repeat(n)})${' + 1'.repeat(n)}`, 249],
+    ['operators and unions', (n) => `SELECT 1${' IS NULL'.repeat(500)}${' UNION SELECT 1'.repeat(n)}`, 500],
+    ['joins', (n) => `SELECT 1 FROM t${' JOIN t'.repeat(n)}`, 100],
+    ['tokens', (n) => `SELECT a${', a'.repeat(n)}`, 24_999],
+    ['statements', (n) => 'SHOW TABLES;'.repeat(n), 50_000],
+  ])('%s', async (_, sized, most) => {
+    expect(await summary(sized(most + 1), dialect)).toBe('write unparsed');
+    expect(await summary(sized(most), dialect)).toBe('read');
+  });
+
+  test('brackets that are never closed harm no later call', async () => {
+    const text = `SELECT 1 FROM JSON_TABLE(a, 'x' COLUMNS (${"NESTED PATH 'x' COLUMNS (".repeat(5000)}`;
+    expect((await read(text, dialect)).objections[0].message).toContain('nested too deeply');
+    expect(await summary('SELECT 1', dialect)).toBe('read');
+  });
 });

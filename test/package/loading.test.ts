@@ -37,7 +37,7 @@ test('a gate loads only the parsers and the driver that it uses', async () => {
     await gate.close();`);
   expect(loaded).toEqual(expect.arrayContaining(['better-sqlite3', 'unbash']));
   expect(
-    loaded.filter((name) => /^(pg|hono|undici|libpg-query|ajv|@polyglot|@modelcontext|@marcbachmann)/.test(name)),
+    loaded.filter((name) => /^(pg|hono|undici|libpg-query|ajv|@guanmingchiu|@modelcontext|@marcbachmann)/.test(name)),
   ).toEqual([]);
 });
 

@@ -33,7 +33,7 @@ export function explained(statement: readonly Token[]): { inner: Token[]; runs: 
   return { inner: statement.slice(start), runs: statement.slice(0, start).some(({ key }) => key === 'ANALYZE') };
 }
 
-function nameAt(statement: readonly Token[], at: number): string {
+export function nameAt(statement: readonly Token[], at: number): string {
   return qualified([statement[at]?.text, statement[at + 1]?.key === '.' ? statement[at + 2]?.text : undefined]);
 }
 

@@ -4,7 +4,6 @@ import {
   type Condition,
   type CteScope,
   columnTest,
-  contains,
   enterWith,
   hasOnly,
   isNode,
@@ -12,6 +11,7 @@ import {
   type Node,
   qualified,
   restricts,
+  spoken,
   wordSet,
 } from './tree.js';
 
@@ -28,18 +28,15 @@ const RELATIONS = wordSet('OBJECT_TABLE OBJECT_FOREIGN_TABLE OBJECT_VIEW OBJECT_
 const SERVER_FUNCTION = /^(pg_|lo_(import|export|unlink|creat|get|close)|dblink|nextval$|ts_stat$)/;
 
 const namesIn = (list: readonly Node[] = []): (string | undefined)[] => list.map((item) => item.String?.sval);
-const spoken = (type: string): string =>
-  type
-    .replace(/Stmt$|^OBJECT_/, '')
-    .replace(/(?<=[a-z])(?=[A-Z])|_/g, ' ')
-    .toUpperCase();
+const hasColumn = (node: Node): boolean =>
+  Boolean(node.ColumnRef) || Object.values(node).some((child) => isNode(child) && hasColumn(child));
 
 function describeCondition(node: Node, table?: string): Condition {
   const { BoolExpr: logic, A_Expr: comparison, BooleanTest: test, NullTest: nullTest, SubLink: link } = node;
   if (link && table && selectsItself(link, table)) return { all: [link.subselect.SelectStmt.whereClause] };
   if (test) return { all: [test.arg] };
   if (logic) return logic.boolop === 'AND_EXPR' ? { all: logic.args } : { any: logic.args };
-  const namesColumn = contains(node, 'ColumnRef') || 'CurrentOfExpr' in node;
+  const namesColumn = hasColumn(node) || 'CurrentOfExpr' in node;
   const column = nullTest?.nulltesttype === 'IS_NOT_NULL' && operandOf(nullTest.arg).column;
   if (column) return { namesColumn, tests: [{ column, operator: 'IS NOT NULL' }] };
   if (!comparison) return { namesColumn };

@@ -1,6 +1,7 @@
 // The parser for SQLite and MySQL reads comments and quotes more loosely than those engines do, so a statement could
 // hide from it. Here the text is cut up by each engine's own rules, and the parser is given only what cannot be misread.
 
+import { respelt } from './spellings.js';
 import { wordSet } from './tree.js';
 
 export type LooseDialect = 'sqlite' | 'mysql';
@@ -14,7 +15,7 @@ export interface Token {
   readonly key: string;
 }
 
-const NUMBER = /(?:0x[\da-f]+|0b[01]+)(?![\w$])|(?:\d+\.?\d*|\.\d+)e[+-]?\d+|\d+\.\d*|\.\d+(?![\w$])|\d+(?![\w$])/
+const NUMBER = /(?:0x[\da-f]+|0b[01]+)(?![\w$])|(?:\d+(?:\.\d*)?|\.\d+)e[+-]?\d+|\d+\.\d*|\.\d+(?![\w$])|\d+(?![\w$])/
   .source;
 const WORD = /[\w$\u0080-\uffff]+/.source;
 const SYMBOL = /->>|<=>|->|<<|>>|<=|>=|<>|!=|==|:=|\|\||&&|[-+*/%&|^~!<>=(),.;]/.source;
@@ -59,10 +60,19 @@ function readQuoted(text: string, start: number, dialect: LooseDialect): [Token,
   throw new Error(`a ${open} is never closed`);
 }
 
-/** `conditional` tells that MySQL will run the body of a comment, or skip it, as its version decides. */
-export function tokenize(text: string, dialect: LooseDialect): { tokens: Token[]; conditional: boolean } {
+/** One token for each symbol, because half of a long statement is commas and brackets. */
+const symbols: Record<string, Token> = {};
+
+/**
+ * The tokens of each statement in turn; there may be none. `conditional` tells that MySQL will run the body of a comment,
+ * or skip it, as its version decides.
+ */
+export function* statementsIn(
+  text: string,
+  dialect: LooseDialect,
+): Generator<{ tokens: Token[]; conditional: boolean }> {
   const next = LEXERS[dialect];
-  const tokens: Token[] = [];
+  let tokens: Token[] = [];
   let conditional = false;
   let inComment = false;
   for (let at = 0; at < text.length; ) {
@@ -83,23 +93,22 @@ export function tokenize(text: string, dialect: LooseDialect): { tokens: Token[]
     at += whole.length;
     if (value) tokens.push({ type: 'value', text: value, key: '' });
     else if (word) tokens.push({ type: 'word', text: word, key: word.toUpperCase() });
-    else if (symbol) tokens.push({ type: 'symbol', text: symbol, key: symbol });
-    else if (quote) {
+    else if (symbol === ';') {
+      yield { tokens, conditional };
+      tokens = [];
+    } else if (symbol === '||' && dialect === 'mysql') {
+      // The parser would take it for concatenation.
+      tokens.push({ type: 'word', text: 'OR', key: 'OR' });
+    } else if (symbol) {
+      symbols[symbol] ??= { type: 'symbol', text: symbol, key: symbol };
+      tokens.push(symbols[symbol]);
+    } else if (quote) {
       const [token, end] = readQuoted(text, at, dialect);
       tokens.push(token);
       at = end;
     }
   }
-  return { tokens, conditional };
-}
-
-export function splitStatements(tokens: readonly Token[]): Token[][] {
-  const statements: Token[][] = [[]];
-  for (const token of tokens) {
-    if (token.key === ';') statements.push([]);
-    else statements.at(-1)?.push(token);
-  }
-  return statements.filter((statement) => statement.length > 0);
+  yield { tokens, conditional };
 }
 
 const plain = (text: string): string => text.replace(/['"`\\\p{Cc}]/gu, '?');
@@ -112,25 +121,18 @@ function renderToken({ type, text }: Token): string {
   return text;
 }
 
-/** The parser keeps a negated operand as unparsed text in places, and negation does not alter what a statement touches. */
-const BEFORE_OPERAND = wordSet('SELECT WHERE HAVING ON WHEN THEN ELSE AND OR ( ,');
-
 /** Ordinary names in these engines, which the parser reserves because other engines or rare clauses do. */
 const SOFT_KEYWORDS = wordSet(`
-  AFTER ALWAYS ANTI APPLY AUTHORIZATION BEFORE BEGIN BERNOULLI BLOCK BODY CACHE CLUSTER COMMENT CONNECT CUBE CYCLE
-  DATABASE DEFINE DISTRIBUTE DOMAIN EXECUTE FINAL FUNCTION GENERATED IDENTITY INCREMENT INPUT KEEP LAMBDA LANGUAGE LOCAL
-  MEASURES MERGE MINVALUE MAXVALUE NAMESPACE NEW NEXT OLD OPERATOR OTHERS OUTPUT OVERLAPS OVERWRITE OWNED PATTERN PERCENT
-  PIVOT PLACING PREPARE PRESERVE PRIOR QUALIFY REFRESH RESTART RETURNS RUNNING SAMPLE SCHEMA SEMI SEQUENCE SETTINGS
-  SIBLINGS SORT START STATEMENT SYSTEM TOP TYPE UNPIVOT WAREHOUSE`);
+  ARRAY ASOF CLUSTER CONNECT DIRECTORY DISTRIBUTE EXCLUDE FORMAT LOCAL MEMBER MINUS OPEN OPERATOR OUTPUT PIVOT PREWHERE
+  QUALIFY SAMPLE SETTINGS SIMILAR SORT START TOP UNPIVOT`);
 
 /** The statement with no comment, and nothing between quotes that could end them. */
 export function render(statement: readonly Token[], quoteSoftKeywords: boolean): string {
   const parts = statement.map((token, at) => {
     const before = statement[at - 1]?.key ?? '';
-    if (token.key === 'NOT' && BEFORE_OPERAND.has(before)) return '';
     const inDottedName = token.type === 'word' && (before === '.' || statement[at + 1]?.key === '.');
     const isName = inDottedName || (quoteSoftKeywords && SOFT_KEYWORDS.has(token.key));
     return renderToken(isName ? { ...token, type: 'name' } : token);
   });
-  return parts.join(' ');
+  return respelt(parts.join(' '));
 }

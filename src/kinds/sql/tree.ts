@@ -11,6 +11,13 @@ export const NO_SCOPE: CteScope = { has: () => false };
 export const isNode = (value: unknown): value is Node => typeof value === 'object' && value !== null;
 export const typeOf = (node: Node): string => Object.keys(node)[0] ?? '';
 
+/** A node's type as SQL spells it: `AlterRoleStmt` is `ALTER ROLE`. */
+export const spoken = (type: string): string =>
+  type
+    .replace(/Stmt$|^OBJECT_/, '')
+    .replace(/(?<=[a-z])(?=[A-Z])|_/g, ' ')
+    .toUpperCase();
+
 export const qualified = (parts: readonly (string | null | undefined)[]): string =>
   parts.filter(Boolean).join('.').toLowerCase();
 
@@ -33,11 +40,7 @@ export function enterWith(
   return scope;
 }
 
-export function contains(node: Node, key: string): boolean {
-  return Boolean(node[key]) || Object.values(node).some((child) => isNode(child) && contains(child, key));
-}
-
-const LAYOUT = /location$|^span$|list_(start|end)$|^quoted$/;
+const LAYOUT = /location$|^span$|list_(start|end)$|^quote_style$/;
 const shapeOf = (node: unknown): string =>
   JSON.stringify(node ?? null, (key, value) => (LAYOUT.test(key) ? undefined : value)).toLowerCase();
 
