@@ -15,7 +15,7 @@ import { unrecorded } from './call/unrecorded.js';
 import { lookUpFacts, needsFacts } from './facts.js';
 import type { Clearance, Outcome, Proposal, Report } from './session-api.js';
 import type { SessionContext } from './session-context.js';
-import { screenAgain } from './show.js';
+import { repeatedReport } from './show.js';
 import { admit } from './steps/admit.js';
 import { approve, closeRequest, existingRequest } from './steps/approve.js';
 import { assess } from './steps/assess.js';
@@ -132,13 +132,5 @@ export const before = (submission: Submission): Promise<Clearance> => submit(sub
 
 export async function after(session: SessionContext, report: Report): Promise<Outcome> {
   const ended = await reported(session, report);
-  if (!('status' in ended)) return finish(ended);
-  if (!report.call) return ended;
-  const { text, value, findings } = await screenAgain(
-    session,
-    report.call,
-    report.error ?? report.result,
-    report.call.cwd,
-  );
-  return { ...ended, text, value, findings };
+  return 'status' in ended ? repeatedReport(session, report, ended) : finish(ended);
 }

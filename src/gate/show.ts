@@ -1,6 +1,6 @@
 import { sha256 } from '../base/digest.js';
 import type { Screened } from '../screen/types.js';
-import type { Proposal } from './session-api.js';
+import type { Outcome, Proposal, Report } from './session-api.js';
 import type { SessionContext } from './session-context.js';
 import { compile } from './steps/compile.js';
 import { screenEnding } from './steps/screen.js';
@@ -12,7 +12,7 @@ function withStableNonce(text: string): string {
 }
 
 /** Step 7 alone, for a result that its host sends again. */
-export async function screenAgain(
+async function screenAgain(
   session: SessionContext,
   proposal: Proposal,
   result: unknown,
@@ -27,3 +27,15 @@ export async function screenAgain(
 
 export const show = async (session: SessionContext, proposal: Proposal, result: unknown): Promise<string> =>
   withStableNonce((await screenAgain(session, proposal, result)).text);
+
+/** The answer to a second report of a call. The store keeps no copy of a result that comes with every report. */
+export async function repeatedReport(session: SessionContext, report: Report, first: Outcome): Promise<Outcome> {
+  if (!report.call) return first;
+  const { text, value, findings } = await screenAgain(
+    session,
+    report.call,
+    report.error ?? report.result,
+    report.call.cwd,
+  );
+  return { ...first, text, value, findings };
+}

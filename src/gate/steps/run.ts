@@ -160,14 +160,7 @@ export async function reported(session: SessionContext, report: Report): Promise
   const tool = session.admitted(record.facts.tool);
   const running = report.running || run.call.readings.some(({ background }) => background);
   learnProjectSecrets(session.policy, run.call.readings);
-  const ended = {
-    session,
-    record: { ...record, run },
-    tool,
-    call: run.call,
-    manifest: undo?.manifest,
-    running,
-    ending,
-  };
-  return { ...ended, hostKeepsResult: report.call !== undefined };
+  const manifest = undo?.manifest;
+  const hostKeepsResult = report.call !== undefined;
+  return { session, record: { ...record, run }, tool, call: run.call, manifest, running, hostKeepsResult, ending };
 }
