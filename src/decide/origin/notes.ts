@@ -10,7 +10,7 @@ import { requestHashes } from './requested.js';
 import type { OriginRules } from './rules.js';
 import { isTime } from './schema.js';
 import { aliasesOf, percentDecoded } from './spellings.js';
-import { atomsOf, stemsOf, tokensOf } from './tokens.js';
+import { atomsOf, isWord, stemsOf, tokensOf } from './tokens.js';
 
 /** Of one turn or result, this many characters vouch, so that one large export does not fill the session's state. */
 const VOUCHING = 1_000_000;
@@ -156,10 +156,14 @@ function markedWords(text: string): string {
 
 export const textOfResult = (parts: readonly unknown[]): string => textsOf(parts, DATA_KEY).join('\n');
 
+/** The tokens that a value is traced by. Lone marks tell little, and are nearly half of the tokens in code or JSON. */
+export const tracedTokens = (tokens: readonly string[]): string[] =>
+  tokens.filter((token) => token.length > 1 || isWord(token));
+
 /** A bounded sample of an untrusted result's tokens, from which to tell later where a value came from. */
 export function untrustedHashes(key: HashKey, text: string): number[] {
   const rest =
     text.length > UNTRUSTED_IN_FULL ? markedWords(text.slice(UNTRUSTED_IN_FULL - 256, UNTRUSTED_IN_PART)) : '';
   const sample = `${text.slice(0, UNTRUSTED_IN_FULL)} ${rest}`.replace(/\\[nrt"]/g, ' ');
-  return tokensOf(sample).map((token) => hashOf(key, token));
+  return tracedTokens(tokensOf(sample)).map((token) => hashOf(key, token));
 }

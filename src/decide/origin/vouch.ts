@@ -2,6 +2,7 @@ import { distinct } from '../../base/lists.js';
 import { fieldsHolding, isSource, wholeHash } from './fields.js';
 import { hashOf } from './hash.js';
 import { linksIn } from './links.js';
+import { tracedTokens } from './notes.js';
 import { GAP, packed } from './phrases.js';
 import { phrasesOf } from './spellings.js';
 import type { Target } from './targets.js';
@@ -97,7 +98,7 @@ export function firstSeen(state: OriginState, target: Target): Source | undefine
   for (const tokens of phrasesOf(target)) {
     // Results are not searched for an address in an unspaced script that stands apart, only for its letters.
     const phrase = tokens.at(-1) === '' ? tokensOf(tokens.join('')) : tokens;
-    const note = state.notes('sighted')?.first(hashed(state, phrase.slice(0, TRACED_TOKENS)));
+    const note = state.notes('sighted')?.first(hashed(state, tracedTokens(phrase).slice(0, TRACED_TOKENS)));
     if (note) return note.source;
   }
   return undefined;
