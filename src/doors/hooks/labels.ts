@@ -48,7 +48,7 @@ function plainArguments(args: unknown, access: ArgumentLabels['access']): Argume
 }
 
 /** An MCP server's tool, of which the hook learns only the name: here without the server's prefix. */
-export function labelsOfMcpTool(name: string, _args: unknown): ToolLabels {
+export function labelsOfMcpTool(name: string): ToolLabels {
   if (OPENS_PAGE.test(name)) return fetches({ url: { kind: 'url', trusted: THIS_MACHINE } });
   if (USES_PAGE.test(name)) return { effect: 'write', risk: 'low', external: false };
   if (LOOKS_UP_DOCS.test(name)) return fetches({});

@@ -15,5 +15,5 @@ export function labelsOf(tool: string, args?: unknown, host?: Host): ToolLabels 
   const own = (host ? [host] : Object.values(HOSTS)).find(({ tools }) => Object.hasOwn(tools, tool))?.tools[tool];
   if (own) return typeof own === 'function' ? own(fieldsIn(args)) : own;
   const name = MCP_NAME.exec(tool)?.slice(1).join('');
-  return name ? labelsOfMcpTool(name, args) : labelsOfUnknownTool(tool, args);
+  return name ? labelsOfMcpTool(name) : labelsOfUnknownTool(tool, args);
 }

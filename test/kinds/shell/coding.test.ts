@@ -33,7 +33,7 @@ async function setUp(policy = (root) => codingPreset([root], [])) {
     execFileSync('git', `-c user.name=t -c user.email=t@example.com ${words}`.split(' '), { cwd: root });
   for (const words of ['init -q', 'add .', 'commit -qm start', 'worktree add -q ../app-fix']) git(words);
   git('remote add origin https://github.com/acme/app.git');
-  const tools = { Bash: runs(), ...Object.fromEntries(BROWSER.map((name) => [name, labelsOfMcpTool(name, {})])) };
+  const tools = { Bash: runs(), ...Object.fromEntries(BROWSER.map((name) => [name, labelsOfMcpTool(name)])) };
   const gate = await openGate({ store: ':memory:', defaults: policy(root), tools });
   onTestFinished(() => gate.close());
 

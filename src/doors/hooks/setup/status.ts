@@ -58,10 +58,10 @@ function handlerProblems(
   const isWaiting = event === list.events[0] && !words.includes('--wait');
   const timesOutEarly = isWaiting && Number(handler.timeout) < Number(handlerFor(list, event, words).timeout);
   return [
-    matcher && matcher !== '*' && `on ${event} it sees only the tools \`${matcher}\``,
+    Boolean(matcher) && matcher !== '*' && `on ${event} it sees only the tools \`${matcher}\``,
     handler.async === true && `on ${event} it runs in the background, where it can stop nothing`,
     timesOutEarly && `${title} would give up on it, and might run the tool, while it waits for a person`,
-  ].filter((problem) => typeof problem === 'string' && problem !== '') as string[];
+  ].filter((problem) => problem !== false);
 }
 
 function inLists(host: Host, list: HookList, files: readonly string[], project: string): Installed {
@@ -92,9 +92,8 @@ function inPlugins(plugin: (words: readonly string[]) => string, files: readonly
   return { files: found.map(({ file }) => file), commands, outdated, problems: [] };
 }
 
-function installedIn(host: Host, project: string): Installed {
-  const { hook, folder, installsIn } = host;
-  const files = distinct([hookFileOf(host), join(project, folder, installsIn.user), hookFileOf(host, project)]);
+function installedIn(host: Host, files: readonly string[], project: string): Installed {
+  const { hook } = host;
   return 'plugin' in hook ? inPlugins(hook.plugin, files) : inLists(host, hook, files, project);
 }
 
@@ -103,10 +102,7 @@ const policiesOf = ({ commands }: Installed): string[] =>
 
 /** The flags of the hook in the user's settings, such as `--policy`, which installing it again must keep. */
 export function installedFlags(host: Host): string[] {
-  const { hook } = host;
-  const files = [hookFileOf(host)];
-  const [words = []] = ('plugin' in hook ? inPlugins(hook.plugin, files) : inLists(host, hook, files, process.cwd()))
-    .commands;
+  const [words = []] = installedIn(host, [hookFileOf(host)], process.cwd()).commands;
   return words.slice(words.indexOf('hook') + 2, words.includes('||') ? words.indexOf('||') : undefined);
 }
 
@@ -122,7 +118,8 @@ function projectPolicyNotes(project: string, named: string | undefined): string[
 }
 
 function statusOf(host: Host, project: string): HookStatus {
-  const installed = installedIn(host, project);
+  const places = [hookFileOf(host), join(project, host.folder, host.installsIn.user), hookFileOf(host, project)];
+  const installed = installedIn(host, distinct(places), project);
   const { files, commands, outdated } = installed;
   const status = { host: host.name, title: host.title, files, lastEventAt: lastEventAt(stateFolder(), host.name) };
   if (files.length === 0) return { ...status, problems: installed.problems, notes: [] };
