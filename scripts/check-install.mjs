@@ -1,7 +1,8 @@
 // Installs the package into an empty folder, with the Node that runs this script, and uses each part of it there.
+// A warning from npm is a failure.
 // Usage: node scripts/check-install.mjs TARBALL | GIT_URL
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -102,11 +103,16 @@ const PARTS = {
   },
 };
 
-writeFileSync(join(cwd, 'package.json'), '{ "private": true }');
-execFileSync('npm', ['install', '--no-audit', '--no-fund', '--loglevel=error', process.argv[2], '@types/node@20'], {
+// npm wants each script approved: the driver's, which fetches or compiles its binary, and from git the build.
+const source = process.argv[2];
+const allowScripts = { 'better-sqlite3': true, ...(source.startsWith('git+') && { [source]: true }) };
+writeFileSync(join(cwd, 'package.json'), JSON.stringify({ private: true, allowScripts }));
+const install = spawnSync('npm', ['install', '--no-audit', '--no-fund', '--loglevel=warn', source, '@types/node@20'], {
   cwd,
-  stdio: 'inherit',
+  encoding: 'utf8',
 });
+assert.equal(install.status, 0, install.stderr);
+assert.doesNotMatch(install.stderr, /^npm warn/m);
 for (const [name, check] of Object.entries(PARTS)) {
   await check();
   console.log(`Node ${process.versions.node}: ${name} ok`);

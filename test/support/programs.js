@@ -7,6 +7,6 @@ export function findProgram(name, moreFolders = []) {
   const found = folders.map((folder) => join(folder, name)).find((file) => existsSync(file));
   if (found) return found;
   if (process.env.CI) throw new Error(`\`${name}\` is not installed, and CI skips nothing`);
-  console.warn(`Skipping the tests that need \`${name}\`: it is not installed.`);
+  process.stderr.write(`Skipping the tests that need \`${name}\`: it is not installed.\n`);
   return undefined;
 }

@@ -17,3 +17,11 @@ afterAll(() => rmSync(root, { recursive: true, force: true }));
 
 // No test may reach a proxy of the machine's.
 for (const name of Object.keys(process.env)) if (/^(https?|no)_proxy$/i.test(name)) delete process.env[name];
+
+// Tests provoke the gate's notices on purpose. Through the console they are shown only with a test that fails.
+const write = process.stderr.write.bind(process.stderr);
+process.stderr.write = (text, ...rest) => {
+  if (!/^gatelatch: |^\(node:\d+\) GatelatchWarning: /.test(String(text))) return write(text, ...rest);
+  console.error(text);
+  return write('', ...rest);
+};
