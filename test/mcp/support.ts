@@ -135,8 +135,12 @@ export function machine(files = {}) {
     async http(policy) {
       const gate = await openGate({ home, policy: loadPolicy(policyFile(policy)) });
       const endpoint = await createMcpEndpoint(gate);
-      const fetch = (request) =>
-        endpoint.handle(request, JSON.parse(request.headers.get('x-caller') ?? '{"principal":{"subject":"tester"}}'));
+      const fetch = async (request) =>
+        endpoint.handle(
+          request,
+          Buffer.from(await request.arrayBuffer()),
+          JSON.parse(request.headers.get('x-caller') ?? '{"principal":{"subject":"tester"}}'),
+        );
       const server = serve({ fetch, port: 0, hostname: '127.0.0.1', overrideGlobalObjects: false });
       await once(server, 'listening');
       onTestFinished(async () => {

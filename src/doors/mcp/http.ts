@@ -4,7 +4,6 @@ import {
   INVALID_REQUEST,
   isInitializeRequest,
   PARSE_ERROR,
-  readRequestBody,
   Server,
 } from '@modelcontextprotocol/server';
 import { LRUCache } from 'lru-cache';
@@ -16,7 +15,7 @@ import { connectClient, type McpCaller } from './gateway.js';
 import { HttpClients } from './http-clients.js';
 import { openForApi, openLegacy, openModern } from './http-eras.js';
 import { capabilitiesIn } from './peek.js';
-import { type Era, IDENTITY, MAX_MESSAGE_BYTES, type Message } from './protocol.js';
+import { type Era, IDENTITY, type Message } from './protocol.js';
 import { policyUpstreams } from './upstream/spec.js';
 import { parseMessage } from './wire.js';
 
@@ -24,6 +23,7 @@ export type McpEndpoint = Awaited<ReturnType<typeof createMcpEndpoint>>;
 
 const SESSION_NOT_FOUND = -32_001;
 const MAX_REMEMBERED_CLIENTS = 10_000;
+const utf8 = new TextDecoder();
 
 const ownerOf = ({ principal }: McpCaller): string => JSON.stringify([principal.tenant, principal.subject]);
 
@@ -79,14 +79,12 @@ export async function createMcpEndpoint(gate: OpenGate) {
   }
 
   return {
-    /** Answers any request to the endpoint. The host has checked its `Host`, `Origin` and token, and names the caller. */
-    async handle(request: Request, caller: McpCaller): Promise<Response> {
+    /** Answers any request to the endpoint. The host has checked its `Host`, `Origin` and token, and read its body. */
+    async handle(request: Request, bytes: Uint8Array, caller: McpCaller): Promise<Response> {
       let body: unknown;
       if (request.method === 'POST') {
-        const read = await readRequestBody(request, MAX_MESSAGE_BYTES);
-        if (read.tooLarge) return refusal(413, INVALID_REQUEST, `A request is at most ${MAX_MESSAGE_BYTES} bytes.`);
         try {
-          body = parseMessage(read.text);
+          body = parseMessage(utf8.decode(bytes));
         } catch {
           return refusal(400, PARSE_ERROR, 'Parse error: the body is not JSON');
         }

@@ -60,11 +60,11 @@ function valid(schema: z.ZodType, value: unknown): unknown {
 
 /** The validated query of a GET, or body of another request. A blank query value, as a form sends it, is not given. */
 export async function inputOf(
-  { input, method, large, raw }: Route,
+  { input, method, large, raw, bytes }: Route,
   http: HttpContext,
   slot?: RequestSlot,
 ): Promise<unknown> {
-  if (raw) return bytesOf(http.env.incoming, LARGE_BODY, slot);
+  if (raw || bytes) return bytesOf(http.env.incoming, bytes ?? LARGE_BODY, slot);
   if (!input) return undefined;
   if (method !== 'GET')
     return valid(input, parsed(await bytesOf(http.env.incoming, large ? LARGE_BODY : SMALL_BODY, slot)));

@@ -46,6 +46,8 @@ interface Description<W, Input> {
   readonly large?: boolean;
   /** Its input is the body's bytes, and its token may come in the headers that hold a model API's key. */
   readonly raw?: boolean;
+  /** Its input is the body's bytes, up to this many. */
+  readonly bytes?: number;
   /** It holds its connection or the processor for long, so few may be open at once. */
   readonly longRunning?: boolean;
   /** It adds to the store and no budget counts it, so one token may use it only so often. */
