@@ -106,7 +106,7 @@ export async function openGate(given: DoorOptions): Promise<OpenGate> {
     approvals: approvalsApi(runtime),
     grants: grantsApi(runtime),
     uncertain: uncertainApi(runtime),
-    pins: pinsApi(store),
+    pins: pinsApi(runtime),
     credentials: new Credentials(store),
     status: statusApi(runtime, () => gate),
     suggestions: suggestionsApi(() => gate),

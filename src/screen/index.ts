@@ -59,9 +59,15 @@ export function createScreen(config: ScreenConfig): Screen {
     return { text, value, findings, parts: screening.parts, suspicious, withheld: false };
   }
 
+  const scanOwn = (text: string): readonly Finding[] => (scan === 'none' ? [] : scanText(text));
+
   return {
     screen,
-    scan: (text) => (scan === 'none' ? [] : scanText(text)),
+    scan: scanOwn,
+    async instructions(text) {
+      if (scanOwn(text).length > 0) return undefined;
+      return (await screen(text, { trusted: true }, (_, screener) => ({ text: screener.text(text) }))).text;
+    },
     forLog: logCopier(redactor),
     redactorFor: (value) => redactorFor(redactor, value),
     holdsSecret: (text) => redactor.holdsSecret(text),

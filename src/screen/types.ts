@@ -48,6 +48,8 @@ export interface Screen {
   screen(result: unknown, options: ScreenOptions, present?: Presenter): Promise<Screened>;
   /** Scans text that is not a result, such as a tool's description. */
   scan(text: string): readonly Finding[];
+  /** Text that the model is meant to follow, such as a server's instructions: redacted, or absent if the scanner objects. */
+  instructions(text: string): Promise<string | undefined>;
   /** A bounded, well-formed JSON copy with secrets and personal data redacted, for the log and for notifications. */
   forLog(value: unknown): unknown;
   /** Returns a redactor for texts that may quote `args`. It also removes whatever `forLog` removes from `args`. */

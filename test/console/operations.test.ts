@@ -14,7 +14,7 @@ const look = { effect: 'read', run: () => 'seen' };
 function offer(gate, description, audience = 'any') {
   const tools = description ? [{ definition: { name: 'add', description }, digest: description }] : [];
   const listing = { tenant: 'default', server: 'maths', source: 'mcp:maths', audience, tools };
-  return gate.pins.review(listing, { holdAtFirstSight: 'none', scan: () => [] });
+  return gate.pins.review(listing);
 }
 
 inBrowser('sessions', () => {

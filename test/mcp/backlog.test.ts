@@ -74,11 +74,11 @@ test('a server that has stopped reading is sent no more, and works again once it
   const user = machine();
   const { call } = await (await user.http({ servers: { chatty: chattyOn(user) } })).connect();
   const pid = jsonOf(await call('deafen'));
-  const calls = Array.from({ length: 40 }, (_, n) => call('large', { n, padding: 'word '.repeat(200_000) }));
+  const calls = Array.from({ length: 22 }, (_, n) => call('large', { n, padding: 'word '.repeat(200_000) }));
   expect(textOf(await Promise.race(calls))).toContain('was not sent the request');
   process.kill(pid, 'SIGUSR2');
   const statuses = (await Promise.all(calls)).map(statusOf);
-  expect(statuses.filter((status) => status === 'ok').length).toBeGreaterThan(32);
+  expect(statuses.filter((status) => status === 'ok').length).toBeGreaterThan(16);
   expect(statusOf(await call('large'))).toBe('ok');
 });
 

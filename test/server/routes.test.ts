@@ -36,6 +36,7 @@ async function furnished() {
   const world = await testServer({
     policy: {
       groups: ['files'],
+      mcp: { review: 'all' },
       workspace: tempFolder(),
       shareBetweenTenants: ['workspace'],
       tools: { pay: { remember: true } },
@@ -59,7 +60,7 @@ async function furnished() {
   await agent(`POST ${path}/before`, { id: 'hosted', tool: 'look' });
   const tools = [{ definition: { name: 'acme_tool' }, digest: 'd' }];
   const listing = { tenant: 'acme', server: 'acme', source: 'acme', audience: '', tools };
-  const [pin] = (await gate.pins.review(listing, { holdAtFirstSight: 'all', scan: () => [] })).waiting;
+  const [pin] = (await gate.pins.review(listing)).waiting;
   const [grant] = await gate.grants.list();
 
   const ids = { sessions: 'acme-session', approvals: waiting.approvalId, uncertain: lost.callId };

@@ -36,6 +36,8 @@ export interface ReviewRules {
 }
 
 export interface Review {
+  /** The names of the tools that may be offered. */
+  readonly passed: ReadonlySet<string>;
   readonly waiting: readonly PendingToolChange[];
   /** Tools that were pinned just now, although the scanner objected. */
   readonly suspicious: readonly string[];
@@ -95,7 +97,9 @@ export async function reviewTools(store: Store, listing: ToolListing, rules: Rev
       transaction.put(SERVER_PINS, source, { audiences: [...pins.audiences, audience], accepted });
       transaction.append({ category: 'ops', event: 'pin.first_sight', server, source, pinned });
     }
-    return { waiting, suspicious };
+    const passed = new Set(tools.map(({ definition }) => definition.name));
+    for (const { tool } of waiting) passed.delete(tool);
+    return { passed, waiting, suspicious };
   });
 }
 

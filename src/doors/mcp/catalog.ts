@@ -25,7 +25,8 @@ export interface ServedTool extends Target {
 
 interface ServerTools {
   listed?: ListedTools;
-  served: readonly ServedTool[];
+  /** By digest. */
+  served: ReadonlyMap<string, ServedTool>;
   /** The review of `listed`. */
   reviewed?: Promise<void>;
 }
@@ -58,8 +59,7 @@ export class Catalog {
 
   find = (name: string): ServedTool | undefined => this.#served.get(name);
 
-  serves = (upstream: Upstream, digest: string): boolean =>
-    this.#toolsOf(upstream).served.some((served) => served.digest === digest);
+  serves = (upstream: Upstream, digest: string): boolean => this.#toolsOf(upstream).served.has(digest);
 
   /** Serves those of a server's tools that pass their pins. It never rejects: a list that cannot be pinned gives no tools. */
   async review(upstream: Upstream, listed: ListedTools): Promise<void> {
@@ -68,7 +68,7 @@ export class Catalog {
       state.listed = listed;
       state.reviewed = this.#review(upstream).catch((error) => {
         this.context.warn(`The server \`${upstream.spec.name}\` is left without tools: ${messageOf(error)}`);
-        Object.assign(state, { listed: undefined, served: [] });
+        Object.assign(state, { listed: undefined, served: new Map() });
         return this.publish().catch(ignore);
       });
     }
@@ -87,7 +87,7 @@ export class Catalog {
     const own = gate.definitions();
     const named = new Map<string, ServedTool>();
     for (const spec of specs) {
-      for (const served of [...this.#servers].find(([upstream]) => upstream.spec === spec)?.[1].served ?? []) {
+      for (const served of [...this.#servers].find(([upstream]) => upstream.spec === spec)?.[1].served.values() ?? []) {
         const name = this.#nameOf(spec, served.tool, own);
         if (named.has(name)) this.context.warn(`Two servers offer \`${name}\`; that of \`${spec.name}\` is left out.`);
         else named.set(name, served);
@@ -114,7 +114,7 @@ export class Catalog {
   }
 
   #toolsOf(upstream: Upstream): ServerTools {
-    const state = this.#servers.get(upstream) ?? { served: [] };
+    const state = this.#servers.get(upstream) ?? { served: new Map() };
     this.#servers.set(upstream, state);
     return state;
   }
@@ -126,16 +126,17 @@ export class Catalog {
     const { offered } = listed;
     const passed = await this.#pinning.passed(upstream, offered);
     if (state.listed !== listed) return;
-    const earlier = new Map(state.served.map((served) => [served.digest, served]));
     const options = {
       paths: this.context.gate.workspace.length > 0,
       onFiles: servesFiles(offered.map(({ tool }) => tool)),
     };
     const own = this.context.gate.definitions();
-    state.served = passed.map(({ tool, digest }) => {
+    const served = passed.map(({ tool, digest }): [string, ServedTool] => {
       const target = { upstream, tool, digest };
-      return { ...target, definition: earlier.get(digest)?.definition ?? this.#define(target, options, own) };
+      const definition = state.served.get(digest)?.definition ?? this.#define(target, options, own);
+      return [digest, { ...target, definition }];
     });
+    state.served = new Map(served);
     await this.publish();
   }
 

@@ -11,7 +11,6 @@ import { UNTRUSTED_NOTICE } from '../../screen/wrap.js';
 import { Approver } from './approver.js';
 import { Catalog } from './catalog.js';
 import { ClientInput } from './client-input.js';
-import { redacted } from './content.js';
 import type { GatewayContext } from './context.js';
 import type { Exchange } from './exchange.js';
 import { HostSession } from './host-session.js';
@@ -177,7 +176,7 @@ export class Gateway {
     await atMost(1000, Promise.allSettled(this.#requests));
   }
 
-  /** Those of servers with a tool that the session may see. They reach the model unwrapped, so a suspect one does not. */
+  /** Those of servers with a tool that the session may see. */
   async #serverInstructions(): Promise<string[]> {
     const { gate, session, specs } = this.context;
     const tools = await session.tools({ all: true });
@@ -190,11 +189,9 @@ export class Gateway {
       if (isHidden && !session.agent && spec.group && gate.policy.document.groups?.includes(spec.group) === false)
         this.warn(`The server \`${spec.name}\` offers nothing, because the policy's \`groups\` do not list it.`);
       if (!instructions || isHidden) continue;
-      if (gate.screen.scan(instructions).length > 0) {
-        this.warn(`The instructions of the server \`${spec.name}\` look like a prompt injection, and are left out.`);
-      } else {
-        texts.push(`${specs.length > 1 ? `# ${spec.name}\n` : ''}${await redacted(gate, instructions)}`);
-      }
+      const text = await gate.screen.instructions(instructions);
+      if (text !== undefined) texts.push(`${specs.length > 1 ? `# ${spec.name}\n` : ''}${text}`);
+      else this.warn(`The instructions of the server \`${spec.name}\` look like a prompt injection, and are left out.`);
     }
     return texts;
   }

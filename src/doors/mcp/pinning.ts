@@ -24,16 +24,10 @@ export class Pinning {
   ) {}
 
   async passed(upstream: Upstream, tools: readonly OfferedTool[]): Promise<OfferedTool[]> {
-    const { gate, tenant, settings, warn } = this.context;
+    const { gate, tenant, warn } = this.context;
     const { name: server, source } = upstream.spec;
     const audience = audienceOf(upstream.clientCapabilities);
-    const scanActs = ['ask', 'block'].includes(gate.policy.document.scan ?? '');
-    const holdAtFirstSight = settings.review === 'all' ? 'all' : scanActs ? 'suspicious' : 'none';
-    const listing = { tenant, server, source, audience, tools };
-    const { waiting, suspicious } = await gate.pins.review(listing, {
-      holdAtFirstSight,
-      scan: gate.screen.scan,
-    });
+    const { passed, waiting, suspicious } = await gate.pins.review({ tenant, server, source, audience, tools });
 
     const reported = new Set(this.#waiting.get(upstream)?.map(({ id }) => id));
     const unreported = waiting.filter(({ id, declined }) => !declined && !reported.has(id)).map(({ tool }) => tool);
@@ -50,8 +44,7 @@ export class Pinning {
       this.#stopWatching ??= gate.watch(tenant, this.#lookForAccepted);
       setImmediate(this.#lookForAccepted);
     }
-    const hidden = new Set(waiting.map(({ tool }) => tool));
-    return tools.filter(({ tool }) => !hidden.has(tool.name));
+    return tools.filter(({ tool }) => passed.has(tool.name));
   }
 
   close(): void {

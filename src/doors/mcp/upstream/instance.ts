@@ -128,7 +128,7 @@ export class Instance {
     if ([...this.users].some((user) => user.isWaiting || !this.client)) {
       this.noteUse();
     } else {
-      this.owner?.noteStop();
+      if (this.owner?.noteStop()) this.#warn('is stopped while idle, and loses what it holds in memory');
       void this.stop();
     }
   }

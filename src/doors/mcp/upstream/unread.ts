@@ -1,6 +1,6 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 
-const MAX_UNREAD = 32 * 1024 * 1024;
+const MAX_UNREAD = 16 * 1024 * 1024;
 
 /** The message was not sent. */
 export class ServerBehindError extends Error {

@@ -143,9 +143,12 @@ export class Upstream {
     }
   }
 
-  noteStop(): void {
-    if (this.#wasCalled && this.#isOwner) this.host.context.lostState.add(this.spec.name);
+  /** The instance is about to stop. Gives whether state of this client's may go with it. */
+  noteStop(): boolean {
+    const losesState = this.#wasCalled && this.#isOwner;
+    if (losesState) this.host.context.lostState.add(this.spec.name);
     this.#wasCalled = false;
+    return losesState;
   }
 
   /** Once, after the first request to an instance that replaced one with state of this client's. */
