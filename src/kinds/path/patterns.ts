@@ -21,14 +21,16 @@ function sourceOf(pattern: string): string {
  * start if it begins with `/` or `~/`. With a final `/` it also covers everything below.
  */
 export function pathMatcher(patterns: readonly string[], userHome: string): Matcher {
-  let globs: { word: string; pattern: string; expression?: RegExp }[] | undefined;
+  let globs: { word: string; pattern: string; choices?: string[][]; expression?: RegExp }[] | undefined;
   return (given) => {
     globs ??= patterns.map((pattern) => ({ word: requiredWord(pattern), pattern }));
     const path = forwardSlashes(given);
     const lowerCase = path.toLowerCase();
-    // Compiling every pattern would slow each hook process, so one is compiled only once a path holds its word.
+    // Compiling every pattern would slow each hook process, so one is compiled only once a path holds its words.
     return globs.some((glob) => {
       if (!lowerCase.includes(glob.word)) return false;
+      glob.choices ??= requiredChoices(glob.pattern);
+      if (!glob.choices.every((words) => words.some((word) => lowerCase.includes(word)))) return false;
       glob.expression ??= compile(glob.pattern, userHome);
       return glob.expression.test(path);
     });
@@ -39,6 +41,12 @@ export function pathMatcher(patterns: readonly string[], userHome: string): Matc
 function requiredWord(pattern: string): string {
   const words: string[] = pattern.replace(/\{[^{}]*\}/g, '*').match(/\.?\w+/g) ?? [];
   return words.reduce((a, b) => (b.length > a.length ? b : a), '').toLowerCase();
+}
+
+/** For each `{a,b}` of a pattern, words of which every match holds one. A range such as `{1..9}` has none. */
+function requiredChoices(pattern: string): string[][] {
+  const lists = (pattern.match(/\{[^{}]*\}/g) ?? []).filter((braces) => !braces.includes('..'));
+  return lists.map((braces) => braces.slice(1, -1).split(',').map(requiredWord));
 }
 
 function compile(pattern: string, userHome: string): RegExp {
