@@ -24,18 +24,20 @@ const upstream = z
     command: z.string().min(1).describe('The program to start. Give this or `url`.'),
     args: z.array(z.string()).describe('Default: none.'),
     env: variables.describe(
-      'Default: only `HOME`, `LOGNAME`, `PATH`, `SHELL`, `TERM`, `USER` and the proxy variables, which it always gets.',
+      'Variables besides `HOME`, `LOGNAME`, `PATH`, `SHELL`, `TERM`, `USER` and the proxy variables, which it always gets.',
     ),
     cwd: z.string().describe("Default: the policy's folder."),
     url: z.url({ protocol: /^https?$/ }).describe('The address of a remote server. Give this or `command`.'),
     headers: variables.describe('Sent with every request to `url`. Default: none.'),
-    oauth: oauth.describe('For a `url` that asks for OAuth. Default: found out by `gatelatch sign-in`.'),
+    oauth: oauth.describe('For a `url` that asks for OAuth. Default: discovered by `gatelatch sign-in`.'),
     type: z
       .enum(['stdio', 'http', 'streamable-http', 'sse'])
       .describe('Default `stdio` for a `command`, and `http` for a `url`.'),
     protocol: z
       .enum(['auto', 'legacy', 'modern'])
-      .describe("The protocol era. Default `auto`: the client's if the server speaks it, else the other."),
+      .describe(
+        "`legacy` is up to 2025-11-25, and `modern` 2026-07-28. Default `auto`: the client's if the server speaks it, else the other.",
+      ),
     sampling: z.boolean().describe("Lets this server use the client's model. Default: `mcp.sampling`."),
     shared: z
       .boolean()
@@ -54,6 +56,6 @@ const upstream = z
     message: '`type: stdio` goes with `command`, and the other types with `url`',
   });
 
-export const servers = z.record(name, upstream).describe('MCP upstreams. Each is a group of its name.');
+export const servers = z.record(name, upstream).describe('MCP servers. Each is a tool group of the same name.');
 
 export type UpstreamSettings = z.infer<typeof upstream>;
