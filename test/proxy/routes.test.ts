@@ -206,3 +206,43 @@ test.each([
   expect(Buffer.from(value).toString()).toContain('[key]');
   expect(response.headers.get('x-key')).toBe('[key]');
 });
+
+const USED = { usage: { total_tokens: 15 } };
+const streamOf = (data) => ({
+  body: `data: ${JSON.stringify(data)}\n\n`,
+  headers: { 'content-type': 'text/event-stream' },
+});
+test.each([
+  ['/completions', { body: USED }, 15],
+  ['/completions', streamOf(USED), 15],
+  ['/completions', streamOf({ choices: [{ text: '"total_tokens":1' }] }), 17],
+  ['/responses/compact', { body: USED }, 15],
+])('%s counts its tokens, and a spent total stops it: %#', async (route, answer, tokens) => {
+  const totals = [{ name: 'daily', sum: 'tokens', within: '24h', over: 20, risk: 'critical' }];
+  const shop = await startShop(Array(3).fill({ raw: answer }), { policy: { totals } });
+  const statuses = [];
+  for (const path of [route, route, route, '/embeddings']) {
+    const response = await fetch(shop.url + path, {
+      method: 'POST',
+      headers: { 'api-key': shop.token },
+      body: '{"input":"Hi"}',
+    });
+    await response.text();
+    statuses.push(response.status);
+  }
+  expect(statuses).toEqual([200, 200, 429, 200]);
+  expect(await shop.logged('usage.reported')).toMatchObject([{ tokens }, { tokens }]);
+});
+
+test("compacting counts against its conversation's budget, and no other", async () => {
+  const policy = { limits: { run: { tokens: 20 } } };
+  const shop = await startShop(['One.', { raw: { body: USED } }, { raw: { body: USED } }], {
+    api: APIS.Responses,
+    policy,
+  });
+  await shop.agent.send('One');
+  const compact = async (input) => (await raw(shop, 'POST /responses/compact', { input })).status;
+  const { history } = shop.agent;
+  expect([await compact(history), await compact(history), await compact('Another')]).toEqual([200, 429, 200]);
+  await expect(shop.agent.send('Two')).rejects.toMatchObject({ status: 429 });
+});

@@ -8,7 +8,7 @@ const textIn = (content) => (typeof content === 'string' ? content : content.map
 
 const chat = {
   tools: ({ tools = [] }) => tools.map(({ function: { name, parameters } }) => [name, parameters]),
-  results: ({ messages }) => messages.flatMap(({ role, content }) => (role === 'tool' ? textIn(content) : [])),
+  results: ({ messages = [] }) => messages.flatMap(({ role, content }) => (role === 'tool' ? textIn(content) : [])),
   whole({ id, text = null, calls, cutOff }) {
     const tool_calls = calls.map((call) => ({
       id: call.id,

@@ -14,7 +14,15 @@ import { endHold, type Held, hold, join, type Round } from './held.js';
 import { RequestHistory } from './history.js';
 import { type Json, parse, stringify } from './json.js';
 import type { Judging } from './judge.js';
-import { claimSession, headOf, type KeptReply, keptReply, type Lineage, releaseSession } from './lineage.js';
+import {
+  claimSession,
+  headOf,
+  type KeptReply,
+  keptReply,
+  type Lineage,
+  lastSession,
+  releaseSession,
+} from './lineage.js';
 import { holdsMachineText } from './machine-text.js';
 import { askUntilCleared } from './rounds.js';
 import { declareTools, offerTools } from './tools.js';
@@ -189,16 +197,22 @@ function find(
 
 /**
  * The body for a route that only counts or compacts a history, as the model would be sent it. It tells the session
- * nothing, so all of a caller's such requests can share one.
+ * that screens it nothing, so all of a caller's such requests can share one. `session` is the history's own, if known.
  */
-export async function screenedBody(incoming: Incoming, session: string): Promise<Buffer> {
-  const { gate, api } = incoming;
-  const { request, history } = parseRequest(incoming);
-  const conversation = await incoming.conversation(session, undefined);
+export async function screenedHistory(
+  incoming: Incoming,
+  screener: string,
+): Promise<{ body: Buffer; session?: string }> {
+  const { gate, api, records } = incoming;
+  const { request, history, continued } = parseRequest(incoming);
+  const conversation = await incoming.conversation(screener, undefined);
   await declareTools(conversation.door, api, request);
   const offer = await offerTools(conversation.door, api, request, gate.policy.document.proxy?.unguarded ?? []);
   const items = await conversation.items({ api, history, earlierCalls: [] });
-  return Buffer.from(stringify(api.write(offer.request, items, needsNotice(request, history))));
+  return {
+    body: Buffer.from(stringify(api.write(offer.request, items, needsNotice(request, history)))),
+    session: await records((each) => (continued ? keptReply(each, continued)?.session : lastSession(each, history))),
+  };
 }
 
 export async function answer(incoming: Incoming): Promise<void> {

@@ -15,8 +15,8 @@ import { messages } from './apis/messages.js';
 import { responses } from './apis/responses.js';
 import { Conversation } from './conversation.js';
 import { Downstream } from './downstream.js';
-import { answer, screenedBody } from './exchange.js';
-import { checkRoute, forward } from './other-routes.js';
+import { answer, screenedHistory } from './exchange.js';
+import { checkRoute, forward, spendsTokens } from './other-routes.js';
 import { UpstreamError } from './rounds.js';
 import { returnedHeaders, Upstream } from './upstream.js';
 
@@ -86,9 +86,10 @@ export async function createProxy(
     const route = routeOf(path);
     const upstream = new Upstream(dispatcher, settingsOf(name), incoming, path, downstream.left);
     const [pattern, api] = (method === 'POST' && APIS.find(([each]) => each.test(route))) || [];
+    const payerOf = (id: string | undefined) => (spendsTokens(method, route) ? request.open(id) : undefined);
     if (!pattern || !api) {
       checkRoute(method, route, body);
-      return forward(upstream, downstream, body, true);
+      return forward({ upstream, downstream, body, isScanned: true, payer: await payerOf(named) });
     }
 
     const records = gate.doorRecords(caller.principal, caller.agent);
@@ -105,7 +106,9 @@ export async function createProxy(
     const given = { gate, api, body, upstream, downstream, records, named, isRetry, leave, onPending, conversation };
     if (!pattern.exec(route)?.groups?.history) return answer(given);
     const shared = `histories-${fingerprintOf([caller.principal.subject, caller.agent ?? null]).slice(0, 16)}`;
-    await forward(upstream, downstream, await screenedBody(given, named ?? shared), false);
+    const screened = await screenedHistory(given, named ?? shared);
+    const payer = await payerOf(named ?? screened.session);
+    await forward({ upstream, downstream, body: screened.body, isScanned: false, payer });
   }
 
   return {

@@ -62,6 +62,13 @@ export const keptReply = (records: DoorRecords, name: string): KeptReply | null 
 export const keepReply = (records: DoorRecords, name: string, kept: KeptReply): void =>
   records.set(`kept:${name}`, kept, kept.session);
 
+/** The one session that was given this history's last reply, if there is just one. */
+export function lastSession(records: DoorRecords, { anchor, steps }: RequestHistory): string | undefined {
+  const last = steps.findLast(({ reply }) => reply)?.reply;
+  const names = last ? [`anchor:${anchor}`, ...namesOf(last)] : [];
+  return names.map((name) => sessionsAt(records, name)).find(({ length }) => length === 1)?.[0];
+}
+
 interface Sought {
   readonly history: RequestHistory;
   /** The session that the request names. */

@@ -2,17 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
 import { GateError, messageOf } from '../../base/errors.js';
-import type { Session } from '../../gate/session-api.js';
 import type { Api, Relay } from './apis/api.js';
+import { checkBudget, estimatedTokens } from './budget.js';
 import type { Downstream } from './downstream.js';
 import { upstreamFailed } from './errors.js';
 import type { Round } from './held.js';
 import { type Json, parse, stringify } from './json.js';
 import { type Judging, judge, type Verdict } from './judge.js';
 import { chunksOf, returnedHeaders, type Upstream, type UpstreamReply, wholeBody } from './upstream.js';
-
-/** For a reply that names no count, such as a stream that was left early. */
-const BYTES_A_TOKEN = 4;
 
 /** The upstream's own error, which the program gets as it is. */
 export class UpstreamError extends Error {
@@ -35,11 +32,6 @@ export interface Asking extends Judging {
   readonly retries: number;
   /** The request for the upstream, once these rounds have gone before. */
   write(rounds: readonly Round[]): Json;
-}
-
-async function checkBudget(session: Session): Promise<void> {
-  const { spent } = await session.limits();
-  if (spent) throw new GateError('budget_exceeded', spent.message);
 }
 
 /** Passes on at once all that is not a call. */
@@ -97,7 +89,7 @@ async function ask(asking: Asking, rounds: readonly Round[]): Promise<{ round: R
     const { reply, fault } = await receive(answer, asking);
     if (!reply) throw fault ?? new Error('it is empty');
     const { tokens } = api.read(reply, request);
-    await session.usage({ tokens: tokens || Math.ceil((body.length + stringify(reply).length) / BYTES_A_TOKEN) });
+    await session.usage({ tokens: tokens || estimatedTokens(body.length + stringify(reply).length) });
     return { round: { id: randomUUID(), reply, refusals: [] }, fault };
   } catch (error) {
     throw error instanceof GateError ? error : upstreamFailed(`reply cannot be read: ${messageOf(error)}`);
