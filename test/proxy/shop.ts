@@ -31,9 +31,10 @@ const TOOLS = {
   orders: [objectOf({ customer: text, year: { type: 'number' } }), () => 'none'],
 };
 
-export async function startShop(steps, { policy = {}, holder = {}, ...options } = {}) {
+export async function startShop(steps, { policy = {}, holder = {}, store = undefined, ...options } = {}) {
   const world = await startProxy(script(...steps), {
     holder,
+    store,
     policy: { ...policy, tools: { ...LABELS, ...policy.tools } },
   });
   world.newAgent = (more = {}) => agentOn(world, TOOLS, { ...options, ...more });
