@@ -1,4 +1,5 @@
-// The model proxy: the time that it adds to a request, beside @portkey-ai/gateway, and its memory under open streams.
+// The model proxy: the time that it adds to a request, beside @portkey-ai/gateway and a plain proxy, and its memory
+// under open streams.
 import assert from 'node:assert/strict';
 import { fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -8,14 +9,12 @@ import { fileURLToPath } from 'node:url';
 import { quantile } from '../measure.mjs';
 
 const PEER = '@portkey-ai/gateway';
-const SAMPLES = 200;
-const WARM_UP = 100;
 const STREAMS = 200;
 const agent = new Agent({ keepAlive: true });
 const parameters = { type: 'object', properties: { order: { type: 'integer' } }, required: ['order'] };
-const tools = ['lookup', 'cancel', 'refund', 'notify', 'escalate'].map((name) => {
-  return { type: 'function', function: { name, description: `${name} an order`, parameters } };
-});
+const toolOf = (name) => ({ type: 'function', function: { name, description: `${name} an order`, parameters } });
+const TOOLS = ['lookup', 'cancel', 'refund', 'notify', 'escalate'].map(toolOf);
+const MANY_TOOLS = Array.from({ length: 200 }, (_, index) => toolOf(`tool_${index}`));
 const question = (count) => ({
   role: 'user',
   content: `Where is order ${count}? I was told that it would be here by now.`,
@@ -48,7 +47,7 @@ async function startPeer(upstream) {
 }
 
 /** Gives the model's message, and the milliseconds to its first text and to its end. */
-async function ask({ url, headers }, messages, { model = 'talking', stream = false, onFirst } = {}) {
+async function ask({ url, headers }, messages, { model = 'talking', stream = false, tools = TOOLS, onFirst } = {}) {
   const body = JSON.stringify({ model, messages, tools, stream });
   const began = performance.now();
   const sent = request(`${url}/chat/completions`, {
@@ -71,11 +70,12 @@ async function ask({ url, headers }, messages, { model = 'talking', stream = fal
 }
 
 /** A conversation that went through this target, and stays at `length` messages by dropping its oldest turn. */
-function conversation(target, length) {
+function conversation(length, target) {
   const messages = [];
   let turns = 0;
-  return async function turn(stream) {
-    while (messages.length > length) messages.splice(0, 4);
+  return async function turn(round) {
+    const stream = round % 2 === 0;
+    while (messages.length > length - 2) messages.splice(0, 4);
     messages.push(question(++turns));
     const calling = await ask(target, messages, { model: 'calling' });
     messages.push(calling.message, answer(calling.message.tool_calls[0]));
@@ -87,26 +87,29 @@ function conversation(target, length) {
   };
 }
 
-async function latency(report, targets, length) {
-  const talks = Object.entries(targets).map(([name, target]) => [name, conversation(target, length - 2)]);
+/** Each request opens a conversation of its own. */
+const newConversations = (target) => async (round) => ({
+  'first reply, 200 tools': (await ask(target, [question(round)], { tools: MANY_TOOLS })).whole,
+  'stream of 2,000 events': (await ask(target, [question(round)], { model: 'long', stream: true })).whole,
+});
+
+/** `talk(target)` gives a function that makes one round of requests, and gives their times by name. */
+async function latency(report, targets, talk, { rounds, suffix = '', goal }) {
+  const talks = Object.entries(targets).map(([name, target]) => [name, talk(target)]);
   const samples = {};
-  for (let round = -WARM_UP; round < 2 * SAMPLES; round++) {
+  for (let round = -rounds / 4; round < rounds; round++) {
     for (const [name, turn] of talks) {
-      for (const [what, ms] of Object.entries(await turn(round % 2 === 0))) {
-        samples[what] ??= { direct: [], gate: [], peer: [] };
+      for (const [what, ms] of Object.entries(await turn(round))) {
+        samples[what] ??= { direct: [], gate: [], peer: [], plain: [] };
         if (round >= 0) samples[what][name].push(ms);
       }
     }
   }
   for (const [what, times] of Object.entries(samples)) {
     const added = (name) => quantile(times[name], 0.5) - quantile(times.direct, 0.5);
-    report({
-      name: `added to the ${what}, ${length} messages`,
-      ours: added('gate'),
-      unit: 'ms',
-      against: [PEER, added('peer')],
-      goal: { within: 0.5 },
-    });
+    const beside = { unit: 'ms', against: [PEER, added('peer')] };
+    report({ name: `added to the ${what}${suffix}`, ours: added('gate'), ...beside, goal });
+    report({ name: '  by a plain proxy', ours: added('plain'), ...beside });
   }
 }
 
@@ -134,7 +137,12 @@ async function memory(report, gate, upstream) {
 
 export default async function (report) {
   const upstream = await started('upstream');
-  const [gate, peer] = await Promise.all([started('gate', upstream.url), startPeer(upstream.url)]);
-  for (const length of [10, 300]) await latency(report, { direct: upstream, gate, peer }, length);
+  const [gate, plain] = await Promise.all(['gate', 'plain'].map((kind) => started(kind, upstream.url)));
+  const targets = { direct: upstream, gate, plain, peer: await startPeer(upstream.url) };
+  for (const length of [10, 300]) {
+    const options = { rounds: 400, suffix: `, ${length} messages`, goal: { within: 0.5 } };
+    await latency(report, targets, (target) => conversation(length, target), options);
+  }
+  await latency(report, targets, newConversations, { rounds: 40 });
   await memory(report, gate, upstream);
 }
