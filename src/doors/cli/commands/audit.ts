@@ -31,9 +31,14 @@ function filtersOf({ tenant, session, tool, subject, event, category, since, unt
   return { tenant, session, tool, subject, event, category, since, until };
 }
 
-function detailOf({ event, reasons, approver, args, erased }: AuditEntry): string {
-  const why = event === 'call.denied' && Array.isArray(reasons) ? reasons[0]?.code : undefined;
-  const detail = [why, approver && `by ${approver}`, erased ? '[erased]' : args && safeJson(args)]
+function detailOf({ event, observed, reasons, approver, args, erased }: AuditEntry): string {
+  const why = (event === 'call.denied' || observed) && Array.isArray(reasons) ? reasons[0]?.code : undefined;
+  const detail = [
+    observed && 'would have asked:',
+    why,
+    approver && `by ${approver}`,
+    erased ? '[erased]' : args && safeJson(args),
+  ]
     .filter(Boolean)
     .join(' ');
   return detail.length > DETAIL_WIDTH ? `${detail.slice(0, DETAIL_WIDTH - 1)}…` : detail;
