@@ -1,3 +1,4 @@
+import { unescape as percentDecoded } from 'node:querystring';
 import { isRecord } from './json.js';
 import type { JsonSchema } from './types.js';
 
@@ -7,12 +8,13 @@ type Schema = Record<string, unknown>;
 export const OPENERS = ['additionalProperties', 'patternProperties', 'unevaluatedProperties'];
 
 /** Follows a `$ref` within the same document. */
-export function resolveReference(root: JsonSchema, reference: unknown): unknown {
+export function resolveReference(root: unknown, reference: unknown): unknown {
   if (typeof reference !== 'string' || !/^#(\/|$)/.test(reference)) return undefined;
   let target: unknown = root;
   for (const step of reference.split('/').slice(1)) {
-    const key = decodeURIComponent(step).replaceAll('~1', '/').replaceAll('~0', '~');
-    target = typeof target === 'object' && target !== null ? (target as Schema)[key] : undefined;
+    const key = percentDecoded(step).replaceAll('~1', '/').replaceAll('~0', '~');
+    target =
+      typeof target === 'object' && target !== null && Object.hasOwn(target, key) ? (target as Schema)[key] : undefined;
   }
   return target;
 }

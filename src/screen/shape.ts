@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { isDeepStrictEqual } from 'node:util';
 import type { RE2JS } from 're2js';
 import { isRecord } from '../base/json.js';
+import { resolveReference } from '../base/schema-parts.js';
 
 type Schema = Record<string, unknown>;
 /** What one schema says of a member: its schema, `false` for "not declared", or nothing. */
@@ -79,8 +80,7 @@ export class Shape {
   /** The schemas that hold together with this one. A reference that leads nowhere admits nothing. */
   #conjuncts({ $ref, allOf }: Schema): unknown[] {
     if (typeof $ref !== 'string') return listOf(allOf);
-    const [base, ...steps] = $ref.split('/').map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
-    return [(base === '#' && steps.reduce(own, this.root)) || false, ...listOf(allOf)];
+    return [resolveReference(this.root, $ref) || false, ...listOf(allOf)];
   }
 
   #admits(schema: unknown, value: unknown, depth: number): boolean {

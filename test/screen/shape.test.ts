@@ -32,8 +32,14 @@ describe('a result schema', () => {
     expect(await shaped([fits, other], { items: schema })).toEqual([fits, MISMATCH]);
   });
 
+  test('follows a reference that is percent-encoded, as generators write one to a generic type', async () => {
+    const schema = { $ref: '#/$defs/Page%3CItem%3E', $defs: { 'Page<Item>': { properties: { id: {} } } } };
+    expect(await shaped({ id: 1, note: 'x' }, schema)).toEqual({ id: 1 });
+  });
+
   test('admits nothing through a reference that leads nowhere, or to itself', async () => {
-    for (const $ref of ['#/$defs/missing', '#']) expect(await shaped({ id: 1 }, { $ref })).toBe(MISMATCH);
+    for (const $ref of ['#/$defs/missing', '#', '#/constructor', '#/%'])
+      expect(await shaped({ id: 1 }, { $ref })).toBe(MISMATCH);
   });
 });
 

@@ -1,4 +1,5 @@
 import { isRecord } from '../../base/json.js';
+import { resolveReference } from '../../base/schema-parts.js';
 import type { JsonSchema } from '../../base/types.js';
 
 const words = (list: string): string[] => list.split(' ');
@@ -17,11 +18,9 @@ export function resolved(root: unknown, given: unknown): Record<string, unknown>
   let value = given;
   for (let hops = 0; isRecord(value) && typeof value.$ref === 'string'; hops++) {
     const { $ref, ...beside } = value;
-    const [base, ...steps] = $ref.split('/');
-    if (base !== '#' || hops > MOST_REFERENCES) throw new Error(`\`${$ref}\` is in another file, or refers to itself`);
-    const target = steps
-      .map((step) => decodeURIComponent(step).replaceAll('~1', '/').replaceAll('~0', '~'))
-      .reduce<unknown>((inner, step) => (inner as Record<string, unknown> | undefined)?.[step], root);
+    if (!$ref.startsWith('#') || hops > MOST_REFERENCES)
+      throw new Error(`\`${$ref}\` is in another file, or refers to itself`);
+    const target = resolveReference(root, $ref);
     if (!isRecord(target)) throw new Error(`\`${$ref}\` leads nowhere`);
     value = { ...target, ...beside };
   }

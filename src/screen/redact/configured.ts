@@ -1,3 +1,4 @@
+import { unescape as percentDecoded } from 'node:querystring';
 import { redactionMarker } from '../markers.js';
 import { KINDS, type SecretRule } from './span.js';
 import { looksRandom } from './values.js';
@@ -23,17 +24,18 @@ function isOrdinary(value: string): boolean {
   return NAME.test(value) && !SAYS_SECRET.test(value);
 }
 
-function decoded(part: string): string {
-  return new URLSearchParams(`part=${part.replaceAll('+', '%2B').replaceAll('&', '%26')}`).get('part') ?? part;
-}
-
 /** What is secret in a value. Of a URL that is its password and its random-looking parts, not its host. */
 function secretParts(value: string): string[] {
   const url = /^[a-z][a-z\d+.-]*:\/\//i.test(value) && URL.canParse(value) ? new URL(value) : undefined;
   if (!url) return [value, value.replace(/^(?:bearer|basic|token|bot) /i, '')];
   const named = [...url.searchParams].filter(([name]) => /key|token|secret|passw|sig/i.test(name));
   const pieces = [url.username, ...url.pathname.split('/'), ...url.searchParams.values()];
-  const parts = [url.password, decoded(url.password), ...named.map(([, part]) => part), ...pieces.filter(looksRandom)];
+  const parts = [
+    url.password,
+    percentDecoded(url.password),
+    ...named.map(([, part]) => part),
+    ...pieces.filter(looksRandom),
+  ];
   return parts.some(Boolean) ? [value, ...parts] : [];
 }
 
