@@ -1,3 +1,4 @@
+import { diffHunks } from '../../base/diff.js';
 import { GateError } from '../../base/errors.js';
 import type { Principal } from '../../base/types.js';
 import type { Store, Transaction } from '../../store/types.js';
@@ -25,15 +26,12 @@ export interface PinQuery {
 
 /** Oldest first. */
 export async function listPinChanges(store: Store, query: PinQuery = {}): Promise<PinChange[]> {
-  const { createPatch } = await import('diff');
   const listed = await store.list(CHANGES, { ...query, limit: Math.min(query.limit ?? 100, 1000) });
-  return listed.map(({ tenant, cursor, value: { before, after, audience: _, ...change } }) => {
-    const [old, offered] = [linesOf(before), linesOf(after)];
-    const patch = createPatch('tool', old, offered, undefined, undefined, { timeout: DIFF_MS });
-    // A diff that takes too long is shown as a whole replacement, so that nothing is left out.
-    const diff = patch?.slice(patch.indexOf('@@')) ?? old.replace(/^(?=.)/gm, '-') + offered.replace(/^(?=.)/gm, '+');
+  const changes = listed.map(async ({ tenant, cursor, value: { before, after, audience: _, ...change } }) => {
+    const diff = await diffHunks(linesOf(before), linesOf(after), { timeout: DIFF_MS, context: 4 });
     return { ...change, tenant, diff, cursor };
   });
+  return Promise.all(changes);
 }
 
 type Answered = Pick<PinChange, 'id' | 'tenant' | 'server' | 'tool'>;

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { diffHunks } from '../../base/diff.js';
 import { sha256 } from '../../base/digest.js';
 import { GateError } from '../../base/errors.js';
 import { mapStrings } from '../../base/json.js';
@@ -59,14 +60,12 @@ export async function policyToStartWith(location: string | undefined, file: stri
 
 /** A secret shows as a short digest, so that the approver still sees that it changed. */
 export async function diffOf(from: Version, to: Version, secrets: readonly string[], screen: Screen): Promise<string> {
-  const [{ createPatch }, { stringify }] = await Promise.all([import('diff'), import('yaml')]);
+  const { stringify } = await import('yaml');
   const isSecret = (text: string): boolean => secrets.includes(text.replace(/^(Bearer|Basic) /, ''));
   const shown = (text: string): string => {
     if (!isSecret(text) && !screen.holdsSecret(text)) return text;
     return `${isSecret(text) ? '[secret]' : screen.forLog(text)} (${sha256(text).slice(0, 4)})`;
   };
   const textOf = ({ written }: Version): string => stringify(mapStrings(written, shown), { lineWidth: 0 });
-  const [old, next] = [textOf(from), textOf(to)];
-  const patch = createPatch('policy', old, next, undefined, undefined, { timeout: DIFF_MS, context: 8 });
-  return patch?.slice(patch.indexOf('@@')) ?? old.replace(/^(?=.)/gm, '-') + next.replace(/^(?=.)/gm, '+');
+  return diffHunks(textOf(from), textOf(to), { timeout: DIFF_MS, context: 8 });
 }
