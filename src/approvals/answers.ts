@@ -1,12 +1,14 @@
 // Keeps the yes that a coding agent's user gave to a call: for the session, and on request for the project.
+
 import { sha256 } from '../base/digest.js';
 import { GateError } from '../base/errors.js';
+import { DAY_MS } from '../base/time.js';
 import type { Principal } from '../base/types.js';
 import type { Grant } from '../decide/types.js';
 import { recordKind, type Transaction } from '../store/types.js';
 import { addGrant } from './grants.js';
 
-const KEPT_MS = 86_400_000;
+const KEPT_MS = DAY_MS;
 
 /** The latest yes in each project, by a digest of the project's path. */
 const lastAnswers = recordKind<Grant>('last-answer', ({ createdAt }) => ({ keepUntil: createdAt + KEPT_MS }));

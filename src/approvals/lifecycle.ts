@@ -1,3 +1,4 @@
+import { DAY_MS } from '../base/time.js';
 import type { Args, Principal } from '../base/types.js';
 import { extendShares, releaseShares } from '../limits/totals.js';
 import { recordKind, type Transaction } from '../store/types.js';
@@ -6,7 +7,7 @@ import { publish, unsubscribe } from './notify/items.js';
 import type { Schedule } from './schedule.js';
 import type { Approval, ApprovalStatus } from './types.js';
 
-const KEPT_MS = 7 * 86_400_000;
+const KEPT_MS = 7 * DAY_MS;
 
 /** The arguments that an approver gave in place of the model's. `id` is the first request that was filed for them. */
 export interface Correction {

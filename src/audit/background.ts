@@ -1,5 +1,7 @@
 // What a gate does to its log unasked: it signs, pushes to a collector and drops old entries.
+
 import { messageOf } from '../base/errors.js';
+import { DAY_MS, HOUR_MS } from '../base/time.js';
 import { DEFAULT_TENANT } from '../base/types.js';
 import { visible } from '../base/visible.js';
 import type { AuditSettings } from '../policy/schema/audit.js';
@@ -10,8 +12,6 @@ import type { CheckpointRound, PruneOptions, Pruning } from './types.js';
 
 const DEFAULT_INTERVAL = 60;
 const PUSH_INTERVAL_MS = 2000;
-const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
 /** Milliseconds that closing may spend on a backlog of entries or on a receiver. */
 const CLOSING_TIME = { shortLived: 1000, ordinary: 5000 };
 /** A hook's host is waiting, so a backlog is dropped over several hours. */

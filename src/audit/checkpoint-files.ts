@@ -1,6 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { writeAtomically } from '../base/atomic-write.js';
 import { sha256 } from '../base/digest.js';
 import { privateFolder } from '../base/state-folder.js';
 import { quoted } from '../store/text.js';
@@ -50,15 +50,9 @@ export class CheckpointFiles {
 
   /** Adds a checkpoint, then removes the earlier ones that it was verified against. */
   replace(earlier: readonly CheckpointFile[], checkpoint: Checkpoint): void {
-    const folder = privateFolder(this.folder, folderName(checkpoint.tenant));
-    const draft = join(folder, `${randomUUID()}.tmp`);
+    const folder = join(this.folder, folderName(checkpoint.tenant));
     const file = join(folder, `${checkpoint.seq}-${checkpoint.hash.slice(0, 16)}.json`);
-    try {
-      writeFileSync(draft, `${JSON.stringify(checkpoint)}\n`, { mode: 0o600, flush: true });
-      renameSync(draft, file);
-    } finally {
-      rmSync(draft, { force: true });
-    }
+    writeAtomically(file, `${JSON.stringify(checkpoint)}\n`);
     for (const old of earlier) if (old.file !== file) rmSync(old.file, { force: true });
   }
 

@@ -1,4 +1,4 @@
-import { visible } from '../base/visible.js';
+import { jsonEscaped, visible } from '../base/visible.js';
 import { entryOf } from '../store/chain.js';
 import type { ChainRow } from '../store/types.js';
 
@@ -15,11 +15,7 @@ const cell = (text: string): string => `"${visible(text).replace(FORMULA_START, 
 
 /** JSON can spell the sign another way, so its values stay as they were. */
 const withoutFormulas = (json: string): string =>
-  json.replace(
-    FORMULA_START,
-    (_, separator: string, gap: string, sign: string) =>
-      `${separator}${gap}\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  json.replace(FORMULA_START, (_, separator: string, gap: string, sign: string) => separator + gap + jsonEscaped(sign));
 
 export function csvLine(row: ChainRow): string {
   const { tenant, seq, at, category, event, session, tool, subject, hash, ...details } = entryOf(row);

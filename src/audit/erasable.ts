@@ -1,25 +1,26 @@
 // What an erasure finds in a JSON value, and what it leaves. It knows fields by their names and no kind of record or
 // entry, so it also reaches those that are added later.
+
 import { isRecord, mapStrings } from '../base/json.js';
+import { wordSet } from '../base/lists.js';
+import { jsonEscaped } from '../base/visible.js';
 import { redactionMarker } from '../screen/markers.js';
 import type { NewEntry } from '../store/types.js';
 
 const ERASED = '[erased]';
 
-const names = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));
-
 /** Who did what, when, and the verdict. Every other field of an erased entry goes. */
-const KEPT = names(`category event session parent subject roles agent approver approvers by settledBy credential type
+const KEPT = wordSet(`category event session parent subject roles agent approver approvers by settledBy credential type
   access tool source server channel callId approvalId verdict effect risk layer code observed as policyHash previousHash
   approverRoles rule grantId answer reach until expiresAt corrected replacedBy durationMs waitedMs tokens`);
 /** What else a record needs in order to work. */
-const STRUCTURE = names('id tenant state status fingerprint ancestors exposure scope epoch queue');
+const STRUCTURE = wordSet('id tenant state status fingerprint ancestors exposure scope epoch queue');
 /** What came from a user, a model or a tool. One such field is about the same person as the next, so all of them go. */
 const CONTENT =
-  names(`args argDigests value text excerpts context comment rationale message diff cause result notice offers
+  wordSet(`args argDigests value text excerpts context comment rationale message diff cause result notice offers
   readings files`);
 /** Never a hash or an id, so a short text is looked for inside it too. */
-const READABLE = names('values path paths roots reason');
+const READABLE = wordSet('values path paths roots reason');
 
 /** A shorter text turns up by chance in hashes and ids. */
 const DISTINCTIVE = 10;
@@ -27,8 +28,7 @@ const OPAQUE = /^[\w+/=-]{8,}$/;
 
 const folded = (text: string): string => text.normalize('NFKC').toLowerCase();
 const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
-const inAscii = (text: string): string =>
-  text.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+const inAscii = (text: string): string => text.replace(/[^ -~]/g, jsonEscaped);
 
 /** A text to look for, in any case, and also as a URL, a form or JSON inside a string spells it. */
 export class Needle {

@@ -1,3 +1,7 @@
+/** Where `gatelatch serve` listens unless it is told otherwise. */
+export const DEFAULT_PORT = 7437;
+export const DEFAULT_URL = `http://127.0.0.1:${DEFAULT_PORT}`;
+
 const LOOPBACK = /^(?:localhost|127(?:\.(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}|::1|\[::1\])$/i;
 
 /**

@@ -10,3 +10,7 @@ export const visible = (text: string): string => (PRINTABLE_ASCII.test(text) ? t
 /** The same, keeping line breaks and tabs. */
 export const visibleLines = (text: string): string =>
   text.replace(HIDDEN, (character) => (character === '\n' || character === '\t' ? character : spell(character)));
+
+/** Each UTF-16 unit as JSON escapes it, such as `\u00e9`. */
+export const jsonEscaped = (text: string): string =>
+  text.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);

@@ -1,5 +1,6 @@
 // An agent may use `/mcp` and the HTTP API in one conversation without naming its session on `/mcp`. The gate then
 // cannot tell which sessions belong together, so outside text that came through either door exposes those of the other.
+import { HOUR_MS } from '../base/time.js';
 import type { OriginState } from '../decide/origin/types.js';
 import { recordKind, type Transaction, type View } from '../store/types.js';
 import type { SessionContext } from './session-context.js';
@@ -24,6 +25,6 @@ export function noteExposedDoor(tx: Transaction, { door, record, longestIdleMs }
 export function withOtherDoor(view: View, { door, record, policy }: SessionContext, own: OriginState): OriginState {
   if (!door || own.exposed) return own;
   const other = view.get(lastExposed, `${door === 'mcp' ? 'api' : 'mcp'}:${record.subject}`);
-  const idleMs = (policy.document.mcp?.idleHours ?? MCP_IDLE_HOURS) * 3_600_000;
+  const idleMs = (policy.document.mcp?.idleHours ?? MCP_IDLE_HOURS) * HOUR_MS;
   return other && other.at + SLACK_MS + idleMs > record.createdAt ? { ...own, exposed: true } : own;
 }

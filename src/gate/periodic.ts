@@ -1,3 +1,4 @@
+import { HOUR_MS } from '../base/time.js';
 import { DEFAULT_TENANT } from '../base/types.js';
 import { recordKind } from '../store/types.js';
 import { calls } from './call/records.js';
@@ -9,7 +10,7 @@ import type { Runtime } from './runtime.js';
 
 const ROUND_MS = 5000;
 const LOOK_UP_MS = 60_000;
-const SWEEP_MS = 3_600_000;
+const SWEEP_MS = HOUR_MS;
 
 /** When some process last did each job. */
 const lastRuns = recordKind<number>('chore');

@@ -3,6 +3,7 @@ import { grantLists, sessionGrantsKey } from '../approvals/grants.js';
 import { GateError } from '../base/errors.js';
 import { mapStrings } from '../base/json.js';
 import { suggest } from '../base/suggest.js';
+import { DAY_SECONDS } from '../base/time.js';
 import type { Args, Principal } from '../base/types.js';
 import { isKnownAgent } from '../decide/admit.js';
 import { meters } from '../limits/meter.js';
@@ -38,7 +39,8 @@ export const sessions = recordKind<SessionRecord>('session', ({ id, createdAt, l
   keepUntil: lastAt + idleMs + TOUCH_MS,
 }));
 
-export const defaultIdleSeconds = ({ sessions }: PolicyDocument): number => (sessions?.idleDays || IDLE_DAYS) * 86_400;
+export const defaultIdleSeconds = ({ sessions }: PolicyDocument): number =>
+  (sessions?.idleDays || IDLE_DAYS) * DAY_SECONDS;
 
 const isIdle = (record: SessionRecord, now: number): boolean => now - record.lastAt > record.idleMs + TOUCH_MS;
 

@@ -1,7 +1,9 @@
 // The parts of a compiled policy that depend on whose workspace it is.
+
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { distinct, listOf } from '../base/lists.js';
+import { expandHome } from '../base/user-home.js';
 import { compileGrant, type PolicyGrant } from '../decide/grants.js';
 import { Kinds } from '../kinds/index.js';
 import type { GatePaths } from '../kinds/types.js';
@@ -16,7 +18,7 @@ export interface Workspace {
 
 /** A path that the policy spells, from the policy's folder or the user's home. */
 export const absoluteIn = ({ folder }: LoadedPolicy, path: string): string =>
-  resolve(folder, path.replace(/^~(?=$|\/)/, homedir()));
+  resolve(folder, expandHome(path, homedir()));
 
 /** With no tenant, the workspace is every tenant's together. */
 export function gatePathsOf(policy: LoadedPolicy, ownFiles: readonly string[], tenant?: string): GatePaths {

@@ -1,17 +1,19 @@
+import { wordSet } from '../base/lists.js';
 import { wordsOf } from './words.js';
 
-const setOf = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
-
-const READING_VERBS = setOf('get list search read find fetch describe view show lookup count');
-const CHANGING_WORDS = setOf(`and or then n ack acknowledge activate add append apply approve assign cancel claim clean
+const READING_VERBS = wordSet('get list search read find fetch describe view show lookup count');
+const CHANGING_WORDS =
+  wordSet(`and or then n ack acknowledge activate add append apply approve assign cancel claim clean
   clear close consume create deactivate decrement del delete destroy disable dismiss drop edit enable erase exec execute
   fix incr increment insert install invite kill lock mark modify move overwrite pay pop prune publish purge put rebuild
   refresh reindex reject remove rename reorder replace reset resolve restart restore revert revoke rewrite rotate save
   send set stop submit subscribe substitute terminate truncate uninstall unlock unsubscribe update upload upsert wipe write`);
 /** Verbs in `fetch_merge` and `list_push`, nouns in `get_merge_request` and `list_deploy_keys`. */
-const VERBS_OR_NOUNS = setOf('archive change deploy import merge patch push refund start sync transfer trigger');
+const VERBS_OR_NOUNS = wordSet('archive change deploy import merge patch push refund start sync transfer trigger');
 /** Resolving one of these looks it up. Resolving anything else, such as an incident, closes it. */
-const RESOLVED_BY_LOOKUP = setOf('library package id name dns domain host hostname address url uri path symbol handle');
+const RESOLVED_BY_LOOKUP = wordSet(
+  'library package id name dns domain host hostname address url uri path symbol handle',
+);
 
 /** The part of an MCP tool that tells its effect. */
 export interface NamedTool {

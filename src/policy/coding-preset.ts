@@ -1,8 +1,7 @@
 import { tmpdir } from 'node:os';
+import { DEFAULT_PORT } from '../base/loopback.js';
+import { DAY_SECONDS } from '../base/time.js';
 import type { PolicyDocument } from './schema/index.js';
-
-const GATE_PORT = 7437;
-const DAY_SECONDS = 86_400;
 
 /** Hosts that a coding agent may fetch from: none lets an outsider see the requests that it gets. */
 export const TRUSTED_HOSTS = `localhost *.localhost 127.0.0.1 [::1] 0.0.0.0
@@ -34,7 +33,7 @@ export function codingPreset(workspace: readonly string[], readOnly: string[]): 
       worktrees: true,
       readOnly: { add: readOnly },
     },
-    urls: { allowLoopback: true, privateNetwork: 'ask', denyHosts: [`localhost:${GATE_PORT}`] },
+    urls: { allowLoopback: true, privateNetwork: 'ask', denyHosts: [`localhost:${DEFAULT_PORT}`] },
     shell: {
       unknownReads: 'allow',
       wildcardWrites: 'allow',

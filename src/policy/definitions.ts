@@ -14,7 +14,12 @@ const definition = toolLabels.omit({ http: true }).extend({
   lenientInput: z.boolean().optional(),
   fullName: z.string().optional(),
   shortName: z.string().optional(),
-  ...{ run: code, normalize: code, check: code, preview: code, lookUp: code, present: code },
+  run: code,
+  normalize: code,
+  check: code,
+  preview: code,
+  lookUp: code,
+  present: code,
 });
 
 const checked = new WeakSet<object>();

@@ -1,5 +1,6 @@
 import { messageOf } from '../base/errors.js';
 import { listOf } from '../base/lists.js';
+import { secondsIn } from '../base/time.js';
 import type { Risk } from '../base/types.js';
 import { wildcardMatcher } from '../base/wildcard.js';
 import type { Condition, Expression, FieldUse } from './cel.js';
@@ -37,10 +38,7 @@ interface Total {
 
 type Written = RuleSettings & Partial<NonNullable<PolicyDocument['totals']>[number]>;
 
-const UNIT_SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400 };
-
-const millisecondsIn = (time: string | number): number =>
-  1000 * (typeof time === 'number' ? time : Number.parseInt(time, 10) * (UNIT_SECONDS[time.slice(-1)] ?? 0));
+const millisecondsIn = (time: string | number): number => 1000 * (typeof time === 'number' ? time : secondsIn(time));
 
 /** An error for problems that show only after the file was read, with the lines that were noted then. */
 export function locatedError(policy: LoadedPolicy, problems: readonly PolicyProblem[]): Error {
@@ -92,8 +90,17 @@ export async function compileRules(policy: LoadedPolicy): Promise<Rule[]> {
 
     const patterns = settings.tools?.length ? settings.tools : ['*'];
     return {
-      ...{ name, path, tools: patterns, appliesTo: wildcardMatcher(patterns), when, condition, fields },
-      ...{ risk: needsPeople && risk !== 'critical' ? 'high' : (risk ?? 'high'), approverRoles, quorum, message },
+      name,
+      path,
+      tools: patterns,
+      appliesTo: wildcardMatcher(patterns),
+      when,
+      condition,
+      fields,
+      risk: needsPeople && risk !== 'critical' ? 'high' : (risk ?? 'high'),
+      approverRoles,
+      quorum,
+      message,
       approvals: settings.approvals,
       usesFacts: reads('facts'),
       total: within ? { sum: isTokens ? 'tokens' : sum, per, windowMs: millisecondsIn(within), over } : undefined,

@@ -1,17 +1,16 @@
 import { isRecord } from '../base/json.js';
+import { wordList } from '../base/lists.js';
 import { closestWord, suggest } from '../base/suggest.js';
 import type { PolicyProblem } from './problems.js';
 import type { PolicyDocument } from './schema/index.js';
 
-const words = (list: string): string[] => list.split(' ');
-
-const TYPES = words('object array string number integer boolean null');
-const BY_NAME = words('properties patternProperties dependentSchemas $defs definitions');
-const NESTED = words(
+const TYPES = wordList('object array string number integer boolean null');
+const BY_NAME = wordList('properties patternProperties dependentSchemas $defs definitions');
+const NESTED = wordList(
   'items prefixItems additionalItems unevaluatedItems contains additionalProperties unevaluatedProperties ' +
     'propertyNames allOf anyOf oneOf not if then else',
 );
-const BOUNDS = words(
+const BOUNDS = wordList(
   'type enum const required minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength pattern ' +
     'format minItems maxItems uniqueItems minContains maxContains minProperties maxProperties dependentRequired',
 );

@@ -1,4 +1,5 @@
 import { sha256 } from '../../base/digest.js';
+import { DEFAULT_URL } from '../../base/loopback.js';
 import { ASKING_EVENTS, type ChannelSettings, NOTICE_EVENTS, type NotifySettings } from '../../policy/schema/notify.js';
 import type { Store, Transaction } from '../../store/types.js';
 import type { Notice } from '../types.js';
@@ -22,11 +23,9 @@ export interface Notifier {
   close(): Promise<void>;
 }
 
-const CONSOLE_URL = 'http://127.0.0.1:7437';
-
 /** Throws `policy_invalid` for a channel that cannot work. */
 export function createNotifier(store: Store, settings: NotifySettings): Notifier {
-  const consoleUrl = (settings.consoleUrl ?? CONSOLE_URL).replace(/\/$/, '');
+  const consoleUrl = (settings.consoleUrl ?? DEFAULT_URL).replace(/\/$/, '');
   const channels = Object.entries(settings.channels ?? {}).map(([name, each]) => channelOf(name, each, consoleUrl));
   const workers = channels.map((channel) => new DeliveryWorker(store, channel));
 

@@ -1,5 +1,6 @@
 // What is yet to be sent. A request names its channels when it is filed, so that any process can announce its later
 // events, even one that has no policy.
+import { DAY_MS } from '../../base/time.js';
 import type { NoticeEvent } from '../../policy/schema/notify.js';
 import { recordKind, type Transaction } from '../../store/types.js';
 import type { Notice } from '../types.js';
@@ -27,7 +28,7 @@ interface Subscription {
 }
 
 /** How long the news of an answer or an expiry is retried. */
-const OUTCOME_MS = 86_400_000;
+const OUTCOME_MS = DAY_MS;
 
 /** Whether it asks for an answer. */
 export const isAsking = ({ decidedAt }: Notice): boolean => decidedAt === undefined;

@@ -1,4 +1,5 @@
 import { groupBy } from '../../base/group-by.js';
+import { DAY_MS } from '../../base/time.js';
 import { type Listed, recordKind, type Store, type Transaction } from '../../store/types.js';
 import { approvals } from '../lifecycle.js';
 import type { Notice } from '../types.js';
@@ -31,7 +32,6 @@ interface Health extends Omit<ChannelStatus, 'tenant' | 'failing' | 'waiting'> {
   readonly usedAt: number;
 }
 
-const DAY_MS = 86_400_000;
 const LONGEST_BACK_OFF_MS = 60_000;
 const MAX_STATUSES = 1000;
 

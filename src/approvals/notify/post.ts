@@ -1,11 +1,12 @@
 import { parsedJson } from '../../base/json.js';
 import { outboundDispatcher } from '../../base/outbound.js';
 import { retryAfterMs } from '../../base/retry-after.js';
+import { HOUR_MS } from '../../base/time.js';
 import { DeliveryError } from './channel.js';
 
 const MAX_REPLY_BYTES = 65_536;
 const THROTTLED_MS = 30_000;
-const LONGEST_PAUSE_MS = 3_600_000;
+const LONGEST_PAUSE_MS = HOUR_MS;
 
 /** Posts JSON, unless the headers name another type, and gives the text of a 2xx reply. No redirect is followed. */
 export async function post(

@@ -1,8 +1,9 @@
 import { sha256 } from '../../base/digest.js';
+import { DAY_MS } from '../../base/time.js';
 import type { Finding } from '../../base/types.js';
 import { recordKind } from '../../store/types.js';
 
-const KEEP_WAITING_MS = 30 * 24 * 3600 * 1000;
+const KEEP_WAITING_MS = 30 * DAY_MS;
 
 /** The part of a tool's listing that a model reads or that labels are drawn from. */
 export interface PinnedDefinition {

@@ -1,9 +1,11 @@
 // `audit erase` and `audit prune`.
+
 import { resolve } from 'node:path';
 import type { AuditLog, Erasure, Pruning } from '../../audit/types.js';
 import { GateError } from '../../base/errors.js';
 import { keyFiles } from '../../base/keys.js';
 import { stateFolder } from '../../base/state-folder.js';
+import { DAY_MS } from '../../base/time.js';
 import { visible } from '../../base/visible.js';
 import { agreed } from '../common/settings-edit.js';
 import { checkNamed, withLog } from './audit-verify.js';
@@ -15,7 +17,6 @@ type Consent = StoreFlags & { readonly yes?: boolean; readonly dryRun?: boolean 
 export type EraseFlags = Consent & { readonly subject?: string; readonly matching?: string };
 export type PruneFlags = Consent & { readonly days?: number; readonly exportTo?: string };
 
-const DAY_MS = 86_400_000;
 const NOT_REBUILT =
   'The store is too large or too busy to rebuild while calls go on. At a quiet time, run `gatelatch store compact`';
 

@@ -1,15 +1,10 @@
-import { visible } from '../../base/visible.js';
+import { jsonEscaped, visible } from '../../base/visible.js';
 import { styled } from '../common/styled.js';
 
 /** JSON in which control and invisible characters are escaped, so that it is safe on a terminal and parses the same. */
 export function safeJson(value: unknown, indent?: number): string {
   const escaped = (character: string): string =>
-    visible(character) === character
-      ? character
-      : character
-          .split('')
-          .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
-          .join('');
+    visible(character) === character ? character : jsonEscaped(character);
   return JSON.stringify(value, null, indent).replace(/[^\n -~]/gu, escaped);
 }
 

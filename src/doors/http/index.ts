@@ -4,11 +4,11 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import pino from 'pino';
 import { GateError, messageOf } from '../../base/errors.js';
+import { DEFAULT_PORT, DEFAULT_URL } from '../../base/loopback.js';
 import type { Principal } from '../../base/types.js';
 import type { OpenGate } from '../../gate/api.js';
 import type { ProxyOptions } from '../proxy/index.js';
 import type { SignInHelp } from './contract.js';
-import { DEFAULT_PORT } from './defaults.js';
 import { BearerTokens } from './identity/bearer.js';
 import { signInLink } from './identity/console-sessions.js';
 import { SignInFailures } from './identity/failures.js';
@@ -113,7 +113,7 @@ export async function startServer(
   }
   log.info({ url, policyHash: gate.policy.hash }, 'listening');
   const { notify, server: settings } = gate.policy.document;
-  if (notify?.channels && !(notify.consoleUrl ?? settings?.url) && url !== `http://127.0.0.1:${DEFAULT_PORT}`)
+  if (notify?.channels && !(notify.consoleUrl ?? settings?.url) && url !== DEFAULT_URL)
     log.warn({ url }, 'links in notifications lead to the default port; set `server.url` to this service');
   let closing: Promise<void> | undefined;
   return {

@@ -1,5 +1,6 @@
 import { sha256 } from '../../base/digest.js';
 import { GateError } from '../../base/errors.js';
+import { DAY_MS } from '../../base/time.js';
 import { DEFAULT_TENANT, type Principal } from '../../base/types.js';
 import { recordKind, type Store, type Transaction, type View } from '../../store/types.js';
 import { checkedName } from '../inputs.js';
@@ -35,7 +36,7 @@ const credentials = recordKind<Credential>('credential', ({ issuedAt, expiresAt 
 const revokedUntil = recordKind<number>('revoked-subject');
 
 /** By the subject's digest: when a provider's token first named them. It is noted anew once it has been cleared. */
-const holders = recordKind<number>('token-holder', (at) => ({ at, keepUntil: at + 366 * 86_400_000 }));
+const holders = recordKind<number>('token-holder', (at) => ({ at, keepUntil: at + 366 * DAY_MS }));
 
 function save(tx: Transaction, credential: Credential, event: string, by?: string): Credential {
   const { id, type, principal, access, agent, session, expiresAt } = credential;

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { HOUR_MS } from '../../base/time.js';
 import type { Layer } from '../../decide/types.js';
 import type { ChainRow, Store } from '../../store/types.js';
 
@@ -30,7 +31,6 @@ export interface Overview {
   readonly partial: boolean;
 }
 
-const HOUR_MS = 3_600_000;
 const RANGES: Record<Range, { stepMs: number; steps: number }> = {
   hour: { stepMs: 60_000, steps: 60 },
   day: { stepMs: HOUR_MS, steps: 24 },
@@ -134,7 +134,10 @@ class OverviewCounter {
     });
     const answers = named(total, 'approval.', ['approved', 'rejected', 'expired', 'withdrawn']);
     return {
-      ...{ since, stepMs, calls, partial },
+      since,
+      stepMs,
+      calls,
+      partial,
       refusals: under(total, 'layer.').map(([layer, count]) => ({ layer: layer as Layer, count })),
       approvals: { ...answers, wait: spreadOf(total, 'wait.') },
       shadow: under(total, 'shadow.').map(([code, count]) => ({ code, count })),

@@ -1,8 +1,8 @@
-const names = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));
+import { wordSet } from '../../base/lists.js';
 
 /** The first label of a provider's domain, so that `yahoo` covers `yahoo.co.jp`. */
 const MAIL_PROVIDERS =
-  names(`gmail googlemail outlook hotmail live msn yahoo ymail rocketmail aol icloud me mac proton protonmail
+  wordSet(`gmail googlemail outlook hotmail live msn yahoo ymail rocketmail aol icloud me mac proton protonmail
   pm tuta tutanota tutamail gmx web mail email yandex ya rambler inbox list bk zoho zohomail fastmail hey duck mailbox posteo
   hushmail mailinator yopmail guerrillamail qq foxmail vip 163 126 yeah 139 189 sina sohu aliyun tom 21cn naver daum hanmail
   kakao nate rediffmail seznam wp o2 onet interia libero virgilio orange wanadoo free laposte sfr t-online freenet bluewin
@@ -10,7 +10,7 @@ const MAIL_PROVIDERS =
 
 /** Anybody can publish on these, read what is sent to them, or redirect through them. */
 const SHARED_SITES =
-  names(`github githubusercontent gitlab bitbucket gitee google googleapis googleusercontent goo forms dropbox
+  wordSet(`github githubusercontent gitlab bitbucket gitee google googleapis googleusercontent goo forms dropbox
   box sharepoint live office amazonaws windows aliyuncs myqcloud pastebin webhook requestbin pipedream httpbin postman-echo
   ngrok ngrok-free trycloudflare zapier make ifttt slack discord discordapp telegram t bit tinyurl twitter x facebook instagram
   linkedin reddit youtube medium substack notion airtable typeform huggingface npmjs pypi archive qq weibo zhihu feishu

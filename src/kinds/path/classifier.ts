@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { expandHome } from '../../base/user-home.js';
 import type { PathListSettings, PathSettings } from '../../policy/schema/paths.js';
 import type { GatePaths } from '../types.js';
 import { holdsNoSecret } from './content.js';
@@ -79,7 +80,7 @@ export function createPathClassifier(settings: PathSettings, gatePaths: GatePath
     /** A folder with an existing file below it that `readOnly` names by its whole path. */
     aboveReadOnly: (path: string) =>
       (settings.readOnly?.add ?? [])
-        .map((pattern) => pattern.replace(/^~(?=\/)/, gatePaths.userHome))
+        .map((pattern) => expandHome(pattern, gatePaths.userHome))
         .some((file) => within(foldCase(path), foldCase(file)) && readOnly(file) && entryAt(file)),
     /** The real workspace roots. */
     roots(): readonly string[] {

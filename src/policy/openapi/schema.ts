@@ -1,15 +1,14 @@
 import { isRecord } from '../../base/json.js';
+import { wordList } from '../../base/lists.js';
 import { resolveReference } from '../../base/schema-parts.js';
 import type { JsonSchema } from '../../base/types.js';
 
-const words = (list: string): string[] => list.split(' ');
-
-const KEPT = words(
+const KEPT = wordList(
   'type description enum const required nullable minimum maximum exclusiveMinimum exclusiveMaximum multipleOf ' +
     'minLength maxLength pattern minItems maxItems uniqueItems minProperties maxProperties',
 );
-const NESTED = words('items prefixItems additionalProperties allOf anyOf oneOf not');
-const FORMATS = words('date date-time email uri uuid');
+const NESTED = wordList('items prefixItems additionalProperties allOf anyOf oneOf not');
+const FORMATS = wordList('date date-time email uri uuid');
 const MOST_REFERENCES = 32;
 const MOST_PARTS = 2000;
 

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { DEFAULT_TENANT, type Principal } from '../../base/types.js';
+import { expandHome } from '../../base/user-home.js';
 import type { CheckResult, ToolDefinition } from '../../decide/definition.js';
 import { KINDS } from '../../kinds/registry.js';
 import type { ArgumentReading } from '../../kinds/types.js';
@@ -37,8 +38,7 @@ export function dbTools(env: ToolEnvironment): Record<string, ToolDefinition> {
     const binding = databaseOf(document, tenant);
     if (typeof binding === 'string') return binding;
     const { database, role, settings } = binding;
-    if (dialect === 'sqlite')
-      return { database: resolve(folder, database.replace(/^~(?=\/)/, env.gatePaths.userHome)) };
+    if (dialect === 'sqlite') return { database: resolve(folder, expandHome(database, env.gatePaths.userHome)) };
     return { database, settings: { ...settings, ...(role && { role }) } };
   }
 

@@ -1,11 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { GateError } from '../../../base/errors.js';
-import { DEFAULT_PORT } from '../../http/defaults.js';
+import { DEFAULT_PORT } from '../../../base/loopback.js';
+import { secondsIn } from '../../../base/time.js';
 import { repeatable, STORE_HELP, storeCommand } from '../flags.js';
 import type { ServeFlags } from '../service/serve.js';
 import type { TokenFlags } from '../service/token.js';
 
-const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
+const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
 
 function port(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
@@ -13,8 +14,8 @@ function port(text: string): number {
 }
 
 function duration(text: string): number {
-  const [, count, unit = ''] = /^([1-9]\d*)([smhd])$/.exec(text) ?? [];
-  if (count) return Number(count) * (UNIT_SECONDS[unit] ?? 0);
+  const seconds = secondsIn(text);
+  if (seconds > 0) return seconds;
   throw new InvalidArgumentError('Give a time such as 90s, 15m, 12h or 30d.');
 }
 
@@ -33,9 +34,9 @@ export function addServeCommands(program: Command): void {
     .option('--host <address>', 'the address to listen on', '127.0.0.1')
     .option('--role <name>', 'a further role for whoever follows the printed link; repeat it for more', repeatable)
     .addOption(
-      new Option('--log-level <level>', 'of the JSON log on stderr (default: warn on a terminal, else info)').choices([
-        ...['debug', 'info', 'warn', 'error', 'silent'],
-      ]),
+      new Option('--log-level <level>', 'of the JSON log on stderr (default: warn on a terminal, else info)').choices(
+        LOG_LEVELS,
+      ),
     )
     .action(async (flags: ServeFlags) => (await import('../service/serve.js')).serve(flags));
 

@@ -3,6 +3,7 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } 
 import { tmpdir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { messageOf } from '../../../base/errors.js';
+import { DAY_MS } from '../../../base/time.js';
 import { namedGroups } from '../../../decide/admit.js';
 import type { OpenGate } from '../../../gate/api.js';
 import { openGate } from '../../../gate/open.js';
@@ -50,7 +51,7 @@ async function retention({ audit, policy }: OpenGate): Promise<CheckResult> {
   const days = policy.document.audit?.retainDays;
   const size = `the store takes ${megabytes(await audit.size())}`;
   if (days === undefined) return ok(`${size}; every entry is kept, unless you set \`audit.retainDays\``);
-  const overdue = await audit.query({ until: Math.max(0, Date.now() - (days + 2) * 86_400_000), limit: 1000 });
+  const overdue = await audit.query({ until: Math.max(0, Date.now() - (days + 2) * DAY_MS), limit: 1000 });
   if (overdue.every(({ event }) => event === 'audit.base'))
     return ok(`${size}; entries are kept for ${counted(days, 'day')}`);
   const mend = 'run `gatelatch audit prune`; on PostgreSQL, each day and as the owner of the tables';

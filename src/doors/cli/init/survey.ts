@@ -4,6 +4,7 @@ import { basename, resolve, sep } from 'node:path';
 import { parseEnv } from 'node:util';
 import { messageOf } from '../../../base/errors.js';
 import { mapStrings } from '../../../base/json.js';
+import { expandHome } from '../../../base/user-home.js';
 import { servesFiles } from '../../../labels/tool.js';
 import type { UpstreamSettings } from '../../../policy/schema/servers.js';
 import { type Inspected, listUpstreamTools } from '../../mcp/inspect.js';
@@ -61,7 +62,7 @@ export async function survey(entry: ServerEntry, launch: Launch): Promise<Survey
     const inspected = await listUpstreamTools(entry.name, settings, folder, { signal });
     const given = servesFiles(inspected.tools) ? (settings.args ?? []) : [];
     const folders = given
-      .map((text) => resolve(folder, settings?.cwd ?? '', text.replace(/^~(?=$|[\\/])/, homedir())))
+      .map((text) => resolve(folder, settings?.cwd ?? '', expandHome(text, homedir())))
       .filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
     return { entry, launch, ...inspected, folders };
   } catch (error) {

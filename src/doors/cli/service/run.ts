@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import type { Approval } from '../../../approvals/types.js';
 import { GateError, messageOf } from '../../../base/errors.js';
+import { DAY_SECONDS } from '../../../base/time.js';
 import { visible } from '../../../base/visible.js';
 import { isKnownAgent } from '../../../decide/admit.js';
 import { NO_EFFECT } from '../../../decide/assess.js';
@@ -16,7 +17,7 @@ export interface RunFlags extends GateFlags {
 }
 
 /** The token is revoked when the program ends. */
-const TOKEN_SECONDS = 365 * 86_400;
+const TOKEN_SECONDS = 365 * DAY_SECONDS;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 const say = (text: string): void => console.error(`gatelatch: ${text}`);

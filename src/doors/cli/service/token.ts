@@ -1,7 +1,7 @@
 import { GateError } from '../../../base/errors.js';
+import { DEFAULT_URL } from '../../../base/loopback.js';
 import { visible } from '../../../base/visible.js';
 import type { OpenGate } from '../../../gate/api.js';
-import { DEFAULT_PORT } from '../../http/defaults.js';
 import { signInLink } from '../../http/identity/console-sessions.js';
 import { OwnTokens } from '../../http/identity/own-tokens.js';
 import type { StoreFlags } from '../flags.js';
@@ -24,7 +24,7 @@ export function issue(flags: TokenFlags, roles: readonly string[]): Promise<void
   const person = { subject: flags.subject ?? by, tenant: flags.tenant, roles };
   const issueOn = async (gate: OpenGate): Promise<void> => {
     if (flags.link) {
-      const url = flags.url ?? gate.policy.document.server?.url ?? `http://127.0.0.1:${DEFAULT_PORT}`;
+      const url = flags.url ?? gate.policy.document.server?.url ?? DEFAULT_URL;
       const link = await signInLink(gate, new URL(url).origin, person, { by });
       return print(flags, { link }, () => link);
     }

@@ -2,13 +2,13 @@ import { randomBytes } from 'node:crypto';
 import { errors, jwtVerify, SignJWT } from 'jose';
 import { GateError } from '../../../base/errors.js';
 import { publicKeys, signingKey } from '../../../base/keys.js';
+import { DAY_SECONDS } from '../../../base/time.js';
 import type { Principal } from '../../../base/types.js';
 import type { OpenGate } from '../../../gate/api.js';
 import { checkedPrincipal, optionalName } from '../../../gate/inputs.js';
 import { type Caller, tokenAccess } from './caller.js';
 
 export const OWN_ISSUER = 'urn:gatelatch:service';
-const DAY_SECONDS = 86_400;
 const LONGEST_DAYS = 366;
 
 export interface TokenOptions extends Principal {

@@ -1,1 +1,0 @@
-export const DEFAULT_PORT = 7437;
