@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 
-/** The known word that `given` is most likely a slip for, if any is close. */
+/** The known word that `given` is most likely a typo for, if any is close. */
 export function closestWord(given: string, known: Iterable<string>): string | undefined {
   let best: string | undefined;
   let bestDistance = Math.max(2, Math.floor(given.length / 3)) + 1;

@@ -24,7 +24,7 @@ export function checkKeys(what: string, given: unknown, known: readonly string[]
 }
 
 /** For an object that may have more fields, such as a user: `tenantId` with no `tenant` must not mean no tenant. */
-export function checkSlips(what: string, given: unknown, known: readonly string[]): void {
+export function checkTypos(what: string, given: unknown, known: readonly string[]): void {
   if (!isRecord(given)) throw new GateError('invalid_input', `\`${what}\` must be an object`);
   for (const key of Object.keys(given)) {
     const meant = !known.includes(key) && closestWord(key.replace(/_?id$/i, ''), known);
@@ -34,7 +34,7 @@ export function checkSlips(what: string, given: unknown, known: readonly string[
 }
 
 export function checkedPrincipal(what: string, principal: Principal | undefined): Required<Principal> {
-  checkSlips(what, principal, ['subject', 'tenant', 'roles']);
+  checkTypos(what, principal, ['subject', 'tenant', 'roles']);
   const roles = principal?.roles ?? [];
   if (!Array.isArray(roles)) throw new GateError('invalid_input', `\`${what}.roles\` must be a list of strings`);
   return Object.freeze({

@@ -1,4 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { isRecord, parsedJson } from '../../base/json.js';
+import type { Args } from '../../base/types.js';
 
 export interface StoreFlags {
   readonly store?: string;
@@ -32,6 +34,20 @@ export function positiveNumber(text: string): number {
   const value = Number(text);
   if (value > 0 && Number.isFinite(value)) return value;
   throw new InvalidArgumentError('Give a number above 0.');
+}
+
+/** Makes the parser of a length of time, which may be 0. */
+export const amountOf =
+  (unit: string) =>
+  (text: string): number => {
+    if (/^\d{1,6}(\.\d+)?$/.test(text)) return Number(text);
+    throw new InvalidArgumentError(`Give a number of ${unit}, 0 or more.`);
+  };
+
+export function jsonObject(text: string): Args {
+  const value = parsedJson(text);
+  if (isRecord(value)) return value;
+  throw new InvalidArgumentError('Give a JSON object, such as \'{"amount": 100}\'.');
 }
 
 export function moment(text: string): number {

@@ -5,7 +5,7 @@ import { DEFAULT_TENANT, type Principal } from '../../base/types.js';
 import type { Transaction } from '../../store/types.js';
 import type { Gate, Halt, HaltTarget } from '../api.js';
 import { HALTS, haltLists } from '../halts.js';
-import { checkSlips, optionalName, remark } from '../inputs.js';
+import { checkTypos, optionalName, remark } from '../inputs.js';
 import type { Runtime } from '../runtime.js';
 import { sessions } from '../session-record.js';
 import { Credentials } from './credentials.js';
@@ -15,7 +15,7 @@ import { checkTenant, declaredTenants, inTenant } from './tenants.js';
 /** The `tenant` that it gives is absent only for a person who reaches every tenant and named none. */
 function checkedTarget(target: HaltTarget, by: Principal): HaltTarget {
   // A target that names nothing is the whole tenant.
-  checkSlips('target', target, ['tenant', 'session', 'agent']);
+  checkTypos('target', target, ['tenant', 'session', 'agent']);
   const session = optionalName('session', target.session);
   const agent = optionalName('agent', target.agent);
   if (session !== undefined && agent !== undefined)

@@ -1,10 +1,9 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { APPROVAL_STATUSES, type ApprovalStatus, type Reach } from '../../../approvals/types.js';
-import { isRecord, parsedJson } from '../../../base/json.js';
 import type { Args } from '../../../base/types.js';
 import { visible } from '../../../base/visible.js';
 import { describeAnswer, describeApproval, describeOffer } from '../approval-view.js';
-import { moment, positiveNumber, repeatable, type StoreFlags, storeCommand } from '../flags.js';
+import { jsonObject, moment, positiveNumber, repeatable, type StoreFlags, storeCommand } from '../flags.js';
 import { operator, withGate } from '../open.js';
 import { print, table, timeOf } from '../output.js';
 
@@ -19,12 +18,6 @@ type ApproveFlags = DeciderFlags & {
   always?: Reach;
   until?: number;
 };
-
-function jsonObject(text: string): Args {
-  const value = parsedJson(text);
-  if (isRecord(value)) return value;
-  throw new InvalidArgumentError('Expected a JSON object, such as \'{"amount": 100}\'.');
-}
 
 export function addApprovalCommands(program: Command): void {
   storeCommand(program, 'approvals', 'show the calls that wait for a person; in a terminal, decide them as they arrive')

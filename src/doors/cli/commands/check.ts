@@ -1,11 +1,11 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { GateError, messageOf } from '../../../base/errors.js';
+import { type Command, Option } from 'commander';
+import { GateError } from '../../../base/errors.js';
 import { stateFolder } from '../../../base/state-folder.js';
 import type { Args } from '../../../base/types.js';
 import type { DoorOptions } from '../../../gate/api.js';
 import type { Dialect, ParsedKind } from '../../../kinds/types.js';
 import type { DryRunFlags } from '../dry-run.js';
-import { POLICY_HELP, policyCommand, repeatable } from '../flags.js';
+import { jsonObject, POLICY_HELP, policyCommand, repeatable } from '../flags.js';
 import { noteUnreadPolicy, operator, policyFile } from '../open.js';
 import { print } from '../output.js';
 
@@ -23,14 +23,6 @@ type CheckFlags = DryRunFlags &
     readonly read?: string[];
     readonly json?: boolean;
   };
-
-function json(text: string): Args {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new InvalidArgumentError(messageOf(error));
-  }
-}
 
 /** The call to decide. A lone value gets a tool of its own, which runs whatever its kind does not object to. */
 async function proposalOf(tool: string | undefined, args: string | undefined, flags: CheckFlags) {
@@ -89,7 +81,7 @@ export function addCheckCommand(program: Command): void {
     .option('--subject <name>', 'whom it acts for (default: you)')
     .option('--tenant <name>', 'their tenant')
     .option('--role <name>', 'one of their roles; repeat it for more', repeatable)
-    .option('--context <json>', "the session's context", json)
+    .option('--context <json>', "the session's context", jsonObject)
     .option('--user <words>', "the user's own words")
     .option('--read <text>', 'untrusted text that the model has read; repeat it for more', repeatable)
     .addHelpText(

@@ -45,7 +45,7 @@ export function addHookCommands(program: Command): void {
 
   hook
     .command('status')
-    .description('tell whether each hook is installed and sound, and when it last saw an event')
+    .description('tell whether each hook is installed and working, and when it last saw an event')
     .option('--json', 'print JSON')
     .action(async (flags: { json?: boolean }) => {
       const statuses = (await import('../../hooks/setup/status.js')).hookStatus();

@@ -1,11 +1,11 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import type { PinChange } from '../../../approvals/pins/changes.js';
 import { GateError } from '../../../base/errors.js';
 import { visible, visibleLines } from '../../../base/visible.js';
 import type { OpenGate } from '../../../gate/api.js';
 import { styled, styledDiffLine } from '../../common/styled.js';
 import type { ServerFlags } from '../../mcp/upstream/spec.js';
-import { POLICY_HELP, repeatable, STORE_HELP, type StoreFlags, storeCommand } from '../flags.js';
+import { amountOf, POLICY_HELP, repeatable, STORE_HELP, type StoreFlags, storeCommand } from '../flags.js';
 import { type GateFlags, openFromFlags, operator, withGate } from '../open.js';
 import { print } from '../output.js';
 
@@ -27,11 +27,6 @@ const WHY: Record<PinChange['reason'], string> = {
 
 const ANSWERED = { accept: 'Accepted', decline: 'Declined' };
 
-function holdSeconds(text: string): number {
-  if (/^\d{1,6}(\.\d+)?$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('Give a number of seconds, 0 or more.');
-}
-
 export function addMcpCommands(program: Command): void {
   program
     .command('mcp')
@@ -43,7 +38,7 @@ export function addMcpCommands(program: Command): void {
     .option('--agent <name>', "which of the policy's agents the client is")
     .option('--role <name>', "one of the user's roles; repeat it for more", repeatable)
     .option('--tenant <name>', "the user's tenant")
-    .option('--hold <seconds>', 'how long a call waits for a person (default: 50)', holdSeconds)
+    .option('--hold <seconds>', 'how long a call waits for a person (default: 50)', amountOf('seconds'))
     .option('--no-elicit', "never ask for approval in the client's own dialog")
     .option('--name <name>', 'serve only the server after --; the policy and the log call its tools NAME__TOOL')
     .option('--remote', 'guard the server at $MCP_URL, for an address that holds a secret')

@@ -1,6 +1,6 @@
-import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
+import { Argument, type Command, Option } from 'commander';
 import type { KeyName } from '../../../base/keys.js';
-import { STORE_HELP, type StoreFlags } from '../flags.js';
+import { amountOf, STORE_HELP, type StoreFlags } from '../flags.js';
 import { operator, policyOf } from '../open.js';
 import { counted, megabytes, print, progressLine } from '../output.js';
 
@@ -33,11 +33,6 @@ async function compact(flags: StoreFlags): Promise<void> {
   print(flags, sizes, () => `The store went from ${megabytes(sizes.before)} to ${megabytes(sizes.after)}.`);
 }
 
-function minutes(text: string): number {
-  if (/^\d{1,6}(\.\d+)?$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('Give a number of minutes, 0 or more.');
-}
-
 function addKeyCommands(keys: Command): void {
   const named = (verb: string, description: string): Command =>
     keys
@@ -53,7 +48,12 @@ function addKeyCommands(keys: Command): void {
     .action(async (flags) => (await import('../keys.js')).list(KEY_NAMES, flags));
 
   named('rotate', 'add a key that takes over after an overlap; what the old one signed stays valid')
-    .option('--overlap <minutes>', 'time for every node and back end to get the new key', minutes, OVERLAP_MINUTES)
+    .option(
+      '--overlap <minutes>',
+      'time for every node and back end to get the new key',
+      amountOf('minutes'),
+      OVERLAP_MINUTES,
+    )
     .action(async (name, flags) => (await import('../keys.js')).rotate(name, flags));
 
   named('retire', 'delete the keys that no longer sign, which ends their tokens').action(async (name, flags) =>

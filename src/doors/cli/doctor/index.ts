@@ -33,7 +33,7 @@ function failedToOpen(error: unknown): Finding[] {
 }
 
 function describe({ part, state, detail, mend }: Finding): string {
-  const text = visibleLines([detail, ...(mend ? [`To mend it: ${mend}`] : [])].join('\n'));
+  const text = visibleLines([detail, ...(mend ? [`To fix it: ${mend}`] : [])].join('\n'));
   return `${styled(COLOURS[state], state.padEnd(9))}${part.padEnd(11)}${text.replaceAll('\n', `\n${INDENT}`)}`;
 }
 
