@@ -151,7 +151,7 @@ export class Conversation {
       if (outcome.status === 'denied' || outcome.status === 'uncertain')
         throw new GateError('store_unavailable', outcome.text);
       await Promise.all([
-        this.door.history.noteResult({ id: idOf(result), repeat: 0, tool: '', args: {} }, false),
+        this.door.history.noteResult({ id: idOf(result), repeat: 0 }),
         this.records((records) => records.delete(this.#clearedName(result.id))),
       ]);
     };

@@ -9,7 +9,8 @@ import { argumentsText, type Json } from './json.js';
 export interface Step {
   readonly items: Json[];
   readonly entries: Entry[];
-  /** Set for a reply. */
+  /** Both are set for a reply. */
+  text?: string;
   reply?: ReplyMarks;
 }
 
@@ -41,6 +42,8 @@ export class RequestHistory {
   /** The digest of each result, with its id. */
   readonly digests = new Map<Entry, string>();
   readonly userTexts: string[] = [];
+  /** The results that came after the last reply. */
+  readonly latestResults: Result[];
   /** Of everything up to the end of the last reply. */
   readonly anchor?: string;
   /** Of everything. */
@@ -55,38 +58,32 @@ export class RequestHistory {
     items: readonly Json[],
     start = '',
   ) {
-    const texts = new Map<Step, string>();
     for (const item of items) {
       const [text, last] = [api.modelText(item), this.steps.at(-1)];
-      const step = text !== undefined && last && texts.has(last) ? last : { items: [], entries: [] };
+      const step: Step = text !== undefined && last?.text !== undefined ? last : { items: [], entries: [] };
       if (step !== last) this.steps.push(step);
+      if (text !== undefined) step.text = (step.text ?? '') + text;
       step.items.push(item);
       for (const entry of api.entries(item)) {
         step.entries.push(entry);
         if (entry.is === 'user') this.userTexts.push(entry.text);
       }
-      if (text !== undefined) texts.set(step, (texts.get(step) ?? '') + text);
     }
-    const lastReply = this.steps.findLast((step) => texts.has(step));
+    const lastAt = this.steps.findLastIndex(({ text }) => text !== undefined);
+    const latest = this.steps.slice(lastAt + 1).flatMap(({ entries }) => entries);
+    this.latestResults = latest.filter((entry) => entry.is === 'result');
     this.#hash = createHash('sha256').update(start);
     let chain = '';
     for (const step of this.steps) {
-      const text = texts.get(step);
-      if (text !== undefined) step.reply = this.#marksOf(step.entries, text, true);
+      if (step.text !== undefined) step.reply = this.#marksOf(step.entries, step.text, true);
       else if (step.entries.length > 0) this.#previous = step.entries.map((entry) => this.#digestOf(entry)).join('');
       else continue;
       chain += step.reply?.tag ?? this.#previous;
-      if (step !== lastReply) continue;
+      if (step !== this.steps[lastAt]) continue;
       this.anchor = this.#hash.update(chain).copy().digest('hex');
       chain = '';
     }
     this.digest = this.#hash.update(chain).copy().digest('hex');
-  }
-
-  /** The results that came after the last reply. */
-  get latestResults(): Result[] {
-    const latest = this.steps.slice(this.steps.findLastIndex(({ reply }) => reply) + 1);
-    return latest.flatMap(({ entries }) => entries.filter((entry) => entry.is === 'result'));
   }
 
   /** What this history will be known by once the program has added these items of the model's. */

@@ -101,7 +101,8 @@ export class Door {
       outcome = await this.#withdraw(proposal);
       if (outcome.status === 'denied') outcome = { ...outcome, text: NOT_APPROVED };
     }
-    await this.history.noteResult(call, outcome.status === 'ok' && !outcome.text.startsWith('<untrusted:'));
+    const isTrusted = outcome.status === 'ok' && !outcome.text.startsWith('<untrusted:');
+    await this.history.noteResult(call, isTrusted ? call.tool : undefined);
     return outcome;
   }
 

@@ -128,8 +128,8 @@ export class History {
   }
 
   /** The gate has screened this call's result already, so it is skipped when it appears in the history. */
-  noteResult(call: HostCall, trusted: boolean): Promise<void> {
-    return this.#saveNotes([[resultKey(call), trusted ? trustedMark(call.tool) : SEEN]]);
+  noteResult(call: Pick<HostCall, 'id' | 'repeat'>, trustedTool?: string): Promise<void> {
+    return this.#saveNotes([[resultKey(call), trustedTool === undefined ? SEEN : trustedMark(trustedTool)]]);
   }
 
   async gaveTrusted(id: string, tool: string): Promise<boolean> {

@@ -16,7 +16,8 @@ function append(whole: Json, delta: Json): void {
     if (piece === null || piece === undefined || key === '__proto__') continue;
     if (key === 'id' || key === 'type' || key === 'name' || key === 'role') whole[key] ||= piece;
     else if (typeof piece === 'string') whole[key] = (whole[key] ?? '') + piece;
-    else if (Array.isArray(piece)) whole[key] = [...(whole[key] ?? []), ...piece];
+    else if (Array.isArray(piece) && whole[key]) for (const part of piece) whole[key].push(part);
+    else if (Array.isArray(piece)) whole[key] = [...piece];
     else if (typeof piece !== 'object') whole[key] = piece;
     else if (Object.hasOwn(whole, key)) append(whole[key], piece);
     else whole[key] = { ...piece };
