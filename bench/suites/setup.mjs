@@ -1,4 +1,4 @@
-// `policy import` as the API grows, and `init` as a client's servers do.
+// `policy import`, and starting under what it wrote, as the API grows, and `init` as a client's servers do.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -33,6 +33,7 @@ function importing(size) {
     'policy import of JSON': imported('api.json'),
     'policy import of YAML': imported('api.yaml'),
     'check under the included actions': () => cli(home, 'check', '--policy', 'policy.yaml', 'get_item_1', '{"id":"7"}'),
+    'run under them': () => cli(home, 'run', '--policy', 'policy.yaml', '--', process.execPath, '-e', '0'),
   };
 }
 
