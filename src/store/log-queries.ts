@@ -95,7 +95,8 @@ async function tenantEntries(database: Database, tenant: string, query: AuditQue
 export async function entries(database: Database, query: AuditQuery): Promise<AuditEntry[]> {
   if (query.tenant !== undefined) return tenantEntries(database, query.tenant, query);
   const limit = pageSize(query.limit);
-  const newestFirst = (a: { at: number }, b: { at: number }): number => b.at - a.at;
+  type Placed = Pick<AuditEntry, 'at' | 'tenant'>;
+  const newestFirst = (a: Placed, b: Placed): number => b.at - a.at || a.tenant.localeCompare(b.tenant);
   let found: AuditEntry[] = [];
   for (const head of (await heads(database)).sort(newestFirst)) {
     if (head.at < (found[limit - 1]?.at ?? 0)) break;
