@@ -1,6 +1,7 @@
 import type { Principal } from '../base/types.js';
 import { type Admission, compileAdmission } from '../decide/admit.js';
 import type { Requester } from '../decide/compile.js';
+import type { ToolDefinition } from '../decide/definition.js';
 import type { Tool } from '../decide/tool.js';
 import { type Limits, limitsFor } from '../limits/settings.js';
 import type { LimitSettings } from '../policy/schema/limits.js';
@@ -69,6 +70,11 @@ export class SessionContext {
   useTools(definitions: Definitions): void {
     this.#policy = this.#policyWith(definitions);
     this.#definitions = definitions;
+  }
+
+  /** The definition that this handle was given for a tool, without the policy's labels. */
+  declared(name: string): ToolDefinition | undefined {
+    return Object.hasOwn(this.#definitions, name) ? this.#definitions[name] : undefined;
   }
 
   /** The tool of this name, if the session may see it. */

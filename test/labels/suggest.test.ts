@@ -252,3 +252,17 @@ test('a corrected call is one call in the history', async () => {
   expect((await session.call(proposal)).status).toBe('ok');
   expect((await runCli(['policy', 'replay', policy, '--store', store])).stdout).toContain('1 call: 1 unchanged');
 });
+
+test.each(['enforce', 'observe'])('in mode %s, tools that only a running program declared get labels', async (mode) => {
+  const folder = tempFolder({ 'p.yaml': `mode: ${mode}\n` });
+  const [policy, store] = [join(folder, 'p.yaml'), join(folder, 'gate.db')];
+  const session = await (await testGate({ policy, store })).session();
+  await session.useTools({ ...tools, list_keys: { ...tools.list_rooms, effect: 'write' } });
+  for (const tool of ['list_rooms', 'list_keys']) await session.call({ tool });
+  await session.call({ tool: 'send_note', args: { to: 'Ann' } });
+  expect(await runCli(['policy', 'suggest', '--policy', policy, '--store', store, '--yes'])).toMatchObject({
+    status: 0,
+  });
+  const { list_rooms, send_note, ...others } = parse(readFileSync(policy, 'utf8')).tools;
+  expect([list_rooms, send_note.risk, others]).toEqual([{ effect: 'read' }, 'medium', {}]);
+});

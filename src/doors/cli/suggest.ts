@@ -38,7 +38,7 @@ export function suggest(flags: SuggestFlags): Promise<void> {
     withGate(
       { ...flags, policy },
       async (gate) => {
-        const all = await listSuggestions(trial.policy, trial.definitions(), gate.history, flags.tenant);
+        const all = await listSuggestions(trial, gate.history, { tenant: flags.tenant });
         const chosen = new Set(pickSuggestions(all, flags.accept ?? []));
         const accepted = all.filter((one) => chosen.has(one) || (flags.yes && one.cautions.length === 0));
         if (accepted.length > 0) await acceptSuggestions(gate, file, accepted, operator(flags));

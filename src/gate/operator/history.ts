@@ -1,7 +1,9 @@
 import { distinct } from '../../base/lists.js';
 import type { Effect, Risk, Verdict } from '../../base/types.js';
+import type { ToolDefinition } from '../../decide/definition.js';
 import type { DecisionReason } from '../../decide/types.js';
 import type { AuditEntry, AuditQuery, Store } from '../../store/types.js';
+import { askedTools } from '../call/asked-tools.js';
 import { type CallFacts, undoRecords } from '../call/records.js';
 import type { Runtime } from '../runtime.js';
 import { sessions } from '../session-record.js';
@@ -59,6 +61,11 @@ export const historyApi = (runtime: Runtime) => ({
       if (answers.size >= most) break;
     }
     return answers;
+  },
+  /** The definitions of the tools that sessions declared and that asked lately, oldest first. */
+  async askedTools(tenant: string | undefined): Promise<[name: string, definition: ToolDefinition][]> {
+    const latest = await runtime.store.list(askedTools, { tenant, order: 'newest', limit: PAGE });
+    return latest.toReversed().map(({ key, value }) => [key, value.definition]);
   },
   /** Nothing once the session has been cleared. */
   sessionContext: (tenant: string, session: string) =>

@@ -10,6 +10,7 @@ import { withFailure } from '../../limits/loop.js';
 import { updateMeter } from '../../limits/meter.js';
 import { holdShares } from '../../limits/totals.js';
 import type { Transaction } from '../../store/types.js';
+import { noteAskedTool } from '../call/asked-tools.js';
 import type { Attempt } from '../call/attempt.js';
 import type { AskPlan, Plan } from '../call/inspect.js';
 import { callEntry, loggedReasons } from '../call/outcomes.js';
@@ -27,6 +28,7 @@ export function approve(
   decision: Decision,
   plan: Plan,
 ): Approval | undefined {
+  if (decision.verdict === 'ask' || decision.observed) noteAskedTool(tx, attempt);
   const request = openRequestOf(standing.state);
   if (plan.to === 'run' && plan.isApproved && request) {
     const { approval } = moveTo(tx, request, 'spent');

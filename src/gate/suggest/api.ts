@@ -10,7 +10,7 @@ export function suggestionsApi(gateOf: () => OpenGate, doorTools?: () => Promise
   const load = () => import('./index.js');
   async function list({ tenant }: { tenant?: string } = {}) {
     const gate = gateOf();
-    return (await load()).listSuggestions(gate.policy, gate.definitions(await doorTools?.()), gate.history, tenant);
+    return (await load()).listSuggestions(gate, gate.history, { tenant, doorTools: await doorTools?.() });
   }
   return {
     list,

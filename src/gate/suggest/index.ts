@@ -9,13 +9,20 @@ import { editPolicy } from '../../policy/edit.js';
 import type { LoadedPolicy } from '../../policy/types.js';
 import type { OpenGate } from '../api.js';
 import type { History } from '../operator/history.js';
-import { builtInGroupOf } from '../tool-registry.js';
+import { builtInGroupOf, type Definitions } from '../tool-registry.js';
 import { gatherEvidence } from './evidence.js';
 import { labelDraft, loweringDraft, refusalDraft } from './risk.js';
 import { isLiteral, rejectedValues, trustDrafts } from './trust.js';
 import type { Cause, Draft, KnownTool, Prompt, Suggestion } from './types.js';
 
 type Tools = Readonly<Record<string, KnownTool>>;
+/** The gate whose policy is to be changed. */
+type Judged = Pick<OpenGate, 'policy' | 'definitions'>;
+
+interface SuggestOptions {
+  readonly tenant?: string;
+  readonly doorTools?: Definitions;
+}
 
 /** The operator chose who answers for such a tool, so no single person's acceptance may take the question away. */
 const hasChosenApprovers = (tool: KnownTool): boolean =>
@@ -37,13 +44,24 @@ function withSavings(drafts: readonly Draft[], prompts: readonly Prompt[]): Sugg
   });
 }
 
-/** @param given The tools as a gate under `policy` defines them. */
-export async function listSuggestions(
-  { document }: LoadedPolicy,
-  given: Tools,
-  history: History,
-  tenant?: string,
-): Promise<Suggestion[]> {
+/** The gate's and the door's tools, and those that only a running program has declared, each with the policy's labels. */
+async function knownTools(gate: Judged, history: History, { tenant, doorTools }: SuggestOptions): Promise<Tools> {
+  const given = gate.definitions(doorTools);
+  const declared = (await history.askedTools(tenant)).flatMap(([name, definition]) => {
+    try {
+      return Object.hasOwn(given, name) ? [] : [[name, gate.definitions({ [name]: definition })[name]]];
+    } catch {
+      // The policy names an argument that it lacks, so the tool has changed since.
+      return [];
+    }
+  });
+  return { ...Object.fromEntries(declared), ...given };
+}
+
+export async function listSuggestions(gate: Judged, history: History, options: SuggestOptions): Promise<Suggestion[]> {
+  const { document } = gate.policy;
+  const { tenant } = options;
+  const given = await knownTools(gate, history, options);
   const { prompts, ranUnasked } = await gatherEvidence(history, given, tenant);
   const byTool = groupBy(prompts, ({ tool }) => tool);
   const rejected = rejectedValues(prompts);
