@@ -63,8 +63,6 @@ export class Conversation {
     const { steps, digests } = history;
     // An id alone does not name a result: some upstreams give every call the same one.
     const idOf = (result: Result): string => digests.get(result) ?? result.id;
-    await this.#report(history.latestResults, idOf);
-
     const entries: Entry[] = outside.map((source) => ({ is: 'outside', source, text: '' }));
     const [tools, listed] = [new Map<string, string>(), new Set<string>()];
     for (const step of steps) {
@@ -78,6 +76,7 @@ export class Conversation {
         }
       }
     }
+    await this.#report(history.latestResults, idOf, tools);
     const notByUser = (texts: readonly string[]) =>
       this.records((records) => texts.filter((text) => isMachineText(records, text)));
     await this.door.read(entries, { asking: !isRetry, vouches, notByUser });
@@ -134,7 +133,11 @@ export class Conversation {
   }
 
   /** Finishes the calls that these results answer. Any other result is left to be read as outside content. */
-  async #report(results: readonly Result[], idOf: (result: Result) => string): Promise<void> {
+  async #report(
+    results: readonly Result[],
+    idOf: (result: Result) => string,
+    tools: ReadonlyMap<string, string>,
+  ): Promise<void> {
     if (results.length === 0) return;
     const cleared = await this.records((records) =>
       results.map(({ id }) => records.get<string[]>(this.#clearedName(id))),
@@ -143,7 +146,8 @@ export class Conversation {
       const callId = cleared[index]?.[results.slice(0, index).filter(({ id }) => id === result.id).length];
       if (!callId) return;
       const ending = result.failed ? { error: String(result.value) } : { result: result.value };
-      const outcome = await this.session.after({ callId, ...ending }).catch((error: unknown) => {
+      const call = { tool: tools.get(result.id) ?? '' };
+      const outcome = await this.session.after({ callId, call, ...ending }).catch((error: unknown) => {
         if (!(error instanceof GateError && error.code === 'not_found')) throw error;
       });
       if (!outcome) return;
