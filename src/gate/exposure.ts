@@ -5,7 +5,7 @@ import {
   recordsIn,
   sensitiveTexts,
   suppliedHashes,
-  textOfResult,
+  textOfPart,
   trustedHashes,
   untrustedHashes,
   userTextHashes,
@@ -145,10 +145,11 @@ export function createExposure() {
         noteSensitive(state, rules, result);
         if (rules) noteTrusted(state, rules, result);
         if (rules?.trustedOutput) return;
-        const text = textOfResult(result.parts);
+        const texts = result.parts.map(textOfPart);
+        const text = texts.join('\n');
         noteLinks(state, result, text);
         noteUntrusted(state, rules !== undefined, result, text);
-        excerpts.keep(state.summary.epoch, result.source, text);
+        excerpts.keep(state.summary.epoch, result.source, texts);
       }),
   };
 }

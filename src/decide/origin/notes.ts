@@ -154,7 +154,7 @@ function markedWords(text: string): string {
   return words.join(' ');
 }
 
-export const textOfResult = (parts: readonly unknown[]): string => textsOf(parts, DATA_KEY).join('\n');
+export const textOfPart = (part: unknown): string => textsOf(part, DATA_KEY).join('\n');
 
 /** The tokens that a value is traced by. Lone marks tell little, and are nearly half of the tokens in code or JSON. */
 export const tracedTokens = (tokens: readonly string[]): string[] =>

@@ -16,30 +16,34 @@ const REDACTED = 2000;
 /** An epoch belongs to one scope of one tenant. */
 const keyOf = (epoch: string, { callId }: Source): string => epoch + callId;
 
+const lengthOf = (parts: readonly string[]): number => parts.reduce((sum, part) => sum + part.length, 0);
+
 /** Where a value stands, by itself if it does so anywhere. */
-function locate(text: string, value: string): RegExpExecArray | null {
+function locate(parts: readonly string[], value: string): RegExpExecArray | undefined {
   const bare = value.replace(/^https?:\/\/|\/$/gi, '').replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  return new RegExp(`(?<![a-z\\d])${bare}(?![a-z\\d])`, 'i').exec(text) ?? new RegExp(bare, 'i').exec(text);
+  const patterns = [new RegExp(`(?<![a-z\\d])${bare}(?![a-z\\d])`, 'i'), new RegExp(bare, 'i')];
+  return patterns.flatMap((pattern) => parts.map((part) => pattern.exec(part))).find((found) => found !== null);
 }
 
 /** The text of recent untrusted results, to show an approver. It stays in this process: the store never holds it. */
 export function createExcerpts() {
-  const texts = new LRUCache<string, string>({
+  const results = new LRUCache<string, readonly string[]>({
     maxSize: KEPT_CHARACTERS,
-    sizeCalculation: (text) => text.length + ENTRY_OVERHEAD,
+    sizeCalculation: (parts) => lengthOf(parts) + ENTRY_OVERHEAD,
   });
   return {
-    keep(epoch: string, source: Source, text: string): void {
-      if (text.length <= LONGEST_RESULT) texts.set(keyOf(epoch, source), text);
+    /** An excerpt stays within one part, since the next may be the same content in another form. */
+    keep(epoch: string, source: Source, parts: readonly string[]): void {
+      if (lengthOf(parts) <= LONGEST_RESULT) results.set(keyOf(epoch, source), parts);
     },
     /** The words around each value that these reasons object to. */
     find(epoch: string, reasons: readonly DecisionReason[], redact: (text: string) => string): Excerpt[] {
       const traced = reasons.filter(({ value, firstSeen }) => firstSeen && value && value.length <= LONGEST_VALUE);
       return traced.slice(0, MOST_EXCERPTS).flatMap(({ argument = '', value = '', firstSeen }) => {
         const source = firstSeen as Source;
-        const text = texts.get(keyOf(epoch, source)) ?? '';
-        const found = locate(text, value);
+        const found = locate(results.get(keyOf(epoch, source)) ?? [], value);
         if (!found) return [];
+        const text = found.input;
         const [start, end] = [found.index, found.index + found[0].length];
         const before = redact(text.slice(Math.max(0, start - REDACTED), start)).slice(-SHOWN);
         const after = redact(text.slice(end, end + REDACTED)).slice(0, SHOWN);
