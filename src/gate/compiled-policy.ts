@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
 import type { Notifier } from '../approvals/notify/index.js';
 import { scheduleOf, scheduleProblems } from '../approvals/schedule.js';
-import { fingerprintOf } from '../base/digest.js';
+import { emptyPolicy } from '../policy/empty.js';
 import { overlayPolicy } from '../policy/overlay.js';
 import { compileRules, locatedError } from '../policy/rules.js';
 import { tenantProblems } from '../policy/tenants.js';
@@ -101,14 +101,7 @@ export async function compilePolicy(options: DoorOptions, home: string, store: S
 }
 
 function policyInForce({ policy, defaults }: DoorOptions): LoadedPolicy {
-  const given = policy ?? {
-    document: {},
-    hash: fingerprintOf({}),
-    folder: process.cwd(),
-    secrets: [],
-    credentials: [],
-    lines: {},
-  };
+  const given = policy ?? emptyPolicy(process.cwd());
   return defaults ? { ...given, document: overlayPolicy(defaults, given.document) } : given;
 }
 

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { sha256 } from '../../base/digest.js';
 import type { PolicyCache } from '../cache.js';
+import { emptyPolicy } from '../empty.js';
 import type { PolicyDocument } from '../schema/index.js';
 import type { LoadedPolicy } from '../types.js';
 import { type ProjectPolicy, untrustedFile } from './file.js';
@@ -20,7 +21,7 @@ async function usersPolicy(cache: Reader, { project, ofProject, named }: PolicyS
   const load = (file: string) => cache.get(file, 'whole', async () => (await import('./read.js')).readTrusted(file));
   if (named) return load(resolve(named));
   if (ofProject.hasCopy) return { ...(await load(ofProject.copy)), file: ofProject.file, folder: project };
-  return { document: {}, hash: sha256('{}'), folder: project, secrets: [], credentials: [], lines: {} };
+  return emptyPolicy(project);
 }
 
 /**
