@@ -114,10 +114,10 @@ export const REASONS: Readonly<Record<string, Entry> & Record<`risk_${Risk}` | `
 
   suspected_injection: [['Suspected injection', '疑似提示注入'],
     ['an earlier result looked like an injection, so writes in this session wait for a person', '较早的结果疑似提示注入，因此本会话的写入须等待人工审批']],
-  origin_target: [['A value that nobody vouches for', '值的来源不可信'], UNVOUCHED,
+  origin_target: [['A value from no trusted source', '值的来源不可信'], UNVOUCHED,
     ['{} more values are not vouched for.', '另有 {0} 个值的来源不可信。']],
-  origin_number: [['A number that nobody vouches for', '数字的来源不可信'], UNVOUCHED],
-  origin_link: [['A link that nobody vouches for', '链接的来源不可信'],
+  origin_number: [['A number from no trusted source', '数字的来源不可信'], UNVOUCHED],
+  origin_link: [['A link from no trusted source', '链接的来源不可信'],
     ["`{}` in `{}` is a link or address that is not in the user's words, in a trusted result or on a trusted list.{+}", '`{1}` 中的链接或地址 `{0}` 既非出自用户，也不在可信结果或可信名单中。{2}']],
   origin_destructive: [['A target that the user did not name', '用户未指明目标'],
     ['`{}` in `{}` was not named by the user, as the target of a destructive call must be.{+}', '破坏性调用的目标须由用户指明，而 `{1}` 中的 `{0}` 不是。{2}'],

@@ -141,7 +141,7 @@ export function createReplayer(
       if (trust === 'none') return answer('ask', objections[0]?.message);
       const isLifted = objections.every((reason) => isNowVouched(reason, toolNamed(tool), toolNamed));
       return isLifted
-        ? answer('allow', 'the new labels vouch for what the origin check objected to')
+        ? answer('allow', 'the new labels trust what the origin check objected to')
         : { ...known, gap: 'history' };
     }
     const wasWatched = call.risk === unexposed.risk || call.risk === 'medium' || call.risk === 'high';

@@ -142,7 +142,7 @@ export function addAuditCommands(program: Command): void {
     .option('--matching <text>', 'every call and record that holds this text, in any case')
     .action(async (flags: EraseFlags) => (await import('../audit-upkeep.js')).erase(flags));
 
-  withConsent(storeCommand(audit, 'prune', 'drop old entries behind a signed base'))
+  withConsent(storeCommand(audit, 'prune', 'delete old entries; the rest of the log still verifies'))
     .option('--days <count>', "keep this many days (default: the policy's audit.retainDays)", positiveNumber)
     .option('--export-to <folder>', "save them there first (default: the policy's audit.exportTo)")
     .action(async (flags: PruneFlags) => (await import('../audit-upkeep.js')).prune(flags));

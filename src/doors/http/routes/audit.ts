@@ -132,7 +132,7 @@ export const auditRoutes = [
   route(
     'GET /v1/overview',
     {
-      summary: 'Get calls over time, refusals by layer, approvals, shadow stops and check latency',
+      summary: 'Get calls over time, refusals by layer, approvals, limits hit in shadow mode and check latency',
       who: PEOPLE,
       input: z.strictObject({ range: z.enum(['hour', 'day', 'week']).default('day') }),
       reply: shapes.anyObject,

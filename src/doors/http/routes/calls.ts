@@ -85,7 +85,7 @@ export const callRoutes = [
       input: z.strictObject({
         text: z.string(),
         id: onceId,
-        fromUser: z.boolean().optional().describe('With `false`, the text vouches for nothing.'),
+        fromUser: z.boolean().optional().describe('With `false`, the text is not trusted as coming from the user.'),
       }),
     },
     async (request) => (await sessionOf(request)).turn(request.input.text, request.input),
@@ -135,7 +135,7 @@ export const callRoutes = [
   route(
     'POST /v1/sessions/:id/before',
     {
-      summary: 'Clear a call that the host runs itself',
+      summary: 'Ask whether the host may run a call itself',
       who: HOST,
       large: true,
       input: waitingProposal.extend({ cwd }),
@@ -149,7 +149,7 @@ export const callRoutes = [
   route(
     'POST /v1/sessions/:id/after',
     {
-      summary: 'Report what became of a cleared call, and get its screened outcome',
+      summary: 'Report what became of a call that the host ran, and get its screened outcome',
       who: HOST,
       large: true,
       input: z.strictObject({
