@@ -1,4 +1,5 @@
-// The gateway's memory while one side sends without end and the other has stopped reading: after 6 seconds, against after 3.
+// The gateway's resident memory while one side sends without end and the other has stopped reading: its peak in the
+// second 6 seconds, against that in the first.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { request } from 'node:http';
@@ -46,17 +47,22 @@ const LOADS = {
   'calls of 500 KB to a server that does not read': [calling('deafen'), () => calling('large', { id, padding })],
 };
 
+async function peakOf({ pid }) {
+  const samples = [];
+  while (samples.length < 12) samples.push(await sleep(500).then(() => memoryOf(pid)[0]));
+  return Math.max(...samples);
+}
+
 export default async function (report) {
   for (const [transport, open] of Object.entries({ stdio: onStdio, HTTP: onHttp })) {
     for (const [name, [first, next]] of Object.entries(LOADS)) {
       const { child, send } = await open();
       send(first);
       const sender = next && setInterval(() => send(next()), 10);
-      const sample = () => sleep(3000).then(() => memoryOf(child.pid)[0]);
-      const [early, late] = [await sample(), await sample()];
+      const [early, late] = [await peakOf(child), await peakOf(child)];
       clearInterval(sender);
       child.kill('SIGKILL');
-      const against = ['after 3 s', early];
+      const against = ['in the first 6 s', early];
       report({ name: `${transport}, ${name}`, ours: late, unit: 'MB', against, goal: { within: 1.25 } });
     }
   }
