@@ -1,8 +1,9 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeAtomically } from '../base/atomic-write.js';
 import { sha256 } from '../base/digest.js';
 import { mapStrings } from '../base/json.js';
+import { policyBytes } from './bytes.js';
 import { fillEnvironment } from './environment.js';
 import { policyError } from './problems.js';
 import type { LoadedPolicy } from './types.js';
@@ -20,16 +21,6 @@ export interface PolicyWithSource<Policy> {
   readonly policy: Policy;
   /** The document before `${ENV}` was filled in. */
   readonly raw: unknown;
-}
-
-const MOST_BYTES = 2 * 1024 * 1024;
-
-/** Checks the size first: a cloned file may be a link to a device or to a huge file. */
-export function policyBytes(file: string): Buffer {
-  const stats = statSync(file, { throwIfNoEntry: false });
-  if (stats?.isFile() && stats.size <= MOST_BYTES) return readFileSync(file);
-  const message = stats ? `is not a file of at most ${MOST_BYTES} bytes` : 'there is no such file';
-  throw policyError(file, [{ path: [], message }]);
 }
 
 const digestOf = (document: unknown): string => sha256(JSON.stringify(document));

@@ -1,9 +1,8 @@
-import { readFileSync, statSync } from 'node:fs';
 import { type Document, isNode, isScalar, isSeq, LineCounter, type Pair, parseDocument, visit } from 'yaml';
-import { messageOf } from '../base/errors.js';
+import { GateError, messageOf } from '../base/errors.js';
+import { policyBytes } from './bytes.js';
 import { policyError } from './problems.js';
 
-export const MOST_BYTES = 2 * 1024 * 1024;
 const MOST_ALIASES = 10_000;
 
 const REWORDED: Record<string, string> = {
@@ -18,11 +17,8 @@ export interface YamlFile {
 }
 
 function readText(file: string): string {
-  const stats = statSync(file);
-  if (!stats.isFile()) throw new Error('it is not a file');
-  if (stats.size > MOST_BYTES) throw new Error(`it is larger than ${MOST_BYTES} bytes`);
   // The parser ends no line at a lone CR, so a first line of comment would swallow the whole policy.
-  return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file)).replace(/\r\n?/g, '\n');
+  return new TextDecoder('utf-8', { fatal: true }).decode(policyBytes(file)).replace(/\r\n?/g, '\n');
 }
 
 /** Each map's entries by key. The parser's own test for a repeated key takes quadratic time. */
@@ -52,8 +48,7 @@ export function readYamlFile(file: string): YamlFile {
   try {
     text = readText(file);
   } catch (error) {
-    const isAbsent = (error as NodeJS.ErrnoException).code === 'ENOENT';
-    throw refuse(isAbsent ? 'there is no such file' : `cannot be read as UTF-8 text: ${messageOf(error)}`);
+    throw error instanceof GateError ? error : refuse(`cannot be read as UTF-8 text: ${messageOf(error)}`);
   }
 
   const lineCounter = new LineCounter();

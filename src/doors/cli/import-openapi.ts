@@ -7,11 +7,11 @@ import { suggest } from '../../base/suggest.js';
 import { visible } from '../../base/visible.js';
 import { wildcardMatcher } from '../../base/wildcard.js';
 import { compileValidator } from '../../decide/validator.js';
+import { MOST_BYTES } from '../../policy/bytes.js';
 import { type ActionOptions, type Operation, operationsIn } from '../../policy/openapi/operations.js';
 import { type ToolLabels, toolLabels } from '../../policy/schema/tool.js';
 import { schemaTypos } from '../../policy/schema-typos.js';
 import { problemsIn } from '../../policy/validate.js';
-import { MOST_BYTES } from '../../policy/yaml-file.js';
 import { readDeclaration } from '../../tools/actions/declaration.js';
 import { counted } from './output.js';
 

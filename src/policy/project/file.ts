@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { sha256 } from '../../base/digest.js';
-import { policyBytes } from '../cache.js';
+import { policyBytes } from '../bytes.js';
 
 const NAMES = ['gatelatch.yaml', 'gatelatch.yml', 'gatelatch.json'];
 

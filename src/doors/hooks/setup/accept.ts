@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { writeAtomically } from '../../../base/atomic-write.js';
 import { stateFolder } from '../../../base/state-folder.js';
 import { visible } from '../../../base/visible.js';
-import { policyBytes } from '../../../policy/cache.js';
+import { policyBytes } from '../../../policy/bytes.js';
 import { projectPolicy } from '../../../policy/project/file.js';
 import { readTrusted } from '../../../policy/project/read.js';
 import { agreed, type Consent, showDiff } from '../../common/settings-edit.js';
