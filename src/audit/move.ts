@@ -1,7 +1,8 @@
 import { GateError } from '../base/errors.js';
+import { isPostgres } from '../base/postgres-url.js';
 import { DEFAULT_TENANT } from '../base/types.js';
 import { moveRows } from '../store/move.js';
-import { migrateStore, openStore, POSTGRES_URL } from '../store/open.js';
+import { migrateStore, openStore } from '../store/open.js';
 import type { Store } from '../store/types.js';
 import type { OpenAuditLog } from './index.js';
 import { checkPermitted } from './replaced-rows.js';
@@ -27,7 +28,7 @@ export async function moveStore(
   { to, by, runtimeRole, onProgress }: MoveOptions,
 ): Promise<Moved> {
   const from = source.location;
-  if (POSTGRES_URL.test(from) || !POSTGRES_URL.test(to)) {
+  if (isPostgres(from) || !isPostgres(to)) {
     throw new GateError('invalid_input', 'a move goes from a SQLite file to a `postgres://` URL');
   }
   if ((await source.heads()).length === 0) throw new GateError('not_found', `\`${from}\` is empty: nothing to move`);

@@ -2,6 +2,7 @@ import { pathStartsWith } from '../base/dot-path.js';
 import { forEachLeaf } from '../base/json.js';
 import { strongerEffect } from '../base/levels.js';
 import { distinct } from '../base/lists.js';
+import { DAY_MS } from '../base/time.js';
 import { wildcardMatcher } from '../base/wildcard.js';
 import { KINDS } from '../kinds/registry.js';
 import { isOutsidersField } from '../labels/outsiders.js';
@@ -13,7 +14,6 @@ import { trustedMatcher } from './origin/trusted-list.js';
 import type { OriginObjection } from './origin/types.js';
 import type { DecisionReason, Grant, Offer, Reach } from './types.js';
 
-const DAY_MS = 86_400_000;
 const MOST_OFFERED = 50;
 
 /** A call's target, with the host or folders that a grant could cover it by. */

@@ -1,9 +1,11 @@
 // A workspace or database that the policy gives to no tenant belongs to the first tenant that uses it.
+
 import { sha256 } from '../base/digest.js';
+import { isPostgres } from '../base/postgres-url.js';
 import { DEFAULT_TENANT, type Objection } from '../base/types.js';
 import type { Tool } from '../decide/tool.js';
 import { traitsOf } from '../kinds/registry.js';
-import { isPostgres, isUnassigned } from '../policy/tenants.js';
+import { isUnassigned } from '../policy/tenants.js';
 import { recordKind, type View } from '../store/types.js';
 import type { SessionContext } from './session-context.js';
 import { builtInGroupOf } from './tool-registry.js';

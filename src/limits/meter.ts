@@ -1,3 +1,4 @@
+import { HOUR_MS } from '../base/time.js';
 import type { Reason } from '../base/types.js';
 import { recordKind, type Transaction, type View } from '../store/types.js';
 import {
@@ -16,7 +17,6 @@ import { callsInWindow, type RateExcess, type Recent, rateExcess, withCall } fro
 import type { Limits, RateLimit } from './settings.js';
 import type { LimitStatus } from './types.js';
 
-const HOUR_MS = 3_600_000;
 /** A shorter call is left for the next one to put on the turn's clock, which saves a write. */
 const CLOCKED_MS = 100;
 

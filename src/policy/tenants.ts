@@ -1,6 +1,8 @@
 // Which workspace and which database a tenant gets.
+
 import { fingerprintOf } from '../base/digest.js';
 import { listOf } from '../base/lists.js';
+import { isPostgres } from '../base/postgres-url.js';
 import { DEFAULT_TENANT } from '../base/types.js';
 import type { PolicyProblem } from './problems.js';
 import type { DbBinding } from './schema/db.js';
@@ -45,8 +47,6 @@ export function workspaceOf(document: PolicyDocument, tenant: string): string[] 
 /** Folders that between them hold every tenant's workspace. */
 export const allWorkspaces = (document: PolicyDocument): string[] =>
   [document, ...Object.values(document.tenants ?? {})].flatMap(({ workspace }) => listOf(workspace)).map(outermost);
-
-export const isPostgres = (database = ''): boolean => /^postgres(ql)?:\/\//.test(database);
 
 export const allDatabases = (document: PolicyDocument): string[] =>
   [document, ...Object.values(document.tenants ?? {})].flatMap(({ db }) => db?.database ?? []);

@@ -1,10 +1,9 @@
 import { join } from 'node:path';
 import { GateError } from '../base/errors.js';
+import { isPostgres } from '../base/postgres-url.js';
 import { privateFolder } from '../base/state-folder.js';
 import { storeOver } from './sql-store.js';
 import type { Store } from './types.js';
-
-export const POSTGRES_URL = /^postgres(ql)?:\/\//i;
 
 /** The store that was named, by an option or the environment. */
 export const namedStore = (given: string | undefined): string | undefined =>
@@ -19,7 +18,7 @@ export const storeLocation = (given: string | undefined, home: string): string =
  * With `mustExist`, nothing is created: a misspelt location would become an empty store, where every command succeeds.
  */
 export async function openStore(location: string, { shortLived = false, mustExist = false } = {}): Promise<Store> {
-  if (POSTGRES_URL.test(location)) {
+  if (isPostgres(location)) {
     const { openPostgres } = await import('./postgres/driver.js');
     return storeOver(await openPostgres(location, mustExist));
   }
@@ -36,7 +35,7 @@ export async function migrateStore(
   options: { runtimeRole?: string } = {},
 ): Promise<{ location: string }> {
   const { runtimeRole } = options;
-  if (runtimeRole !== undefined && !POSTGRES_URL.test(location)) {
+  if (runtimeRole !== undefined && !isPostgres(location)) {
     throw new GateError('store_invalid', 'only a `postgres://` store has roles');
   }
   const store = await openStore(location);

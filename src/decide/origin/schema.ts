@@ -1,4 +1,6 @@
 import { isRecord } from '../../base/json.js';
+import { distinct } from '../../base/lists.js';
+import { partsOf } from '../../base/schema-parts.js';
 import type { JsonSchema } from '../../base/types.js';
 
 /** What a schema says of one place in the arguments, over all the branches that may apply there. */
@@ -26,21 +28,9 @@ const listOf = (value: unknown): readonly unknown[] => (Array.isArray(value) ? v
 const own = (holder: unknown, key: string): unknown =>
   typeof holder === 'object' && holder !== null && Object.hasOwn(holder, key) ? Reflect.get(holder, key) : undefined;
 
-function resolve(root: JsonSchema, reference: unknown): unknown {
-  if (typeof reference !== 'string' || !reference.startsWith('#')) return undefined;
-  const steps = reference.split('/').slice(1);
-  return steps.reduce<unknown>((at, step) => own(at, step.replaceAll('~1', '/').replaceAll('~0', '~')), root);
-}
-
 /** The given schemas, and all that they refer to or branch into. */
-function branchesOf(root: JsonSchema, schemas: readonly unknown[]): JsonSchema[] {
-  const found = new Set(schemas.filter(isRecord));
-  for (const schema of found) {
-    const further = [resolve(root, schema.$ref), ...[schema.anyOf, schema.oneOf, schema.allOf].flatMap(listOf)];
-    for (const branch of further.filter(isRecord)) found.add(branch);
-  }
-  return [...found];
-}
+const branchesOf = (root: JsonSchema, schemas: readonly unknown[]): JsonSchema[] =>
+  distinct(schemas.flatMap((schema) => partsOf(root, schema, ['anyOf', 'oneOf'])));
 
 function formOf(branches: readonly JsonSchema[]): Shape['form'] {
   const formats = branches.flatMap((branch) => (typeof branch.format === 'string' ? branch.format : []));

@@ -1,5 +1,6 @@
 // An action is one principal's write with one fingerprint, under whatever call id and in whatever session.
 // These records keep an action from running again while an earlier try may have taken effect.
+import { DAY_MS } from '../../base/time.js';
 import { recordKind, type Transaction, type View } from '../../store/types.js';
 import { type CallRecord, calls } from './records.js';
 import { isThisRunner } from './runner.js';
@@ -7,7 +8,7 @@ import type { Twin } from './state.js';
 
 type Facts = CallRecord['facts'];
 
-const DONE_KEPT_MS = 7 * 86_400_000;
+const DONE_KEPT_MS = 7 * DAY_MS;
 
 /** The calls of an action that are running or uncertain. */
 const openActions = recordKind<readonly string[]>('action');

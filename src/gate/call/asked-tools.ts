@@ -1,10 +1,11 @@
 // A program may declare its tools only while it runs. Those that ask are kept, so that labels can be suggested for them.
+import { DAY_MS, HOUR_MS } from '../../base/time.js';
 import type { ToolDefinition } from '../../decide/definition.js';
 import { recordKind, type Transaction } from '../../store/types.js';
 import type { Attempt } from './attempt.js';
 
-const REFRESH_MS = 3_600_000;
-const KEPT_MS = 90 * 86_400_000;
+const REFRESH_MS = HOUR_MS;
+const KEPT_MS = 90 * DAY_MS;
 const LONGEST_SCHEMA = 100_000;
 
 export const askedTools = recordKind<{ at: number; definition: ToolDefinition }>('asked-tool', ({ at }) => ({

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { sha256 } from '../../base/digest.js';
+import { DAY_MS } from '../../base/time.js';
 import type { Args } from '../../base/types.js';
 import type { OriginCall } from '../../decide/origin/types.js';
 import type { Decision } from '../../decide/types.js';
@@ -10,8 +11,6 @@ import type { Outcome } from '../session-api.js';
 import type { LabelMarks } from './label-marks.js';
 import type { LoggedArgs } from './logged-args.js';
 import type { Runner } from './runner.js';
-
-const DAY_MS = 86_400_000;
 
 /** What every log entry of a call says. Everything in it is redacted. */
 export interface CallFacts extends LoggedArgs {

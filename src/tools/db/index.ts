@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
+import { isPostgres } from '../../base/postgres-url.js';
 import { DEFAULT_TENANT, type Principal } from '../../base/types.js';
 import { expandHome } from '../../base/user-home.js';
 import type { CheckResult, ToolDefinition } from '../../decide/definition.js';
 import { KINDS } from '../../kinds/registry.js';
 import type { ArgumentReading } from '../../kinds/types.js';
-import { allDatabases, databaseOf, isPostgres } from '../../policy/tenants.js';
+import { allDatabases, databaseOf } from '../../policy/tenants.js';
 import type { ToolEnvironment } from '../environment.js';
 import { OWN_STORE } from './rows.js';
 import { type Caps, type Database, isRestricted, type Statement, type Target } from './types.js';

@@ -45,7 +45,9 @@ function announce({ id, tool, reasons }: Approval, { store }: RunFlags): void {
     `\`${name}\` waits for a person (request ${id}). Answer in another terminal with \`gatelatch approvals\`${where}.`,
   );
   if (reasons.some(({ message }) => message.endsWith(NO_EFFECT)))
-    say(`if it only reads, put \`tools: { ${name}: { effect: read } }\` in a policy, and it will not ask.`);
+    say(
+      `if it only reads, put \`tools: { ${name}: { effect: read } }\` in a policy, or let \`gatelatch policy suggest\` label it.`,
+    );
 }
 
 export async function run([program = '', ...args]: readonly string[], flags: RunFlags): Promise<void> {

@@ -1,0 +1,1 @@
+export const isPostgres = (location = ''): boolean => /^postgres(ql)?:\/\//i.test(location);
