@@ -13,6 +13,10 @@ const LAYOUTS = {
     `DB_\u001b[01;31m\u001b[KPASS\u001b[m\u001b[KWORD=§`,
     `${green}"api_key"${reset}: ${green}"§"${reset},`,
     JSON.stringify({ out: `${green}api_key${reset}=§` }),
+    '^[[1mAPI_KEY^[[0m=§',
+    '\\033[1mAPI_KEY\\e[0m=§',
+    '\\x1b[1mAPI_KEY\\x1b[0m=§',
+    '\u001b[?25lAPI_KEY\u001b[0G=§',
   ],
   names: [
     'DB_PW',
@@ -25,6 +29,8 @@ const LAYOUTS = {
     'WIFI_PSK',
     'PAT',
     'PGPASS',
+    'TRUST_STOREPASS',
+    'hmacKey',
     'DB_PSWD',
     'OPENAI_KEY_BACKUP',
   ].map((name) => `LANG=C\n${name}=§\nTZ=UTC`),
@@ -40,10 +46,28 @@ const LAYOUTS = {
     '- value: §\n  name: DB_PASSWORD\n- value: x9y8z7w6\n  name: BUILD',
     '- name: BUILD\n  value: x9y8z7w6\n- name: DB_PASSWORD\n  type: text\n  value: §',
     '{"SecretString": "§"}',
+    '{:key=>"DB_PASSWORD", :value=>"§"}',
+    '[name] => api_key\n[value] => §',
+    '{Name:API_KEY Value:§ Scope:all}',
+    'NoEcho: true\nDefault: §',
+    '- name: DB_PASSWORD\n  note: for the shop\n  value: §',
+    '{"OutputKey": "DbPassword", "HasValue": true, "Tags": {"a": {}}, "OutputValue": "§"}',
+  ],
+  'commands and notes': [
+    'docker login -u ann -p § registry.example.com',
+    'kubectl create secret generic shop --from-literal=uri=§',
+    'setenv DB_PASSWORD §',
+    'redis-cli -n 2 -a § info',
+    '**API key:** `§`',
+  ],
+  SQL: [
+    "INSERT INTO `staff` (`id`, `note`, `password`) VALUES (1, 'it''s, so', '§'), (2, now(), '§');",
+    'COPY staff (id, password) FROM stdin;\n1\t§\n\\.',
   ],
   Terraform: [
     'resource "db" "main" {\n  username = "app"\n  password = "§"\n}',
     '      + master_password = "§"',
+    'password = <<-EOF\n§\nEOF',
     'variable "db_password" {\n  type    = string\n  default = "§"\n}',
     '{"dsn": {"sensitive": true, "type": "string", "value": "§"}}',
     '{"db_password": {"sensitive": false, "value": "§"}}',
@@ -55,6 +79,11 @@ const LAYOUTS = {
     '<property value="§" name="db.password"/>',
     '<setting name="ApiKey" serializeAs="String">\n <value>§</value>\n</setting>',
     '<entry key="password">§</entry>',
+    '<s:Password Type="text">§</s:Password>',
+    '<password><![CDATA[§]]></password>',
+    '<password>\n  §\n</password>',
+    '<meta-data android:name="maps.API_KEY" android:value="§"/>',
+    '<param-name>password</param-name><param-value>§</param-value>',
     '<property>\n  <name>fs.secret.key</name>\n  <value>§</value>\n</property>',
     '<key>APIKey</key>\n<string>§</string>',
   ],
@@ -66,6 +95,12 @@ const LAYOUTS = {
     'id,note,password,role\n1,"a, b",§,admin\n2,,§,user\n',
     '"id";"api_key"\n"1";"§"',
     'DB_PASSWORD §',
+    'NAME   ROLE   PASSWORD\nann           §\nbob    admin  §',
+    '| **Password** | `§` |',
+    '<tr><th>api_key</th><td>§</td></tr>',
+    "│ (index) │ password │\n│ 0 │ '§' │",
+    'user,pass\nann,§',
+    JSON.stringify({ out: 'user,password\nann,§', code: 0 }),
     'id, user, password\n1, ann, §',
     'user\tpassword\nann\t§',
     '+----+----------+\n| id | password |\n+----+----------+\n|  1 | § |\n+----+----------+',
@@ -75,6 +110,10 @@ const LAYOUTS = {
     '     1\tuser,password\n     2\tann,§',
   ],
   Kubernetes: [
+    '+kind: Secret\n+data:\n+  uri: §\n+metadata:\n+  name: shop',
+    'a.yaml:8:kind: Secret\na.yaml-9-data:\na.yaml-10-  uri: §\na.yaml-11-metadata:\na.yaml-12-  name: shop',
+    'data:\n  uri: §\ntype: Opaque',
+    JSON.stringify({ out: 'kind: Secret\ndata:\n  uri: §\n' }),
     'apiVersion: v1\ndata:\n  uri: §\n  .dockerconfigjson: "§"\nkind: Secret\nmetadata:\n  name: shop\n',
     'kind: Secret\r\nstringData:\r\n  config: |\r\n    §\r\n  other: §\r\ntype: Opaque',
     'items:\n- apiVersion: v1\n  data:\n    level: debug\n  kind: ConfigMap\n- apiVersion: v1\n  data:\n    uri: §\n  kind: Secret',
@@ -100,6 +139,7 @@ test.each([
     ['id', 'password'],
     [1, 'cmVkaXM6Ly9jYWNoZQ=='],
   ],
+  '  name = "API_KEY"\n  ~ value = "old4pass" -> "cmVkaXM6"',
   [['DB_PASSWORD', 'cmVkaXM6Ly9jYWNoZQ==']],
   { id: '7', key: 'DB_PW', value: 'cmVkaXM6Ly9jYWNoZQ==' },
   '  ~ password = "old4pass" -> "cmVkaXM6Ly9jYWNoZQ=="',
@@ -113,6 +153,17 @@ test.each([
   '| password | varchar(255) | NO |',
   '| API_KEY | The key of your account |',
   'user,password,email',
+  'NAME   DIGEST   UPDATED\nAPI_KEY   7c1e9b3a5d2f4a68   2026-01-02T03:04:05Z\nDB_PASSWORD   1a2b3c4d5e6f7a8b   today',
+  'NAME   SECRET   AGE\nshop   shop-tls-v2   3d',
+  'suite,pass,fail\nlogin,12,0',
+  "INSERT INTO staff (name, password) VALUES ('x9y8z7w6', $1);",
+  'arn:aws:secretsmanager:us-east-1:1:secret:shop-a1B2c3',
+  'secret: prod/shop/mail',
+  'from_secret: registry_pw',
+  'kubectl create configmap shop --from-literal=build=x9y8z7w6',
+  'output "password" {\n  value = module.db.password\n}',
+  '<a id="password">Reset</a>',
+  'docker run -p 8080:80 login',
   'DB_PASSWORD missing\nnothing done',
   `CACHE_KEY_USERS=${noise(20)}\nTOKEN_MODEL=cl100k_base\nCOMPAT=${noise(20)}`,
   {
@@ -138,7 +189,23 @@ test.each([
   expect(await shown(value)).toEqual(value);
 });
 
+test('base64 goes if it holds a secret, wherever in it that stands', async () => {
+  for (const scheme of ['amqp', 'redis', 'rediss']) {
+    const [secret, plain] = [`ann:${noise(20)}@`, ''].map((login) => `map[uri:${btoa(`${scheme}://${login}cache:1`)}]`);
+    expect(await shown(secret)).toBe('map[uri:[gatelatch:REDACTED:secret]]');
+    expect(await shown(plain)).toBe(plain);
+  }
+});
+
+test('a plain word goes if it stands under `value`, and stays under another heading', async () => {
+  expect(await shown('name,value\nDB_PASSWORD,plumtrees')).not.toContain('plumtrees');
+  expect(await shown('name,team\nDB_PASSWORD,plumtrees')).toContain('plumtrees');
+});
+
 test.each([
+  'Oi8v',
+  'a,pw\na,b,c\n',
+  "insert into a (pw) values ('",
   'password,',
   'a,password\n',
   'password  a\n\n',

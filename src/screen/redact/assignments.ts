@@ -6,22 +6,25 @@ import { isPasswordLike, isPlaceholder, isProse, isSecretValue, kindOf, LONG_VAL
 
 /** The rest of the name, then what leads to its value. The text may itself be inside a JSON string. */
 const NAME_END =
-  /([\w-]{0,40})(?![\w-])((?:\\?["'])?[ \t]{0,40}(?::\r?\n {1,40}value: ?|: [|>]-?\r?\n {1,40}|=>|[:=：](?![:=]))[ \t]{0,40}|>|(?<=--[\w-]{1,40}) (?!-)|(?<=\bENV \w{1,64}) )/iy;
-const NAME_START = /(?<=([\w.-]{0,64}))/y;
+  /([\w-]{0,40})(?![\w-])((?:\\?["']|\*\*)?[ \t]{0,40}(?::\*\*|= <<-?[A-Z]{1,16}\r?\n|:\r?\n {1,40}value: ?|: [|>]-?\r?\n {1,40}|=>|[:=：](?![:=]))[ \t]{0,40}|(?:(?<=<[\w:.-]{1,64}) [^<>]{1,200}")?>(?:<!\[CDATA\[|\r?\n[ \t]{0,80})?|(?<=--[\w-]{1,40}) (?!-)|(?<=\b(?:ENV|setenv|setx|set -[a-zU]{1,3}) \w{1,64}) )/iy;
+const NAME_START = /(?<=((?:\b(?:API|[Aa]pi|[Ss]ecret|[Aa]ccess|[Ll]icense) (?=[Kk]ey))?[\w.-]{0,64}))/y;
 /** What may precede a setting on its line: a line number or file name from a tool, a diff's sign, a keyword. */
 const LINE_START =
   /(?<=(?:^|\n|\\n|: ?")(?:[\w./-]{1,200}:(?:\d{1,7}:)?| {0,8}\d{1,7}[\t→:|])?[-+#]?([ \t]{0,64})(?:- |export |set |ENV |ARG )?["']?)/y;
 const IN_TAG = /(?<=<[\w:.-]{1,40}\s(?:[^<>]{0,400}\s)?)/y;
+const OPENS_ELEMENT = /(?<=<(?:\w{1,20}:)?)/y;
+const IN_RESOURCE_NAME = /(?<=\b[au]rn:[\w:-]{1,100}:)/y;
 const IN_PLAN = /(?<= {2}[-+~] "?)/y;
 /** Terraform's plan shows a changed value as `"old" -> "new"`. */
 const CHANGED_TO = / -> "(?:[^"\\\n]|\\.){1,4096}(?=")/y;
 const LINE_END = /[ \t]{0,200}(?:$|[\r\n]|\\[rn]|"[,}\r\n]|(?<=\s)[#;])/y;
 
-const QUOTED = /"((?:[^"\\\n]|\\.){0,16384})"|'([^'\n]{0,16384})'|\\"((?:[^"\\\n]|\\[^"\n]){0,16384})\\"/y;
+const QUOTED =
+  /"((?:[^"\\\n]|\\.){0,16384})"|'([^'\n]{0,16384})'|\\"((?:[^"\\\n]|\\[^"\n]){0,16384})\\"|`([^`\s]{1,16384})`/y;
 const REST_OF_WORD = /(?:[^\s"\\]|\\(?![nr"])){1,16384}/y;
 const REST_OF_LINE = /[^\r\n#]{0,255}[^\s#]/y;
 const INLINE_WORD = /[^\s"'`\\,;&<>(){}[\]\u3000-\u9fff\uff00-\uffef]+/y;
-const ELEMENT_TEXT = /[^<>\n]{1,4096}(?=<\/)/y;
+const ELEMENT_TEXT = /[^<>\n]{1,4096}?(?=(?:\]\]>|\r?\n[ \t]{0,80})?<\/)/y;
 
 const EXPRESSION =
   /^[A-Za-z_$][\w$.]*[([<]|^[({[&*@`]\D*$|^[a-z_$][a-z_$]*(?:\??\.[A-Za-z_$][\w$]*)+!?$|^[a-z]\w*\.(?:[A-Z][a-z\d]+){2,}$|[,;({]$/;
@@ -48,6 +51,8 @@ const isVariable = (value: string): boolean => /^\w{1,64}$/.test(value) && NAMES
 function quotedIsSecret(assignment: Assignment, value: string, end: number): boolean {
   const { text, source, name, nameStart, separator } = assignment;
   if (looksRandom(value)) return true;
+  // Between backticks there may as well be a command or a name.
+  if (text[end - 1] === '`') return isPasswordLike(value) && !value.includes('${');
   if (source !== 'unknown') return source === 'configuration';
   if (isEnvironmentVariable(assignment) || name.startsWith('--') || /^\\?"|^':|value/.test(separator)) return true;
   if (/^(?:self|this)\./.test(name) || isVariable(value)) return false;
@@ -92,11 +97,13 @@ function valueInline(assignment: Assignment): string | undefined {
 function bareValue(assignment: Assignment): string | undefined {
   const { text, source, name, nameStart, separator, valueStart } = assignment;
   if (source === 'code') return undefined;
-  if (separator === '>') return text[nameStart - 1] === '<' ? matchAt(ELEMENT_TEXT, text, valueStart)?.[0] : undefined;
+  if (/^(?: [^<>]*")?>/.test(separator))
+    return matchAt(OPENS_ELEMENT, text, nameStart) ? matchAt(ELEMENT_TEXT, text, valueStart)?.[0] : undefined;
+  if (separator === ':' && matchAt(IN_RESOURCE_NAME, text, nameStart)) return undefined;
   if (separator.includes('"')) {
     return /^\d+$/.exec(matchAt(INLINE_WORD, text, valueStart)?.[0] ?? '')?.[0];
   }
-  if (/value/i.test(separator)) return matchAt(REST_OF_WORD, text, valueStart)?.[0];
+  if (/value|<</i.test(separator)) return matchAt(REST_OF_WORD, text, valueStart)?.[0];
   const indent = name.startsWith('--') && separator === ' ' ? undefined : matchAt(LINE_START, text, nameStart)?.[1];
   return (indent === undefined ? undefined : valueOnLine(assignment, indent)) ?? valueInline(assignment);
 }
@@ -116,7 +123,7 @@ function isSecret({ source, name, secrecy }: Assignment, value: string): boolean
 function secretOf(assignment: Assignment): Span | undefined {
   const { text, valueStart, secrecy } = assignment;
   const quoted = matchAt(QUOTED, text, valueStart);
-  const value = quoted ? (quoted[1] ?? quoted[2] ?? quoted[3]) : bareValue(assignment);
+  const value = quoted ? (quoted[1] ?? quoted[2] ?? quoted[3] ?? quoted[4]) : bareValue(assignment);
   if (value === undefined) return undefined;
   // A word this long is no name or label. Redacting it whole also avoids scanning it again for each name in it.
   if ((quoted || value.length < LONG_VALUE) && !isSecret(assignment, value)) return undefined;

@@ -1,5 +1,6 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import { redactionMarker } from '../markers.js';
+import { withinBase64 } from './base64.js';
 import { KINDS, type SecretRule } from './span.js';
 import { looksRandom } from './values.js';
 
@@ -39,22 +40,13 @@ function secretParts(value: string): string[] {
   return parts.some(Boolean) ? [value, ...parts] : [];
 }
 
-/** Within a longer text in base64, a secret starts at one of three offsets. Its first and last letters then vary. */
-function withinBase64(secret: string): string[] {
-  if (secret.length < 2 * SHORTEST) return [];
-  return [0, 1, 2].map((offset) => {
-    const bytes = Buffer.from(' '.repeat(offset) + secret);
-    return bytes.toString('base64').slice(Math.ceil((offset * 4) / 3), Math.floor((bytes.length * 4) / 3));
-  });
-}
-
 /** The forms in which a tool is likely to echo a secret. */
 const spellings = (secret: string): string[] => [
   secret,
   JSON.stringify(secret).slice(1, -1),
   encodeURIComponent(secret),
   Buffer.from(secret).toString('base64').replace(/=+$/, ''),
-  ...withinBase64(secret),
+  ...(secret.length < 2 * SHORTEST ? [] : withinBase64(secret)),
 ];
 
 const partsOf = (values: readonly string[]): string[] =>

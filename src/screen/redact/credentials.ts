@@ -1,7 +1,7 @@
 // Secrets that are recognised by their context.
 import { matchAt } from '../keywords.js';
 import type { Kind, SecretRule } from './span.js';
-import { isPlaceholder, looksRandom } from './values.js';
+import { isPasswordLike, isPlaceholder, looksRandom } from './values.js';
 
 /** The pattern starts at the keyword, and ends with the secret, which is its one group. */
 function following(kind: Kind, keywords: string[], pattern: RegExp, accept = (_secret: string) => true): SecretRule {
@@ -71,6 +71,19 @@ export const CREDENTIAL_RULES: readonly SecretRule[] = [
   ),
   following('password', ['curl '], /curl (?:[^\s]{1,200} ){0,8}?(?:-u|--user) ["']?[^\s:]{1,128}:([^\s"']{1,512})/y),
   following('password', ['mysql'], /mysql(?:dump|admin)? (?:[^\s]{1,200} ){0,8}?-p["']?([^\s"']{1,256})/y),
+  following(
+    'password',
+    [' login ', 'sshpass '],
+    /(?:sshpass| login(?= -| \S{1,200} -)) (?:[^\s]{1,200} ){0,6}?-p ?["']?([^\s"']{1,256})/y,
+    isPasswordLike,
+  ),
+  following(
+    'secret',
+    ['--from-literal'],
+    /(?<=create secret [\s\S]{1,400})--from-literal[= ]["']?[\w.-]{1,64}=["']?([^\s"']{1,4096})/y,
+    isPasswordLike,
+  ),
+  following('password', ['redis-cli '], /redis-cli (?:[^\s]{1,200} ){0,8}?-a ["']?([^\s"']{1,256})/y),
   following(
     'password',
     ['define('],

@@ -13,7 +13,9 @@ const MAY_BE_SHORT_CODE = /cv[vc]|otp|pin|security/i;
 export function secretInResult(key: string, value: string | number): Kind | undefined {
   const secrecy = secrecyOf(key);
   if (!secrecy || (typeof value === 'number' && secrecy !== 'password')) return undefined;
-  return isSecretValue(secrecy, String(value)) && !isReference(key, String(value)) ? kindOf(secrecy) : undefined;
+  // A `pass` may also be a test's result, so its value must look like a password.
+  const judgedAs = /^(?:pw|pass)$/i.test(key) ? 'qualified' : secrecy;
+  return isSecretValue(judgedAs, String(value)) && !isReference(key, String(value)) ? kindOf(secrecy) : undefined;
 }
 
 /** In the log, the name is enough: a password may look like anything, and an entry cannot be changed later. */

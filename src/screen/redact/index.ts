@@ -1,9 +1,11 @@
 import { KeywordIndex } from '../keywords.js';
 import { redactionMarker } from '../markers.js';
 import { ASSIGNMENT_RULE } from './assignments.js';
+import { base64Rule } from './base64.js';
 import { configuredSecrets, exactRule } from './configured.js';
 import { CREDENTIAL_RULES } from './credentials.js';
-import { findWithoutColours, hasColours } from './escapes.js';
+import { findWithoutColours, hasColours, unfolded } from './escapes.js';
+import { INSERT_RULE } from './inserts.js';
 import { KUBERNETES_RULE } from './kubernetes.js';
 import { findPersonalData } from './personal.js';
 import { RECORD_RULE } from './records.js';
@@ -39,7 +41,15 @@ function replaceSpans(text: string, keep: number, spans: Span[], options: Redact
   return result + text.slice(position, keep);
 }
 
-const RULES = [...TOKEN_RULES, ...CREDENTIAL_RULES, ASSIGNMENT_RULE, RECORD_RULE, TABLE_RULE, KUBERNETES_RULE];
+const RULES = [
+  ...TOKEN_RULES,
+  ...CREDENTIAL_RULES,
+  ASSIGNMENT_RULE,
+  RECORD_RULE,
+  TABLE_RULE,
+  INSERT_RULE,
+  KUBERNETES_RULE,
+];
 
 export class Redactor {
   readonly #known = new Set<string>();
@@ -60,7 +70,11 @@ export class Redactor {
     let spans: Span[] = [];
     let layouts: Map<LayoutRule, number[]> | undefined;
     let last: Span | undefined;
-    this.#index ??= new KeywordIndex([...RULES, ...[...this.#known].map(exactRule)]);
+    this.#index ??= new KeywordIndex([
+      ...RULES,
+      base64Rule((decoded) => this.holdsSecret(decoded)),
+      ...[...this.#known].map(exactRule),
+    ]);
     this.#index.search(text, (rule, start, end) => {
       if ('findAll' in rule) {
         layouts ??= new Map();
@@ -73,8 +87,10 @@ export class Redactor {
       spans.push(span);
       if (!last || span.end > last.end) last = span;
     });
-    if (layouts && source !== 'code')
-      for (const [rule, hits] of layouts) spans = spans.concat(rule.findAll(text, hits));
+    if (layouts && source !== 'code') {
+      for (const form of [text, unfolded(text) ?? []].flat())
+        for (const [rule, hits] of layouts) spans = spans.concat(rule.findAll(form, hits));
+    }
     if (personal) findPersonalData(text, spans);
     return spans;
   }

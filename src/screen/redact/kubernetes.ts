@@ -3,24 +3,26 @@ import { matchAt } from '../keywords.js';
 import type { LayoutRule, Span } from './span.js';
 import { isPlaceholder } from './values.js';
 
-const IS_SECRET = /\bkind\\?["']?: ?\\?["']?Secret(?:List)?\b/;
+const IS_SECRET =
+  /\bkind\\?["']?: ?\\?["']?Secret(?:List)?\b|\btype\\?["']?: ?\\?["']?Opaque\b|"kubernetes_secret(?:_v1)?"/;
 const IS_CONFIG_MAP = /\bkind\\?["']?: ?\\?["']?ConfigMap\b/;
 const RESOURCE_START = /(?=\bapiVersion\\?["']?:|^---)/m;
 
-const LINE_START = String.raw`(?: {0,8}\d{1,7}[\t→]|[+-](?=  ))?`;
-const YAML_DATA = new RegExp(String.raw`^(${LINE_START}[ -]{0,80})(?:data|stringData):[ \t]*\r?$`, 'gm');
-const YAML_LINE = new RegExp(String.raw`\n(${LINE_START} *)([^\r\n]*)\r?`, 'y');
+/** What a viewer, `grep` or a diff puts before a line. */
+const LINE_START = String.raw`(?: {0,8}\d{1,7}[\t→]|(?:[\w./-]{1,200}\.ya?ml[:-])?\d{1,7}[:-]|\+|-(?=  |data|stringData))?`;
+const YAML_DATA = new RegExp(String.raw`^${LINE_START}([ -]{0,80})(?:data|stringData):[ \t]*\r?$`, 'gm');
+const YAML_LINE = new RegExp(String.raw`\n(${LINE_START})( *)([^\r\n]*)\r?`, 'y');
 const YAML_ENTRY = /^["']?[\w.-]+["']?: +/;
-const JSON_DATA = /\b(?:data|stringData)\\?["']?: ?\{/g;
+const JSON_DATA = /\b(?:data|stringData)\\?["']?(?::| =) ?\{/g;
 const JSON_ENTRY =
-  /(?:\s|\\n|,)*\\?["']?[\w.-]+\\?["']?: ?(?:"((?:[^"\\\n]|\\.){0,65536})"|'([^'\n]*)'|\\"([^"\n]*)\\"|([\w+/=]+))/dy;
+  /(?:\s|\\n|,)*\\?["']?[\w.-]+\\?["']?(?::| {1,40}=) ?(?:"((?:[^"\\\n]|\\.){0,65536})"|'([^'\n]*)'|\\"([^"\n]*)\\"|([\w+/=]+))/dy;
 
 function* inYaml(resource: string): Generator<[start: number, value: string]> {
   for (const { 0: opening, 1: margin = '', index } of resource.matchAll(YAML_DATA)) {
     let entryIndent: number | undefined;
     let at = index + opening.length;
     for (let line = matchAt(YAML_LINE, resource, at); line; line = matchAt(YAML_LINE, resource, at)) {
-      const [whole, { length: indent } = '', content = ''] = line;
+      const [whole, { length: prefix } = '', { length: indent } = '', content = ''] = line;
       if (content !== '' && indent <= margin.length) break;
       if (content !== '') entryIndent ??= indent;
       // A deeper line belongs to the value above it.
@@ -28,7 +30,7 @@ function* inYaml(resource: string): Generator<[start: number, value: string]> {
       if (key !== undefined) {
         const value = content.slice(key.length).trimEnd();
         const quote = Number(/^(["']).*\1$/.test(value));
-        yield [at + 1 + indent + key.length + quote, value.slice(quote, value.length - quote)];
+        yield [at + 1 + prefix + indent + key.length + quote, value.slice(quote, value.length - quote)];
       }
       at += whole.length;
     }
@@ -47,7 +49,7 @@ function* inJson(resource: string): Generator<[start: number, value: string]> {
 }
 
 export const KUBERNETES_RULE: LayoutRule = {
-  keywords: ['secret'],
+  keywords: ['secret', 'opaque'],
   findAll(text) {
     if (!IS_SECRET.test(text)) return [];
     const spans: Span[] = [];

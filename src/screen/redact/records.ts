@@ -8,24 +8,30 @@ import { isPasswordLike, isSecretValue, kindOf } from './values.js';
 const MAX_FIELDS = 12;
 const QUOTE = String.raw`(?:\\?"|')`;
 const QUOTED = String.raw`"(?:[^"\\\n]|\\.){0,8192}"|'[^'\n]{0,8192}'|\\"(?:[^"\\\n]|\\[^"\n]){0,8192}\\"`;
-const NESTED = String.raw`\[[^[\]]{0,400}\]|\{[^{}]{0,400}\}`;
-const ELEMENT = String.raw`<(?<tag>\w{1,40})>(?<inner>[^<>]{0,8192})</\w{1,40}>`;
+/** Terraform's plan shows both the old value and the new. */
+const CHANGED = String.raw`"[^"\n]{0,4096}" -> "[^"\n]{0,4096}"`;
+const NESTED = String.raw`\[[^[\]]{0,400}\]|\{(?:[^{}]|\{[^{}]{0,400}\}){0,400}\}`;
+const ELEMENT = String.raw`<(?<tag>[\w-]{1,40})>(?<inner>[^<>]{0,8192})</[\w-]{1,40}>`;
+/** The rest of an unquoted value of several words, or a comment. */
+const MORE_WORDS = String.raw`(?<= )[\w#(][\w ,.()/#-]{0,160}`;
 /** Between two fields of one record: no bracket, no list marker, no blank line. A line may start with its number. */
-const GAP = String.raw`[,;]?[ \t]{0,80}(?:(?:\r?\n|\\n)(?: {0,8}\d{1,7}[\t→])?[+~]?[ \t]{0,80})?`;
-const KEY = String.raw`${QUOTE}?(?<![\w-])(?<key>\w[\w-]{0,40})${QUOTE}?[ \t]{0,40}(?:=>|[:=])[ \t]{0,40}`;
+const GAP = String.raw`[,;]?[ \t]{0,80}(?:(?:${MORE_WORDS})?(?:\r?\n|\\n)(?: {0,8}\d{1,7}[\t→])?(?: {0,80}[+~])?[ \t]{0,80})?`;
+const KEY = String.raw`(?:${QUOTE}|[:[])?(?<![\w-])(?:android:)?(?<key>\w[\w-]{0,40})(?:${QUOTE}|\])?[ \t]{0,40}(?:=>|[:=])[ \t]{0,40}`;
 const BARE = String.raw`[^\s"'\\,;{}[\]<>]{1,8192}`;
-const FIELD = `(?:${KEY}(?<value>${QUOTED}|${NESTED}|${BARE})|${ELEMENT})`;
+const FIELD = `(?:${KEY}(?<value>${CHANGED}|${QUOTED}|${NESTED}|${BARE})|${ELEMENT})`;
 
 const NEXT_FIELD = new RegExp(GAP + FIELD, 'yd');
 const PREVIOUS_FIELD = new RegExp(`(?<=(?<whole>${FIELD})${GAP})`, 'yd');
 /** Matches within a word that is a field's whole value. */
-const KEY_BEFORE = new RegExp(String.raw`(?<=(?<whole>${KEY}${QUOTE}?|<(?<tag>\w{1,40})>)[\w./:-]{0,128})`, 'yd');
+const KEY_BEFORE = new RegExp(String.raw`(?<=(?<whole>${KEY}${QUOTE}?|<(?<tag>[\w-]{1,40})>)[\w./:-]{0,128})`, 'yd');
 const KEY_AROUND = new RegExp(String.raw`(?<=(?<whole>${QUOTE}?(?<![\w-])[\w-]{0,40}))`, 'yd');
 /** The rest of a name that opens a record: `"db_password": {` or `variable "db_password" {`. */
 const OPENS_RECORD = new RegExp(String.raw`[\w-]{0,40}${QUOTE}?[ \t]{0,40}[:=]?[ \t]{0,8}\{`, 'y');
 /** A quick test of what follows a keyword: the end of a value, or of a flag. */
-const MAY_MARK = /[\w./:-]{0,128}(?:\\?["'<,}]|\r?\n|\\n|$| +[:=]? *(?:\{|true)|[:=] ?true)/iy;
-const ELEMENT_TEXT = /(?: [^<>]{0,200})?>(?:\s{0,80}<value>)?(?<value>[^<>\n]{1,4096})<\//dy;
+const MAY_MARK = /[\w./:-]{0,128}(?:\\?["'<,}]|\r?\n|\\n|$| +[:=]? *(?:\{|true)|[:=] ?true| \w{1,40}[:=]\w)/iy;
+const ELEMENT_TEXT = /(?: [^<>]{0,200})?>(?:\s{0,80}<value>)?(?<value>[^<>\n]{1,4096})<\//diy;
+
+const ATTRIBUTE_PATH = /^(?:var|local|data|module|[a-z]+_\w+)(?:\.[a-z_][\w-]*)+$/;
 
 interface Field {
   readonly key: string;
@@ -52,7 +58,7 @@ function valueFrom(pattern: RegExp, text: string, position: number, ownKey?: str
   for (let count = 0, at = position; count < MAX_FIELDS; count++) {
     const field = fieldAt(pattern, text, at);
     if (!field || field.key === ownKey) return undefined;
-    if (VALUE_FIELD.test(field.key)) return field;
+    if (VALUE_FIELD.test(field.key) && !/^(?:true|false)$/.test(field.value)) return field;
     at = pattern === NEXT_FIELD ? field.end : field.start;
   }
   return undefined;
@@ -71,7 +77,9 @@ function spanOf(field: Field | undefined, secrecy: Secrecy): Span | undefined {
 
 /** An unquoted value within a line of code is a variable. */
 function isLiteral(text: string, { valueStart, value, end }: Field): boolean {
-  return valueStart + value.length < end || /^(?:\r?\n|\\n|$)/.test(text.slice(end, end + 2)) || isPasswordLike(value);
+  if (valueStart + value.length < end) return true;
+  if (ATTRIBUTE_PATH.test(value)) return false;
+  return /^(?:\r?\n|\\n|$)/.test(text.slice(end, end + 2)) || isPasswordLike(value);
 }
 
 function markedValue(text: string, at: number): Span | undefined {
@@ -83,7 +91,9 @@ function markedValue(text: string, at: number): Span | undefined {
     const field =
       valueFrom(NEXT_FIELD, text, marker.end, marker.key) ??
       valueFrom(PREVIOUS_FIELD, text, marker.start, marker.key) ??
-      (text[marker.end - 1] === '"' ? fieldAt(ELEMENT_TEXT, text, marker.end) : undefined);
+      (/["']/.test(text.charAt(marker.end - 1)) && marker.key !== 'id'
+        ? fieldAt(ELEMENT_TEXT, text, marker.end)
+        : undefined);
     return field && isLiteral(text, field) ? spanOf(field, secrecy) : undefined;
   }
   return undefined;
@@ -99,7 +109,7 @@ function nestedValue(text: string, start: number, end: number): Span | undefined
 }
 
 export const RECORD_RULE: SecretRule = {
-  keywords: [...NAME_KEYWORDS, 'secure', 'sensitive', 'masked', 'encrypted', 'concealed'],
+  keywords: [...NAME_KEYWORDS, 'secure', 'sensitive', 'masked', 'noecho', 'encrypted', 'concealed'],
   find(text, start, end, source) {
     if (source === 'code' || !matchAt(MAY_MARK, text, end)) return undefined;
     return markedValue(text, start) ?? nestedValue(text, start, end);

@@ -7,18 +7,24 @@ export const LONG_VALUE = 256;
 
 /** A variable, a template or a pointer to where the secret is kept. */
 const REFERENCE =
-  /^(?:\$(?:[{(]|[A-Z_][A-Z\d_]*$|[a-z_]+$|env:)|\{\{|[#%]\{|\{[\w.]*\}$|%\(?\w+(?:%|\)s)?$|<.*>$|\[.*\]$|![A-Za-z]+(?: |$)|ENC[[(]|(?:env|file|vault|op|arn|ref|secret):|\$(?:secret|ENV):|https?:\/\/[^@?]*$|(?:~|\.\.?)\/|\/(?:run|etc|var|home|path|tmp|opt|usr|Users)\/)/;
+  /^(?:\$(?:[{(]|[A-Z_][A-Z\d_]*$|[a-z_]+$|env:)|\{\{|[#%]\{|\{[\w.]*\}$|%\(?\w+(?:%|\)s)?$|<.*>$|\[.*\]$|![A-Za-z]+(?: |$)|ENC[[(]|@Microsoft\.KeyVault\(|(?:env|file|vault|op|arn|ref|secret):|\$(?:secret|ENV):|projects\/[\w-]+\/secrets\/|https?:\/\/[^@?]*$|(?:~|\.\.?)\/|\/(?:run|etc|var|home|path|tmp|opt|usr|Users)\/)/;
 const FILLER =
   /^(?:your|insert|enter|replace|put|example|sample|dummy|fake|placeholder)(?:[-_ ]|(?:api|secret|pass|token|key)|$)|[-_ ](?:your[-_ ]|here$)|^change[-_ ]?me$|x{4}|\*{3}|\.{3}|…|•|redacted|EXAMPLE(?:KEY)?$/i;
 const KEYWORD =
-  /^(?:true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|todo|tbd|n\/a|required|optional|hidden|inherit|include|omit|same-origin|read|write|str|string|text|bytes\d{0,2}|u?int(?:\d{1,2}(?:array)?)?|number|bool|boolean|any|unknown|object|pass(?:word|wd)?|token|(?:api[-_ ]?)?key|[\W_]*|[~^<>=]*\d+\.\d+\.[\dx]+[\w.-]*)$/i;
+  /^(?:true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|todo|tbd|n\/a|required|optional|enabled|disabled|hidden|inherit|include|omit|same-origin|read|write|str|string|text|bytes\d{0,2}|u?int(?:\d{1,2}(?:array)?)?|number|bool|boolean|any|unknown|object|pass(?:word|wd)?|token|(?:api[-_ ]?)?key|[\W_]*|[~^<>=]*\d+\.\d+\.[\dx]+[\w.-]*)$/i;
+const FILE_PATH = /^[\w.-]+(?:\/[\w.-]+)+\.[a-z]{2,4}$/;
 /** A label or a sentence, as in a file of translations or a schema's description. */
 const PROSE =
   /^[A-Z][a-z]*[,:]? \S|^[^!-~]+$|[\u4e00-\u9fff]{2}|(?:\S+ ){6}|(?:password|secret|token|key)\b.* | (?:password|secret|token|key)\b/;
 
 export const isPlaceholder = (value: string): boolean =>
   value.length < LONG_VALUE &&
-  (value.length < 3 || KEYWORD.test(value) || REFERENCE.test(value) || FILLER.test(value) || holdsMarker(value));
+  (value.length < 3 ||
+    KEYWORD.test(value) ||
+    REFERENCE.test(value) ||
+    FILE_PATH.test(value) ||
+    FILLER.test(value) ||
+    holdsMarker(value));
 
 export const isProse = (value: string): boolean => PROSE.test(value.slice(0, LONG_VALUE));
 
