@@ -22,6 +22,16 @@ const PLACE = /^(?:location|venue|place|地点)$/i;
 const HEADING = /^(?:title|summary|subject|标题|主题)$/i;
 const WHEN = /(?:^|_)(?:date|datetime|time|day|deadline)$|日期$|时间$/;
 
+/** Prose too, but less surely than the names that count with no label. */
+const PROSE =
+  /(?:^|_)(?:remarks?|feedback|justification|rationale|agenda|bio|greeting|headline|symptoms|assessment|special_requests?)$|^(?:review|question|reply|details|impact)$|(?:说明|理由|事由|评价|反馈|意见|简介|详情|症状)$/;
+const SAYS_PROSE = /\bfree[- ]?(?:form )?text\b|自由文本/i;
+const SAYS_TARGET = /\b(?:id|identifier|url|address|name)\b|编号/i;
+
+const isProse = (name: string, { description = '' }: JsonSchema): boolean =>
+  (PROSE.test(wordsOf(name).join('_')) || SAYS_PROSE.test(String(description))) &&
+  !SAYS_TARGET.test(String(description));
+
 const isUrlName = (name = ''): boolean => /^(urls?|网址)$/i.test(name);
 
 /** `kind: url` refuses an address with no scheme, which a tool in code may take unless its schema says otherwise. */
@@ -82,8 +92,12 @@ export function propose(server: string, tool: DescribedTool, given: Given): Prop
   const effect = !isOpen ? given.effect : isGuessed && likely === 'read' && has('shell') ? 'write' : likely;
 
   for (const { path, schema, siblings, isText } of effect === 'read' ? [] : strings) {
+    const name = path.at(-1) ?? '';
     const isFree =
-      effect === 'write' && !schema.format && !schema.pattern && isCircumstance(path.at(-1) ?? '', siblings);
+      effect === 'write' &&
+      !schema.format &&
+      !schema.pattern &&
+      (isCircumstance(name, siblings) || isProse(name, schema));
     if (isText || isFree) args[path.join('.')] ??= { kind: 'text' };
   }
   for (const [path, labels] of Object.entries(given.args ?? {}))

@@ -14,6 +14,22 @@ test.each([
   ['tianqi', '根据城市名称获取天气', 'read'],
   ['get_user', 'Get or create a user.', 'write'],
   ['tabs', 'List, create or select a tab.', 'write'],
+  ['check_in_visitor', undefined, 'write'],
+  ['check_in_status', undefined, 'read'],
+  ['return_parcel', 'Return a parcel to its sender.', 'write'],
+  ['get_return_label', 'Return the label.', 'read'],
+  ['get_lock_owner', 'Get the owner of a lock.', 'read'],
+  ['get_taxi', 'Order a taxi.', 'write'],
+  ['read_inbox', 'Read new mail and mark it as seen.', 'write'],
+  ['read_inbox', 'Read new mail and return it as text.', 'read'],
+  ['shred_logs', 'Shreds old logs.', 'write'],
+  ['printer_logs', 'Printer logs by day.', 'read'],
+  ['has_seats', undefined, 'read'],
+  ['track_parcel', undefined, 'read'],
+  ['track_event', undefined, 'write'],
+  ['huanzuo', '根据票号换座，返回新座位', 'write'],
+  ['zuowei', '根据票号返回座位', 'read'],
+  ['zuowei', '根据票号，查询座位', 'read'],
   ['run_query', undefined, 'write'],
   ['查询并删除订单', undefined, 'destructive'],
   ['forget', 'Deletes a memory.', 'destructive'],
@@ -30,6 +46,14 @@ test.each([
   ['create_job', { script: string }, undefined],
   ['set_alarm', { on: { type: 'boolean' } }, undefined],
   ['write_file', { path: string, content: string }, undefined],
+  ['update_task_status', { name: string }, 'medium'],
+  ['update_tenant_status', { name: string }, undefined],
+  ['add_to_basket', { name: string }, 'medium'],
+  ['add_to_group', { name: string }, undefined],
+  ['submit_feedback', { name: string }, 'medium'],
+  ['set_tariff', { name: string }, undefined],
+  ['修改日程', { name: string }, 'medium'],
+  ['修改剂量', { name: string }, undefined],
   ['frobnicate', { name: string }, undefined],
 ])('the risk of %s is %s', (name, properties, risk) => expect(labelsOf(name, '', properties).risk).toBe(risk));
 
@@ -45,6 +69,11 @@ test('arguments get their kinds', () => {
     ...{ effect: 'write', risk: 'medium', external: true },
     args: { title: TEXT, start_time: TEXT, location: TEXT },
   });
+  expect(labelsOf('add_visit', '', { remarks: string, 事由: string, bank_details: string }).args).toEqual({
+    remarks: TEXT,
+    事由: TEXT,
+  });
+  expect(labelsOf('add_vote', '', { review: { ...string, description: 'The ID of a review.' } }).args).toBeUndefined();
   expect(labelsOf('move_stock', '', { location: string }).args).toBeUndefined();
   expect(labelsOf('fetch', '', { url: string })).toEqual({ effect: 'read', external: true });
   expect(labelsOf('fetch', '', { url: { ...string, format: 'uri' } }).args).toEqual({ url: { kind: 'url' } });

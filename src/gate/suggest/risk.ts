@@ -22,7 +22,7 @@ const STAKES: Record<Stake, string> = {
   permissions: 'it seems to change who has access',
   operations: 'it seems to change a running system',
   code: 'it seems to run code',
-  unknown: 'its name does not say what it changes',
+  unknown: 'it is not known to be an everyday change',
 };
 
 const AMONG_VOUCHED = "An outsider's text could make it run with a target that you named or trusted, and choose";
