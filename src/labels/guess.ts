@@ -19,8 +19,8 @@ const ASKING = vocabulary('is has whether who what which where how available 是
 /** Only at the head of a description do these tell of a read. Elsewhere they give goods back, or name a write's result. */
 const RETURNING = vocabulary('return 返回');
 const ONLY_SEEMS_TO_READ = /^return\b|^list (?:\w*[^s ] )?for sale$/;
-/** `get` can also mean to order something. */
-const OBTAINS = /^(?:request|issue|order|book|reserve|buy|place|grant)s? an? (?!list\b)/i;
+/** With an object these are verbs, whatever the name says: `get_taxi` orders one. */
+const ACTS = /^(?:request|issue|order|book|reserve|buy|place|grant|record|store|schedule)s? an? (?!list\b)/i;
 /** To track one of these is to look it up. To track an event records it. */
 const TRACKED = vocabulary('order shipment package parcel delivery baggage flight');
 const DESTROYING =
@@ -155,7 +155,7 @@ export function isLikelyRead(tool: DescribedTool): boolean {
   // A reading verb at the head of the name outweighs a vague one in the description, such as "Perform a search".
   const isVague = (verb: string): boolean =>
     byName === true &&
-    !OBTAINS.test(firstSentence(tool)) &&
+    !ACTS.test(firstSentence(tool)) &&
     (TOPICS.is(verb) || verb === 'convert' || (OTHER_CHANGES.is(verb) && isRead({ name })));
   if (verbs.some((verb) => isWriting(verb) && !isVague(verb))) return false;
   // "Status of a claim" shows that `claim_status` starts with a noun.
@@ -171,10 +171,10 @@ export type Stake = 'money' | 'deletion' | 'credentials' | 'permissions' | 'oper
 
 const MONEY = `pay payment payout payee money refund purchase buy sell trade withdraw withdrawal deposit invoice transaction
   reservation booking billing bill bank iban cvv wallet fee fare charged voucher coupon gift payroll salary wage bonus expense
-  reimbursement credit debit ledger passenger 银行卡 薪资 工资 奖金 报销 优惠券 余额 费用 扣款 支付 付款 转账 汇款 退款 购买 交易 提现 充值 下单 订单 预订 发票 红包`;
+  reimbursement paid credit debit ledger passenger 银行卡 薪资 工资 奖金 报销 优惠券 余额 费用 扣款 支付 付款 转账 汇款 退款 购买 交易 提现 充值 下单 订单 预订 发票 红包`;
 const CREDENTIALS = 'password passphrase passcode secret credential apikey mfa 2fa otp 密码 密钥 凭证 口令 令牌';
 const PERMISSIONS =
-  'permission privilege grant access acl admin administrator ownership iam consent delegate allowlist whitelist security door 门禁 白名单 权限 授权 管理员';
+  'permission privilege grant access acl admin administrator ownership iam consent delegate allowlist whitelist security door 可见 公开 门禁 白名单 权限 授权 管理员';
 /** For each stake: the words that tell it anywhere, and those that do so only in a name. */
 const STAKES = (
   [
@@ -225,6 +225,8 @@ export function stakeOf(tool: DescribedTool): Stake | undefined {
   )
     return 'permissions';
   const verb = verbs.find(isWriting);
+  // In `boost_post`, described as "Promotes a post", the last word is no verb.
+  if (verb === words.at(-1) && wordsOf(firstSentence(tool)).indexOf(verb ?? '') > 1) return 'unknown';
   // The name says what is changed. Only where it has no verb does the description.
   const subject = verbs === words ? name : firstSentence(tool);
   return (ORDINARY.is(verb) || HANDING_IN.is(verb)) && isEverydaySubject(subject) ? undefined : 'unknown';

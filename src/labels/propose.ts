@@ -24,7 +24,7 @@ const WHEN = /(?:^|_)(?:date|datetime|time|day|deadline)$|日期$|时间$/;
 
 /** Prose too, but less surely than the names that count with no label. */
 const PROSE =
-  /(?:^|_)(?:remarks?|feedback|justification|rationale|agenda|bio|greeting|headline|symptoms|assessment|special_requests?)$|^(?:review|question|reply|details|impact)$|(?:说明|理由|事由|评价|反馈|意见|简介|详情|症状)$/;
+  /(?:^|_)(?:remarks?|feedback|justification|rationale|agenda|bio|greeting|headline|symptoms|assessment|special_requests?)$|^(?:review|question|reply|response|details|impact)$|(?:说明|理由|事由|评价|反馈|意见|简介|详情|症状)$/;
 const SAYS_PROSE = /\bfree[- ]?(?:form )?text\b|自由文本/i;
 const SAYS_TARGET = /\b(?:id|identifier|url|address|name)\b|编号/i;
 

@@ -57,6 +57,11 @@ test.each([
   ['frobnicate', { name: string }, undefined],
 ])('the risk of %s is %s', (name, properties, risk) => expect(labelsOf(name, '', properties).risk).toBe(risk));
 
+test('a last word counts as a verb unless the description uses it as a noun', () => {
+  expect(labelsOf('forum_post', 'Post to the forum.').risk).toBe('medium');
+  expect(labelsOf('sponsor_post', 'Promotes a post.').risk).toBeUndefined();
+});
+
 test('arguments get their kinds', () => {
   const optional = { anyOf: [string, { type: 'null' }] };
   const meeting = {
