@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import { GateError, messageOf } from '../base/errors.js';
 import { distinct } from '../base/lists.js';
+import { DAY_MS } from '../base/time.js';
 import { realLocation } from '../kinds/path/locate.js';
 import type { UndoSettings } from '../policy/schema/undo.js';
 import { walk } from '../tools/files/walk.js';
@@ -44,7 +45,6 @@ export type Snapshots = ReturnType<typeof openSnapshots>;
 export type UndoPreview = Awaited<ReturnType<Snapshots['preview']>>;
 
 const MEGABYTE = 1024 * 1024;
-const DAY_MS = 86_400_000;
 /** A snapshot and the one that takes its undo back must fit in the store together. */
 const CALL_SHARE = 0.4;
 const SURVEYED_ENTRIES = 100_000;

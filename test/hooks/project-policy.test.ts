@@ -172,3 +172,13 @@ test('the cached policy follows the bytes of its file and the environment, and h
   utimesSync(file, atime, mtime);
   expect(await run('make omega', 'omega')).toBe('ask');
 });
+
+test('`hook accept` fails where there is no policy to accept or to drop', async () => {
+  const failed = (text) => ({ status: 1, stderr: expect.stringContaining(text) });
+  expect(await workplace().cli(['hook', 'accept', '--yes'])).toMatchObject(failed('has no gatelatch.yaml'));
+  const { cli } = workplace('claude-code', { 'gatelatch.yaml': 'scan: observe\n' });
+  const remove = () => cli(['hook', 'accept', '--remove', '--yes']);
+  expect(await remove()).toMatchObject(failed('has no accepted policy'));
+  expect(await cli(['hook', 'accept', '--yes'])).toMatchObject({ status: 0 });
+  expect(await remove()).toMatchObject({ status: 0 });
+});

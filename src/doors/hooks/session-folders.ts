@@ -3,11 +3,12 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs
 import { dirname, join } from 'node:path';
 import { writeAtomically } from '../../base/atomic-write.js';
 import { sha256 } from '../../base/digest.js';
+import { DAY_MS } from '../../base/time.js';
 import type { Fields, HookEvent } from './event.js';
 import type { Host } from './host.js';
 import { projectOf } from './project.js';
 
-const KEPT_MS = 90 * 86_400_000;
+const KEPT_MS = 90 * DAY_MS;
 /** Reading this much of a transcript again costs less than writing the file. */
 const REREAD_BYTES = 256 * 1024;
 

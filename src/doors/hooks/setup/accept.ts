@@ -1,5 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { writeAtomically } from '../../../base/atomic-write.js';
+import { GateError } from '../../../base/errors.js';
 import { stateFolder } from '../../../base/state-folder.js';
 import { visible } from '../../../base/visible.js';
 import { policyBytes } from '../../../policy/bytes.js';
@@ -21,7 +22,10 @@ export async function accept(
   const { file: present, copy, hasCopy, awaitsAcceptance } = projectPolicy(project, stateFolder());
   const file = flags.remove ? undefined : present;
   if (!file && !hasCopy)
-    return console.log(`${visible(project)} has no ${present ? 'accepted policy' : 'gatelatch.yaml'}.`);
+    throw new GateError(
+      'not_found',
+      `${visible(project)} has no ${flags.remove ? 'accepted policy' : 'gatelatch.yaml'}`,
+    );
   if (file && !awaitsAcceptance) return console.log(`${visible(file)} is already accepted.`);
 
   const bytes = file && policyBytes(file);
