@@ -5,6 +5,8 @@ import { isPlaceholder } from './values.js';
 
 const IS_SECRET =
   /\bkind\\?["']?: ?\\?["']?Secret(?:List)?\b|\btype\\?["']?: ?\\?["']?Opaque\b|"kubernetes_secret(?:_v1)?"/;
+/** `IS_SECRET` matches within this many characters of a keyword. */
+const MARK_REACH = 16;
 const IS_CONFIG_MAP = /\bkind\\?["']?: ?\\?["']?ConfigMap\b/;
 const RESOURCE_START = /(?=\bapiVersion\\?["']?:|^---)/m;
 
@@ -50,8 +52,8 @@ function* inJson(resource: string): Generator<[start: number, value: string]> {
 
 export const KUBERNETES_RULE: LayoutRule = {
   keywords: ['secret', 'opaque'],
-  findAll(text) {
-    if (!IS_SECRET.test(text)) return [];
+  findAll(text, hits) {
+    if (!hits.some((hit) => IS_SECRET.test(text.slice(Math.max(0, hit - MARK_REACH), hit + MARK_REACH)))) return [];
     const spans: Span[] = [];
     let offset = 0;
     for (const resource of text.split(RESOURCE_START)) {
