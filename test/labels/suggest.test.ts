@@ -257,7 +257,11 @@ test.each(['enforce', 'observe'])('in mode %s, tools that only a running program
   const folder = tempFolder({ 'p.yaml': `mode: ${mode}\n` });
   const [policy, store] = [join(folder, 'p.yaml'), join(folder, 'gate.db')];
   const session = await (await testGate({ policy, store })).session();
-  await session.useTools({ ...tools, list_keys: { ...tools.list_rooms, effect: 'write' } });
+  await session.useTools({
+    ...tools,
+    list_rooms: { run: tools.list_rooms.run },
+    list_keys: { ...tools.list_rooms, effect: 'write' },
+  });
   for (const tool of ['list_rooms', 'list_keys']) await session.call({ tool });
   await session.call({ tool: 'send_note', args: { to: 'Ann' } });
   expect(await runCli(['policy', 'suggest', '--policy', policy, '--store', store, '--yes'])).toMatchObject({

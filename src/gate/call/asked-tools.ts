@@ -17,7 +17,7 @@ export const askedTools = recordKind<{ at: number; definition: ToolDefinition }>
 export function noteAskedTool(tx: Transaction, { session, policy, call: { tool } }: Attempt): void {
   const declared = session.declared(tool.name);
   if (!declared || declared.source || tx.now - (tx.get(askedTools, tool.name)?.at ?? 0) < REFRESH_MS) return;
-  if (JSON.stringify(tool.input).length > LONGEST_SCHEMA) return;
+  if (JSON.stringify(tool.input ?? {}).length > LONGEST_SCHEMA) return;
   const description = declared.description && String(policy.screen.forLog(declared.description));
   tx.put(askedTools, tool.name, { at: tx.now, definition: { ...declared, description, input: tool.input } });
 }
