@@ -1,5 +1,4 @@
-import { randomUUID } from 'node:crypto';
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   type AuthProvider,
@@ -13,6 +12,7 @@ import {
   type StoredOAuthTokens,
   UnauthorizedError,
 } from '@modelcontextprotocol/client';
+import { writeAtomically } from '../../../base/atomic-write.js';
 import { sha256 } from '../../../base/digest.js';
 import { outboundFetch } from '../../../base/outbound.js';
 import { privateFolder } from '../../../base/state-folder.js';
@@ -94,10 +94,7 @@ export class SavedCredentials implements OAuthClientProvider {
   #save(change: Partial<Saved>): void {
     const saved = { ...this.#read(), ...change };
     this.#draft = saved.tokens ? undefined : saved;
-    if (this.#draft) return;
-    const temporary = join(privateFolder(this.home, 'oauth'), `${randomUUID()}.tmp`);
-    writeFileSync(temporary, JSON.stringify(saved), { mode: 0o600, flush: true });
-    renameSync(temporary, fileOf(this.home, this.settings.url));
+    if (!this.#draft) writeAtomically(fileOf(this.home, this.settings.url), JSON.stringify(saved));
   }
 }
 
