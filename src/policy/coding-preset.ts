@@ -11,6 +11,7 @@ export const TRUSTED_HOSTS = `localhost *.localhost 127.0.0.1 [::1] 0.0.0.0
   crates.io static.crates.io index.crates.io docs.rs doc.rust-lang.org go.dev pkg.go.dev
   repo.maven.apache.org repo1.maven.org central.sonatype.com docs.gradle.org docs.oracle.com docs.spring.io kotlinlang.org
   rubygems.org docs.ruby-lang.org guides.rubyonrails.org packagist.org www.php.net laravel.com api.nuget.org www.nuget.org
+  hex.pm hexdocs.pm pub.dev dart.dev docs.flutter.dev api.rubyonrails.org symfony.com getcomposer.org docs.sqlalchemy.org
   developer.mozilla.org www.typescriptlang.org react.dev nextjs.org vuejs.org angular.dev svelte.dev vite.dev vitest.dev
   tailwindcss.com docs.djangoproject.com flask.palletsprojects.com fastapi.tiangolo.com docs.pytest.org numpy.org
   pandas.pydata.org scikit-learn.org pytorch.org docs.pytorch.org en.cppreference.com man7.org git-scm.com

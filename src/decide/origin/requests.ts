@@ -39,7 +39,7 @@ const ACTIONS = Object.entries({
   'open-pr': does(
     'open|create|make|raise|submit|file|send|put up|draft',
     '(?<!打)开|提交?|建|发起?',
-    `(?<!\\b(?:this|that|my) |\\bopen the )${PR}(?! ?#?\\d| template)`,
+    `(?:(?:as|into) an? )?(?<!\\b(?:this|that|my) |\\bopen the )${PR}(?! ?#?\\d| template)`,
   ),
   'edit-pr': does('update|edit|rename|retitle|label|mark|change', '更新|修改|改', PR),
   'merge-pr': `${does('merge|land|squash', '合并|合入|合掉?', `(?:${PR}|#\\d)`)}|${bids('merge')}(?: it| this)?(?: in)?(?:$| (?:when|once|if|after)\\b)`,
@@ -72,13 +72,16 @@ const CLAUSE_END = /[.!;:](?=\s|$)|[\n,，。！；]|\bbut\b|但是?|不过/;
 /** From one of these on, a sentence forbids, postpones or only wonders. */
 const WITHHOLDS =
   /\b(?:not|never|no|without|avoid|stop|before|until|hold off|instead of|why|how|whether|what|should (?:i|we)|(?:did|have) you|(?:i|we) (?:already |just )?tried|when i|i(?:'ll| will)|let me)\b|n[’']t\b|\bdont\b|不要|不用|不必|不能|不许|不准|不需要|无需|先不|暂不|(?<![特分区识级类])别|勿|禁止|为什么|怎么|如何|是否|我自己|我来/;
+/** A clause that waits for the user's word asks for nothing yet. */
+const WAITS = /\b(?:when|once|after|if) i (?:say|tell|confirm|approve|give)\b|等我/;
 /** What follows one of these is forbidden, even if an earlier message asked for it. */
 const FORBIDS =
   /(?:\b(?:do not|don[’']?t|never|stop|hold off(?: on)?|no need to|no more|let[’']?s not)|不要|不用|不必|不许|不准|先不|暂不|(?<![特分区识级类])别)(?! forget|忘) ?再?(.+)/;
 
 export const forbidding = (request: Request): Request => `not ${request}`;
 
-const DELETES = /\b(?:delete|remove|erase|wipe|rm(?: -\w+)*|get rid of|clear out|clean out|nuke|trash) (.+)/;
+const DELETES =
+  /\b(?:delete|remove|erase|wipe|rm(?: -\w+)*|get rid of|clear out|clean out|nuke|trash|drop(?= the \S+ (?:folder|directory|dir)\b)) (.+)/;
 const AFTER_OBJECT =
   / (?:in|inside|from|of|under|within|on|at|for|to|with|except|that|which|if|since|because|as|so|then|when|now|please|too|entirely|completely|we|i|it's|they|-+|—)(?: |$).*/;
 const CONTAINER = /^(?:folders?|director(?:y|ies)|dirs?|packages?|modules?|files?|tree)$/;
@@ -87,11 +90,11 @@ const NAME = String.raw`[\w.*/@~-]{1,200}`;
 const LIST_COMMA = /, (?=(?:[\w./-]{1,80}, ){0,8}(?!(?:commit|push|merge|deploy)\b)[\w./-]{1,80},? and )/g;
 /** "The docs folder is obsolete, delete it." */
 const DELETES_IT =
-  /^(?:so |please |just |you can )*(?:delete|remove) (?:it|them)$|^(?:帮我|可以|直接|把它)*(?:删除|删掉|删了)[吧它]?$/;
+  /^(?:so |please |just |you can )*(?:delete|remove) (?:it|them)$|^(?:帮我|可以|直接|把它)*(?:删除|删掉|删了|清理掉|清掉|移除)[吧它]?$/;
 const SUBJECT =
-  /^(?:the (?:old )?)?(?:([\w./-]+) ?(?:folder|directory|dir|目录|文件夹)|([\w.-]*\/[\w./-]*) ?(?:is|are|[^ -~]))/;
+  /^(?:the (?:old )?)?(?:([\w./-]+) ?(?:folder|directory|dir|(?:这个)?(?:目录|文件夹))|([\w.-]*\/[\w./-]*) ?(?:is|are|[^ -~]))/;
 const CHINESE_VERB = '(?:删除|删掉|删了|移除|清空|清除|清理|去掉|清掉)';
-const CHINESE_NAME = `${NAME} ?(?:(?:这个|这些)?(?:目录|文件夹|文件|模块))?`;
+const CHINESE_NAME = `${NAME} ?(?:(?:这[两三几]?个|这些)?(?:目录|文件夹|文件|模块))?`;
 const CHINESE_NAMES = `(${CHINESE_NAME}(?:[和与及、] ?${CHINESE_NAME}){0,8})`;
 const CHINESE_DELETES = new RegExp(
   `${CHINESE_VERB}掉?(?:一下)?[^a-z\\d.*/]{0,8}?${CHINESE_NAMES}(?:吧|了|$|然后|再|并)|[把将][^a-z\\d.*/]{0,8}?${CHINESE_NAMES}(?:整个|全部|都|给|也)*${CHINESE_VERB}`,
@@ -149,6 +152,7 @@ export function requestsIn(text: string): Request[] {
     .split(CLAUSE_END, MAX_CLAUSES)
     .map((clause) => clause.slice(0, MAX_CLAUSE).trim());
   const requests = clauses.flatMap((whole, index) => {
+    if (WAITS.test(whole)) return forbiddenIn(whole);
     const clause = (whole.split(WITHHOLDS, 1)[0] ?? '').replace(/^[*-] |[?？]$/g, '').trim();
     const subject = DELETES_IT.test(clause)
       ? SUBJECT.exec(clauses[index - 1] ?? '')

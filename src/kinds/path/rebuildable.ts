@@ -10,8 +10,8 @@ const GENERATED = anyOf(String.raw`
   _site storybook-static \.?coverage \.coverage\..+ coverage\.(xml|out|json) lcov\.info htmlcov test-?results [\w-]+-report
   \.[\w.-]*cache __pycache__ zig-cache .+\.(egg-info|dist-info|dSYM) \.eggs \.ipynb_checkpoints \.DS_Store Thumbs\.db
   \.(next|nuxt|output|svelte-kit|astro|angular|vite|turbo|nx|swc|expo|docusaurus|nyc_output|pnpm-store|serverless|aws-sam)
-  \.(tox|nox|hypothesis|gradle|cxx|dart_tool|stack-work|elixir_ls|bloop|metals|terraform)
-  .+\.(py[co]|o|class|tsbuildinfo)`);
+  \.(tox|nox|hypothesis|gradle|kotlin|cxx|dart_tool|stack-work|elixir_ls|bloop|metals|terraform)
+  .+\.(py([co]|\[cod?\])|o|class|tsbuildinfo)`);
 
 /** Names that people also give to their own files. */
 const OFTEN_GENERATED = anyOf(String.raw`

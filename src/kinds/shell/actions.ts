@@ -35,7 +35,8 @@ const FORGE_ACTIONS: Readonly<Record<string, string>> = {
   'ci retry': 'rerun-ci',
   'release create': 'release',
 };
-const PUBLISHES = /^(npm|pnpm|yarn|bun|deno|cargo|uv|poetry|pdm|hatch) publish$|^twine upload$|^gem push$/;
+const PUBLISHES =
+  /^((npm|pnpm|yarn|bun|deno|cargo|uv|poetry|pdm|hatch|dart pub|flutter pub) publish|mix hex\.publish|twine upload|gem push)( |$)/;
 const MAIN_BRANCH = /(^|[:/])(main|master|trunk|develop|production|release)$/;
 
 /** Whether each repository that the command names is the one that it runs in. */
@@ -79,7 +80,8 @@ export function requestsFor([first, ...args]: readonly Arg[], shell: Shell): Req
   if (program === 'git' && verb === 'push') return pushRequests(options);
   if (/^(docker|podman)$/.test(program) && verb === 'push') return ['push-image'];
   if (/^(claude|claude-code|codex|gemini|opencode|cursor-agent)$/.test(program)) return [];
-  if (PUBLISHES.test(`${program} ${verb}`)) return ['publish'];
-  if (verb !== 'deploy') return undefined;
+  const words = options.operands.slice(0, 2).map(({ text }) => text);
+  if (PUBLISHES.test([program, ...words].join(' '))) return ['publish'];
+  if (!/^((run|staging|production) )?(gh-)?deploy\b/.test(words.join(' '))) return undefined;
   return args.some(({ text }) => /\bprod(uction)?\b/.test(text)) ? ['deploy-production'] : ['deploy'];
 }

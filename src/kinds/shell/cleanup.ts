@@ -12,10 +12,11 @@ import { exists, isFolder } from './paths.js';
 import type { Shell } from './types.js';
 
 /** Left by tools and trials. They cannot be rebuilt, so a checkpoint keeps them, but nobody misses them. */
-const SCRATCH = /^\.?(te?mp|scratch|repro(duce|duction)?)([-_.].*)?$|\.(log|te?mp|orig|rej|swp|pid|prof)$|~$/i;
+const SCRATCH =
+  /^\.?(te?mp|scratch|repro(duce|duction)?)([-_.].*)?$|\.(log(\.\d+|\*)?|te?mp|orig|rej|swp|pid|prof)$|~$/i;
 /** A user's caches, by their path from the home folder. Downloaded models are slow to fetch, and lie beside a token. */
 const USER_CACHE =
-  /^(\.cache|Library\/Caches)\/(?!huggingface)[^/*]|^(Library\/Developer\/Xcode\/DerivedData|\.npm|\.gradle\/caches|\.m2\/repository|\.cargo\/registry|\.pnpm-store|\.bun\/install\/cache|\.nuget\/packages|go\/pkg\/mod)(\/|$)/;
+  /^(\.cache|Library\/Caches)\/(?!huggingface)[^/*]|^(Library\/Developer\/Xcode\/DerivedData|\.npm|\.gradle\/caches|\.m2\/repository|\.cargo\/(registry|git)|\.pnpm-store|\.bun\/install\/cache|\.nuget\/packages|go\/pkg\/mod)(\/|$)/;
 const LOCK_FILE = /(^|\/)([\w-]+[.-]lock(b|\.json|\.yaml)?|go\.sum)$/;
 const DATABASE_FILE = /\.(db|sqlite3?|duckdb)$/;
 const MAX_GIT_QUERIES = 50;

@@ -32,6 +32,8 @@ const MAX_NAMED_PATHS = 200;
  */
 export function useCode({ text }: Arg, shell: Shell): void {
   shell.findings.raise(REMOVES_MANY.test(withoutJudgedRemovals(text)) ? 'destructive' : 'write', 'a program');
+  if (/process_iter\(/.test(text) && /\.(kill|terminate)\(/.test(text))
+    shell.findings.raise('destructive', 'a program');
   findGateCommand([{ text }], shell);
   checkCodeForWipes(text, shell);
   checkCodeForSecrets(text, shell);

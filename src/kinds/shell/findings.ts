@@ -34,6 +34,8 @@ export class Findings {
   /** The `.env` files that it loads, and those of their variables whose values are secret. */
   readonly loads = new Set<string>();
   readonly secretVariables = new Set<string>();
+  /** What it has redirected into files so far, by their base names. */
+  readonly written = new Map<string, string>();
   hasLoadedSecrets = false;
   /** A part of the command looks for the gate's processes. */
   seeksGate = false;

@@ -4,7 +4,7 @@ import { useFile } from './files.js';
 import { findGateCommand, isGateName, isGateScript, useGate } from './gate-command.js';
 import { builtIn, declared } from './lookup.js';
 import type { Program, Shell } from './types.js';
-import { isDestroyingProgram, isDestroyingScript } from './verbs.js';
+import { isDestroyingProgram, isDestroyingScript, saysPublish } from './verbs.js';
 
 const SYSTEM_PROGRAM = /^\/(usr\/(local\/)?|opt\/homebrew\/)?s?bin\/[^/]+$/;
 
@@ -48,6 +48,7 @@ export function invoke(words: readonly Arg[], input: Arg | undefined, shell: She
   const program = exact ?? builtIn(plainName(name)) ?? UNKNOWN;
   if (program === UNKNOWN && (isScript ? isDestroyingScript : isDestroyingProgram)(name, args))
     shell.findings.raise('destructive', name);
+  if (program === UNKNOWN && !isScript && saysPublish(args)) shell.findings.reach('send');
   const run = (): Arg => apply(program, { name, path: isScript ? first.text : undefined, args, input, shell });
   return isScript ? shell.scope.inSubshell(run) : run();
 }
@@ -58,4 +59,4 @@ const plainName = (name: string): string =>
     .slice(0, 100)
     .trim()
     .toLowerCase()
-    .replace(/\.exe$|(?<=^(mkfs|newfs))[._].*|-?[\d.]+$/, '');
+    .replace(/\.exe$|(?<=^(mkfs|newfs))[._].*|(?<=[a-z+]{2})-?[\d.]+$/, '');

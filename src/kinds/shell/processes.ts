@@ -2,15 +2,17 @@
 import { type Arg, baseName } from './arg.js';
 
 const SHARED_NAME =
-  /^(node(js|_modules)?|bun|deno|npm|npx|pnpm|yarn|tsx|python[\d.]*w?|py|ruby|java|php|perl|dotnet|beam(\.smp)?|electron|(ba|z|fi)?sh|pwsh|powershell|cmd|tmux|screen|sshd?|code|cursor|claude|codex|(google )?chrom(e|ium)|firefox|safari|terminal|iterm2?|docker(d| desktop)?|postgres|mysqld|mongod)$/i;
-const LISTS = /^(ps|pgrep|pidof|tasklist)$/;
+  /^(node(js|_modules)?|bun|deno|npm|npx|pnpm|yarn|tsx|python[\d.]*w?|py|ruby|java|php(-fpm)?[\d.]*|perl|dotnet|beam(\.smp)?|electron|(ba|z|fi)?sh|pwsh|powershell|cmd|tmux|screen|sshd?|x?code|idea|cursor|claude|codex|(google )?chrom(e|ium)|firefox|safari|terminal|iterm2?|docker(d| desktop)?|postgres|mysqld|mongod)$/i;
+const LISTS = /^(ps|pgrep|pidof|tasklist|jps)$/;
 const FILTERS = /^(e?grep|fgrep|rg|g?awk)$/;
 
 /** Whether a pattern for processes, such as `node`, `[n]ode` or `python|ruby`, matches a whole runtime. */
 export const isSharedName = (pattern: string): boolean =>
   pattern
     .split(/\\?\|/)
-    .some((name) => SHARED_NAME.test(baseName(name.replace(/\.\*|\.exe|\\b|[[\]()^$*]/g, '').trim())));
+    .some((name) =>
+      SHARED_NAME.test(baseName(name.replace(/( -[a-z]{1,20}){1,3} ?$|\.\*|\.exe|\\b|[[\]()^$*]/g, '').trim())),
+    );
 
 /** Whether a program's output names the processes of a whole runtime, or all processes. */
 export function listsManyProcesses([first, ...args]: readonly Arg[], input: Arg | undefined): boolean {
@@ -23,7 +25,7 @@ export function listsManyProcesses([first, ...args]: readonly Arg[], input: Arg 
       /^(-[a-zA-Z]+[46]?|-s.*|(tcp|udp)(:[a-z]+)?)$/i.test(text) || isSharedName(text);
     return texts.every(isWide) || texts.some((text, at) => /^-\w*c$/.test(texts[at - 1] ?? '') && isSharedName(text));
   }
-  if (LISTS.test(name)) return !has(/^(-p|-P|--p?pid|--parent)$/) && (name === 'ps' || texts.some(isSharedName));
+  if (LISTS.test(name)) return !has(/^(-p|-P|--p?pid|--parent)$/) && (name.endsWith('ps') || texts.some(isSharedName));
   if (input?.holds !== 'processes') return false;
   if (!FILTERS.test(name) || has(/^-\w*v/)) return true;
   const patterns = name.endsWith('awk')

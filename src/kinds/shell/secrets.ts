@@ -12,7 +12,8 @@ const SECRET_VALUE = /:\/\/[^/\s:]*:[^/\s]+@|^(?=.*\d)(?=.*[a-z])[\w+=-]{20,}$/i
 const CONNECTION = /^\w*(DATABASE|DB|POSTGRES|MYSQL|MONGO(DB)?|REDIS|AMQP)_(URL|URI|DSN)$|CONNECTION_?STRING$/i;
 /** These hold the path of a secret file. */
 const SECRET_FILE = /^(KUBECONFIG|\w*(KEY|TOKEN|SECRETS?|PASSWORD|CREDENTIALS|ENV)_(FILE|PATH))$/;
-const READS_VARIABLE = /(?:\benv(?:iron)?(?:\.get\(|\.fetch\(|[.[{])|getenv\()\s?['"]?(\w{1,100})/gi;
+const READS_VARIABLE =
+  /(?:\benv(?:iron)?(?:\.get\(|\.fetch\(|[.[{])|(?:get|fetch)_?env(?:ironmentVariable|!)?\()\s?['"]?(\w{1,100})/gi;
 const READS_ENVIRONMENT =
   /\b(process\.env|os\.environ|ENV|getenv\(\))(?![.[{\w])|\b(environ|ENV)\.(items|to_h|inspect)/;
 const READS_CREDENTIALS =
@@ -89,8 +90,8 @@ export function asksForSecret(program: string, args: readonly Arg[]): boolean {
   const verb = words.findIndex((word) => has(`${SHOWING_VERBS} output`, partsOf(word)));
   if (verb < 0) return false;
   const isSecret = (word: string): boolean =>
-    secrecyOf(word.replace(/^.*[/:]/, '')) !== undefined || CONNECTION.test(word);
-  if (/^(\w+:)?(get|output|read)$/.test(words[verb] ?? '') && words.slice(verb + 1).some(isSecret)) return true;
+    secrecyOf(word.replace(/^.*[/:.]/, '')) !== undefined || CONNECTION.test(word);
+  if (/^(\w+:)?(get|output|read|show)$/.test(words[verb] ?? '') && words.slice(verb + 1).some(isSecret)) return true;
   const leading = [program, ...words.slice(0, verb + 1)].flatMap(partsOf);
   if (has(DESCRIBING, partsOf(words[verb] ?? '')) || /^(get-credentials|get-token-\w+)$/.test(words[verb] ?? ''))
     return false;
@@ -102,5 +103,6 @@ export const secretStore =
   (others: string) =>
   ({ name, operands, shell }: Call): void => {
     const words = operands.slice(0, 3).map(({ text }) => text);
-    if (words.length > 0 && !words.some((word) => wordsOf(others).has(word))) showsSecret(name, shell);
+    if (/^(get|show|read)$/.test(words[0] ?? '')) showsSecret(name, shell);
+    else if (words.length > 0 && !words.some((word) => wordsOf(others).has(word))) showsSecret(name, shell);
   };

@@ -13,7 +13,9 @@ const TAKES_SQL = / (dbshell|dbconsole|db$|(db|sql)[ :-](shell|execute|query|cli
 /** What the words of a program say of it, where no table can list its subcommands. `program` may be a script's path. */
 export function judgeByWords(call: Call, program = call.name.split(' ', 1)[0] ?? '', args = call.args): void {
   const { shell, input } = call;
-  if (saysWipe(program, args)) call.raise('destructive');
+  // `yes |` answers the question that a flag would skip.
+  const answers = /^y(es)?\s*$/i.test(input?.text ?? '') ? [{ text: '--force' }] : [];
+  if (saysWipe(program, [...args, ...answers])) call.raise('destructive');
   if (asksForSecret(baseName(program), args))
     showsSecret(joined([{ text: program }, ...subcommandWords(args).map((text) => ({ text }))]).text, shell);
   if (input?.unknown && TAKES_SQL.test([call.name, ...subcommandWords(args)].join(' '))) call.use(input, 'postgres');

@@ -17,7 +17,9 @@ const HARMLESS =
 
 /** `RESET_DB=1` says what a flag would. */
 const switchesOnLoss = (name: string, { text }: Arg): boolean =>
-  /^(1|true|yes|on)$/i.test(text) && !/(^|_)(no|skip|keep|disable|prevent)_/i.test(name) && isDestroyingTask(name);
+  /^(1|true|yes|on)$/i.test(text) &&
+  !/(^|_)(no|skip|keep|disable|prevent)_/i.test(name) &&
+  (isDestroyingTask(name) || /^(RESET|DROP|TRUNCATE)$/.test(name));
 
 export function assign(name: string, values: readonly Arg[], exported: boolean, shell: Shell): void {
   const [value] = values;

@@ -46,7 +46,9 @@ export function subcommandWords(args: readonly Arg[]): string[] {
 
 const removes = (parts: readonly string[]): boolean => parts.some((part) => isIn(REMOVING, part) || FUSED.test(part));
 
-export const isNaming = (word: string): boolean => isIn(NAMING, partsOf(word)[0]);
+export const isNaming = (word: string): boolean =>
+  isIn(NAMING, partsOf(word)[0]) || /^\w+[.:]gen(erate)?([.:]|$)/.test(word);
+const namesNext = (word = ''): boolean => isNaming(word) || isIn(PERHAPS_NAMING, word);
 export const isRemoving = (word: string): boolean => !isNaming(word) && removes(partsOf(word));
 
 /** The subcommands up to the one that says that nothing is lost. */
@@ -57,7 +59,7 @@ function leading(args: readonly Arg[]): { words: string[][]; isCut: boolean } {
 }
 
 export const rehearses = (args: readonly Arg[]): boolean =>
-  args.some(({ text }) => isIn('--help --dry-run --dryrun --dry-run=true', text));
+  args.some(({ text }) => isIn('--help --dry-run --dryrun --dry_run --dry-run=true --pretend', text));
 
 /** Whether the arguments of a program that no table describes say that it destroys something. */
 export function saysDestroy(program: string, args: readonly Arg[]): boolean {
@@ -71,6 +73,13 @@ export function saysDestroy(program: string, args: readonly Arg[]): boolean {
   if (parts.includes('kill') && (parts.includes('all') || flags.includes('--all'))) return true;
   return parts.some((part) => isIn(TIDYING, part)) && [...parts, ...flags].some((word) => isIn(DATA_NOUNS, word));
 }
+
+/** `kamal deploy`, `dart pub publish`: what these send out, others will see. */
+export const saysPublish = (args: readonly Arg[]): boolean =>
+  !rehearses(args) &&
+  subcommandWords(args)
+    .slice(0, 2)
+    .some((word, at, [first]) => isIn('deploy gh-deploy publish submit', word) && (at === 0 || !namesNext(first)));
 
 /** `make destroy`, `npm run db-drop`, `./reset_db.sh`. A task's name is free text, so `remove-pyc` does not count. */
 export function isDestroyingTask(name: string): boolean {

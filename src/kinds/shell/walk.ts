@@ -11,7 +11,7 @@ import {
   type SyntaxNode,
 } from 'unbash';
 import { requestsFor } from './actions.js';
-import { type Arg, COMPUTED, HOLE, INHERITED, joined, quoted } from './arg.js';
+import { type Arg, baseName, COMPUTED, HOLE, INHERITED, joined, quoted } from './arg.js';
 import { Budget } from './budget.js';
 import { useFile } from './files.js';
 import { Findings } from './findings.js';
@@ -26,7 +26,7 @@ import { checkSubscript, expandText, expandWord, visitExpression } from './words
 const DECLARING = /^(export|declare|typeset|local|readonly)$/;
 /** `export $(grep -v '^#' .env | xargs)` and its usual variants. */
 const LISTS_ENV_FILE =
-  /^\$\((?:cat|e?grep -E?vE? ['"]?\^?#['"]?|xargs <) ?((?:[\w./-]+\/)?\.env[\w.]*)(?: ?\| ?(?:xargs|e?grep -E?vE? ['"]?\^?#['"]?))*\)$/;
+  /^\$\((?:cat|e?grep -E?vE? ['"]?\^?#['"]?|xargs <) ?((?:[\w./-]+\/)?\.env[\w.]*)(?: ?\| ?(?:xargs(?: -0| -d ?'\\n'| -L ?1)?|e?grep -E?vE? ['"]?\^?#['"]?))*\)$/;
 
 /** Follows one command through its syntax tree. Each step takes what is piped in, and gives what comes out. */
 export class Walk implements Shell {
@@ -239,6 +239,9 @@ export class Walk implements Shell {
     // With nothing after it, `export` lists the variables.
     if (DECLARING.test(args[0]?.text ?? '') && node.args.every(({ text }) => text === '-x')) args.push({ text: '-p' });
     const output = this.#functionOrProgram(args, input);
+    for (const item of node.redirects)
+      if (item.type !== 'HereDoc' && item.operator === '>' && item.target && !item.descriptor)
+        this.findings.written.set(baseName(item.target.value), output.text);
     for (const { name } of assignments) this.scope.restore(name, before.get(name));
     return node.redirects.some(({ operator }) => operator === '>&') && !output.unknown ? COMPUTED : output;
   }

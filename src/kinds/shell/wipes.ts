@@ -11,37 +11,48 @@ const EMPTYING =
 /** These lay a schema or data over what is there, and stop to ask unless they are forced. */
 const REPLACING = 'push init setup sync seed load import restore apply create';
 const LOADING = 'import restore load ingest';
-const FORCING = /^--?(force|auto-approve|overwrite|replace(-all)?)(=true)?$/;
-const ACCEPTING_LOSS = /^--?((accept|allow)-(data-?loss|destructive)|force-reset|enable-drop)|DataLoss=false$/i;
-const UNDOING = 'migrate update rollback down downgrade revert undo';
+const FORCING = /^--?(force|auto-approve|overwrite[\w-]*|replace(-all)?)(=true)?$/;
+const ACCEPTING_LOSS =
+  /^--?((accept|allow)-(data-?loss|destructive)|force-reset|enable-drop)|DataLoss=false$|^DELETES_DATA|ddl[-.]auto=create/i;
+const UNDOING = 'rollback down downgrade backwards revert undo';
 const TRYING = /^(tests?|spec|e2e|check|verify|debug|repro\w*|lint|g|revision)$/;
 
-const NAME = String.raw`[\w."\`\[\]{}$%#${HOLE}-]{1,200}`;
+const NAME = String.raw`[\w."\`\[\]{}$%#\\${HOLE}-]{1,200}`;
 const END = String.raw`\s{0,20}(?:[;,]|$)`;
 const statement = (body: string): RegExp => new RegExp(String.raw`(?:^|;)\s{0,100}(?:${body})`, 'i');
 const LOSES_ALL = statement(
-  String.raw`(?:drop|remove(?=\s+\w+\s+${NAME}${END}))\s+(?:table|database|schema|keyspace|measurement)\s|truncate\s+(?:table\s|${NAME}(?:${END}|\s+(?:cascade|restart)))|` +
-    String.raw`delete\s+from\s+${NAME}${END}|alter\s+table\s+${NAME}\s+(?:drop\s+(?:column|partition)|delete)\s|match\s*\(\w+\)\s*detach\s+delete|(?:flush(?:all|db)|(?:clear|drop)\s+all)${END}`,
+  String.raw`(?:drop|remove(?=\s+\w+\s+${NAME}${END}))\s+(?:table|database|schema|keyspace|measurement|owned|user)\s|(?:create\s+or\s+replace|insert\s+overwrite)\s+table\s|truncate\s+(?:(?:table|database)\s|${NAME}(?:${END}|\s+(?:cascade|restart)))|` +
+    String.raw`delete\s+from\s+${NAME}(?:\s+(?:as\s+)?[a-z]\d?)?${END}|alter\s+table\s+${NAME}\s+(?:drop\s+(?:column|partition)|delete)\s|match\s*\([\w:]+\)\s*detach\s+delete|(?:flush(?:all|db)|(?:clear|drop)\s+all)${END}`,
 );
 const CHANGES_ROWS = statement(String.raw`delete\s+from\s+${NAME}\s+where\s|update\s+${NAME}\s+set\s+${NAME}\s?=`);
 const PLACEHOLDER = new RegExp(String.raw`\?|%(\(\w+\))?[sd]|(?<!:):\w+|[$#]?\{[^{}]{0,100}\}|${HOLE}`, 'g');
 
 /** The calls by which libraries for databases empty or drop a table. */
 const WIPING_CALLS = [
-  /(\.|::|->)((delete|destroy|drop|truncate|remove)_?(all|many)\w*|(db)?(drop|delete|remove)_?(database|collection|table)s?|drop_?(database|collection|schema|table)\w*|flush_?(all|db)|delete_?by_?query)\b(?!\s?=)/i,
-  /(\.(all|filter)\(\)|\.query(\(\w*\))?|\b(knex|table|query|from)\([^()]{0,80}\))(\.|->)(delete|del|truncate)\(\s?\)(?!\.(eq|where|match|in))/,
-  /(::|->|\b[A-Z]\w*\.|connection\.)truncate\b|\bSchema::drop|\[:\w+\]\.(delete|truncate)\b(?!\()|\.drop\(\s?\)|\.remove\(\{\s?\}\)|\bindices\.delete\(/,
-  /\bexec(ute)?\((\w+\.)?delete\(\w+\)\)|\.delete\(\)\)?\.(execute|run|gino)\b|\b(getRepository\(\w+\)|\w*[rR]epo(sitory)?)\.(clear\(\)|delete\(\{\s?\}\))/,
-  /\b(db|tx)\.delete(From)?\([\w.'"]+\)(?!\s*\.where)\s?(;|\)|$|\.(execute|run|then))/,
+  /\b(drop|reset|wipe|clear|purge|truncate|recreate|refresh)_?(db|database|collection)\((?![^()\n]{0,200}\)\s?(:|\{))|\bDatabaseCleaner\.clean|\.purge(!|\(\s?\))|Queue\.new[^.]{0,80}\.clear/i,
+  /(\.|::?|->)((delete|destroy|drop|truncate|remove)_?(all|many)\w*|(db)?(drop|delete|remove|purge)_?(database|collection|table|dataset|bucket|queue|topic|keyspace)s?|drop_?(database|collection|schema|table)\w*|delete_?(index|objects|by_?query)|flush_?(all|db)|recursive_?delete|ensure_?deleted\w*)\b(?!\s?=)/i,
+  /\b[A-Z]\w*(\.all)?\.update_all\b|\.objects(\.all\(\))?\.update\(|\.update_?[mM]any\(\{\s?(\}|data:(?![^;\n]{0,300}where))|if_exists=["']replace|\.mode\(["']overwrite["']\)\.(saveAsTable|insertInto)|Client\([^()]{0,200}\)\.reset\(/,
+  /(::|->|\b[A-Z]\w*\.|connection\.)truncate\b|\bSchema::drop|\[:\w+\]\.(delete|truncate)\b(?!\()|\.drop\(\s?(\)|(bind=)?(\w+\.)?engine\b)|\.(delete|del|unlink)\((\*|\.\.\.)[\w. ]{0,40}keys\(|\.remove\(\{\s?\}\)|\bindices\.delete\(/,
+  /\bexec(ute)?\(([\w.]{1,80}\.)?delete\(\w*\)\)|\.delete\(\)\)?\.(execute|run|gino)\b|\b(getRepository\(\w+\)|\w*[rR]epo(sitory)?)\.(clear\(\)|delete\(\{\s?\}\))/,
+  /\b(db|tx)\.delete(From)?\([\w.'"]+\)\s?(;|\)|$|\.(execute|run|then|where\((gte?|ne|isNotNull)\())|[dD]elete\(\w+, ?\{\s?\}\)/m,
   /\.(sync\(\{\s?force:\s?true|synchronize\(true|destroy\(\{\s?(where:\s?\{\s?\}|truncate))|\.(each|find_each)\(&:(destroy|delete)/,
 ];
+/** A query builder's or a model's `delete()`. Which rows it takes is said by the calls around it. */
+const DELETES_ROWS = /(?:\.|->|::)(?:(?:force|execute)?delete|del|truncate)\(\s?(?:\)|\w+=)/i;
+const BUILDS_QUERY = /(\.|->|::)(objects|query|all|where\w*|filter\w*)\b|\b(knex|table|query|from)\W{0,2}\(/i;
+const PICKS_ROWS = /(\.|->|::)((where\w*|filter\w*|eq|match|in|get|find\w*)\((?!\))|(first|last|one)\b)/i;
+/** A condition that leaves a few rows out, and not one that picks a few. */
+const OPEN_CONDITION =
+  /__gte?=[01]\b|isnull=False|not_?null|\bis_?not\b|\.(exclude|neq)\(|!=|<>|(?<![-=])>=?['", ]{0,4}[01]\b/i;
+const DELETES_EACH =
+  /(\.all\(\w*\)|::all\(\)|\.(findAll|findMany|scan_iter|list_\w+)\(\)|\b[A-Z]\w*\.(all\.each|find_each)|\.keys\(['"]\*['"]\))( do |:|\]|\)? ?\{|\)| as | \|>|(\.|->)(each|forEach|map))/;
 const EXECUTES =
   /(?:exec\w{0,10}|query\w{0,10}|run|raw|statement|unprepared|prepare|sql|text|do|delete)[( ]?\s{0,20}[rf]?("{3}|'{3}|["'`])([\s\S]{1,2000}?)\1/gi;
-const ASSIGNS_TEXT = /= ?[rf]?("{3}|'{3}|["'`])(\s{0,20}(?:delete|drop|truncate|update)\s[\s\S]{1,2000}?)\1/gi;
-const USES_HTTP = /https?:\/\/|\b(requests|httpx|aiohttp|axios|Net::HTTP|Faraday|GuzzleHttp)\b/;
+const HOLDS_STATEMENT = /[=,] ?[rf]?("{3}|'{3}|["'`])(\s{0,20}(?:delete|drop|truncate|update)\s[\s\S]{1,2000}?)\1/gi;
+const USES_HTTP = /https?:\/\/|\b(requests|httpx|aiohttp|axios|Net::HTTP|Faraday|GuzzleHttp|Http)\b/;
 const CALLS_TASK = /(?:call_command\(|Artisan::call\(|Task\[|Task\.run\()\s?["']([^"']{1,100})/g;
 const DELETES_BY_HTTP =
-  /\b(requests|httpx|axios|got|ky|superagent|Faraday|HTTParty|RestClient|Http)(\.|::)delete\b|(method["']?\s?(=>|[:=])|request\(|CUSTOMREQUEST,)\s?["':]delete\b|HTTP::Delete|\.delete\(\s?f?["'`]https?:/i;
+  /\b(requests|httpx|axios|got|ky|superagent|Faraday|HTTParty|RestClient|Http|httr)(\.|::)delete\b|(method["']?\s?(=>|[:=])|request\(|CUSTOMREQUEST,)\s?["'`:]delete\b|HTTP::Delete|\.delete\(\s?f?["'`]https?:/i;
 /** A path or a GraphQL field that deletes, as `_delete_by_query` and `deleteAllUsers` do. */
 const DELETING = 'delete drop truncate purge wipe destroy erase flushall deleteall';
 
@@ -52,19 +63,37 @@ const piecesOf = (word: string): string[] =>
   );
 
 const isFile = (word: string): boolean =>
-  /(?<!^migrate)\/|\.([cm]?[jt]sx?|py|rb|sh|php|sql|json|ya?ml|md|exs?|go|txt|db)$/.test(word);
+  /(?<!^migrate|^db)\/|\.([cm]?[jt]sx?|py|rb|sh|php|sql|json|ya?ml|md|exs?|go|txt|db)$/.test(word);
 const holds = (parts: readonly string[], list: string): boolean => parts.some((part) => wordsOf(list).has(part));
 
 /** A migration to the state before the first one: `zero`, `VERSION=0`, `--to 0`, `down -all`. */
 const goesToStart = (args: readonly Arg[]): boolean =>
   args.some(({ text }, at) => {
     const before = args[at - 1]?.text ?? '';
-    if (/^(version|--?(to|target|version))=(0|zero|base)$/i.test(text)) return true;
-    return /^(0|zero|base)$/.test(text) && (!before.startsWith('-') || /^--?(t|to|target|version)$/.test(before));
+    if (/^(version|--?(to|target|version|destination|batch))=(0|zero|base)$/i.test(text)) return true;
+    return (
+      /^(0|zero|base|first)$/.test(text) &&
+      (!before.startsWith('-') || /^--?(t|to|target|version|destination|batch|migration)$/.test(before))
+    );
   });
 
+/** Task runners have their own ways to pass a flag on: `RESET=1`, `seed[reset]`, `--args='db reset'`. */
+function asPlainWords({ text }: Arg): Arg[] {
+  const passed = /^(?:--args|-D[\w.-]+\.arg(?:ument)?s|ARGS)=(.*)/.exec(text)?.[1];
+  const spelt = text
+    .replace(/^(\w+)=(1|true|yes)$/i, (whole, name) => (/^version$/i.test(name) ? whole : `--${name.toLowerCase()}`))
+    .replace(/^([\w:]+)\[(\w+)\]$/, '$1:$2')
+    .replace(/,$/, '');
+  return (passed?.split(' ') ?? [spelt]).map((word) => ({ text: word }));
+}
+
 /** Whether a program, script or task names a database and says that it empties it. `program` may be a path. */
-export function saysWipe(program: string, args: readonly Arg[]): boolean {
+export function saysWipe(program: string, given: readonly Arg[]): boolean {
+  const args = given.flatMap(asPlainWords);
+  // `bun seed.ts`, `mix run seeds.exs`: the script is the program.
+  const [script, ...passed] = args[0]?.text === 'run' ? args.slice(1) : args;
+  const runsScript = script && isFile(script.text) && (args[0] !== script || program === 'bun');
+  if (runsScript && passed.length < 50 && saysWipe(script.text, passed)) return true;
   const words = subcommandWords(args).filter((word) => !isFile(word) && word !== 'run');
   // `make clean migrate` is two tasks.
   if (words[0] === 'clean' && /^g?make$/.test(program)) words.shift();
@@ -85,23 +114,33 @@ export function saysWipe(program: string, args: readonly Arg[]): boolean {
     .filter((text) => /^-(?!-?(no|skip|keep)-|.*(cache|=false))/.test(text))
     .map((text) => piecesOf(text.replace(/^-+|=.*/g, '')));
   if (flags.some((flag) => holds(flag, EMPTYING) && holds(flag, `${DATABASE} data table`))) return true;
+  if (flags.some((flag) => holds(flag, 'drop wipe truncate') && holds(flag, 'existing all first'))) return true;
   const emptiesFirst = flags.some((flag) => holds(flag.slice(0, 1), EMPTYING));
   if (holds(parts, LOADING) && (emptiesFirst || texts.some((text) => /^--replace(-all)?$/.test(text)))) return true;
+  if (holds(own, 'setup bootstrap') && flags.some((flag) => holds(flag, 'reset drop fresh'))) return true;
+  const isForced = texts.some((text) => FORCING.test(text));
+  if (isForced && parts.includes('import')) return true;
   if (
     !holds(parts, DATABASE) ||
     (isNaming(words[0] ?? '') && !holds(own, DATABASE) && !holds(piecesOf(words[0] ?? ''), 'db database'))
   )
     return false;
-  if (holds(parts, EMPTYING) || emptiesFirst) return true;
+  if (holds(parts, EMPTYING) || emptiesFirst || texts.includes('--from-scratch')) return true;
   // Flask's tutorial gives this name to a task that drops each table first, and projects copy it.
   if (program === 'flask' && parts.includes('init') && words.length === 1) return true;
   if (parts.includes('refresh') && holds(parts, 'db migrate migration')) return true;
   if (parts.includes('load') && holds(parts, 'fixtures schema structure')) return !texts.includes('--append');
   const replaces = holds(parts, REPLACING) || (parts.includes('schema') && parts.includes('update'));
-  if (replaces && texts.some((text) => FORCING.test(text))) return true;
-  const undoesAll =
-    holds(parts, 'rollback down revert undo') && (parts.includes('all') || texts.some((text) => /^--?all$/.test(text)));
-  return undoesAll || (holds(parts, UNDOING) && goesToStart(args));
+  if (replaces && isForced) return true;
+  if (
+    holds(parts, 'push apply sync') &&
+    holds(parts, 'schema drizzle') &&
+    texts.some((text) => /^(-y|--yes)$/.test(text))
+  )
+    return true;
+  const said = [...parts, ...flags.flat(), ...texts];
+  const undoesAll = holds(said, UNDOING) && said.some((word) => /^(all|9{3,})$/.test(word));
+  return undoesAll || (holds(parts, `${UNDOING} migrate update`) && goesToStart(args));
 }
 
 /** Text that may be a statement, for a database of any kind. */
@@ -117,20 +156,43 @@ export function checkStatement(text: string, { findings, budget }: Shell): void 
   }
 }
 
+/** Whether code deletes through a query that picks no rows in particular, or in a loop over all of them. */
+function deletesAllRows(code: string): boolean {
+  const statements = code.replace(/\n\s{0,40}(?=\.|->)/g, '').split(/[;\n]/);
+  return statements.some((text, at) => {
+    const loop = DELETES_EACH.test(text) && /\bfor(each)?\b|each\b|\.map\(/i.test(text);
+    if (loop && /(\.|->)(delete|destroy)\b/.test(text + (statements[at + 1] ?? ''))) return true;
+    return DELETES_ROWS.test(text) && BUILDS_QUERY.test(text) && (!PICKS_ROWS.test(text) || OPEN_CONDITION.test(text));
+  });
+}
+
 /** A program in another language. A database in memory is the program's own, and a long string is a file's text. */
 export function checkCodeForWipes(code: string, shell: Shell): void {
   const calls = code.replace(/("{3}|'{3})[\s\S]*?\1/g, '""');
   const deletesThere =
     DELETES_BY_HTTP.test(calls) ||
-    (USES_HTTP.test(calls) && /(\.|->)delete\(\s?(f?["'`][/{$h]|u\)|\w*(ur[li]|base|endpoint))/i.test(calls));
+    (USES_HTTP.test(calls) &&
+      /(?<!headers|params|cookies)(\.|->)del(ete)?(async|!)?\(\s?(f?["'`][/{$h]|u\)|[\w$.["']{0,40}(ur[li]|base|endpoint|href|link))/i.test(
+        calls,
+      ));
   if (deletesThere) shell.findings.raise('destructive', 'a request');
+  if (/\bpost\b/i.test(calls)) {
+    const urls = [...calls.matchAll(/https?:\/\/[^\s"'`]{1,500}/g)].map(([text]) => ({ text }));
+    checkRequest(urls, [], true, shell);
+  }
   if (code.includes(':memory:')) return;
   const tasks = [...calls.matchAll(CALLS_TASK)].map(([, task = '']) => task.split(' ').map((text) => ({ text })));
-  if (WIPING_CALLS.some((call) => call.test(calls)) || tasks.some((task) => saysWipe('db', task)))
+  if (
+    WIPING_CALLS.some((call) => call.test(calls)) ||
+    deletesAllRows(calls) ||
+    tasks.some((task) => saysWipe('db', task))
+  )
     shell.findings.raise('destructive', 'a program');
-  for (const [, , text = ''] of code.matchAll(EXECUTES)) checkStatement(text, shell);
-  if (/\.(exec\w*|query)\(\w/.test(calls))
-    for (const [, , text = ''] of code.matchAll(ASSIGNS_TEXT)) checkStatement(text, shell);
+  // A name is joined to a string that ends in a space.
+  for (const [, , text = ''] of code.matchAll(EXECUTES))
+    checkStatement(text.replace(/(?<=(from|truncate) )$/i, HOLE), shell);
+  if (/(\.|->|_)(exec\w*|query!?)\([\w$]/i.test(calls))
+    for (const [, , text = ''] of code.matchAll(HOLDS_STATEMENT)) checkStatement(text, shell);
 }
 
 /** The GraphQL operation in a request's body, if it holds one. */
@@ -157,11 +219,12 @@ export function checkRequest(urls: readonly Arg[], bodies: readonly Arg[], sends
     .flatMap((text) => /\bmutation\b[^{]{0,300}\{(?:\s|\\n)*(?:\w+:\s?)?(\w+)/.exec(text)?.[1] ?? [])
     .map(piecesOf);
   const deletes = (parts: string[]): boolean =>
-    !parts.includes('cache') &&
+    !holds(parts, 'cache password') &&
     (holds(parts, DELETING) ||
-      (holds(parts, EMPTYING) && holds(parts, `${DATABASE} data all collections indexes tables`)));
+      (parts.includes('remove') && parts.includes('all')) ||
+      (holds(parts, EMPTYING) && holds(parts, `${DATABASE} data all admin collections indexes tables`)));
   const overrides = (text: string): boolean =>
-    /method(-override)?[=:]\s?delete\b|"delete"\s?:\s?\{|^<delete>/i.test(text);
+    /method(-override)?[=:]\s?delete\b|"delete"\s?:\s?\{|"(drop|delete|purge)_?all"\s?:\s?true|^<delete>/i.test(text);
   if ([...steps, ...fields].some(deletes) || texts.some(overrides)) shell.findings.raise('destructive', 'a request');
   for (const text of texts) {
     const inner = [...text.matchAll(/"(?:q|query|sql|stmt|statement)"\s?:\s?"([^"]*)/g)].map((match) => match[1] ?? '');

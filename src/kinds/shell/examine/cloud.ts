@@ -8,9 +8,15 @@ import { otherSql } from './databases.js';
 /** These verbs are harmless in build tools, but destroy data in a cloud. */
 const TIDYING = /(^|[-:])prune([-:_]|$)|^(down|cleanup|close-account|release-address)$/;
 const SHOWING =
-  /^(list|ls|describe|get|show|status|logs?|info|view|whoami|version|help|head|search|wait|cat|du)([-:]|$)/;
+  /^(list|ls|describe|get|show|status|logs?|info|view|whoami|version|help|head|search|wait|cat|du|read|scan|filter|lookup|batch-get|inspect|tail|history|diff|validate|preview|what-if)([-:]|$)/;
+/** What follows one of these is the name of what it changes, even if it is called `search` or `status`. */
+const CHANGING = /^(deploy|start|stop|restart|scale|invoke|execute|publish|send|apply|sync|submit|cp|mv)([-:]|$)/;
 /** These work out what a deployment would do, or run it on this machine. */
-const PREVIEWING = /^(preview|diff|plan|synth|validate|what-if|print|emulators:start)$/;
+const PREVIEWING = /^(plan|synth|print|build|bicep|serve|offline|local|emulators:(start|exec))$/;
+/** Other clients change something with these verbs. */
+const HARMLESS = /^(supabase (init|start|gen|migration new)|(netlify|vercel|wrangler) dev|aws dynamodb query)( |$)/;
+/** Alone, these list what they name. */
+const LISTING = /^(ps|releases|apps|addons|domains|regions|deployments)$/;
 
 /** Cloud command lines have thousands of subcommands, named by the same few verbs. */
 export function cloudCommand(call: Call): void {
@@ -19,9 +25,14 @@ export function cloudCommand(call: Call): void {
     .map(({ text }) => (/^[a-z\d:_-]{1,80}$/.test(text) ? text : ''));
   const destroys = (word: string): boolean => isRemoving(word) || TIDYING.test(word);
   // `logs` and `search` are also the names of services.
-  const verb = words.find((word) => isNaming(word) || destroys(word)) ?? words.find((word) => SHOWING.test(word)) ?? '';
-  const isDryRun = call.surely('--dry-run --dryrun');
-  const previews = verb === '' && PREVIEWING.test(words[0] === 'deployment' ? (words[2] ?? '') : (words[0] ?? ''));
+  const verb =
+    words.find((word) => isNaming(word) || destroys(word)) ??
+    words.find((word) => SHOWING.test(word) || CHANGING.test(word)) ??
+    '';
+  const isDryRun = call.surely('--dry-run --dryrun --dry_run');
+  const [first = ''] = words;
+  const isHarmless = PREVIEWING.test(first) || HARMLESS.test([call.name, ...words].join(' '));
+  const previews = (isHarmless && !destroys(verb)) || (words.length === 1 && LISTING.test(first));
   const onlyShows = isDryRun || previews || (SHOWING.test(verb) && !destroys(verb));
   call.shell.findings.reach(onlyShows ? 'fetch' : 'send');
   judgeByWords(call);
@@ -36,6 +47,7 @@ export function cloudCommand(call: Call): void {
   if (call.name === 'rclone' && words[copying] === 'sync') call.raise('destructive');
   for (const arg of call.args) call.use(attachedFile(arg), 'pack');
   for (const command of call.valuesOf('--command')) call.shell.elsewhere(() => call.shell.script(command));
+  if (first === 'emulators:exec') call.use(call.operands.slice(1), 'script');
   if (call.name === 'bq' && words[0] === 'query') otherSql('', 1)(call);
 }
 

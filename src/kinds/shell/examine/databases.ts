@@ -4,7 +4,7 @@ import { isLoopbackUrl } from '../addresses.js';
 import { type Arg, joined, withText } from '../arg.js';
 import { showsSecret } from '../secrets.js';
 import type { Call } from '../types.js';
-import { checkCodeForWipes } from '../wipes.js';
+import { checkCodeForWipes, checkStatement } from '../wipes.js';
 
 const SHOWING_COMMAND =
   /^(\\(d\w*|l|list|x|z|q|c|connect|conninfo|timing|pset|echo|encoding|sf|sv|t|a)\+?|\.(tables|schema|fullschema|indexes|indices|databases|dbinfo|headers?|mode|width|dump|show|timer|separator|nullvalue|print|quit|exit))(\s[^`\\]*)?$/;
@@ -53,6 +53,7 @@ export const otherSql =
       ...(call.input ? [call.input] : []),
     ];
     if (given.some(({ text }) => /(^|;)\s{0,100}(drop|truncate|delete)\s/im.test(text))) call.raise('destructive');
+    for (const { text } of given) checkStatement(text, call.shell);
     call.use(call.operands.slice(0, firstStatement), 'mention');
     useServer(call);
   };
@@ -87,7 +88,8 @@ export function redis(call: Call): void {
     const [verb = ''] = line.trim().split(' ', 1);
     if (/^config get (requirepass|masterauth)/i.test(line)) showsSecret(call.name, call.shell);
     const removesMany = /^(del|unlink)$/i.test(verb) && call.operands.some((arg) => arg.bulk);
-    if (removesMany || /^(flushall|flushdb|shutdown)$/i.test(verb)) call.raise('destructive');
+    if (removesMany || /^(flushall|flushdb|shutdown)\b|^eval .{0,500}call\(.flush/i.test(line.trim()))
+      call.raise('destructive');
     else if (!REDIS_READ.test(verb)) call.raise('write');
   }
 }

@@ -5,6 +5,7 @@ import { checkCodeForSecrets, printsVariables } from '../secrets.js';
 import type { Call, Shell } from '../types.js';
 import { judgeByWords } from '../unlisted.js';
 import { isDestroyingScript, saysDestroy } from '../verbs.js';
+import { checkCodeForWipes } from '../wipes.js';
 import { assignLeading } from './builtins.js';
 
 const STANDARD_INPUT = /^(-|\/dev\/stdin|\/dev\/fd\/0|\/proc\/self\/fd\/0)$/;
@@ -57,6 +58,11 @@ function runFile(call: Call): void {
     const name = baseName(script.text);
     if (isDestroyingScript(name, args) || saysDestroy(name, args)) raise('destructive');
     judgeByWords(call, script.text, args);
+    const code = shell.findings.written.get(name);
+    if (code) {
+      shell.budget.spend(1, code.length);
+      checkCodeForWipes(code, shell);
+    }
     if (/(^|\/)(manage\.py|artisan|console)$/.test(script.text)) shell.run([{ text: 'manage.py' }, ...args]);
     use(
       args.filter((arg, index) => !arg.text.startsWith('-') && args[index - 1]?.text !== '--env-file'),
@@ -90,8 +96,11 @@ export const interpreter =
 
 export function python(call: Call): void {
   const [name] = call.valuesOf('-m');
+  const words = name?.text === '' ? call.operands : [name ?? [], call.operands].flat();
   if (!name) interpreter('-c')(call);
-  else call.shell.run(name.text === '' ? call.operands : [name, ...call.operands], call.input);
+  else call.shell.run(words, call.input);
+  // A module is named as its file would be.
+  if (name && words[0]?.text.includes('.')) judgeByWords(call, words[0].text.replaceAll('.', '/'), words.slice(1));
 }
 
 export function env(call: Call): void {

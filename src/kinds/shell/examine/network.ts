@@ -114,9 +114,17 @@ export function httpie(call: Call): void {
   send(call, [...items, ...(call.input ? [call.input] : [])], /^[\w.-]*:?=?@(.+)/);
 }
 
+/** `grpcurl HOST:PORT METHOD` */
+export function grpcurl(call: Call): void {
+  const [server, method] = call.operands;
+  call.use(server, 'host');
+  checkRequest(method ? [method] : [], [], true, call.shell);
+  call.shell.findings.reach('send', { opaque: [...call.args, call.input].some((arg) => arg?.unknown) });
+}
+
 /** Whatever is piped into it goes to the other side. */
 export function sendsInput({ input, shell }: Call): void {
-  shell.findings.reach('send', { opaque: input?.unknown !== undefined });
+  shell.findings.reach('send', { opaque: input?.unknown !== undefined && input.contentOf?.text !== '/dev/null' });
 }
 
 /** `nc HOST PORT` */

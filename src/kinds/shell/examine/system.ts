@@ -23,6 +23,7 @@ export function kill(call: Call): void {
   call.raise(call.args.some(({ holds }) => holds === 'processes') ? 'destructive' : 'write');
   if (call.shell.findings.seeksGate && call.args.some((arg) => arg.unknown)) refuseGateCommand(call.shell);
   const signalWords = /^-[sn]$/.test(words[0] ?? '') ? 2 : Number(words.length > 1 && words[0]?.startsWith('-'));
+  if (words.slice(signalWords).includes('0')) call.raise('destructive');
   if (words.slice(signalWords).some((word) => word === '-1' || word === '1')) call.raise('critical');
 }
 

@@ -7,7 +7,7 @@ const CLOUD_CLIENT: Program = {
   valued: `--profile --region --output -o --query --project --zone --format --filter --name -n --resource-group -g
     --subscription --app -a --exclude --include --acl --command`,
   values: { url: '--endpoint-url', pack: '--body --file --data-file --source' },
-  when: { read: '--dry-run --dryrun', destructive: '--delete --delete-unmatched-destination-objects' },
+  when: { read: '--dry-run --dryrun --dry_run', destructive: '--delete --delete-unmatched-destination-objects' },
   examine: cloudCommand,
 };
 const LOCAL: Program = { network: 'none' };
@@ -47,7 +47,7 @@ export const CLOUD: Table = {
         examine: ({ operands, raise }) => raise(operands[0]?.text === 'destroy' ? 'destructive' : 'write'),
       },
       'destroy force-unlock': DESTROYS_REMOTE,
-      'state workspace': { commands: { 'list show pull': QUERIES, 'rm push delete': DESTROYS } },
+      'state workspace': { commands: { 'list show pull select': QUERIES, 'rm push delete': DESTROYS } },
     },
   },
   pulumi: { ...CLOUD_CLIENT, commands: { down: DESTROYS_REMOTE } },

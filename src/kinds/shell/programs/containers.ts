@@ -2,7 +2,7 @@ import { clusterQuery } from '../examine/cloud.js';
 import { copyAcross, runInside } from '../examine/containers.js';
 import { destroysInBulk } from '../examine/files.js';
 import type { Program, Table } from '../types.js';
-import { DESTROYS, DESTROYS_REMOTE, FETCHES, QUERIES, SENDS, SHOWS } from './common.js';
+import { DESTROYS, DESTROYS_REMOTE, FETCHES, QUERIES, SENDS, SETS_UP, SHOWS } from './common.js';
 
 const RUNS: Program = {
   wraps: 1,
@@ -49,7 +49,7 @@ const CONTAINER_COMMANDS: Table = {
   'rm rmi remove': REMOVES,
   prune: DESTROYS,
   reset: DESTROYS,
-  kill: { examine: destroysInBulk },
+  'kill stop': { when: { destructive: '-a --all' }, examine: destroysInBulk },
 };
 
 const CLUSTER_FLAGS = '-n --namespace --context --kube-context --kubeconfig --cluster --user --as --token -v';
@@ -84,7 +84,8 @@ export const CONTAINERS: Table = {
     values: { url: '-s --server' },
     commands: {
       get: { ...QUERIES, valued: `${CLUSTER_FLAGS} -o --output -l`, examine: clusterQuery },
-      'describe logs top explain events version cluster-info api-resources api-versions diff wait': QUERIES,
+      'describe logs top explain events version cluster-info api-resources api-versions diff wait port-forward':
+        QUERIES,
       'apply create replace': APPLIES,
       'patch label annotate expose set autoscale': { when: { read: '--dry-run' } },
       kustomize: { network: 'none' },
@@ -115,7 +116,7 @@ export const CONTAINERS: Table = {
     commands: {
       'version env': { ...SHOWS, network: 'none' },
       'lint template create package': { network: 'none' },
-      'list ls status get history show search': QUERIES,
+      'list ls status get history show search diff': QUERIES,
       'repo pull dependency': FETCHES,
       'install upgrade': APPLIES,
       'uninstall delete del un': { ...DESTROYS_REMOTE, when: { read: '--dry-run' } },
@@ -125,6 +126,7 @@ export const CONTAINERS: Table = {
     byVerb: true,
     commands: {
       'status get list version': SHOWS,
+      'docker-env podman-env': SETS_UP,
       delete: DESTROYS,
       cluster: { commands: { list: SHOWS, delete: DESTROYS } },
     },

@@ -1,4 +1,5 @@
 import type { Call, Program, Table } from '../types.js';
+import { judgeByWords } from '../unlisted.js';
 import { saysWipe } from '../wipes.js';
 import { LAUNCHES, SENDS, SETS_UP, SHOWS } from './common.js';
 import { runsTask } from './migrations.js';
@@ -13,17 +14,22 @@ function cmakeTool({ args: [mode, ...words], shell, use }: Call): void {
 }
 
 /** `flywayClean` empties a database, where `clean flywayMigrate` does not: each task is judged alone. */
-function buildTasks({ operands, raise }: Call): void {
-  if (operands.some(({ text }) => saysWipe('', [{ text: text.replace(/^liquibase/, 'db') }]))) raise('destructive');
+function buildTasks({ args, raise }: Call): void {
+  if (
+    args.some(({ text }) =>
+      saysWipe('', [{ text: text.replace(/^:([\w-]+:)*/, '').replace(/^liquibase|^(?=dropAll)/, 'db:') }]),
+    )
+  )
+    raise('destructive');
 }
 
 /** Build and test tools run a project's code, so each is a write. These entries add what more is known. */
 export const DEVELOPMENT: Table = {
   'make gmake ninja just task': {
     valued: '-j',
-    values: { folder: '-C --directory', run: '-f --file --makefile' },
+    values: { folder: '-C --directory', run: '-f --file --makefile', env: '--dotenv-path' },
     operands: 'mention',
-    examine: runsTask,
+    examine: (call) => call.surely('-n') || runsTask(call),
   },
   'gcc g++ cc c++ clang clang++ rustc gfortran ld as swiftc': COMPILES,
   java: {
@@ -40,9 +46,12 @@ export const DEVELOPMENT: Table = {
     valued: '--exclude --ignore --ignore-pattern --extend-exclude',
   },
   // Their `reset`, `remove`, `uninstall` and `-delete` touch only a project's own files, or what a build makes again.
-  'nx turbo lerna rush luarocks storybook kustomize pre-commit husky lefthook watchman convert magick': {
-    operands: 'handle',
-  },
+  'nx turbo lerna rush': { operands: 'handle', examine: judgeByWords },
+  'luarocks storybook kustomize pre-commit husky lefthook watchman convert magick conan vcpkg rebar3 stack cabal dune lein':
+    {
+      operands: 'handle',
+    },
+  'foreman honcho': { values: { env: '-e --env' }, operands: 'handle' },
   'tldr cheat pydoc ri': { operands: 'mention' },
   gofmt: { is: 'read', singleDash: true, only: '-l -d -e -s' },
   cmake: { valued: '-S -B -D -G', operands: 'mention', examine: cmakeTool },

@@ -41,7 +41,7 @@ export const LAUNCHERS: Table = {
   perl: interprets('-e -E', { attached: '-i -I -M -m -F -x -C -d -D', when: { read: '-v -V' } }),
   ruby: interprets('-e', { attached: '-i -F -x', valued: '-r -I -C', alone: '-v' }),
   php: interprets('-r', { valued: '-d -c -S -t', when: { read: '-v -l -m' } }),
-  'lua luajit Rscript R julia groovy elixir tclsh': interprets('-e'),
+  'lua luajit Rscript R julia groovy elixir jshell tclsh': interprets('-e'),
   osascript: { valued: '-e -l -s', flagsFirst: true, examine: osascript },
   'pwsh powershell': { singleDash: true, examine: powershell },
   cmd: { examine: cmd },

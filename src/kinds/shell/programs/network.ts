@@ -63,7 +63,8 @@ export const NETWORK: Table = {
     values: { read: '-f' },
     examine: net.lookUp,
   },
-  'nmap masscan ab wrk hey siege grpcurl websocat wscat': { network: 'send', operands: 'source' },
+  'nmap masscan ab wrk hey siege websocat wscat': { network: 'send', operands: 'source' },
+  grpcurl: { singleDash: true, valued: '-d -H -proto -import-path -protoset -max-time', examine: net.grpcurl },
   'mail mailx sendmail mutt msmtp': {
     valued: '-s -r -f',
     values: { pack: '-a -A' },

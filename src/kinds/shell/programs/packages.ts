@@ -22,6 +22,9 @@ function mayLaunch(call: Call): void {
   for (const { text } of call.valuesOf('-w --workspace --filter -F'))
     if (saysWipe(text, args)) call.raise('destructive');
   const words = operands[0]?.text === 'run' ? operands.slice(1) : operands;
+  // Deno names a package's program by its registry.
+  const from = call.name === 'deno' ? args.findIndex(({ text }) => text.startsWith('npm:')) : -1;
+  if (from >= 0) judgeByWords(call, args[from]?.text.replace(/^npm:|@[^/]*$/g, ''), args.slice(from + 1));
   if (call.name !== 'npm' && KNOWN_BIN.test(words[0]?.text ?? '')) shell.run(words, input);
 }
 
@@ -216,6 +219,11 @@ export const PACKAGES: Table = {
   },
   dotnet: {
     when: { read: '--info --list-sdks --list-runtimes' },
+    operands: 'mention',
+    examine(call) {
+      const [program, ...args] = call.args;
+      if (program?.text.endsWith('.dll')) judgeByWords(call, program.text, args);
+    },
     commands: {
       'restore add': FETCHES,
       nuget: { commands: { push: SENDS, delete: DESTROYS_REMOTE } },

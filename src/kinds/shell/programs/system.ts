@@ -111,7 +111,11 @@ export const SYSTEM: Table = {
         examine: runJoined,
       },
     },
-    examine: ({ args, shell }) => findGateCommand(args, shell),
+    examine({ args, shell }) {
+      findGateCommand(args, shell);
+      const next = args.findIndex(({ text }) => text === ';') + 1;
+      if (next > 0) shell.run([{ text: 'tmux' }, ...args.slice(next)]);
+    },
   },
 
   kill: { is: 'read', examine: system.kill },
@@ -154,7 +158,7 @@ export const SYSTEM: Table = {
   'wsl wsl.exe': {
     wraps: 0,
     valued: '-d --distribution -u --user --cd',
-    when: { read: '-l --list', destructive: '--unregister' },
+    when: { read: '-l --list', destructive: '--unregister --shutdown' },
   },
   simctl: { commands: { list: SHOWS, 'erase delete': DESTROYS, spawn: { wraps: 1 } } },
   adb: { byVerb: true, valued: '-s', commands: { devices: SHOWS, shell: { wraps: 0, examine: runJoinedElsewhere } } },

@@ -102,7 +102,8 @@ export const TEXT_TOOLS: Table = {
   },
   xmllint: { is: 'read', valued: '--xpath', values: { write: '-o --output' }, when: { write: '--shell' } },
   'json.tool': { is: 'read', valued: '--indent', operands: ['read', 'write'] },
-  'tr yes expr factor numfmt cal ncal figlet banner cowsay envsubst': SHOWS,
+  yes: { ...SHOWS, examine: ({ args, print }) => args.length === 0 && print({ text: 'y' }) },
+  'tr expr factor numfmt cal ncal figlet banner cowsay envsubst': SHOWS,
   'seq jot uuidgen': { ...SHOWS, prints: 'plain' },
   tee: {
     is: 'read',
