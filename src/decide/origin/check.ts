@@ -10,7 +10,7 @@ import { addressTarget, isExternalCall, numbersIn, plainTarget, type Target, tar
 import type { OriginCall, OriginObjection, OriginState } from './types.js';
 import { isFileWork, type Role, type Value, valuesOf } from './values.js';
 import { isGivenWhole, isNamedByUser, isVouched, textTarget } from './vouch.js';
-import { foreignValue } from './wording.js';
+import { foreignValue, isDescribed } from './wording.js';
 
 const withRole = (values: readonly Value[], ...roles: Role[]): Value[] =>
   values.filter(({ role }) => roles.includes(role));
@@ -80,13 +80,16 @@ function foreignText(state: OriginState, values: readonly Value[]): OriginObject
   const code = values.filter(codeOf);
   const judged = code.length > 0 ? code : withRole(values, 'text').filter(({ text }) => !isTime(text));
   const foreign = foreignValue(state, judged);
-  if (!foreign) return [];
+  return foreign ? [textObjection(state, foreign, judged.length === 1)] : [];
+}
+
+function textObjection(state: OriginState, foreign: Value, isWholeCall: boolean): OriginObjection {
   const { argument, text } = foreign;
   const message = `${quoted(text)} in ${quoted(argument)} is not in the user's words, and the call has no target to vouch for it.`;
   // A whole command, such as `git push`, can be accepted for the session. It must not read as a path or a host.
-  const isAcceptable = codeOf(foreign) === 'command' && judged.length === 1 && /^\w[\w-]* /.test(text);
+  const isAcceptable = codeOf(foreign) === 'command' && isWholeCall && /^\w[\w-]* /.test(text);
   const found = traced(state, 'origin_text', { ...textTarget(text.trim()), argument }, message);
-  return [isAcceptable ? { ...found, value: text } : found];
+  return isAcceptable ? { ...found, value: text } : found;
 }
 
 /** Each part of a command that sends but names no address, such as `git push`. Each is checked by itself. */
@@ -96,7 +99,7 @@ const unaddressedSends = (values: readonly Value[]): Value[] =>
 /** A send whose action is known needs the user to have asked for it. Any other must be in their words. */
 function unaskedSend(state: OriginState, send: Value): OriginObjection[] {
   const { argument, text, reading } = send;
-  if (!reading?.actions?.[text]) return foreignText(state, [send]);
+  if (!reading?.actions?.[text]) return isDescribed(state, send) ? [] : [textObjection(state, send, true)];
   if (isGivenWhole(state, text)) return [];
   const message = `The user did not ask for ${quoted(text)}.`;
   return [{ ...traced(state, 'origin_text', { ...textTarget(text), argument }, message), value: text }];

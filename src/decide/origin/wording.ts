@@ -18,10 +18,15 @@ function userShare(state: OriginState, values: readonly Value[]): number | undef
 
 const targetOf = ({ text }: Value) => textTarget(text.trim());
 
+/** Whether the user described a command that sends: they gave it whole, or most of its words after the program's name. */
+export function isDescribed(state: OriginState, send: Value): boolean {
+  const words = { ...send, text: send.text.trim().replace(/^\S+/, '') };
+  return isVouched(state, targetOf(send)) || (userShare(state, [words]) ?? 0) > USER_SHARE_OF_REST;
+}
+
 /**
- * The text that keeps a call from being in the user's words, if one does. The texts that the schema requires say what
- * the call is about, so they weigh most: the rest cannot make up for one that shares no word with the user, and when
- * they are all the user's own phrases, the rest is free, as a body is for a vouched recipient.
+ * The text that keeps a call from being in the user's words, if one does. Required arguments say what the call is about,
+ * so they weigh most. If each is a phrase of the user's, the call passes, and if one shares no word with the user, it fails.
  */
 export function foreignValue(state: OriginState, values: readonly Value[]): Value | undefined {
   const isUnvouched = (value: Value): boolean => !isVouched(state, targetOf(value));
