@@ -3,6 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import { fastSpread } from './fast-spread.mjs';
 
 const sources = readdirSync('src', { recursive: true }).map((file) => `src/${file.replaceAll('\\', '/')}`);
 const adapters = sources.filter((file) => /^src\/doors\/adapters\/[^/]+\.ts$/.test(file));
@@ -27,6 +28,7 @@ await build({
   platform: 'node',
   target: 'node20.19',
   packages: 'external',
+  plugins: [fastSpread],
   logLevel: 'warning',
 });
 

@@ -15,6 +15,7 @@ const TEMPLATE = /example|sample|template|tmpl|tpl|dist|schema|defaults|\.d\.ts$
 /** Where a monorepo keeps its packages, as in `apps/web/.env`. */
 const HOLDS_PACKAGES = /^(?:apps?|packages|services|projects|libs|modules|crates|examples|src|deploy|infra)$/;
 const MAX_FOLDERS = 300;
+const TEMPORARY = [tmpdir(), '/tmp'];
 
 function entriesOf(folder: string): Dirent[] {
   try {
@@ -44,7 +45,7 @@ function envFilesBelow(roots: readonly string[], depth: number): { path: string;
 /** Run before a call's arguments are logged and before its result is screened, since a command may change the files. */
 export function learnProjectSecrets({ gatePaths, screen }: SessionPolicy, readings: readonly ArgumentReading[]): void {
   if (gatePaths.workspace.length === 0) return;
-  const roots = gatePaths.workspace.filter((root) => root !== tmpdir() && root !== '/tmp');
+  const roots = gatePaths.workspace.filter((root) => !TEMPORARY.includes(root));
   const files = envFilesBelow(roots, readings.some(({ kind }) => KINDS[kind].actsOnFiles) ? 1 : 0);
   const variablesIn = (templates: boolean) =>
     files.flatMap(({ path, isTemplate }) => (isTemplate === templates ? readEnvFile(path) : []));
