@@ -38,13 +38,13 @@ export function limitsFor(
   ofDoor?: LimitSettings,
 ): Limits {
   const over = (under: LimitSettings, limits: LimitSettings | undefined): LimitSettings =>
-    overlayPolicy<Pick<PolicyDocument, 'limits'>>({ limits: under }, { limits }).limits ?? under;
+    (limits && overlayPolicy<Pick<PolicyDocument, 'limits'>>({ limits: under }, { limits }).limits) ?? under;
   const { rollout, ...merged } = [
     ofDoor,
     document.limits,
     document.agents?.[agent ?? '']?.limits,
   ].reduce<LimitSettings>(over, DEFAULTS);
-  const { tokenRate } = over({ tokenRate: merged.rate }, { tokenRate: merged.tokenRate });
+  const { tokenRate } = over({ tokenRate: merged.rate }, merged.tokenRate && { tokenRate: merged.tokenRate });
   const observed = document.mode === 'observe';
   return { ...merged, tokenRate, observed, enforced: !observed && isEnforced(rollout, tenant) } as Limits;
 }

@@ -100,8 +100,8 @@ class SqliteDriver implements Driver {
   }
 
   private async drain(): Promise<void> {
-    // Callers that are ready to run join this commit.
-    await undefined;
+    // Every request that arrived in this turn of the event loop joins this commit.
+    await nextTurn();
     while (this.queue.length > 0) {
       const jobs = this.queue.splice(0, LARGEST_COMMIT);
       try {
