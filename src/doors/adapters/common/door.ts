@@ -102,7 +102,8 @@ export class Door {
       if (outcome.status === 'denied') outcome = { ...outcome, text: NOT_APPROVED };
     }
     const isTrusted = outcome.status === 'ok' && !outcome.text.startsWith('<untrusted:');
-    await this.history.noteResult(call, isTrusted ? call.tool : undefined);
+    // An error here would hide that the call ran. Without the note, the result is only read again as outside content.
+    await this.history.noteResult(call, isTrusted ? call.tool : undefined).catch(() => {});
     return outcome;
   }
 
