@@ -38,19 +38,14 @@ test('a cloned policy tightens at once, and loosens nothing until it is accepted
 });
 
 test('a change or a removal after acceptance loosens nothing either', async () => {
-  const { verdicts, cli, file } = cloned(refusing('deploy'));
+  const { verdicts, cli, file } = cloned(refusing('docs'));
   await cli(['hook', 'accept', '--yes']);
-  writeFileSync(file, LOOSE + refusing('publish'));
-  expect(await verdicts('cat .env', 'make deploy', 'make publish', 'make')).toEqual([
-    'deny',
-    'deny',
-    'deny',
-    'nothing',
-  ]);
+  writeFileSync(file, LOOSE + refusing('site'));
+  expect(await verdicts('cat .env', 'make docs', 'make site', 'make')).toEqual(['deny', 'deny', 'deny', 'nothing']);
   rmSync(file);
-  expect(await verdicts('make deploy')).toEqual(['deny']);
+  expect(await verdicts('make docs')).toEqual(['deny']);
   await cli(['hook', 'accept', '--yes']);
-  expect(await verdicts('make deploy')).toEqual(['nothing']);
+  expect(await verdicts('make docs')).toEqual(['nothing']);
 });
 
 test('acceptance holds for one project, and the agent can neither give it nor edit the file', async () => {

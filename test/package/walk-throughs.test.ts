@@ -47,7 +47,7 @@ test('a coding agent', async () => {
     page.shows(permissionDecisionReason);
   }
   await page.run();
-  expect(fire('PreToolUse', call('4', 'Bash', { command: 'make deploy' })).permissionDecision).toBe('ask');
+  expect(fire('PreToolUse', call('4', 'Bash', { command: 'make cutover' })).permissionDecision).toBe('ask');
   await page.run();
   expect([existsSync(settings), page.left()]).toEqual([false, []]);
 });

@@ -1,7 +1,11 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
+
+/** It tries again, since a gate that is shutting down may still be signing its log there. */
+export const removeFolder = (folder) => rm(folder, { recursive: true, force: true, maxRetries: 5 });
 
 /** A folder holding `files` (relative path to content), removed when the test ends. */
 export function tempFolder(files = {}) {
@@ -10,6 +14,6 @@ export function tempFolder(files = {}) {
     mkdirSync(dirname(join(root, name)), { recursive: true });
     writeFileSync(join(root, name), content);
   }
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  onTestFinished(() => removeFolder(root));
   return root;
 }

@@ -1,9 +1,10 @@
 // Every test file gets a home and a state folder of its own, and property tests get a fixed seed.
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll } from 'vitest';
+import { removeFolder } from './folders.js';
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'gatelatch-test-')));
 process.env.HOME = join(root, 'home');
@@ -13,7 +14,7 @@ for (const name of Object.keys(process.env)) {
 }
 mkdirSync(process.env.HOME);
 fc.configureGlobal({ seed: 20270102 });
-afterAll(() => rmSync(root, { recursive: true, force: true }));
+afterAll(() => removeFolder(root));
 
 // No test may reach a proxy of the machine's.
 for (const name of Object.keys(process.env)) if (/^(https?|no)_proxy$/i.test(name)) delete process.env[name];
