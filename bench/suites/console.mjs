@@ -11,8 +11,11 @@ const mail = (name) => ({ tool: 'send', args: { to: `${name}@example.com`, body:
 /** Runs in the page. */
 function installProbes() {
   window.until = async (holds) => {
-    do await new Promise(requestAnimationFrame);
-    while (!holds());
+    const deadline = performance.now() + 30_000;
+    do {
+      if (performance.now() > deadline) throw new Error(`never true: ${holds}`);
+      await new Promise(requestAnimationFrame);
+    } while (!holds());
     return performance.now();
   };
   window.listed = () => Number(document.querySelector('[aria-setsize]')?.ariaSetSize);
@@ -62,7 +65,7 @@ async function timeRound({ waiting, server, page, session }, round) {
   times['first request on show'] = await page.evaluate(() => firstShown);
   times['whole queue listed'] = await untilListed(waiting);
   times['next request by key'] = await page.evaluate(() => afterKey('j'));
-  times.filter = await page.evaluate((text) => afterFilter(text, 1), `user-${waiting - 1}@`);
+  times.filter = await page.evaluate((text) => afterFilter(text, 1), `user-${waiting - 1 - round}@`);
   await page.evaluate((count) => afterFilter('', count), waiting);
   await page.waitForSelector('.decision .primary:enabled');
   times['approve, until the next is on show'] = await page.evaluate(() => afterKey('a'));
