@@ -1,4 +1,3 @@
-import { setImmediate as breathe } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { entryOf, SEARCH_COLUMNS, searchColumn } from './chain.js';
 import { LOG_COLUMNS } from './schema.js';
@@ -45,7 +44,7 @@ export async function* chain(database: Database, tenant: string, afterSeq = 0): 
       return row && entryOf({ ...row, tenant });
     },
   });
-  for (let limit = FIRST_PAGE; ; await breathe()) {
+  for (let limit = FIRST_PAGE; ; ) {
     const parameters = [stored, ...(hidden ? [stored] : []), stored, after, limit];
     const rows = await database.select<PageRow>(stored, sql, parameters);
     let largest = 1;

@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as letOthersRun } from 'node:timers/promises';
 import type { Database } from './sql.js';
 
 const STEP = 500;
@@ -22,7 +22,7 @@ async function sweepRecords(database: Database, now: number): Promise<boolean> {
     AND tenant = ? AND ${EXPIRED}`;
   const columns = ({ kind, key, tenant }: Place): string[] => [kind, key, tenant];
   let found = false;
-  for (let after = ['', '', '']; ; await breathe()) {
+  for (let after = ['', '', '']; ; ) {
     const rows = await database.select<Place & { expired: unknown }>(undefined, page, [now, ...after]);
     const last = rows.at(-1);
     if (!last) return found;
@@ -45,7 +45,7 @@ async function sweepEvents(database: Database, now: number): Promise<void> {
     for (let from = first; from <= last; from += STEP) {
       const upTo = Math.min(from + STEP - 1, last);
       await database.change(tenant, 'DELETE FROM events WHERE tenant = ? AND id <= ?', [tenant, upTo]);
-      await breathe();
+      await letOthersRun();
     }
   }
 }

@@ -1,4 +1,3 @@
-import { setImmediate as breathe } from 'node:timers/promises';
 import { LOG_COLUMNS, RECORD_COLUMNS } from './schema.js';
 import type { Database, Parameter } from './sql.js';
 
@@ -24,7 +23,7 @@ export const nextPageSize = (limit: number, largestRow: number): number =>
 export async function* pagesOf(database: Pick<Database, 'select'>, table: Table): AsyncIterable<TableRow[]> {
   const { key, columns, json } = TABLES[table];
   let after: Parameter[] = [];
-  for (let limit = FIRST_PAGE; ; await breathe()) {
+  for (let limit = FIRST_PAGE; ; ) {
     const where = after.length > 0 ? `WHERE (${key}) > (${key.map(() => '?')})` : '';
     const sql = `SELECT ${columns} FROM ${table} ${where} ORDER BY ${key} LIMIT ?`;
     const rows = await database.select<TableRow>(undefined, sql, [...after, limit]);

@@ -213,6 +213,15 @@ describe.each(useBackends())('$name', (backend) => {
     expect([await found({ session: 's' }), await found({ session: '' })]).toEqual([[1], []]);
   });
 
+  test('a loop of searches does not hold up the commit that it waits for', async () => {
+    const store = await fresh();
+    const appended = store.transact('a', (transaction) => transaction.append(entry()));
+    let found = [];
+    for (let tries = 0; tries < 10_000 && found.length === 0; tries++) found = await store.entries({ tenant: 'a' });
+    expect(found).toHaveLength(1);
+    await appended;
+  });
+
   test('finds every entry of a long log once, whether or not it is indexed yet', async () => {
     const store = await fresh();
     const append = (tenant, n) => store.transact(tenant, (tx) => tx.append(entry({ n, session: `s${n % 7}` })));

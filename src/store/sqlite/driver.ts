@@ -41,8 +41,11 @@ class SqliteDriver implements Driver {
     return answer();
   }
 
-  select<Row>(_tenant: string | undefined, sql: string, parameters: readonly Parameter[]): Promise<Row[]> {
-    return this.retryWhileLocked(() => this.connection.statement(sql).all(parameters) as Row[]);
+  /** Takes a turn of the event loop, as a query to a server does. A loop of queries would otherwise hold up every commit. */
+  async select<Row>(_tenant: string | undefined, sql: string, parameters: readonly Parameter[]): Promise<Row[]> {
+    const rows = await this.retryWhileLocked(() => this.connection.statement(sql).all(parameters) as Row[]);
+    await nextTurn();
+    return rows;
   }
 
   change(_tenant: string, sql: string, parameters: readonly Parameter[]): Promise<unknown[]> {
