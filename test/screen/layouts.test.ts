@@ -90,6 +90,7 @@ const LAYOUTS = {
   tables: [
     '║ DB_PASSWORD   │ § ║',
     '| api_key | string | § |',
+    '  mail.host ........ smtp.local\n  mail.password .... §',
     'Key         Value\n---         -----\npassword    §\nuser        ann',
     'name,value\r\nDB_PASSWORD,§\r\n',
     'id,note,password,role\n1,"a, b",§,admin\n2,,§,user\n',
