@@ -14,7 +14,7 @@ const LOADING = 'import restore load ingest';
 const FORCING = /^--?(force|auto-approve|overwrite[\w-]*|replace(-all)?)(=true)?$/;
 const ACCEPTING_LOSS =
   /^--?((accept|allow)-(data-?loss|destructive)|force-reset|enable-drop)|DataLoss=false$|^DELETES_DATA|ddl[-.]auto=create/i;
-const UNDOING = 'rollback down downgrade backwards revert undo';
+const UNDOING = 'rollback down downgrade backwards revert undo redo';
 const TRYING = /^(tests?|spec|e2e|check|verify|debug|repro\w*|lint|g|revision)$/;
 
 const NAME = String.raw`[\w."\`\[\]{}$%#\\${HOLE}-]{1,200}`;
@@ -29,7 +29,7 @@ const PLACEHOLDER = new RegExp(String.raw`\?|%(\(\w+\))?[sd]|(?<!:):\w+|[$#]?\{[
 
 /** The calls by which libraries for databases empty or drop a table. */
 const WIPING_CALLS = [
-  /\b(drop|reset|wipe|clear|purge|truncate|recreate|refresh)_?(db|database|collection)\((?![^()\n]{0,200}\)\s?(:|\{))|\bDatabaseCleaner\.clean|\.purge(!|\(\s?\))|Queue\.new[^.]{0,80}\.clear/i,
+  /\b(drop|reset|wipe|clear|purge|truncate|recreate|refresh)_?(db|database|collection)\((?![^()\n]{0,200}\)\s?(:|\{))|\bDatabaseCleaner\.clean|\.purge(!|\(\s?\))|\.obliterate\(|Queue\.new[^.]{0,80}\.clear/i,
   /(\.|::?|->)((delete|destroy|drop|truncate|remove)_?(all|many)\w*|(db)?(drop|delete|remove|purge)_?(database|collection|table|dataset|bucket|queue|topic|keyspace)s?|drop_?(database|collection|schema|table)\w*|delete_?(index|objects|by_?query)|flush_?(all|db)|recursive_?delete|ensure_?deleted\w*)\b(?!\s?=)/i,
   /\b[A-Z]\w*(\.all)?\.update_all\b|\.objects(\.all\(\))?\.update\(|\.update_?[mM]any\(\{\s?(\}|data:(?![^;\n]{0,300}where))|if_exists=["']replace|\.mode\(["']overwrite["']\)\.(saveAsTable|insertInto)|Client\([^()]{0,200}\)\.reset\(/,
   /(::|->|\b[A-Z]\w*\.|connection\.)truncate\b|\bSchema::drop|\[:\w+\]\.(delete|truncate)\b(?!\()|\.drop\(\s?(\)|(bind=)?(\w+\.)?engine\b)|\.(delete|del|unlink)\((\*|\.\.\.)[\w. ]{0,40}keys\(|\.remove\(\{\s?\}\)|\bindices\.delete\(/,

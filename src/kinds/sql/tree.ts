@@ -63,8 +63,8 @@ export interface ColumnTest {
   readonly value?: number | string;
 }
 
-/** Columns that every row has a value in. */
-const ALWAYS_SET = /^(_?id|rowid|oid|ctid|pk|uuid|guid|key|created(_?at|_on)?)$|_id$/i;
+/** Columns that every row has a value in: `id`, `nid` and `userId`, but not `paid` or `valid`. */
+const ALWAYS_SET = /^(pk|key|created(_?at|_on)?)$|(?<!pa|val|vo|gr)id$/i;
 const MIRRORED: Readonly<Record<string, string>> = { '<': '>', '<=': '>=', '>': '<', '>=': '<=' };
 
 /** The test in `left operator right`, where each side is a column's name, a constant or neither. */
