@@ -112,7 +112,8 @@ const install = spawnSync('npm', ['install', '--no-audit', '--no-fund', '--logle
   encoding: 'utf8',
 });
 assert.equal(install.status, 0, install.stderr);
-assert.doesNotMatch(install.stderr, /^npm warn/m);
+// Some versions of npm warn of `nodedir`, which is a setting of the machine and says nothing about the package.
+assert.doesNotMatch(install.stderr, /^npm warn (?!Unknown \w+ config "nodedir")/m);
 for (const [name, check] of Object.entries(PARTS)) {
   await check();
   console.log(`Node ${process.versions.node}: ${name} ok`);
