@@ -176,6 +176,18 @@ describe.each(useBackends())('$name', (backend) => {
     });
 });
 
+// A long list of free pages makes each later step hold the lock for seconds.
+test('a SQLite file shrinks with each step of pruning', async () => {
+  const { audit, append } = await openLog(sqlite);
+  await append(3500, { filler: 'x'.repeat(300) });
+  const sizes = [audit.size()];
+  const onProgress = (stage) => stage === 'dropping' && sizes.push(audit.size());
+  await audit.prune({ ...operator, before: await later(), onProgress });
+  const [whole, ...steps] = await Promise.all(sizes);
+  expect(steps).toHaveLength(3);
+  for (const [step, size] of steps.entries()) expect(size).toBeLessThan(whole * (1 - 0.2 * (step + 1)));
+});
+
 test.each([
   ['Ann Lee', { url: 'https://shop.example/?q=ann+lee' }, 1],
   ['ann@example.com', { body: 'to=ann%40example.com' }, 1],

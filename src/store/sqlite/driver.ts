@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Batch, byTenant, type Job } from '../batch.js';
 import { unavailable } from '../errors.js';
 import type { Parameter, Statement } from '../sql.js';
@@ -6,7 +6,7 @@ import type { Driver } from '../sql-store.js';
 import type { View } from '../types.js';
 import { Watchers } from '../watchers.js';
 import { BUSY_TIMEOUT_MS, isLocked, pause, whenUnlocked } from './busy-retry.js';
-import { compact, sizeOf } from './compact.js';
+import { compact, letOthersWrite, releaseFreePages, sizeOf } from './compact.js';
 import { Connection } from './connection.js';
 import { INDEX_STEP } from './migrations.js';
 import { Tables } from './tables.js';
@@ -71,8 +71,10 @@ class SqliteDriver implements Driver {
         connection.statement('DELETE FROM log_rewrite').run();
       }),
     );
-    // Other processes poll for the lock, and would never find it free between two steps.
-    await sleep(5);
+    await letOthersWrite();
+    await releaseFreePages(connection).catch((error) => {
+      throw unavailable(this.location, error);
+    });
   }
 
   size(): Promise<number> {
