@@ -72,9 +72,7 @@ class SqliteDriver implements Driver {
       }),
     );
     await letOthersWrite();
-    await releaseFreePages(connection).catch((error) => {
-      throw unavailable(this.location, error);
-    });
+    await this.orUnavailable(releaseFreePages(connection));
   }
 
   size(): Promise<number> {
@@ -82,9 +80,7 @@ class SqliteDriver implements Driver {
   }
 
   compact(always: boolean): Promise<boolean> {
-    return compact(this.connection, always).catch((error) => {
-      throw unavailable(this.location, error);
-    });
+    return this.orUnavailable(compact(this.connection, always));
   }
 
   async now(): Promise<number> {
@@ -99,7 +95,11 @@ class SqliteDriver implements Driver {
   }
 
   private retryWhileLocked<T>(attempt: () => T): Promise<T> {
-    return whenUnlocked(attempt).catch((error) => {
+    return this.orUnavailable(whenUnlocked(attempt));
+  }
+
+  private orUnavailable<T>(work: Promise<T>): Promise<T> {
+    return work.catch((error) => {
       throw unavailable(this.location, error);
     });
   }
